@@ -1,0 +1,109 @@
+//! What common programs do with their arguments.
+
+pub enum Kind {
+    /// Its arguments are only text and file names.
+    Data,
+    /// It runs the command that follows its options and `operands`. `valued` options take a value.
+    Wrapper { valued: &'static str, operands: usize },
+    /// Like a wrapper, but it joins the rest and hands that to a shell.
+    Joiner { valued: &'static str, operands: usize },
+    /// It runs the script given with `-c`, a script file, or its input.
+    Shell,
+    /// It searches, and may run a command on what it finds.
+    Find,
+    /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
+    Interpreter { code: &'static str },
+    /// Its program is mostly patterns, but may call `system`.
+    Awk,
+    /// Any of its plain arguments may be a subcommand.
+    Other,
+}
+
+const DATA: &str = "[ [[ ack ag apropos basename bat cat cd chgrp chmod chown cmp code column comm cp cut date df diff dirname \
+    du echo egrep export fgrep file grep gunzip gzip head help hexdump info journalctl jq less ln locate ls man md5sum \
+    mkdir more mv nano nl nvim open paste pgrep printf ps pushd readlink realpath rev rg sed sha256sum sort stat strings \
+    tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep zip";
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+pub fn kind(program: &str) -> Kind {
+    let wrapper = |valued, operands| Kind::Wrapper { valued, operands };
+    let interpreter = |code| Kind::Interpreter { code };
+    match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        _ if is_in(DATA, program) => Kind::Data,
+        "sudo" | "doas" => wrapper("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
+        "env" => wrapper("-u -C -S --unset --chdir --split-string", 0),
+        "xargs" => wrapper("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
+        "nice" | "ionice" => wrapper("-n -c --adjustment --class", 0),
+        "stdbuf" => wrapper("-i -o -e", 0),
+        "time" | "strace" | "ltrace" => wrapper("-o -f -e -p -s -u", 0),
+        "exec" => wrapper("-a", 0),
+        "timeout" => wrapper("-s -k --signal --kill-after", 1),
+        "flock" => wrapper("-w -E -c --timeout --command", 1),
+        "chroot" | "taskset" | "chrt" => wrapper("", 1),
+        "command" | "builtin" | "nohup" | "setsid" | "busybox" | "coproc" | "unbuffer" | "caffeinate" | "pkexec" => {
+            wrapper("--user", 0)
+        }
+        "eval" | "trap" => Kind::Joiner { valued: "", operands: 0 },
+        "watch" => Kind::Joiner { valued: "-n --interval", operands: 0 },
+        "parallel" => Kind::Joiner { valued: "-j -n -N -I -S --jobs", operands: 0 },
+        "ssh" => Kind::Joiner { valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", operands: 1 },
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "runuser" | "script" | "source" | "" => {
+            Kind::Shell
+        }
+        "find" | "fd" | "fdfind" => Kind::Find,
+        "python" | "pypy" => interpreter("-c"),
+        "node" | "bun" | "perl" | "ruby" | "php" | "osascript" => interpreter("-e -E -p -r --eval"),
+        "psql" | "mysql" | "mariadb" | "mongosh" | "pwsh" | "powershell" => {
+            interpreter("-c -e --command --execute --eval -Command")
+        }
+        "sqlite" | "duckdb" => interpreter(""),
+        "awk" | "gawk" | "mawk" => Kind::Awk,
+        _ => Kind::Other,
+    }
+}
+
+/// Whether a word among another program's arguments most likely starts a command.
+pub fn runs_commands(word: &str) -> bool {
+    is_in("sh bash zsh dash ash sudo xargs python python3 node psql mysql sqlite3", word)
+}
+
+/// A wrapper's options whose value is a whole command line.
+pub fn script_options(program: &str) -> &'static [&'static str] {
+    match program {
+        "env" => &["-S", "--split-string"],
+        "flock" => &["-c", "--command"],
+        _ => &[],
+    }
+}
+
+/// Whether the word after this option is only text or a name.
+pub fn takes_data(program: &str, option: &str) -> bool {
+    is_in(
+        "--message --grep --name --title --body --author --label --filter --output --file --include --exclude --restart",
+        option,
+    ) || match program {
+        "git" => is_in("-m -am -b -S -G -C", option),
+        "curl" | "wget" => is_in("-d -H -o -O --data --header", option),
+        "pytest" => option == "-k",
+        "tar" => option.ends_with('f'),
+        _ => false,
+    }
+}
+
+/// Whether all that follows this subcommand is only text and names.
+pub fn ends_subcommands(program: &str, word: &str) -> bool {
+    is_in("grep search help logs status describe inspect", word)
+        || match program {
+            "git" => is_in("add blame checkout clone commit diff log merge mv show switch", word),
+            "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => is_in("add info install show test view", word),
+            _ => false,
+        }
+}
+
+/// Options that contain an action's name without doing it.
+pub fn is_harmless_option(name: &str) -> bool {
+    name.starts_with("no-") || name == "restart"
+}

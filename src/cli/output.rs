@@ -1,0 +1,79 @@
+//! The one way to the terminal. Whatever text passes through here cannot drive it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use comfy_table::{ContentArrangement, Table, presets};
+use serde::Serialize;
+
+use crate::diagnostic::Diagnostic;
+use crate::{platform, text};
+
+/// Prints a line or several.
+pub fn say(message: impl Display) {
+    write(format!("{}\n", text::printable(&message.to_string())).as_bytes());
+}
+
+/// Prints a value as indented JSON.
+pub fn json(value: &impl Serialize) {
+    match serde_json::to_string_pretty(value) {
+        Ok(json) => say(json),
+        Err(problem) => error(&Diagnostic::new(problem)),
+    }
+}
+
+/// Prints bytes as they are. A closed pipe ends the program quietly.
+pub fn write(bytes: &[u8]) {
+    let mut stdout = io::stdout().lock();
+    if let Err(problem) = stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        let reader_left = problem.kind() == io::ErrorKind::BrokenPipe;
+        if !reader_left {
+            error(&problem.into());
+        }
+        std::process::exit(i32::from(!reader_left));
+    }
+}
+
+/// Prints rows under a header, wrapped to the terminal's width.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_header(header);
+    for row in rows {
+        table.add_row(row.iter().map(|cell| text::one_line(cell)));
+    }
+    table.column_iter_mut().for_each(|column| drop(column.set_padding((0, 2))));
+    say(table.trim_fmt());
+}
+
+/// A problem as a list item, its hint included.
+pub fn problem(label: &str, problem: &impl Display) {
+    say(format!("{label}: {}", problem.to_string().replace('\n', "\n  ")));
+}
+
+/// Prints the error that ends a command.
+pub fn error(problem: &Diagnostic) {
+    let _ = writeln!(io::stderr(), "error: {}", text::printable(&problem.to_string()));
+}
+
+/// Sends the library's warnings to standard error.
+pub fn log_to_stderr() {
+    let format = tracing_subscriber::fmt().without_time().with_target(false).with_max_level(tracing::Level::WARN);
+    format.with_writer(|| LogLine).init();
+}
+
+/// Drops a line rather than wait: a client that never reads our standard error must not stop its hooks.
+struct LogLine;
+
+impl Write for LogLine {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let line = format!("{}\n", text::clip(&text::one_line(String::from_utf8_lossy(bytes).trim()), 1000));
+        if platform::can_write_now(io::stderr(), line.len()) {
+            let _ = io::stderr().write_all(line.as_bytes());
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! Edits that change one value's bytes, in whichever included file holds it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde_json::Value;
+
+use super::load::{self, INCLUDE};
+use super::{Config, Places};
+use crate::diagnostic::{Diagnostic, InFile, Result};
+use crate::{files, json};
+
+const BOM: &str = "\u{feff}";
+
+/// Collects edits in memory while it holds the config's lock. Nothing is written before `commit`.
+pub struct Editor {
+    config: Config,
+    files: BTreeMap<PathBuf, Draft>,
+    _lock: Option<File>,
+}
+
+struct Draft {
+    on_disk: Option<Vec<u8>>,
+    text: Option<String>,
+    edited: bool,
+}
+
+/// The deepest node on the way to a path.
+struct Spot {
+    file: PathBuf,
+    root: CstRootNode,
+    node: CstNode,
+    /// How many keys of the path lead to `node`.
+    depth: usize,
+}
+
+impl Editor {
+    /// Locks and reads the config. One that cannot be parsed is refused.
+    pub fn open(places: &Places) -> Result<Self> {
+        Self::with_lock(places, Some(files::lock_dir(places.config_dir())?))
+    }
+
+    /// For showing what edits would do: it takes no lock and creates nothing.
+    pub fn preview(places: &Places) -> Result<Self> {
+        Self::with_lock(places, None)
+    }
+
+    fn with_lock(places: &Places, lock: Option<File>) -> Result<Self> {
+        let mut editor =
+            Self { config: Config { places: places.clone(), root: Value::Null }, files: BTreeMap::new(), _lock: lock };
+        editor.resolve()?;
+        Ok(editor)
+    }
+
+    /// The config as it is with the edits so far.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Sets a value, creating the objects that lead to it. A key that is a number indexes a list.
+    pub fn set(&mut self, path: &[&str], value: impl Into<Value>) -> Result<()> {
+        let value = value.into();
+        if lookup(&self.config.root, path) == Some(&value) {
+            return Ok(());
+        }
+        self.set_source(path, &value.to_string())?;
+        self.confirm(path, lookup(&self.config.root, path) == Some(&value))
+    }
+
+    /// Sets a value to this JSON5 text, exactly as written.
+    pub fn set_source(&mut self, path: &[&str], source: &str) -> Result<()> {
+        let spot = self.locate(path)?;
+        // A number's text is written as it is given, which lets any source through.
+        let leaf = CstInputValue::Number(source.into());
+        let nest =
+            |keys: &[&str]| keys.iter().rfold(leaf, |inner, key| CstInputValue::Object(vec![((*key).into(), inner)]));
+        let holder = spot.node.parent().and_then(|parent| parent.as_object_prop());
+        match (&path[spot.depth..], spot.node.as_object(), holder) {
+            ([key, rest @ ..], Some(object), _) => drop(object.append(key, nest(rest))),
+            (rest, _, Some(holder)) if rest.is_empty() || spot.node.as_null_keyword().is_some() => {
+                holder.set_value(nest(rest))
+            }
+            _ => {
+                let problem = Diagnostic::new(format!("`{}` is not an object", path[..spot.depth].join(".")));
+                return Err(problem.in_file(spot.file).fix("make it an object, as in { enabled: true }"));
+            }
+        }
+        self.store(&spot)
+    }
+
+    /// The text of a value as it stands in its file, comments and unexpanded variables included.
+    pub fn source(&mut self, path: &[&str]) -> Result<Option<String>> {
+        let spot = self.locate(path)?;
+        Ok((spot.depth == path.len()).then(|| spot.node.to_string()))
+    }
+
+    /// Removes a value, if it is there.
+    pub fn remove(&mut self, path: &[&str]) -> Result<()> {
+        loop {
+            let spot = self.locate(path)?;
+            if spot.depth < path.len() {
+                return Ok(());
+            }
+            let Some(holder) = spot.node.parent().and_then(|parent| parent.as_object_prop()) else {
+                return self.confirm(path, false);
+            };
+            holder.remove();
+            self.store(&spot)?;
+        }
+    }
+
+    /// Puts a string into an existing list, or takes it out.
+    pub fn set_listed(&mut self, path: &[&str], item: &str, listed: bool) -> Result<()> {
+        let is_listed =
+            |editor: &Self| editor.config.get(path).as_array().is_some_and(|list| list.iter().any(|v| v == item));
+        if is_listed(self) == listed {
+            return Ok(());
+        }
+        let spot = self.locate(path)?;
+        match spot.node.as_array() {
+            Some(list) if listed => drop(list.append(item.into())),
+            Some(list) => list
+                .elements()
+                .into_iter()
+                .filter(|e| e.to_serde_value().is_some_and(|v| v == item))
+                .for_each(CstNode::remove),
+            None => {}
+        }
+        self.store(&spot)?;
+        self.confirm(path, is_listed(self) == listed)
+    }
+
+    /// Writes each edited file whole or not at all.
+    pub fn commit(&self) -> Result<()> {
+        let edited = || self.files.iter().filter(|(_, draft)| draft.edited);
+        for (path, draft) in edited() {
+            // OpenClaw and text editors do not take our lock.
+            if files::read_bytes(path, load::MAX_FILE_BYTES)? != draft.on_disk {
+                return Err(Diagnostic::new("another program changed it meanwhile")
+                    .in_file(path)
+                    .fix("run the command again"));
+            }
+        }
+        edited().try_for_each(|(path, draft)| {
+            let had_bom = draft.on_disk.as_ref().is_some_and(|bytes| bytes.starts_with(BOM.as_bytes()));
+            let text = [if had_bom { BOM } else { "" }, draft.text.as_deref().unwrap_or_default()].concat();
+            files::rewrite(path, text.as_bytes())
+        })
+    }
+
+    fn confirm(&self, path: &[&str], took_effect: bool) -> Result<()> {
+        let problem =
+            || self.config.problem(&path.join("."), "cannot be edited through its includes").fix("edit it by hand");
+        took_effect.then_some(()).ok_or_else(problem)
+    }
+
+    fn resolve(&mut self) -> Result<()> {
+        let places = self.config.places.clone();
+        self.config.root = load::resolve(&places, &mut |path| Ok(self.draft(path)?.text.clone()))?;
+        Ok(())
+    }
+
+    fn draft(&mut self, path: &Path) -> Result<&mut Draft> {
+        if !self.files.contains_key(path) {
+            let on_disk = files::read_bytes(path, load::MAX_FILE_BYTES)?;
+            self.files
+                .insert(path.into(), Draft { text: on_disk.as_deref().map(files::decode), on_disk, edited: false });
+        }
+        Ok(self.files.get_mut(path).expect("just inserted"))
+    }
+
+    fn store(&mut self, spot: &Spot) -> Result<()> {
+        let draft = self.draft(&spot.file)?;
+        if draft.on_disk.as_deref().is_some_and(|bytes| str::from_utf8(bytes).is_err()) {
+            return Err(Diagnostic::new("not UTF-8, so an edit would change other bytes")
+                .in_file(&spot.file)
+                .fix("save it as UTF-8"));
+        }
+        (draft.text, draft.edited) = (Some(spot.root.to_string()), true);
+        self.resolve()
+    }
+
+    fn locate(&mut self, path: &[&str]) -> Result<Spot> {
+        let file = self.config.places.config_file().to_owned();
+        self.locate_in_file(&file, path, 0)
+    }
+
+    fn locate_in_file(&mut self, file: &Path, path: &[&str], depth: usize) -> Result<Spot> {
+        let text = self.draft(file)?.text.as_deref().unwrap_or_default();
+        let root = CstRootNode::parse(text, &json::json5_options()).in_file(file)?;
+        let node = root.value().unwrap_or_else(|| root.object_value_or_set().into());
+        self.descend(Spot { file: file.into(), root, node, depth }, path)
+    }
+
+    /// Finds the place that already holds most of the path. Among equals, the one that a read obeys wins.
+    fn descend(&mut self, here: Spot, path: &[&str]) -> Result<Spot> {
+        let object = here.node.as_object();
+        let mut candidates = Vec::new();
+        if let Some(include) = object.as_ref().and_then(|object| property(object, INCLUDE)?.to_serde_value()) {
+            for file in load::included_paths(&include, &here.file)?.iter().filter(|_| here.depth < path.len()) {
+                candidates.push(self.locate_in_file(file, path, here.depth)?);
+            }
+        }
+        let child = path.get(here.depth).and_then(|key| match (&object, here.node.as_array()) {
+            (Some(object), _) => property(object, key)?.value(),
+            (_, list) => list?.elements().into_iter().nth(key.parse().ok()?),
+        });
+        if let Some(node) = child {
+            candidates.push(self.descend(
+                Spot { file: here.file.clone(), root: here.root.clone(), node, depth: here.depth + 1 },
+                path,
+            )?);
+        }
+        Ok(candidates.into_iter().max_by_key(|spot| spot.depth).unwrap_or(here))
+    }
+}
+
+/// Of duplicate keys, a read takes the last.
+fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|property| property.decoded_name().is_some_and(|name| name == key))
+}
+
+fn lookup<'a>(root: &'a Value, path: &[&str]) -> Option<&'a Value> {
+    path.iter().try_fold(root, |value, key| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?)))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,103 @@
+//! Turns one hook's raw settings into checked ones.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Config;
+use crate::diagnostic::Diagnostic;
+use crate::{json, text};
+
+/// Reads a hook's settings. A wrong value is noted and reads as unset, so the hook still runs.
+pub struct Settings<'a> {
+    config: &'a Config,
+    /// The dotted path of `entry`, for messages.
+    location: String,
+    entry: &'a Value,
+    known: Vec<&'static str>,
+    problems: Vec<Diagnostic>,
+}
+
+impl<'a> Settings<'a> {
+    pub fn new(config: &'a Config, location: String, entry: &'a Value) -> Self {
+        Self { config, location, entry, known: Vec::new(), problems: Vec::new() }
+    }
+
+    /// The settings in `hooks.internal.entries.<key>`.
+    pub fn of_entry(config: &'a Config, key: &str) -> Self {
+        Self::new(config, format!("hooks.internal.entries.{key}"), config.entry(key))
+    }
+
+    pub fn config(&self) -> &'a Config {
+        self.config
+    }
+
+    /// One setting. `wanted` ends the sentence "it must be …".
+    pub fn get<T: DeserializeOwned>(&mut self, name: &'static str, wanted: &str) -> Option<T> {
+        self.known.push(name);
+        let value = Some(json::member(self.entry, name)).filter(|value| !value.is_null())?;
+        // `${VAR}` can only give text, so "15" and "true" count as what they spell.
+        let spelled = || serde_json::from_str(&value.as_str()?.to_lowercase()).ok();
+        let checked = T::deserialize(value).ok().or_else(spelled);
+        if checked.is_none() {
+            self.refuse(name, wanted);
+        }
+        checked
+    }
+
+    /// A true or false setting.
+    pub fn flag(&mut self, name: &'static str) -> Option<bool> {
+        self.get(name, "true or false")
+    }
+
+    /// A whole number above zero.
+    pub fn count(&mut self, name: &'static str) -> Option<usize> {
+        self.get(name, "a whole number above 0").map(std::num::NonZeroUsize::get)
+    }
+
+    /// A list of strings, or one string. Blank ones are left out.
+    pub fn strings(&mut self, name: &'static str) -> Vec<String> {
+        let written = match self.get(name, "") {
+            None => Vec::new(),
+            Some(Value::Array(items)) => items,
+            Some(one) => vec![one],
+        };
+        if !written.iter().all(Value::is_string) {
+            self.refuse(name, "a list of strings");
+        }
+        written
+            .iter()
+            .filter_map(Value::as_str)
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
+            .map(Into::into)
+            .collect()
+    }
+
+    /// Notes that a setting's value cannot be used.
+    pub fn refuse(&mut self, name: &str, wanted: &str) {
+        let value = json::member(self.entry, name).to_string();
+        let message = format!("is {}, which is ignored", text::clip(&crate::redact::mask(&value), 80));
+        self.problems.push(
+            self.config.problem(&format!("{}.{name}", self.location), message).fix(format!("it must be {wanted}")),
+        );
+    }
+
+    /// The wrong values. With `only_ours`, also each setting that nothing has read; without it the
+    /// hook may have settings of its own, so only near misses of ours count.
+    pub fn problems(mut self, only_ours: bool) -> Vec<Diagnostic> {
+        for name in self.entry.as_object().into_iter().flat_map(|entry| entry.keys()) {
+            if self.known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+                continue;
+            }
+            let fix = match text::closest(name, self.known.iter().copied()) {
+                Some(meant) if only_ours || strsim::damerau_levenshtein(name, meant) <= 2 => {
+                    format!("did you mean `{meant}`?")
+                }
+                _ if only_ours => format!("remove it; this hook takes {}", self.known.join(", ")),
+                _ => continue,
+            };
+            self.problems.push(self.config.problem(&format!("{}.{name}", self.location), "does nothing").fix(fix));
+        }
+        self.problems
+    }
+}

@@ -1,0 +1,55 @@
+//! Stage scripts: hooks that are declared in the config, not by a folder.
+
+use serde_json::Value;
+
+use super::{Found, Source};
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::event::Stage;
+use crate::files::user_path;
+use crate::json::member;
+use crate::manifest::Manifest;
+
+/// Every script listed under a stage's key, in order.
+pub fn stage_scripts(config: &Config) -> Vec<Found> {
+    let mut found = Vec::new();
+    for stage in Stage::ALL {
+        for (path, value) in config.stage_values(["hooks", stage.key()]) {
+            let path = || path.iter().map(|key| (*key).to_owned());
+            match value {
+                Value::Array(entries) => found.extend((0..).zip(entries).map(|(index, entry): (usize, _)| {
+                    stage_script(config, stage, path().chain([index.to_string()]).collect(), entry)
+                })),
+                entry => found.push(stage_script(config, stage, path().collect(), entry)),
+            }
+        }
+    }
+    found
+}
+
+fn stage_script(config: &Config, stage: Stage, entry_path: Vec<String>, entry: &Value) -> Found {
+    let location = entry_path.join(".");
+    let script = entry.as_str().or(member(entry, "script").as_str());
+    let handler = script.map(|script| user_path(script.trim(), config.places().config_dir()));
+    let problem: Option<Diagnostic> = match &handler {
+        None => Some(
+            config
+                .problem(&location, "has no `script`")
+                .fix(r#"write {"name": "filter", "script": "scripts/filter.js"}"#),
+        ),
+        Some(file) if file.is_file() => None,
+        Some(file) => Some(
+            config
+                .problem(&location, format!("names {}, which is no file", file.display()))
+                .fix("a script's path starts at the config file's folder"),
+        ),
+    };
+    let name =
+        member(entry, "name").as_str().or_else(|| handler.as_deref()?.file_stem()?.to_str()).unwrap_or(&location);
+    let manifest = Manifest {
+        description: format!("{} script {}", stage.key(), script.unwrap_or("(missing)")),
+        export: member(entry, "export").as_str().map(Into::into),
+        ..Manifest::new(name, [stage.key()])
+    };
+    Found { handler, entry_path, problem, ..Found::new(manifest, Source::Config) }
+}

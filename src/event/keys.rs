@@ -1,0 +1,146 @@
+//! The event keys that hosts emit.
+
+/// Subscribes to every event that is not a stage.
+pub const EVERY_EVENT: &str = "*";
+
+/// Each family subscribes to all its events.
+pub const FAMILIES: [&str; 5] = ["command", "session", "agent", "gateway", "message"];
+
+/// OpenClaw's own events.
+pub const EVENTS: [&str; 15] = [
+    "command:new",
+    "command:reset",
+    "command:stop",
+    "session:compact:before",
+    "session:compact:after",
+    "session:auto-reset",
+    "session:patch",
+    "agent:bootstrap",
+    "gateway:startup",
+    "gateway:shutdown",
+    "gateway:pre-restart",
+    "message:received",
+    "message:transcribed",
+    "message:preprocessed",
+    "message:sent",
+];
+
+/// A point in a turn at which hooks may change what happens next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// `pre-process`: rewrite, block, reply or ask to confirm, before the model sees a message.
+    PreProcess,
+    /// `before_agent_reply`: reply in place of the model.
+    BeforeAgentReply,
+    /// `before_prompt_build`: inject text for the model.
+    BeforePromptBuild,
+    /// `before_tool_call`: block or ask to confirm.
+    BeforeToolCall,
+    /// `after_tool_call`: observe.
+    AfterToolCall,
+    /// `post-process`: rewrite or block a reply.
+    PostProcess,
+    /// `on-error`: reply or retry.
+    OnError,
+}
+
+impl Stage {
+    /// Every stage, in the order of a turn.
+    pub const ALL: [Self; 7] = [
+        Self::PreProcess,
+        Self::BeforeAgentReply,
+        Self::BeforePromptBuild,
+        Self::BeforeToolCall,
+        Self::AfterToolCall,
+        Self::PostProcess,
+        Self::OnError,
+    ];
+
+    /// The stage's event key.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::PreProcess => "pre-process",
+            Self::BeforeAgentReply => "before_agent_reply",
+            Self::BeforePromptBuild => "before_prompt_build",
+            Self::BeforeToolCall => "before_tool_call",
+            Self::AfterToolCall => "after_tool_call",
+            Self::PostProcess => "post-process",
+            Self::OnError => "on-error",
+        }
+    }
+
+    /// The stage with this key.
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|stage| stage.key() == key)
+    }
+
+    /// Whether a hook that fails here blocks.
+    pub fn is_guard(self) -> bool {
+        matches!(self, Self::PreProcess | Self::BeforeToolCall)
+    }
+}
+
+fn known() -> impl Iterator<Item = &'static str> {
+    EVENTS.into_iter().chain(FAMILIES).chain(Stage::ALL.map(Stage::key))
+}
+
+/// Whether a hook that subscribes to `key` can ever fire without a custom emitter.
+pub fn is_known(key: &str) -> bool {
+    key == EVERY_EVENT || known().any(|known| known == key)
+}
+
+/// The real key that the author of an unknown one most likely meant.
+pub fn suggest(key: &str) -> Option<&'static str> {
+    // Invented names are seldom near in spelling, but their words show the intent.
+    const BY_WORDS: [(&[&str], &str); 22] = [
+        (&["compact", "after"], "session:compact:after"),
+        (&["compact", "post"], "session:compact:after"),
+        (&["compacted"], "session:compact:after"),
+        (&["compact"], "session:compact:before"),
+        (&["tool", "after"], "after_tool_call"),
+        (&["tool", "post"], "after_tool_call"),
+        (&["tool", "result"], "after_tool_call"),
+        (&["tool"], "before_tool_call"),
+        (&["session", "start"], "agent:bootstrap"),
+        (&["agent", "start"], "agent:bootstrap"),
+        (&["session", "end"], "command:new"),
+        (&["before", "reset"], "command:reset"),
+        (&["gateway", "stop"], "gateway:shutdown"),
+        (&["error"], "on-error"),
+        (&["prompt"], "before_prompt_build"),
+        (&["sending"], "post-process"),
+        (&["pre", "send"], "post-process"),
+        (&["before", "send"], "post-process"),
+        (&["response"], "message:sent"),
+        (&["agent", "end"], "message:sent"),
+        (&["inbound"], "message:received"),
+        (&["outbound"], "message:sent"),
+    ];
+    let key = key.to_lowercase();
+    let family = FAMILIES.into_iter().find(|family| key.strip_suffix(":*") == Some(family));
+    let typo = || known().find(|known| strsim::damerau_levenshtein(&key, known) <= 2);
+    let intent = || BY_WORDS.iter().find(|(words, _)| words.iter().all(|word| key.contains(word))).map(|row| row.1);
+    if key.len() > 100 {
+        return None;
+    }
+    family.or_else(typo).or_else(intent).or_else(|| crate::text::closest(&key, known()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn misspelt_and_invented_keys_get_the_real_one() {
+        for (wrong, right) in [
+            ("command:nwe", "command:new"),
+            ("session:compact:befor", "session:compact:before"),
+            ("command:compact", "session:compact:before"),
+            ("after_compaction", "session:compact:after"),
+            ("message_received", "message:received"),
+            ("response:pre-send", "post-process"),
+            ("tool.pre", "before_tool_call"),
+            ("command:*", "command"),
+        ] {
+            assert_eq!(super::suggest(wrong), Some(right), "{wrong}");
+        }
+    }
+}

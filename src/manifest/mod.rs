@@ -1,0 +1,149 @@
+//! What a hook says about itself: `HOOK.md`.
+
+mod front_matter;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::diagnostic::{Diagnostic, InFile, Result};
+use crate::event::{self, Event};
+use crate::json::member;
+
+/// The longest `HOOK.md` that is read.
+pub(crate) const MAX_BYTES: u64 = 1 << 20;
+
+/// A hook's name, events and needs.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The name in reports and commands.
+    pub name: String,
+    /// One line on what the hook does.
+    pub description: String,
+    /// Event keys, families or stages. `*` is every event that is not a stage.
+    pub events: Vec<String>,
+    /// Hooks with a higher priority run first.
+    pub priority: i64,
+    pub(crate) emoji: Option<String>,
+    pub(crate) homepage: Option<String>,
+    pub(crate) export: Option<String>,
+    pub(crate) hook_key: Option<String>,
+    pub(crate) always: bool,
+    pub(crate) requires: Requirements,
+    pub(crate) install: Vec<Value>,
+    /// Forms that we understand and OpenClaw does not.
+    pub(crate) extensions: Vec<Diagnostic>,
+}
+
+/// What a hook needs before it may run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Requirements {
+    pub bins: Vec<String>,
+    pub any_bins: Vec<String>,
+    pub env: Vec<String>,
+    pub config: Vec<String>,
+    pub os: Vec<String>,
+}
+
+impl Manifest {
+    /// A manifest with just a name and events.
+    pub fn new(name: impl Into<String>, events: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { name: name.into(), events: events.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Reads the text of a `HOOK.md`. `file` is for messages, and its folder gives the default name.
+    pub fn parse(text: &str, file: &Path) -> Result<Self> {
+        let mut extensions = Vec::new();
+        let top = front_matter::parse(text, &mut extensions).in_file(file)?;
+        let metadata = member(&top, "metadata");
+        let meta = ["openclaw", "clawdbot", "moltbot"]
+            .map(|key| member(metadata, key))
+            .into_iter()
+            .find(|meta| meta.is_object());
+        let meta = meta.unwrap_or(&Value::Null);
+
+        let places = [
+            member(meta, "events"),
+            member(meta, "event"),
+            member(metadata, "events"),
+            member(&top, "events"),
+            member(&top, "event"),
+        ];
+        let written = places.map(list).into_iter().find(|events| !events.is_empty()).unwrap_or_default();
+        let events: Vec<_> = written.into_iter().map(known_spelling).collect();
+        let openclaw_meta = top["metadata"].get("openclaw").unwrap_or(&top["metadata"]["clawdbot"]);
+        if list(&openclaw_meta["events"]) != events {
+            let problem = Diagnostic::new("OpenClaw reads events only from `metadata.openclaw.events`, in lower case");
+            extensions
+                .push(problem.fix(format!("write metadata: {}", serde_json::json!({"openclaw": {"events": events}}))));
+        }
+
+        let requires = member(meta, "requires");
+        let [bins, any_bins, env, config] = ["bins", "anyBins", "env", "config"].map(|key| list(member(requires, key)));
+        let os = list(member(meta, "os")).iter().map(|os| os.to_lowercase()).collect();
+        let homepages =
+            [member(meta, "homepage"), member(&top, "homepage"), member(&top, "website"), member(&top, "url")];
+        Ok(Self {
+            name: scalar(member(&top, "name"))
+                .unwrap_or_else(|| file.parent().map_or("", crate::files::file_name).into()),
+            description: scalar(member(&top, "description")).unwrap_or_default(),
+            events,
+            priority: member(meta, "priority").as_i64().unwrap_or_default(),
+            emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
+            homepage: homepages.into_iter().find_map(scalar),
+            export: scalar(member(meta, "export")),
+            hook_key: scalar(member(meta, "hookKey")),
+            always: scalar(member(meta, "always")).is_some_and(|always| always.eq_ignore_ascii_case("true")),
+            requires: Requirements { bins, any_bins, env, config, os },
+            install: member(meta, "install").as_array().cloned().unwrap_or_default(),
+            extensions: extensions.into_iter().map(|problem| problem.in_file(file)).collect(),
+        })
+    }
+
+    /// The key of the hook's settings in `hooks.internal.entries`.
+    pub fn key(&self) -> &str {
+        self.hook_key.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Whether the hook subscribes to the event's whole family.
+    pub(crate) fn listens_to_family(&self, event: &Event) -> bool {
+        self.events.iter().any(|key| *key == event.kind || (key == event::EVERY_EVENT && event.stage().is_none()))
+    }
+
+    /// Whether the hook subscribes to the event.
+    pub fn listens_to(&self, event: &Event) -> bool {
+        self.listens_to_family(event) || self.events.iter().any(|key| event.is(key))
+    }
+
+    /// The subscriptions that no host emits.
+    pub(crate) fn unknown_events(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().map(String::as_str).filter(|key| !event::is_known(key))
+    }
+}
+
+fn known_spelling(key: String) -> String {
+    Some(key.to_lowercase()).filter(|lower| event::is_known(lower)).unwrap_or(key)
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// A list, or text with commas.
+fn list(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(scalar).collect(),
+        Value::String(text) => text.split(',').filter_map(|item| scalar(&item.into())).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests;

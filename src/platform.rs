@@ -1,0 +1,67 @@
+//! Everything that depends on the operating system.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use atomic_write_file::unix::OpenOptionsExt as _;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+/// This system's name as Node spells it, which is how `HOOK.md` spells it.
+pub fn node_name() -> &'static str {
+    match std::env::consts::OS {
+        "macos" => "darwin",
+        other => other,
+    }
+}
+
+/// Creates a folder and its missing parents, for the owner alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Options under which a newly created file is for the owner alone.
+pub fn private_options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.mode(0o600);
+    options
+}
+
+/// Starts an atomic replacement. The result is owner-only, unless `keep_mode` finds a mode to keep.
+pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile> {
+    AtomicWriteFile::options().mode(0o600).preserve_mode(keep_mode).open(path)
+}
+
+/// With this flag, opening a named pipe returns at once instead of waiting for a writer.
+const NO_WAIT: i32 = rustix::fs::OFlags::NONBLOCK.bits() as i32;
+
+/// Opens a path for reading without ever waiting.
+pub fn open_for_reading(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(NO_WAIT).open(path)
+}
+
+/// Like [`open_for_reading`], for a path that must not lead out of `dir`.
+pub fn open_beneath(dir: &cap_std::fs::Dir, path: &Path) -> io::Result<File> {
+    use cap_std::fs::OpenOptionsExt as _;
+    let mut options = cap_std::fs::OpenOptions::new();
+    dir.open_with(path, options.read(true).custom_flags(NO_WAIT)).map(cap_std::fs::File::into_std)
+}
+
+/// Names a file whatever path leads to it.
+pub fn file_id(metadata: &Metadata) -> (u64, u64) {
+    (metadata.dev(), metadata.ino())
+}
+
+/// When a file or its metadata last changed. Unlike the modification time, no tool can set it back.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+/// Whether `length` bytes can be written to a pipe or socket without waiting for its reader.
+pub fn can_write_now(output: impl AsFd, length: usize) -> bool {
+    let mut watched = [PollFd::new(&output, PollFlags::OUT)];
+    length <= rustix::pipe::PIPE_BUF && poll(&mut watched, Some(&Timespec::default())) == Ok(1)
+}

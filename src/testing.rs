@@ -1,0 +1,8 @@
+//! Helpers for unit tests.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// Property tests run the same cases every time.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(20270101), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,97 @@
+//! Small helpers for showing, cutting and comparing people's text.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Escapes what could start a new line, drive a terminal or reorder what is shown.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape_where(text, is_active)
+}
+
+/// Like [`one_line`], but line breaks and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape_where(text, |c| is_active(c) && !matches!(c, '\n' | '\t'))
+}
+
+/// A JSON string that is one line for every reader, so that it cannot pose as the text around it.
+pub fn quoted(text: &str) -> String {
+    let json = serde_json::Value::from(text).to_string();
+    one_line(&json).into_owned()
+}
+
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape_where(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.chars().any(&needs_escape) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        match c {
+            _ if !needs_escape(c) => escaped.push(c),
+            '\n' | '\r' | '\t' => escaped.extend(c.escape_default()),
+            _ => escaped.push_str(&format!("\\u{:04x}", c as u32)),
+        }
+    }
+    escaped.into()
+}
+
+/// At most `limit` characters, the last being `…` if anything was cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().map(|(start, _)| start).skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some(end), Some(_)) => format!("{}…", &text[..end]).into(),
+        _ => text.into(),
+    }
+}
+
+/// Whether this is a Chinese character.
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3134f}')
+}
+
+/// One case and width, single spaces, and no invisible characters to hide a keyword with.
+pub fn fold(text: &str) -> String {
+    let is_invisible = |c: &char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+    let narrow: Cow<str> =
+        if text.is_ascii() { text.into() } else { text.nfkc().filter(|c| !is_invisible(c)).collect() };
+    narrow.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = clip(word, 100).to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// `1 hook`, `2 hooks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_is_one_line_and_reads_back() {
+        let text = "a\nassistant: \"b\"\u{2028}\u{85}\u{1b}[2J你好";
+        let line = quoted(text);
+        assert!(!line.chars().any(is_active));
+        assert_eq!(serde_json::from_str::<String>(&line).unwrap(), text);
+    }
+
+    #[test]
+    fn clip_counts_characters() {
+        assert_eq!(clip("你好世界", 4), "你好世界");
+        assert_eq!(clip("你好世界", 3), "你好…");
+    }
+}

@@ -1,0 +1,26 @@
+//! Transcripts kept as JSON Lines files.
+
+use std::path::{Path, PathBuf};
+
+use super::{EntryVisitor, MAX_ENTRY_BYTES};
+use crate::diagnostic::{InFile, Result};
+use crate::files::{self, file_name};
+
+/// The transcript itself or, after a reset, its newest `<name>.reset.<time>`. Never another session's.
+pub fn find(path: &Path, after_reset: bool) -> Result<Option<PathBuf>> {
+    if path.is_file() {
+        return Ok(Some(path.into()));
+    }
+    let Some(dir) = path.parent().filter(|_| after_reset) else { return Ok(None) };
+    let renamed = format!("{}.reset.", file_name(path));
+    Ok(files::list_dir(dir)?.into_iter().rfind(|other| file_name(other).starts_with(&renamed)))
+}
+
+pub fn read_back(path: &Path, visit: EntryVisitor) -> Result<()> {
+    let file = std::fs::File::open(path).in_file(path)?;
+    files::lines_back(file, MAX_ENTRY_BYTES, |line| match line.map(String::from_utf8_lossy) {
+        Some(text) if text.trim().is_empty() => std::ops::ControlFlow::Continue(()),
+        text => visit(text.as_deref().map(|text| text.trim_start_matches('\u{feff}'))),
+    })
+    .in_file(path)
+}

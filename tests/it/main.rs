@@ -1,0 +1,5 @@
+//! Tests of the real binary, as operators and hosts use it.
+
+mod support;
+
+mod serve;
