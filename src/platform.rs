@@ -65,3 +65,27 @@ pub fn can_write_now(output: impl AsFd, length: usize) -> bool {
     let mut watched = [PollFd::new(&output, PollFlags::OUT)];
     length <= rustix::pipe::PIPE_BUF && poll(&mut watched, Some(&Timespec::default())) == Ok(1)
 }
+
+/// Takes away every other user's access to an open file.
+pub fn make_private(file: &File) -> io::Result<()> {
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.mode() & 0o077 != 0 {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(())
+}
+
+/// Reads and writes at an offset in one system call, so that threads can share a file.
+pub use std::os::unix::fs::FileExt as AtOffset;
+
+/// A file's [`file_id`] and length. On Linux, asking for its times too would make the next write slower.
+pub fn id_and_length(path: &Path) -> io::Result<((u64, u64), u64)> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+        if let Ok(found) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO | StatxFlags::SIZE) {
+            return Ok(((makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino), found.stx_size));
+        }
+    }
+    path.metadata().map(|metadata| (file_id(&metadata), metadata.len()))
+}

@@ -11,7 +11,8 @@ pub fn write(event: &Event, report: &Report, cx: &Context) -> Result<()> {
     for run in report.hooks.iter().filter(|run| run.status.is_failure()) {
         cx.audit(|| {
             let record = Record::of(event, "hook_failure").with("hook", &*run.name).with("event", event.key());
-            record.with("outcome", run.status.to_string()).with("error", run.reason.clone())
+            let record = record.with("tool", event.context.str("toolName")).with("outcome", run.status.to_string());
+            record.with_text("error", event, run.reason.as_deref())
         })?;
     }
     let action = match report.outcome {
@@ -23,7 +24,7 @@ pub fn write(event: &Event, report: &Report, cx: &Context) -> Result<()> {
         let record = Record::of(event, action).with("stage", event.key()).with("hook", report.decided_by.clone());
         // The reason given for a message may quote it, and chat text is never logged.
         match event.stage() {
-            Some(Stage::BeforeToolCall) => record.with("tool", event.context.str("toolName")),
+            Some(Stage::BeforeToolCall) => record.with_tool(event).with_text("reason", event, report.text.as_deref()),
             _ => record,
         }
     })
@@ -36,7 +37,5 @@ pub fn write_approval(event: &Event, cx: &Context) -> Result<()> {
         Some("timeout") => "expire",
         _ => "cancel",
     };
-    cx.audit(|| {
-        Record::of(event, action).with("stage", Stage::BeforeToolCall.key()).with("tool", event.context.str("toolName"))
-    })
+    cx.audit(|| Record::of(event, action).with("stage", Stage::BeforeToolCall.key()).with_tool(event))
 }

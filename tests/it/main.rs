@@ -2,4 +2,5 @@
 
 mod support;
 
+mod audit_log;
 mod serve;

@@ -1,0 +1,172 @@
+//! What the log keeps of a tool's arguments: no chat text, no secrets, and a bounded amount.
+
+use serde_json::{Map, Value};
+
+use crate::event::Event;
+use crate::{redact, text};
+
+const MAX_VALUES: usize = 64;
+const MAX_DEPTH: usize = 6;
+const MAX_KEY_CHARS: usize = 64;
+const MAX_STRING_CHARS: usize = 1000;
+/// Once this much text is kept, each further string keeps only `MIN_STRING_CHARS`.
+const MAX_TOTAL_CHARS: usize = 2000;
+const MIN_STRING_CHARS: usize = 100;
+
+const CHAT_MARKER: &str = "[chat text not logged]";
+/// Shorter chat text, such as "ok", is too likely to stand in an error by chance.
+const MIN_QUOTE_BYTES: usize = 6;
+
+/// A tool with one of these words in its name carries people's words.
+const CHAT_TOOL_WORDS: &[&str] = &[
+    "message",
+    "messages",
+    "send",
+    "reply",
+    "chat",
+    "say",
+    "speak",
+    "tts",
+    "voice",
+    "ask",
+    "notify",
+    "sms",
+    "email",
+    "spawn",
+    "subagents",
+    "cron",
+    "automations",
+    "conversations",
+    "discord",
+    "slack",
+    "telegram",
+    "whatsapp",
+];
+/// Of such a tool only these strings are kept, and ids. A list of the others would miss the next new one.
+const ROUTING_KEYS: &[&str] = &[
+    "action",
+    "channel",
+    "target",
+    "targets",
+    "to",
+    "recipient",
+    "sessionKey",
+    "path",
+    "filePath",
+    "filename",
+    "media",
+    "model",
+    "mode",
+    "kind",
+    "expr",
+    "at",
+    "tz",
+    "id",
+];
+/// These hold chat text whatever the tool.
+const CHAT_KEYS: &[&str] = &["message", "messages", "caption"];
+
+/// The event's `params` as they may be logged.
+pub fn loggable(event: &Event) -> Option<Value> {
+    let mut kept = Pruner::of(event).prune_params(event)?;
+    // Masking comes before cutting, because half a secret no longer looks like one.
+    redact::mask_json(&mut kept);
+    cut_strings(&mut kept, &mut { MAX_TOTAL_CHARS });
+    Some(kept)
+}
+
+/// `error` with a marker wherever it quotes the event's message, or the chat text in its arguments.
+pub fn without_chat(error: &str, event: &Event) -> String {
+    let mut pruner = Pruner::of(event);
+    pruner.prune_params(event);
+    let quotes = pruner.chat.into_iter().chain(event.content()).filter(|chat| chat.len() >= MIN_QUOTE_BYTES);
+    quotes.fold(error.into(), |error, chat| {
+        let escaped = Value::from(chat).to_string();
+        error.replace(chat, CHAT_MARKER).replace(&escaped[1..escaped.len() - 1], CHAT_MARKER)
+    })
+}
+
+struct Pruner<'a> {
+    is_chat_tool: bool,
+    values_left: usize,
+    /// The chat text that was left out.
+    chat: Vec<&'a str>,
+}
+
+impl<'a> Pruner<'a> {
+    fn of(event: &Event) -> Self {
+        let is_chat_tool = words(event.context.str("toolName").unwrap_or_default())
+            .any(|word| CHAT_TOOL_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)));
+        Self { is_chat_tool, values_left: MAX_VALUES, chat: Vec::new() }
+    }
+
+    fn prune_params(&mut self, event: &'a Event) -> Option<Value> {
+        match event.context.get("params") {
+            Some(params) => Some(self.prune(params, self.is_chat_tool, 0)),
+            None => event.context.contains("params").then(|| "[nested too deep]".into()),
+        }
+    }
+
+    fn prune(&mut self, value: &'a Value, is_chat: bool, depth: usize) -> Value {
+        self.values_left = self.values_left.saturating_sub(1);
+        match value {
+            Value::String(chat) if is_chat => {
+                self.chat.push(chat);
+                CHAT_MARKER.into()
+            }
+            Value::Array(_) | Value::Object(_) if depth == MAX_DEPTH => "[nested too deep]".into(),
+            Value::Array(items) => {
+                let mut kept = Vec::new();
+                for (index, item) in items.iter().enumerate() {
+                    if self.values_left == 0 {
+                        kept.push(format!("[{} more]", items.len() - index).into());
+                        break;
+                    }
+                    kept.push(self.prune(item, is_chat, depth + 1));
+                }
+                kept.into()
+            }
+            Value::Object(members) => {
+                let mut kept = Map::new();
+                for (index, (key, member)) in members.iter().enumerate() {
+                    if self.values_left == 0 {
+                        kept.insert("…".into(), format!("[{} more]", members.len() - index).into());
+                        break;
+                    }
+                    let member = self.prune(member, self.holds_chat(key, is_chat), depth + 1);
+                    kept.insert(text::clip(&redact::mask(key), MAX_KEY_CHARS).into(), member);
+                }
+                kept.into()
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn holds_chat(&self, key: &str, inside_chat: bool) -> bool {
+        let is_routing = ROUTING_KEYS.contains(&key) || key.ends_with("Id") || key.ends_with("_id");
+        !is_routing && (inside_chat || self.is_chat_tool || CHAT_KEYS.contains(&key))
+    }
+}
+
+/// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let same_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    };
+    name.as_bytes().chunk_by(same_word).filter_map(|word| str::from_utf8(word).ok())
+}
+
+fn cut_strings(value: &mut Value, chars_left: &mut usize) {
+    match value {
+        Value::String(string) => {
+            let (length, limit) = (string.chars().count(), (*chars_left).clamp(MIN_STRING_CHARS, MAX_STRING_CHARS));
+            if length > limit {
+                *string = format!("{}[{length} characters]", text::clip(string, limit));
+            }
+            *chars_left = chars_left.saturating_sub(length.min(limit));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| cut_strings(item, chars_left)),
+        Value::Object(members) => members.values_mut().for_each(|member| cut_strings(member, chars_left)),
+        _ => {}
+    }
+}

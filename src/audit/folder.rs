@@ -1,0 +1,97 @@
+//! The log's files: their names, their order and their lock.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::chain::{self, Link, Sealed};
+use crate::config::Places;
+use crate::diagnostic::{InFile, Result};
+use crate::{files, platform};
+
+const NAME: &str = "commands.log";
+/// Our rotated files have at least this many digits, which tells them from logrotate's.
+const DIGITS: usize = 6;
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Where the log is.
+#[derive(Clone)]
+pub struct Folder {
+    pub dir: PathBuf,
+    /// The file that is being written.
+    pub current: PathBuf,
+    pub head: PathBuf,
+}
+
+impl Folder {
+    pub fn of(places: &Places) -> Self {
+        let dir = places.state().join("logs");
+        Self { current: dir.join(NAME), dir, head: places.own("audit-head.json") }
+    }
+
+    /// The files that we rotated, with their numbers, oldest first.
+    pub fn rotated(&self) -> Result<Vec<(u64, PathBuf)>> {
+        let mut rotated: Vec<_> =
+            files::list_dir(&self.dir)?.into_iter().filter_map(|path| Some((number_of(&path)?, path))).collect();
+        rotated.sort_unstable();
+        Ok(rotated)
+    }
+
+    /// The files that another program rotated, such as `commands.log.1`, oldest first.
+    pub fn rotated_by_others(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = files::list_dir(&self.dir)?;
+        paths.retain(|path| {
+            let suffix = files::file_name(path).strip_prefix(NAME).and_then(|rest| rest.strip_prefix(['.', '-']));
+            suffix.is_some_and(|suffix| suffix.starts_with(|c: char| c.is_ascii_digit())) && number_of(path).is_none()
+        });
+        paths.reverse();
+        paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
+        Ok(paths)
+    }
+
+    /// Gives the current file the next number. The caller holds its lock.
+    pub fn rotate(&self) -> Result<()> {
+        let number = self.rotated()?.last().map_or(1, |(last, _)| last.saturating_add(1));
+        std::fs::rename(&self.current, self.dir.join(format!("{NAME}.{number:0DIGITS$}"))).in_file(&self.current)
+    }
+}
+
+fn number_of(path: &Path) -> Option<u64> {
+    let digits = files::file_name(path).strip_prefix(NAME)?.strip_prefix('.')?;
+    digits.parse().ok().filter(|_| digits.len() >= DIGITS)
+}
+
+/// The link of a file's last intact record.
+pub fn last_link(file: &File) -> io::Result<Option<Link>> {
+    let mut last = None;
+    files::lines_back(file, chain::MAX_LINE_BYTES, |line| {
+        last = line.map(chain::trim).and_then(Sealed::check).map(|sealed| sealed.link);
+        if last.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    Ok(last)
+}
+
+/// The link of the last intact record in these files, which are in order of age.
+pub fn last_link_in(rotated: &[(u64, PathBuf)]) -> Result<Option<Link>> {
+    let last_in = |path| platform::open_for_reading(path).and_then(|file| last_link(&file)).in_file(path);
+    rotated.iter().rev().find_map(|(_, path)| last_in(path).transpose()).transpose()
+}
+
+/// Takes a lock, but not at any price: a stopped process that holds it must not stop every hook.
+pub fn lock(file: &File, try_lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<()> {
+    let mut since = None;
+    loop {
+        match try_lock(file) {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {}
+        }
+        let waited = since.get_or_insert_with(Instant::now).elapsed();
+        if waited > LOCK_PATIENCE {
+            return Err(io::Error::other("another process has kept the log locked for 5 seconds"));
+        }
+        std::thread::sleep((waited / 8).clamp(Duration::from_micros(20), Duration::from_millis(1)));
+    }
+}

@@ -1,0 +1,81 @@
+//! A record before it is chained.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::arguments;
+use crate::event::{Event, agent_of, iso_time};
+use crate::{redact, text};
+
+const MAX_NAME_CHARS: usize = 512;
+const MAX_TEXT_CHARS: usize = 2000;
+
+/// What OpenClaw writes for a sender or source that it does not know.
+pub const UNKNOWN: &str = "unknown";
+
+/// One line of the log: OpenClaw's five fields, then any others. It is JSON without the closing brace.
+pub struct Record(Vec<u8>);
+
+impl Record {
+    /// A record of `action` in the event's session.
+    pub fn of(event: &Event, action: &str) -> Self {
+        let source = ["commandSource", "channel", "channelId"].into_iter().find_map(|field| event.context.str(field));
+        let mut record = Self(Vec::with_capacity(256));
+        record.push("timestamp", &iso_time(&event.timestamp));
+        record.push_name("action", action);
+        record.push_name("sessionKey", &event.session_key);
+        record.push_name("senderId", event.sender_id().as_deref().unwrap_or(UNKNOWN));
+        record.push_name("source", source.unwrap_or(UNKNOWN));
+        if let Some(agent) = event.agent_id().filter(|agent| Some(*agent) != agent_of(&event.session_key)) {
+            record.push_name("agentId", agent);
+        }
+        record
+    }
+
+    /// Adds a field, unless its value is null. Long text is cut.
+    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
+        match value.into() {
+            Value::Null => {}
+            Value::String(long) => self.push(field, &text::clip(&long, MAX_TEXT_CHARS)),
+            value => self.push(field, &value),
+        }
+        self
+    }
+
+    /// Adds the tool that the event is about, if any, and what may be kept of its arguments.
+    pub fn with_tool(self, event: &Event) -> Self {
+        self.with("tool", event.context.str("toolName")).with("args", arguments::loggable(event))
+    }
+
+    /// Adds an error or a reason, without secrets and without the chat text that it may quote.
+    pub fn with_text(self, field: &str, event: &Event, text: Option<&str>) -> Self {
+        self.with(field, text.map(|text| redact::mask(&arguments::without_chat(text, event)).into_owned()))
+    }
+
+    pub(super) fn unclosed(&self) -> &[u8] {
+        &self.0
+    }
+
+    fn push_name(&mut self, field: &str, name: &str) {
+        // Counting characters is only worth its time where there could be too many.
+        self.push(field, &if name.len() > MAX_NAME_CHARS { text::clip(name, MAX_NAME_CHARS) } else { name.into() });
+    }
+
+    fn push(&mut self, field: &str, value: &impl Serialize) {
+        self.0.push(if self.0.is_empty() { b'{' } else { b',' });
+        self.0.extend_from_slice(b"\"");
+        self.0.extend_from_slice(field.as_bytes());
+        self.0.extend_from_slice(b"\":");
+        let start = self.0.len();
+        serde_json::to_writer(&mut self.0, value).expect("text and JSON values serialize");
+        if !is_plain(&self.0[start..]) {
+            let json = self.0.split_off(start);
+            self.0.extend_from_slice(text::one_line(&String::from_utf8_lossy(&json)).as_bytes());
+        }
+    }
+}
+
+/// Whether this is all printable ASCII. JSON lets other characters stand that could drive a terminal.
+pub fn is_plain(json: &[u8]) -> bool {
+    json.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+}
