@@ -51,6 +51,7 @@ mod script;
 
 mod runtime;
 
+mod attach;
 mod serve;
 
 #[cfg(feature = "cli")]

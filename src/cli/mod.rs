@@ -1,12 +1,18 @@
 //! The command line: one file per command.
 
+mod ask;
+mod attach;
 mod check;
 mod completions;
 mod emit;
 mod info;
+mod init;
 mod list;
+mod memory;
 mod output;
+mod plugin;
 mod serve;
+mod status;
 mod switch;
 
 use std::path::PathBuf;
@@ -46,6 +52,14 @@ struct Global {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Choose hooks, and attach to the OpenClaw gateway
+    Init(init::Options),
+    /// Make the OpenClaw gateway run its hooks through clawhooks
+    Attach(attach::Options),
+    /// Undo `attach`
+    Detach(attach::Options),
+    /// Say whether everything is working
+    Status,
     /// List the hooks, and whether each runs
     List(list::Options),
     /// Show one hook in detail
@@ -60,6 +74,13 @@ enum Command {
     Emit(emit::Options),
     /// Answer JSON-RPC on standard input and output
     Serve(serve::Options),
+    /// Read the notes that session-memory saved
+    Memory {
+        #[command(subcommand)]
+        request: Option<memory::Request>,
+    },
+    #[command(subcommand, hide = true)]
+    Plugin(plugin::Request),
     /// Print a completion script for a shell
     Completions(completions::Options),
 }
@@ -73,6 +94,10 @@ pub fn main() -> ExitCode {
         output::log_to_stderr();
     }
     let result = match command {
+        Command::Init(options) => init::run(&global, &options),
+        Command::Attach(options) => attach::attach(&global, &options),
+        Command::Detach(options) => attach::detach(&global, &options),
+        Command::Status => status::run(&global),
         Command::List(options) => list::run(&global, &options),
         Command::Info(options) => info::run(&global, &options),
         Command::Check(options) => check::run(&global, &options),
@@ -80,6 +105,8 @@ pub fn main() -> ExitCode {
         Command::Disable(options) => switch::disable(&global, &options),
         Command::Emit(options) => emit::run(&global, &options),
         Command::Serve(options) => serve::run(&global, &options),
+        Command::Memory { request } => memory::run(&global, request.as_ref()),
+        Command::Plugin(request) => plugin::run(&global, &request),
         Command::Completions(options) => completions::run(&options),
     };
     result.unwrap_or_else(|problem| {
@@ -91,6 +118,13 @@ pub fn main() -> ExitCode {
 impl Global {
     fn places(&self) -> Places {
         Places::from_env(self.state_dir.as_deref())
+    }
+
+    /// Prints a line for people, unless JSON was asked for.
+    fn tell(&self, message: impl std::fmt::Display) {
+        if !self.json {
+            output::say(message);
+        }
     }
 
     fn config(&self) -> Result<Config> {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::Global;
+use crate::attach::presence;
 use crate::diagnostic::Result;
 use crate::runtime::Runtime;
 
@@ -16,6 +17,10 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    crate::serve::run(Runtime::builder(global.places()).inside_gateway(options.gateway.is_some()), |_| {})?;
+    let places = global.places();
+    let announced = options.gateway.as_ref().map(|build| presence::announce(&places, build));
+    // Hooks matter more than `status` does, so they run even if this failed.
+    let _presence = announced.and_then(|lock| lock.inspect_err(|problem| tracing::warn!("{problem}")).ok());
+    crate::serve::run(Runtime::builder(places).inside_gateway(options.gateway.is_some()))?;
     Ok(ExitCode::SUCCESS)
 }

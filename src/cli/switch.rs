@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::{Global, list, output};
+use crate::attach::shims;
 use crate::audit::{Log, Record};
 use crate::builtin::{self, COMMAND_LOGGER};
 use crate::config::{Config, Editor, entry_path};
@@ -15,10 +16,10 @@ use crate::event::Event;
 use crate::manifest::Requirements;
 use crate::{files, runtime};
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Enable {
     /// The hook's name or `hookKey`
-    pub name: String,
+    name: String,
     /// Where several hooks share the name, use the one from here
     #[arg(long, value_name = "SOURCE")]
     from: Option<From>,
@@ -28,6 +29,12 @@ pub struct Enable {
     /// Hand it back to the gateway
     #[arg(long, conflicts_with = "isolate")]
     no_isolate: bool,
+}
+
+impl Enable {
+    pub fn named(name: String) -> Self {
+        Self { name, from: None, isolate: false, no_isolate: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -129,6 +136,9 @@ impl<'a> Switchboard<'a> {
     pub fn commit(&self) -> Result<Inventory> {
         let config = self.editor.config();
         let after = self.global.inventory(config)?;
+        if config.is_attached() {
+            shims::Update::to_match(config, &runtime::inventory(config, &config.default_agent()))?.apply()?;
+        }
         self.editor.commit()?;
         let switched =
             [("hook_enabled", newly_on(&self.before, &after)), ("hook_disabled", newly_on(&after, &self.before))];
@@ -167,6 +177,12 @@ impl<'a> Switchboard<'a> {
         let blocked = after.hooks.iter().find(|hook| hook.found == *found).and_then(|hook| hook.verdict.blocked_reason);
         if let Some(reason) = blocked.filter(|_| enabled) {
             notes.push(format!("It cannot run yet ({reason}). `clawhooks check` says more."));
+        }
+        if enabled && config.is_attached() && !found.is_isolated(config) && !found.manifest.extensions.is_empty() {
+            notes.push(format!(
+                "The gateway cannot load it by itself. To run it in clawhooks: clawhooks enable {} --isolate",
+                found.name()
+            ));
         }
         if self.global.json {
             output::json(&json!({"name": found.name(), "enabled": enabled, "source": found.source, "notes": notes}));

@@ -19,7 +19,7 @@ pub fn missing(manifest: &Manifest, config: &Config, entry: &Value) -> Requireme
         values
             .into_iter()
             .flatten()
-            .any(|value| !value.trim().is_empty() && !(value.starts_with("${") && value.ends_with('}')))
+            .any(|value| !(value.trim().is_empty() || (value.starts_with("${") && value.ends_with('}'))))
     };
     let all_or_none = |names: &[String], any_met: bool| if any_met { Vec::new() } else { names.to_vec() };
     Requirements {

@@ -38,6 +38,8 @@ pub struct Scan {
     pub problems: Vec<Diagnostic>,
     /// The managed folders and files that were looked at, each with the hook folder that it is of.
     pub stamps: Vec<(PathBuf, Stamp)>,
+    /// The names for which OpenClaw's gateway calls a shim, and so leaves the running to us.
+    pub shimmed: HashSet<String>,
     seen: HashSet<(u64, u64)>,
 }
 
@@ -91,8 +93,9 @@ impl Scan {
         let Some(metadata) = dir.metadata().ok().filter(|metadata| metadata.is_dir()) else { return };
         let stamp = Stamp::of(dir);
         let listing = self.note(files::list_dir(dir));
-        if find_named(&listing, SHIM_MARKER).is_some() {
-            return;
+        if let Some(marker) = find_named(&listing, SHIM_MARKER) {
+            let name = self.note(files::read_text(marker, manifest::MAX_BYTES));
+            return self.shimmed.extend(name.filter(|_| source == Source::Managed));
         }
         self.stamps.extend((source == Source::Managed).then(|| (dir.into(), stamp)));
         if let Some(package) = find_named(&listing, "package.json").filter(|_| may_be_pack) {
@@ -103,7 +106,11 @@ impl Scan {
         }
         if self.seen.insert(platform::file_id(&metadata)) {
             find_named(&listing, "HOOK.md").inspect(|file| self.watch(dir, file, source));
-            self.found.extend(read_hook(dir, &listing, source));
+            let Some(found) = read_hook(dir, &listing, source) else { return };
+            if source == Source::Managed && !found.is_partial() {
+                self.shimmed.remove(found.name());
+            }
+            self.found.push(found);
         }
     }
 

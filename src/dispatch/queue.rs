@@ -7,7 +7,10 @@ use tokio::sync::{Mutex as FairLock, OwnedMutexGuard};
 
 /// Holds a lock for each session that has an event in progress, and nothing for the others.
 #[derive(Default)]
-pub struct SessionQueue(Mutex<HashMap<String, (usize, Arc<FairLock<()>>)>>);
+pub struct SessionQueue(Mutex<HashMap<String, Line>>);
+
+/// How many events are in a session's line, and the lock that they pass along.
+type Line = (usize, Arc<FairLock<()>>);
 
 /// A place in a session's line. The next event starts when it is dropped.
 pub struct Turn<'a> {

@@ -25,6 +25,11 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// Whether the file is there with exactly this content.
+pub fn holds(path: &Path, content: &str) -> bool {
+    read_bytes(path, content.len() as u64).is_ok_and(|bytes| bytes.as_deref() == Some(content.as_bytes()))
+}
+
 /// Whether the error only says that nothing is there.
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
@@ -133,8 +138,11 @@ pub fn user_path(written: impl AsRef<Path>, base: &Path) -> PathBuf {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stamp {
     path: PathBuf,
-    state: Option<((u64, u64), (i64, i64), u64)>,
+    state: Option<Look>,
 }
+
+/// A file's identity, change time and size.
+type Look = ((u64, u64), (i64, i64), u64);
 
 impl Stamp {
     /// Take it before reading, so that a change during the read is not missed.
@@ -153,7 +161,7 @@ impl Stamp {
         Self::of(&self.path)
     }
 
-    fn look(path: &Path) -> Option<((u64, u64), (i64, i64), u64)> {
+    fn look(path: &Path) -> Option<Look> {
         let metadata = path.metadata().ok()?;
         Some((platform::file_id(&metadata), platform::change_time(&metadata), metadata.len()))
     }

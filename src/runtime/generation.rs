@@ -88,7 +88,7 @@ impl Generation {
         let workspace = config.workspace(&config.default_agent());
         let earlier = previous.map_or(&[][..], |previous| &previous.loaded);
         let mut scan = Scan::of(&config, &workspace);
-        let stamps = std::mem::take(&mut scan.stamps);
+        let (stamps, shimmed) = (std::mem::take(&mut scan.stamps), std::mem::take(&mut scan.shimmed));
         keep_last_good(&mut scan, earlier, &workspace);
         let inventory = load::complete(&config, &workspace, scan);
 
@@ -116,7 +116,7 @@ impl Generation {
             let mut settings = found.settings(&config);
             let mut policy = read_policy(&found.manifest, &mut settings);
             policy.may_pause = found.handler.is_some();
-            policy.stages_only = recipe.inside_gateway && found.dir.is_some() && !found.is_isolated(&config);
+            policy.stages_only = recipe.inside_gateway && found.dir.is_some() && !shimmed.contains(found.name());
             max_retries = max_retries.max(read_retries(&found.manifest, &mut settings));
             audit = audit.or_else(|| open_audit_log(found, &mut settings));
 

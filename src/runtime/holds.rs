@@ -17,9 +17,10 @@ use crate::text;
 const WAIT: Duration = Duration::from_secs(300);
 const YES: [&str; 4] = ["yes", "是", "确认", "確認"];
 
-/// By session and sender.
 #[derive(Default)]
-pub struct Holds(Arc<Mutex<HashMap<(String, Option<String>), Hold>>>);
+pub struct Holds(Arc<Mutex<HashMap<SessionAndSender, Hold>>>);
+
+type SessionAndSender = (String, Option<String>);
 
 struct Hold {
     asked: Event,

@@ -19,30 +19,29 @@ use output::Output;
 use protocol::{Call, Incoming, RpcError};
 
 use crate::diagnostic::Result;
-use crate::runtime::{Builder, Listeners, Runtime};
+use crate::runtime::{Builder, Runtime};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
 /// Reading pauses while this much waits for hooks. A small event counts as `MIN_WEIGHT`.
 const MAX_WAITING_BYTES: u32 = 256 << 20;
 const MIN_WEIGHT: usize = 64 << 10;
 
-struct Server<F> {
+struct Server {
     runtime: Arc<Runtime>,
     output: Output,
     host: RemoteHost,
     room: Arc<Semaphore>,
     tokio: tokio::runtime::Handle,
-    on_listeners: F,
 }
 
-/// Serves until standard input ends and every event is answered. `on_listeners` sees each answer to `listeners`.
-pub fn run(builder: Builder, on_listeners: impl FnMut(&Listeners)) -> Result<()> {
+/// Serves until standard input ends and every event is answered.
+pub fn run(builder: Builder) -> Result<()> {
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (output, writer) = Output::start()?;
     let host = RemoteHost::new(output.clone());
     let runtime = Arc::new(tokio.block_on(async { builder.host(host.clone()).build() })?);
     let room = Arc::new(Semaphore::new(MAX_WAITING_BYTES as usize));
-    let mut server = Server { runtime, output, host, room, tokio: tokio.handle().clone(), on_listeners };
+    let server = Server { runtime, output, host, room, tokio: tokio.handle().clone() };
 
     let (input_ended, wait_for_end) = tokio::sync::oneshot::channel::<()>();
     let (runtime, host, room) = (server.runtime.clone(), server.host.clone(), server.room.clone());
@@ -66,8 +65,8 @@ pub fn run(builder: Builder, on_listeners: impl FnMut(&Listeners)) -> Result<()>
     Ok(read?)
 }
 
-impl<F: FnMut(&Listeners)> Server<F> {
-    fn read_requests(&mut self, mut input: impl BufRead) -> io::Result<()> {
+impl Server {
+    fn read_requests(&self, mut input: impl BufRead) -> io::Result<()> {
         let mut line = Vec::new();
         while self.output.wait_for_room() {
             line.clear();
@@ -89,9 +88,8 @@ impl<F: FnMut(&Listeners)> Server<F> {
         Ok(())
     }
 
-    fn take(&mut self, line: &[u8]) {
-        let tokio = self.tokio.clone();
-        let _inside = tokio.enter();
+    fn take(&self, line: &[u8]) {
+        let _inside = self.tokio.enter();
         let (id, call) = match protocol::parse(line) {
             Incoming::Call { id, call } => (id, call),
             Incoming::Answer { id, result } => return self.host.answer(id, result),
@@ -114,11 +112,7 @@ impl<F: FnMut(&Listeners)> Server<F> {
                 }
                 return;
             }
-            Call::Listeners => {
-                let listeners = self.runtime.listeners();
-                (self.on_listeners)(&listeners);
-                id.map(|id| protocol::success(&id, &listeners))
-            }
+            Call::Listeners => id.map(|id| protocol::success(&id, &self.runtime.listeners())),
             Call::Approval(event) => match self.runtime.record_approval(&event) {
                 Ok(()) => id.map(|id| protocol::success(&id, &Value::Null)),
                 Err(problem) => Some(protocol::failure(id.as_deref(), &RpcError::internal(problem))),

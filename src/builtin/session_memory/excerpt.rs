@@ -55,7 +55,8 @@ impl Excerpt {
                         .fix("it must be UTF-8 JSON, one entry a line"));
                 }
                 Ok(None) => return Ok(None),
-                other => drop(other?),
+                Err(problem) => return Err(problem),
+                Ok(Some(_)) => {}
             }
         }
         if distrusted && lines.iter().all(|line| line.trusted) {

@@ -29,6 +29,10 @@ pub fn commands(script: &str) -> Option<Vec<Command>> {
     // Each node comes with the statement that it ends and with the one that feeds it, if any.
     let mut open: Vec<(Node, Option<Node>, Option<Node>)> = vec![(tree.root_node(), None, None)];
     while let Some((node, statement, feeder)) = open.pop() {
+        // The grammar reads on past a line break after a lone `$`, where a shell starts a new command.
+        if node.kind() == "simple_expansion" && source.raw(node).trim_start().contains('\n') {
+            return None;
+        }
         if node.kind() == "command" {
             commands.push(source.command(node, statement, feeder));
         }

@@ -1,0 +1,97 @@
+// The stages before the model: pre-process and before_agent_reply.
+/** @import { Api, Payload } from "./types.js" */
+import { bridge } from "./bridge.js";
+import { origin, PATIENT, Recent } from "./shared.js";
+
+/** Every field in which the gateway keeps the text of an inbound message. */
+const TEXT_FIELDS = ["Body", "BodyForAgent", "RawBody", "CommandBody", "BodyForCommands", "commandText", "agentText", "rawText"];
+const NOT_REWRITTEN = "Not sent: the filtered text could not be put in place of your message. 消息未发送：无法应用过滤结果。";
+
+/** What to do to each message on its way on. @type {Recent<{from: string, to?: string, notices: string[]}>} */
+const edits = new Recent("edits");
+/** Each session's latest rewrite, until a run shows that it took. @type {Recent<{from: string, to: string}>} */
+const unverified = new Recent("unverified");
+
+/** @param {Api} api */
+export function registerInbound(api) {
+  api.on("before_dispatch", async ({ content, senderId, channel, isGroup, messageId }, { sessionKey }) => {
+    const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { content, senderId, channel, isGroup } });
+    unverified.take(sessionKey);
+    if (!report) return undefined;
+    const to = report.context.content;
+    if (report.outcome !== "continue" || to === "") return { handled: true, text: [...report.messages, report.text].filter(Boolean).join("\n\n") };
+    if (to !== undefined || report.messages.length) edits.set(`${sessionKey} ${messageId}`, { from: content, to, notices: report.messages });
+    if (to !== undefined) unverified.set(sessionKey, { from: content, to });
+    return undefined;
+  });
+
+  // No hook is documented to rewrite, but this one is given the gateway's own message object.
+  api.on("reply_dispatch", ({ ctx: message, sessionKey }, { dispatcher }) => {
+    const keys = [message.SessionKey, sessionKey].flatMap((session) => [message.MessageSidFull, message.MessageSid].map((id) => `${session} ${id}`));
+    const edit = keys.map((key) => edits.take(key)).find(Boolean);
+    for (const text of edit?.notices ?? []) dispatcher.sendBlockReply({ text, isStatusNotice: true });
+    if (edit?.to === undefined || rewrite(message, edit.from, edit.to)) return undefined;
+    return { handled: true, queuedFinal: dispatcher.sendFinalReply({ text: NOT_REWRITTEN }), counts: dispatcher.getQueuedCounts() };
+  });
+
+  // In case the gateway one day reads the text from somewhere else: keep it out of the transcript, and stop the run.
+  api.on("before_message_write", ({ message }, { sessionKey }) => {
+    const swap = unverified.get(sessionKey);
+    return swap && message.role === "user" && isOriginal(textOf(message), swap) ? { message: { ...message, content: swap.to } } : undefined;
+  });
+  const verify = async (/** @type {Payload} */ { prompt }, /** @type {Payload} */ ctx) => {
+    const swap = unverified.get(ctx.sessionKey);
+    const refusal = swap && isOriginal(prompt, swap) ? NOT_REWRITTEN : await screenRestricted(api, prompt, ctx);
+    if (!refusal && swap && prompt.includes(swap.to)) unverified.take(ctx.sessionKey);
+    return refusal ? { outcome: "block", reason: "clawhooks pre-process", message: refusal } : { outcome: "pass" };
+  };
+  api.on("before_agent_run", verify, PATIENT);
+}
+
+/**
+ * @param {Payload} message @param {string} from @param {string} to
+ * @returns {boolean} whether it took
+ */
+function rewrite(message, from, to) {
+  const fields = TEXT_FIELDS.filter((field) => typeof message[field] === "string");
+  return fields.length > 0 && fields.every((field) => {
+    // The text ends the field, after any envelope. A field that words it differently is replaced whole.
+    const start = message[field].lastIndexOf(from);
+    const text = start < 0 ? to : message[field].slice(0, start) + to + message[field].slice(start + from.length);
+    return Reflect.set(message, field, text) && message[field] === text;
+  });
+}
+
+/** @param {string} text @param {{from: string, to: string}} swap */
+function isOriginal(text, { from, to }) {
+  return text.trimEnd().endsWith(from.trim()) && (!text.trimEnd().endsWith(to.trim()) || (from.length > to.length && from.trim() !== to.trim()));
+}
+
+/**
+ * The gateway skips the two hooks above in a session with restricted permissions. All that is left there is to stop the run.
+ * @param {Api} api @param {string} content @param {Payload} ctx
+ */
+async function screenRestricted(api, content, ctx) {
+  const { agentId, sessionKey, trigger } = ctx;
+  const entry = trigger === "user" ? api.runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
+  if ((entry?.permissionMode ?? "full") === "full" && !Object.keys(entry?.toolOverrides ?? {}).length) return undefined;
+  const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { ...origin(ctx), content } });
+  if (!report || (report.outcome === "continue" && report.context.content === undefined)) return undefined;
+  return report.outcome === "block" || report.outcome === "reply" ? report.text || NOT_REWRITTEN : NOT_REWRITTEN;
+}
+
+/** @param {Payload} message @returns {string} */
+export function textOf({ content }) {
+  return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
+}
+
+/** @param {Api} api */
+export function registerReplies(api) {
+  const reply = async (/** @type {Payload} */ { cleanedBody }, /** @type {Payload} */ ctx) => {
+    // The runs that we ask for ourselves are nobody's message.
+    if (/^agent:[^:]+:(boot|clawhooks):/.test(ctx.sessionKey)) return undefined;
+    const report = await bridge.dispatch({ type: "before_agent_reply", sessionKey: ctx.sessionKey, context: { ...origin(ctx), content: cleanedBody } });
+    return report?.outcome === "reply" ? { handled: true, reply: { text: report.text } } : undefined;
+  };
+  api.on("before_agent_reply", reply, { eligibleTriggers: ["user"] });
+}

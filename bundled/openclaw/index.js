@@ -1,0 +1,31 @@
+// The gateway plugin. It carries events to `clawhooks serve` and applies the answers; all decisions are made there.
+/** @import { Api } from "./types.js" */
+import { AsyncLocalStorage } from "node:async_hooks";
+import { registerAgent, registerToolGuard } from "./agent.js";
+import { bridge } from "./bridge.js";
+import { registerErrors } from "./errors.js";
+import { registerInbound, registerReplies } from "./inbound.js";
+import { registerMissingEvents } from "./internal.js";
+import { registerOutbound } from "./outbound.js";
+
+export default {
+  id: "clawhooks",
+
+  /** @param {Api} api */
+  register(api) {
+    // This runs several times in one gateway, and only a full registration may act on it.
+    if (api.registrationMode === "full") bridge.gateway = { api, outsideRuns: AsyncLocalStorage.snapshot() };
+    registerAgent(api);
+    registerMissingEvents(api);
+    api.on("gateway_start", () => bridge.start());
+    api.on("gateway_stop", () => bridge.stop());
+
+    // Merely listening to these changes the gateway (an outbound hook turns previews off), so each waits to be needed.
+    const stages = bridge.stagesToRegister(api);
+    if (stages.has("pre-process")) registerInbound(api);
+    if (stages.has("before_agent_reply")) registerReplies(api);
+    if (stages.has("before_tool_call")) registerToolGuard(api);
+    if (stages.has("on-error")) registerErrors(api);
+    if (stages.has("post-process")) registerOutbound(api);
+  },
+};

@@ -1,0 +1,40 @@
+// post-process. While these hooks are registered, the gateway sends no streaming previews.
+/** @import { Api, Payload } from "./types.js" */
+import { bridge } from "./bridge.js";
+import { PATIENT, Recent } from "./shared.js";
+
+/** A reply passes both hooks below, and a message that a tool sends only the second. @type {Recent<string[]>} */
+const processed = new Recent("processed");
+const REMEMBERED = 16;
+
+/**
+ * @param {string} content @param {Payload} ctx
+ * @returns {Promise<string | undefined>} the text to send, if any
+ */
+async function postProcess(content, { sessionKey, senderId, channelId }) {
+  const report = await bridge.dispatch({ type: "post-process", sessionKey, context: { content, senderId, channel: channelId } });
+  return report?.outcome === "block" ? undefined : (report?.context.content ?? content);
+}
+
+/** @param {Api} api */
+export function registerOutbound(api) {
+  const onReply = async (/** @type {Payload} */ { payload }, /** @type {Payload} */ ctx) => {
+    if (!payload.text) return undefined;
+    const text = await postProcess(payload.text, ctx);
+    if (text === undefined) return { cancel: true };
+    processed.set(ctx.sessionKey, [...(processed.get(ctx.sessionKey) ?? []).slice(-REMEMBERED), text]);
+    return text === payload.text ? undefined : { payload: { ...payload, text } };
+  };
+  // Last, so that it also sees a fallback reply and other plugins' edits.
+  api.on("reply_payload_sending", onReply, { ...PATIENT, priority: -1000 });
+
+  const onMessage = async (/** @type {Payload} */ { content }, /** @type {Payload} */ ctx) => {
+    const done = processed.get(ctx.sessionKey) ?? [];
+    const index = done.findIndex((text) => text.trim() === content?.trim());
+    if (index >= 0) done.splice(index, 1);
+    if (index >= 0 || !content) return undefined;
+    const text = await postProcess(content, ctx);
+    return text === undefined ? { cancel: true } : { content: text };
+  };
+  api.on("message_sending", onMessage, PATIENT);
+}

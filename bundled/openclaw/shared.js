@@ -1,0 +1,54 @@
+/** Our own deadlines end each call, so the gateway's shorter defaults are lifted. */
+export const PATIENT = { timeoutMs: 600_000 };
+
+/**
+ * One value for the whole gateway. OpenClaw loads our modules more than once: for each plugin
+ * reload, and for the shims.
+ * @template T
+ * @param {string} name
+ * @param {() => T} create
+ * @returns {T}
+ */
+export function shared(name, create) {
+  return (/** @type {Record<symbol, T>} */ (/** @type {unknown} */ (globalThis))[Symbol.for(`clawhooks.${name}`)] ??= create());
+}
+
+/**
+ * A shared map that forgets its oldest keys.
+ * @template T
+ */
+export class Recent {
+  /** @param {string} name */
+  constructor(name) {
+    /** @type {Map<string, T>} */
+    this.items = shared(name, () => new Map());
+  }
+
+  /** @param {string} key @param {T} value */
+  set(key, value) {
+    this.items.delete(key);
+    this.items.set(key, value);
+    if (this.items.size > 4096) this.items.delete(/** @type {string} */ (this.items.keys().next().value));
+  }
+
+  /** @param {string} key */
+  get(key) {
+    return this.items.get(key);
+  }
+
+  /** @param {string} key */
+  take(key) {
+    const value = this.items.get(key);
+    this.items.delete(key);
+    return value;
+  }
+}
+
+/**
+ * The fields that every stage event has.
+ * @param {import("./types.js").Payload} ctx
+ */
+export function origin(ctx) {
+  const { agentId, sessionId, workspaceDir, trigger, requester } = ctx;
+  return { agentId, sessionId, workspaceDir, trigger, senderId: ctx.senderId ?? requester?.senderId, channel: ctx.channel ?? requester?.channel };
+}

@@ -1,0 +1,35 @@
+//! Which OpenClaw is here, and whether we can attach to it.
+
+use std::process::{Command, Stdio};
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+
+const OLDEST: (u32, u32) = (2026, 9);
+
+/// Refuses an old OpenClaw. If none is found, gives a note that says so.
+pub fn check(config: &Config) -> Result<Option<String>> {
+    let asked = Command::new("openclaw").arg("--version").stdin(Stdio::null()).output();
+    let installed = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let last_writer = config.get(&["meta", "lastTouchedVersion"]).as_str().unwrap_or_default();
+    let (year, month) = OLDEST;
+    match parse(&installed).or_else(|| parse(last_writer)) {
+        Some((version, release)) if release < OLDEST => {
+            let problem =
+                Diagnostic::new(format!("OpenClaw {version} is too old: attaching needs {year}.{month} or later"));
+            Err(problem.fix("upgrade OpenClaw, start it once, and attach again"))
+        }
+        Some(_) => Ok(None),
+        None => Ok(Some(format!(
+            "OpenClaw was not found, so its version is unchecked. It must be {year}.{month} or later."
+        ))),
+    }
+}
+
+/// The first word that is a version such as `2026.9.6`, with its year and month.
+fn parse(text: &str) -> Option<(&str, (u32, u32))> {
+    text.split_whitespace().find_map(|word| {
+        let mut numbers = word.trim_start_matches('v').split('.').map(str::parse);
+        Some((word, (numbers.next()?.ok()?, numbers.next()?.ok()?)))
+    })
+}
