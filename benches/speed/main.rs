@@ -1,0 +1,25 @@
+//! All benchmarks. `benches/run [GROUP…]` runs them with OpenClaw beside us; `cargo bench` alone leaves OpenClaw out.
+
+#[allow(dead_code)]
+#[path = "../../tests/it/support.rs"]
+mod support;
+
+mod bench;
+mod client;
+mod commands;
+
+use bench::Bench;
+
+type Group = (&'static str, fn(&mut Bench));
+
+const GROUPS: &[Group] = &[("commands", commands::run)];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let mut bench = Bench::default();
+    for (name, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|group| group == name)) {
+        println!("\n## {name}");
+        run(&mut bench);
+    }
+    bench.summarize();
+}
