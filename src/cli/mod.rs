@@ -5,6 +5,7 @@ mod attach;
 mod check;
 mod completions;
 mod emit;
+mod guardian;
 mod info;
 mod init;
 mod list;
@@ -81,6 +82,8 @@ enum Command {
     },
     #[command(subcommand, hide = true)]
     Plugin(plugin::Request),
+    /// See and correct what compact-guardian keeps
+    Guardian(guardian::Options),
     /// Print a completion script for a shell
     Completions(completions::Options),
 }
@@ -107,6 +110,7 @@ pub fn main() -> ExitCode {
         Command::Serve(options) => serve::run(&global, &options),
         Command::Memory { request } => memory::run(&global, request.as_ref()),
         Command::Plugin(request) => plugin::run(&global, &request),
+        Command::Guardian(options) => guardian::run(&global, &options),
         Command::Completions(options) => completions::run(&options),
     };
     result.unwrap_or_else(|problem| {

@@ -28,6 +28,15 @@ pub struct Message<'a> {
     /// A string, or an array of blocks such as `text` and `toolCall`.
     #[serde(borrow)]
     pub content: Option<&'a RawValue>,
+    /// On a tool result: the call that it answers, and what the tool reported beside its text.
+    #[serde(default)]
+    pub tool_call_id: Value,
+    #[serde(borrow)]
+    pub details: Option<&'a RawValue>,
+    #[serde(default)]
+    pub is_error: Value,
+    #[serde(default)]
+    pub timestamp: Value,
     #[serde(borrow)]
     model: Option<&'a RawValue>,
     #[serde(default)]
@@ -80,6 +89,11 @@ impl Message<'_> {
     /// Whether it only records the delivery of a reply, which may be stored as well.
     pub fn is_delivery_mirror(&self) -> bool {
         self.model.is_some_and(|model| model.get() == "\"delivery-mirror\"")
+    }
+
+    /// The session of the subagent whose result this is.
+    pub fn announced_subagent(&self) -> Option<&str> {
+        self.provenance["sourceSessionKey"].as_str().filter(|_| self.provenance["sourceTool"] != "sessions_send")
     }
 
     pub(super) fn provenance(&self) -> Option<&str> {

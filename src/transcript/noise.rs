@@ -25,7 +25,8 @@ const HOST_PROMPTS: [&str; 11] = [
 ];
 
 /// Spans that are never speech: runtime context, and tool calls that a model wrote as text.
-const CONTEXT_SPANS: [(&str, &str); 2] = [
+const CONTEXT_SPANS: [(&str, &str); 3] = [
+    ("<compact-guardian>", "</compact-guardian>"),
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
     ("<active_memory_plugin>", "</active_memory_plugin>"),
 ];

@@ -3,4 +3,5 @@
 mod support;
 
 mod audit_log;
+mod guardian;
 mod serve;

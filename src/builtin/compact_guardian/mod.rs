@@ -1,17 +1,67 @@
 //! compact-guardian: keeps the agent's rules and task through compaction.
+//!
+//! Around a compaction, `steps` reads the transcript and `snapshot` takes in what it shows.
+//! Before each prompt, `restore` turns the snapshot into text for the model.
+
+mod approvals;
+mod identifiers;
+mod plans;
+pub mod restore;
+mod rules;
+pub mod snapshot;
+mod speech;
+mod steps;
+mod task;
+mod tools;
+
+use chrono::{TimeDelta, Utc};
+
+use snapshot::{Phase, Snapshot, Store};
+use steps::History;
 
 use crate::config::Settings;
-use crate::event::Event;
+use crate::diagnostic::Result;
+use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
+use crate::text::counted;
+
+pub const NAME: &str = "compact-guardian";
+
+const DEFAULT_MAX_CHARS: usize = 4000;
+/// Below this, our own framing would leave no room.
+const LEAST_MAX_CHARS: usize = 1000;
+const DEFAULT_KEEP_DAYS: usize = 30;
+/// A second `compact:after` this soon, with nothing new to tell, reports the same compaction.
+const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
 
 pub struct CompactGuardian {
     manifest: Manifest,
+    limits: Limits,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub max_chars: usize,
+    keep_days: usize,
+}
+
+impl Limits {
+    pub fn new(settings: &mut Settings) -> Self {
+        let max_chars = settings.count("maxChars");
+        if max_chars.is_some_and(|chars| chars < LEAST_MAX_CHARS) {
+            settings.refuse("maxChars", &format!("at least {LEAST_MAX_CHARS}"));
+        }
+        Self {
+            max_chars: max_chars.filter(|chars| *chars >= LEAST_MAX_CHARS).unwrap_or(DEFAULT_MAX_CHARS),
+            keep_days: settings.count("keepDays").unwrap_or(DEFAULT_KEEP_DAYS),
+        }
+    }
 }
 
 impl CompactGuardian {
-    pub fn new(manifest: Manifest, _: &mut Settings) -> Self {
-        Self { manifest }
+    pub fn new(manifest: Manifest, settings: &mut Settings) -> Self {
+        Self { manifest, limits: Limits::new(settings) }
     }
 }
 
@@ -20,7 +70,104 @@ impl Hook for CompactGuardian {
         &self.manifest
     }
 
-    async fn handle(&self, _: &mut Event, _: &Context) -> Result<Flow, HookError> {
-        Err("the guardian cannot run yet".into())
+    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        if event.session_key.is_empty() {
+            return Ok(Flow::Skip("the event names no session".into()));
+        }
+        let (store, limits) = (Store::new(cx.config().places()), self.limits);
+        if event.stage() == Some(Stage::BeforePromptBuild) {
+            // Every turn passes here, so all that most do is one small read, with no lock or thread.
+            match store.load(&event.session_key) {
+                Ok(None) => {}
+                Ok(Some(snapshot)) if !snapshot.belongs_to(event) => {}
+                Ok(Some(snapshot)) if !needs_writing(&snapshot, event) => inject(event, &snapshot, limits),
+                _ => cx.blocking(event, move |event, cx| deliver(event, cx, &store, limits)).await?,
+            }
+            return Ok(Flow::Continue);
+        }
+        cx.blocking(event, move |event, cx| {
+            if let Err(problem) = store.remove_unused(limits.keep_days) {
+                event.warn(problem);
+            }
+            if event.ends_conversation() {
+                store.remove(&event.session_key)?;
+            } else {
+                let snapshot = take_snapshot(event, cx, &store)?;
+                event.note(format!("keeping {}", counted(snapshot.rules.len(), "rule")));
+            }
+            Ok(Flow::Continue)
+        })
+        .await
+    }
+}
+
+/// Both compaction events do all of this, because either of them may be missing.
+fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snapshot> {
+    let is_before = event.is("session:compact:before");
+    let known = store.load(&event.session_key).unwrap_or_else(|problem| {
+        event.warn(format!("starting again from the transcript: {}", problem.message));
+        None
+    });
+    let known = known.filter(|known| known.continues_in(event));
+    let follows_before = known.as_ref().is_some_and(|known| known.phase == Phase::Compacting);
+    let read_until = known.as_ref().and_then(|known| known.read_until);
+
+    let mut histories = Vec::new();
+    if !is_before && !follows_before && event.context.contains("conversation") {
+        // The event shows only what survived. The host's store, if there is one, has the rest.
+        let mut stored = event.clone();
+        stored.context.remove("conversation");
+        histories.push(History::read(&mut stored, cx, read_until));
+    }
+    histories.push(History::read(event, cx, read_until));
+    let workspace = event.context.str("workspaceDir").map(Into::into).or(known.and_then(|known| known.workspace));
+    let plans = plans::read(&workspace.clone().unwrap_or_else(|| cx.config().workspace_of(event)), event);
+
+    store.update(&event.session_key.clone(), |snapshot| {
+        if !snapshot.continues_in(event) {
+            *snapshot = Snapshot::new(&event.session_key);
+        }
+        let task_before = snapshot.task.clone();
+        histories.into_iter().for_each(|history| snapshot.take_in(history));
+        (snapshot.task.plans, snapshot.workspace) = (plans, workspace);
+        snapshot.session_id = event.session_id().map(Into::into).or(snapshot.session_id.take());
+
+        let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if event.timestamp - at < REPEAT_WINDOW);
+        snapshot.task_due |= is_before || !is_repeat || snapshot.task != task_before;
+        snapshot.phase = if is_before { Phase::Compacting } else { Phase::Compacted(event.timestamp) };
+        Ok(snapshot.clone())
+    })
+}
+
+/// A snapshot that is in use is saved again each day, so that the clean-up spares it.
+fn needs_writing(snapshot: &Snapshot, event: &Event) -> bool {
+    (snapshot.task_due && !event.is_upkeep()) || Utc::now() - snapshot.saved_at > TimeDelta::hours(12)
+}
+
+/// Injects the restore and records that it went in. An unreadable snapshot is first made anew.
+fn deliver(event: &mut Event, cx: &Context, store: &Store, limits: Limits) -> Result<()> {
+    let snapshot = match store.load(&event.session_key) {
+        Ok(None) => return Ok(()),
+        Ok(Some(snapshot)) => snapshot,
+        Err(_) => take_snapshot(event, cx, store)?,
+    };
+    inject(event, &snapshot, limits);
+    let is_upkeep = event.is_upkeep();
+    let recorded = store.update(&event.session_key, |snapshot| {
+        snapshot.task_due &= is_upkeep;
+        Ok(())
+    });
+    // A full disk must not cost the model its rules.
+    recorded.unwrap_or_else(|problem| event.warn(format!("the task state will be given again: {problem}")));
+    Ok(())
+}
+
+fn inject(event: &mut Event, snapshot: &Snapshot, limits: Limits) {
+    let restore = restore::compose(snapshot, limits.max_chars);
+    if let Some(rules) = restore.rules {
+        event.inject_lasting(rules);
+    }
+    if let Some(task) = restore.task.filter(|_| snapshot.task_due && !event.is_upkeep()) {
+        event.inject(task);
     }
 }

@@ -1,0 +1,67 @@
+//! Reads the agent's plan files, `temp/*-plan.md` in its workspace.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::task::excerpt;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::event::Event;
+use crate::{files, redact};
+
+const MAX_PLANS: usize = 8;
+const MAX_BYTES: u64 = 4 << 20;
+const MAX_LINES: usize = 60;
+const LINE_CHARS: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub file: String,
+    /// Unticked items.
+    pub open: Vec<String>,
+    /// The other lines, with ticked items last.
+    pub rest: Vec<String>,
+    pub lines_not_kept: usize,
+}
+
+/// The most recently changed plans. One that cannot be read is a warning on the event.
+pub fn read(workspace: &Path, event: &mut Event) -> Vec<Plan> {
+    let mut paths: Vec<PathBuf> = files::list_dir(&workspace.join("temp")).unwrap_or_else(|problem| {
+        event.warn(problem);
+        Vec::new()
+    });
+    paths.retain(|path| files::file_name(path).ends_with("-plan.md"));
+    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|metadata| metadata.modified()).ok()));
+    if paths.len() > MAX_PLANS {
+        event.note(format!("read the newest {MAX_PLANS} of {} plan files", paths.len()));
+    }
+    let read = |path: &PathBuf| read_one(workspace, path).inspect_err(|problem| event.warn(problem)).ok();
+    paths.iter().take(MAX_PLANS).filter_map(read).filter(|plan| plan.open.len() + plan.rest.len() > 0).collect()
+}
+
+fn read_one(workspace: &Path, path: &Path) -> Result<Plan> {
+    let real = files::real_path(path);
+    if !real.starts_with(files::real_path(workspace)) {
+        return Err(Diagnostic::new("not read: it leads out of the workspace").in_file(path).fix("copy the file in"));
+    }
+    // Masked as a whole, since a private key runs over many lines.
+    let text = redact::mask(&files::read_text(&real, MAX_BYTES)?.unwrap_or_default()).into_owned();
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let (open, mut rest): (Vec<_>, Vec<_>) =
+        lines.partition(|line| has_box(line, &["[ ]", "[~]", "[/]", "TODO", "☐", "⬜"]));
+    rest.sort_by_key(|line| has_box(line, &["[x]", "[X]", "✅", "☑"]));
+    let kept = |lines: &[&str]| lines.iter().take(MAX_LINES).map(|line| excerpt(line, LINE_CHARS)).collect();
+    Ok(Plan {
+        file: format!("temp/{}", files::file_name(path)),
+        lines_not_kept: open.len().saturating_sub(MAX_LINES) + rest.len().saturating_sub(MAX_LINES),
+        open: kept(&open),
+        rest: kept(&rest),
+    })
+}
+
+fn has_box(line: &str, boxes: &[&str]) -> bool {
+    let item = line.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
+    boxes.iter().any(|mark| item.starts_with(mark))
+}

@@ -1,0 +1,167 @@
+//! Finds the sentences of a turn, leaving out code and whatever is marked as quoted.
+
+use std::ops::Range;
+
+use super::tokens::quotation_len;
+use crate::text::is_han;
+
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub range: Range<usize>,
+    /// Sentences of one line share this number.
+    pub line: usize,
+    /// Lines with no blank line or block between them share this number.
+    pub paragraph: usize,
+    pub is_list_item: bool,
+    /// Whether code or a marked quotation comes right before it.
+    pub follows_block: bool,
+}
+
+/// A line at least this long that stops in mid-sentence was probably wrapped by an editor.
+const WRAPPED_LINE: usize = 60;
+
+const ABBREVIATIONS: [&str; 12] = ["e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr", "prof", "p.s", "a.m", "p.m"];
+
+pub fn sentences(text: &str) -> Vec<Sentence> {
+    let mut found: Vec<Sentence> = Vec::new();
+    let (mut at, mut paragraph, mut follows_block) = (0, 0, false);
+    let mut unclosed = Vec::new();
+    while at < text.len() {
+        let end = line_end(text, at);
+        let line = text[at..end].trim();
+        let start = end - text[at..end].trim_start().len();
+        let block_end = block_end(text, start, line, &mut unclosed);
+        if line.is_empty() || block_end.is_some() {
+            paragraph += 1;
+            follows_block |= block_end.is_some();
+            at = block_end.unwrap_or(end + 1);
+            continue;
+        }
+        let marker = list_marker_len(line);
+        // A fence may open in the middle of a line, after the words that introduce it.
+        let fence = ["```", "\"\"\""].iter().filter_map(|fence| line.find(fence)).min();
+        let fence = fence.filter(|found| *found > 0).map(|found| start + found);
+        let end = fence.unwrap_or_else(|| unwrapped_end(text, start..end));
+        for range in split_line(&text[..end], start + marker) {
+            let is_list_item = marker > 0;
+            found.push(Sentence { range, line: start, paragraph, is_list_item, follows_block });
+            follows_block = false;
+        }
+        at = fence.unwrap_or(end + 1);
+    }
+    found
+}
+
+fn line_end(text: &str, at: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |found| at + found)
+}
+
+/// Where the code or quotation that starts with `line` ends, if it starts one.
+/// `unclosed` remembers marks that were searched for in vain, so that none is searched twice.
+fn block_end(text: &str, start: usize, line: &str, unclosed: &mut Vec<String>) -> Option<usize> {
+    let is_fence = line.starts_with("```") || line.starts_with("~~~");
+    if let Some((opening_len, closing)) = block_marks(line)
+        && !unclosed.contains(&closing)
+        && unclosed.len() < 8
+    {
+        let inside = start + opening_len;
+        match text[inside..].find(&closing) {
+            Some(found) => return Some(inside + found + closing.len()),
+            None if is_fence => return Some(text.len()),
+            None => unclosed.push(closing),
+        }
+    }
+    if line.starts_with(['"', '“', '「'])
+        && let Some(len) = quotation_len(text, start).filter(|len| *len > line.len())
+    {
+        return Some(start + len);
+    }
+    (line.starts_with('>') || is_code(line)).then(|| line_end(text, start))
+}
+
+/// The length of the mark that opens a block in `line`, and the mark that closes it.
+fn block_marks(line: &str) -> Option<(usize, String)> {
+    for (opening, closing) in [("```", "```"), ("~~~", "~~~"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("/*", "*/")] {
+        if line.starts_with(opening) {
+            return Some((opening.len(), closing.into()));
+        }
+    }
+    if matches!(line, "---" | "-----" | "===") {
+        return Some((line.len(), format!("\n{line}")));
+    }
+    let (tag, _) = line.strip_prefix('<')?.split_once(['>', ' '])?;
+    let is_name = tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    is_name.then(|| (tag.len() + 1, format!("</{tag}>")))
+}
+
+fn is_code(line: &str) -> bool {
+    const OPENINGS: [&str; 9] = ["//", "#", "-- ", "$ ", "def ", "import ", "* @", "<!--", "|"];
+    let is_heading = line.starts_with("##");
+    let symbols = line.bytes().filter(|byte| b"{}[]()=<>;\\|".contains(byte)).count();
+    (OPENINGS.iter().any(|opening| line.starts_with(opening)) && !is_heading)
+        || line.ends_with(['{', '}'])
+        || (line.ends_with(';') && symbols > 1)
+        || (symbols > 3 && symbols * 7 > line.len())
+        || (line.contains(" = ") && (line.contains(" # ") || line.contains(" // ")))
+}
+
+fn list_marker_len(line: &str) -> usize {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - after_number.len() {
+        0 => ["- ", "* ", "• ", "· "].iter().find_map(|marker| line.strip_prefix(marker)),
+        1 | 2 => [". ", ") ", "、", "）"].iter().find_map(|mark| after_number.strip_prefix(mark)),
+        _ => None,
+    };
+    rest.map_or(0, |rest| line.len() - rest.len())
+}
+
+/// The end of `line` together with the lines that it was wrapped onto.
+fn unwrapped_end(text: &str, mut line: Range<usize>) -> usize {
+    while line.len() >= WRAPPED_LINE
+        && text[line.clone()].trim_end().ends_with(|c: char| c.is_ascii_alphabetic() || c == ',')
+        && text.as_bytes().get(line.end + 1).is_some_and(u8::is_ascii_lowercase)
+    {
+        line = line.end + 1..line_end(text, line.end + 1);
+    }
+    line.end
+}
+
+/// The sentences of `text[from..]`.
+fn split_line(text: &str, from: usize) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let (mut start, mut at) = (from, from);
+    while at < text.len() {
+        let plain = |byte: &&u8| byte.is_ascii() && !b".!?\"'`".contains(byte);
+        at += text.as_bytes()[at..].iter().take_while(plain).count();
+        let Some(character) = text[at..].chars().next() else { break };
+        let quoted = quotation_len(text, at);
+        at += quoted.unwrap_or(character.len_utf8());
+        if ends_sentence(&text[start..at], &text[at..], quoted.is_some()) {
+            found.extend(trimmed(text, start..at));
+            start = at;
+        }
+    }
+    found.extend(trimmed(text, start..text.len()));
+    found
+}
+
+fn ends_sentence(before: &str, after: &str, is_quotation: bool) -> bool {
+    let mut backwards = before.chars().rev().skip(usize::from(is_quotation));
+    let at_gap = after.starts_with(|c: char| c.is_whitespace() || is_han(c));
+    match backwards.next() {
+        Some('。' | '！' | '？') => !after.starts_with(['。', '！', '？', '）']),
+        Some('.' | '!' | '?') if is_quotation => after.trim_start().starts_with(char::is_uppercase),
+        Some('!' | '?') => at_gap,
+        Some('.') if at_gap => {
+            let last_word = before[..before.len() - 1].rsplit([' ', '(']).next().unwrap_or_default();
+            !ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(last_word))
+        }
+        _ => false,
+    }
+}
+
+fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let start = range.end - text[range.clone()].trim_start().len();
+    let len = text[range].trim().len();
+    (len > 0).then(|| start..start + len)
+}

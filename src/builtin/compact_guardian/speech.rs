@@ -1,0 +1,120 @@
+//! What a person really typed in a user turn, and the rules in it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::approvals::{self, Answer, Approval};
+use super::rules;
+use super::snapshot::Rule;
+use super::task::{Request, excerpt};
+use crate::event::Event;
+use crate::redact;
+use crate::transcript::{Message, Role, Utterance};
+
+/// How many bytes of one turn, and of all long turns of one snapshot, are scored in full. More
+/// than anyone types; see [`rules::find`] for the rest.
+const CLOSE_READING_PER_TURN: usize = 16 << 10;
+const CLOSE_READING_IN_ALL: usize = 256 << 10;
+/// A turn up to this size is always scored in full.
+const SHORT_TURN: usize = 400;
+const REQUEST_CHARS: usize = 1500;
+/// How many of the newest turns may serve as the latest request.
+const REQUEST_CANDIDATES: usize = 30;
+
+/// How turns in the user's role begin that no person wrote.
+const NOT_A_PERSONS: [&str; 6] = [
+    "The conversation history before this point was compacted",
+    "[Subagent Context]",
+    "[Internal task completion event]",
+    "[System Message]",
+    "A background task completed",
+    "An async command",
+];
+
+/// Other people's words and fetched text, which a channel puts inside a user turn.
+static QUOTED_BY_CHANNEL: LazyLock<Regex> = LazyLock::new(|| {
+    let spans = [
+        r"<<<EXTERNAL_UNTRUSTED_CONTENT.*?(<<<END_EXTERNAL_UNTRUSTED_CONTENT[^>]*>>>|\z)",
+        r"\[Chat messages since your last reply.*(\[Current message[^\]]*\])",
+        r"\[Replying to .*?\[/Replying\]",
+        r"\[Forwarded from .*",
+        r"\[clawhooks [a-z-]+\].*?(\n\n|\z)",
+    ];
+    Regex::new(&format!("(?s){}", spans.join("|"))).expect("valid")
+});
+
+pub struct Speech {
+    pub is_owners: bool,
+    pub rules: Vec<Rule>,
+    pub request: Option<Request>,
+    pub answer: Option<Answer>,
+    /// A review that the owner says is still to come.
+    pub awaited: Option<Approval>,
+}
+
+/// The sender's own words, if a person sent the message.
+pub fn words_of(message: &Message) -> Option<String> {
+    let Utterance::Speech(mut words) = (message.role == Role::User).then(|| message.utterance())? else { return None };
+    if memchr::memchr2(b'[', b'<', words.as_bytes()).is_some() {
+        words = QUOTED_BY_CHANNEL.replace_all(&words, "").trim().into();
+    }
+    Some(words).filter(|words| !words.is_empty() && !NOT_A_PERSONS.iter().any(|start| words.starts_with(start)))
+}
+
+/// Hears a conversation's turns, newest first.
+#[derive(Default)]
+pub struct Listener {
+    in_group: bool,
+    /// In a subagent's session the user's role is played by another agent.
+    in_subagent: bool,
+    turns: usize,
+    read_closely: usize,
+}
+
+impl Listener {
+    pub fn new(event: &Event) -> Self {
+        Self { in_group: event.in_group(), in_subagent: event.in_subagent(), ..Self::default() }
+    }
+
+    pub fn is_owners(&self, message: &Message) -> bool {
+        message.is_owners(self.in_group)
+    }
+
+    pub fn hear(&mut self, message: &Message, words: &str) -> Speech {
+        self.turns += 1;
+        let is_owners = self.is_owners(message);
+        let may_be_request = self.turns <= REQUEST_CANDIDATES;
+        let from = (self.in_group || !is_owners).then(|| excerpt(message.sender().unwrap_or("unnamed"), 40));
+        let found = if is_owners || may_be_request { rules::find(words, self.allowance(words)) } else { Vec::new() };
+        // Repeating a guest's rule as the latest request would lend it our voice.
+        let request = (may_be_request && (is_owners || found.is_empty())).then(|| Request {
+            text: excerpt(words, REQUEST_CHARS),
+            from: from.clone(),
+            is_owners,
+        });
+        let rule = |found: &rules::Found| Rule {
+            text: redact::mask(found.text).into(),
+            score: found.score,
+            from: from.clone(),
+            pinned: false,
+        };
+        Speech {
+            is_owners,
+            rules: if is_owners && !self.in_subagent { found.iter().map(rule).collect() } else { Vec::new() },
+            request,
+            answer: approvals::answer_in(words),
+            awaited: may_be_request.then(|| approvals::awaited_in(words)).flatten(),
+        }
+    }
+
+    fn allowance(&mut self, words: &str) -> usize {
+        if words.len() <= SHORT_TURN {
+            return 2 * SHORT_TURN;
+        }
+        let left = CLOSE_READING_IN_ALL.saturating_sub(self.read_closely);
+        let allowed = left.min(CLOSE_READING_PER_TURN);
+        self.read_closely += words.len().min(allowed);
+        allowed
+    }
+}
