@@ -4,6 +4,7 @@
 #[path = "../../tests/it/support.rs"]
 mod support;
 
+mod audit;
 mod bench;
 mod client;
 mod commands;
@@ -12,7 +13,7 @@ use bench::Bench;
 
 type Group = (&'static str, fn(&mut Bench));
 
-const GROUPS: &[Group] = &[("commands", commands::run)];
+const GROUPS: &[Group] = &[("commands", commands::run), ("audit", audit::run)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

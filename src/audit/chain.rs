@@ -11,11 +11,10 @@ use sha2::{Digest, Sha256};
 
 use super::Record;
 
-/// The version of the record format.
-pub const VERSION: u64 = 1;
 /// A longer line is not read. Ours stay far below it.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
+/// `v` is the version of the record format.
 const SEQ: &[u8] = br#","v":1,"seq":"#;
 const PREV: &[u8] = br#","prev":""#;
 const HASH: &[u8] = br#","hash":""#;

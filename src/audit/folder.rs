@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use super::chain::{self, Link, Sealed};
 use crate::config::Places;
 use crate::diagnostic::{InFile, Result};
-use crate::{files, platform};
+use crate::files;
+use crate::platform::{self, AtOffset};
 
 const NAME: &str = "commands.log";
 /// Our rotated files have at least this many digits, which tells them from logrotate's.
@@ -77,6 +78,15 @@ pub fn last_link(file: &File) -> io::Result<Option<Link>> {
 pub fn last_link_in(rotated: &[(u64, PathBuf)]) -> Result<Option<Link>> {
     let last_in = |path| platform::open_for_reading(path).and_then(|file| last_link(&file)).in_file(path);
     rotated.iter().rev().find_map(|(_, path)| last_in(path).transpose()).transpose()
+}
+
+/// Whether a file of this length ends in the middle of a line.
+pub fn lacks_last_newline(file: &File, length: u64) -> io::Result<bool> {
+    let mut last_byte = *b"\n";
+    if length > 0 {
+        file.read_at(&mut last_byte, length - 1)?;
+    }
+    Ok(last_byte != *b"\n")
 }
 
 /// Takes a lock, but not at any price: a stopped process that holds it must not stop every hook.

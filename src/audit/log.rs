@@ -191,11 +191,7 @@ impl Writer {
         if head != Some(link) {
             self.set_head(folder, &link)?;
         }
-        let mut last_byte = [b'\n'];
-        if length > 0 {
-            self.log.file().read_at(&mut last_byte, length - 1).in_file(&folder.current)?;
-        }
-        let lacks_newline = last_byte != *b"\n";
+        let lacks_newline = folder::lacks_last_newline(self.log.file(), length).in_file(&folder.current)?;
         let lost_head = (head.is_none() && logged.is_some()).then_some(Recovery::LostHead);
         let recovered = lost_head.or(lacks_newline.then_some(Recovery::TornLine));
         Ok(End { length, link, lacks_newline, recovered, found_at: Instant::now() })

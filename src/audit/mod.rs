@@ -8,6 +8,7 @@ mod head;
 mod log;
 mod record;
 mod retention;
+pub mod review;
 
 pub use log::Log;
 pub use record::Record;

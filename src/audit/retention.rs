@@ -11,7 +11,7 @@ use crate::event::Event;
 use crate::files;
 
 /// The action of the record that accounts for deleted files.
-pub const PRUNED: &str = "log_pruned";
+const PRUNED: &str = "log_pruned";
 
 pub struct Retention {
     files: Option<usize>,
@@ -57,4 +57,12 @@ impl Pruning {
     pub fn delete(self) -> Result<()> {
         self.paths.iter().try_for_each(|(_, path)| files::remove(path))
     }
+}
+
+/// The last record that was deleted, if this line of ours accounts for a deletion.
+pub fn pruned_through(line: &[u8]) -> Option<u64> {
+    // Every line passes through here, so it is not parsed unless its action is the right one.
+    const ACTION_STARTS: usize = r#"{"timestamp":"2000-01-01T00:00:00.000Z","action":""#.len();
+    line.get(ACTION_STARTS..).filter(|action| action.starts_with(PRUNED.as_bytes()))?;
+    serde_json::from_slice::<serde_json::Value>(line).ok()?["through"].as_u64()
 }

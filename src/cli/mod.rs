@@ -2,6 +2,7 @@
 
 mod ask;
 mod attach;
+mod audit;
 mod check;
 mod completions;
 mod emit;
@@ -75,6 +76,8 @@ enum Command {
     Emit(emit::Options),
     /// Answer JSON-RPC on standard input and output
     Serve(serve::Options),
+    /// Review the audit log: who did what, and has it been changed?
+    Audit(Box<audit::Options>),
     /// Read the notes that session-memory saved
     Memory {
         #[command(subcommand)]
@@ -108,6 +111,7 @@ pub fn main() -> ExitCode {
         Command::Disable(options) => switch::disable(&global, &options),
         Command::Emit(options) => emit::run(&global, &options),
         Command::Serve(options) => serve::run(&global, &options),
+        Command::Audit(options) => audit::run(&global, &options),
         Command::Memory { request } => memory::run(&global, request.as_ref()),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),

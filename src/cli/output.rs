@@ -54,7 +54,12 @@ pub fn problem(label: &str, problem: &impl Display) {
 
 /// Prints the error that ends a command.
 pub fn error(problem: &Diagnostic) {
-    let _ = writeln!(io::stderr(), "error: {}", text::printable(&problem.to_string()));
+    aside(format!("error: {problem}"));
+}
+
+/// Like [`say`], on standard error.
+pub fn aside(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", text::printable(&message.to_string()));
 }
 
 /// Sends the library's warnings to standard error.

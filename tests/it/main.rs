@@ -3,5 +3,8 @@
 mod support;
 
 mod audit_log;
+mod audit_page;
+mod audit_review;
+mod audit_verify;
 mod guardian;
 mod serve;

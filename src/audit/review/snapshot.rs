@@ -1,0 +1,196 @@
+//! The log's files as they were at one moment, cut into blocks that can be read in any order.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::audit::chain::Link;
+use crate::audit::folder::{self, Folder};
+use crate::audit::head;
+use crate::config::Places;
+use crate::diagnostic::{Diagnostic, InFile, Result};
+use crate::files;
+use crate::platform::{self, AtOffset};
+
+/// Small enough to stay in the processor's cache between reading and searching.
+const BLOCK_BYTES: u64 = 256 << 10;
+const COMPRESSED: [&str; 5] = ["gz", "bz2", "xz", "zst", "zip"];
+
+/// One of the log's files.
+pub struct Part {
+    pub path: PathBuf,
+    pub length: u64,
+    id: (u64, u64),
+    /// The current file is held open, because it may be renamed at any time.
+    held: Option<Arc<File>>,
+}
+
+impl Part {
+    fn of(path: PathBuf, file: &File) -> Result<Self> {
+        let metadata = file.metadata().in_file(&path)?;
+        if !metadata.is_file() {
+            return Err(Diagnostic::new("not a regular file").in_file(path).fix("move it out of the way"));
+        }
+        let mut start = [0; 2];
+        file.read_at(&mut start, 0).in_file(&path)?;
+        if encoding_rs::Encoding::for_bom(&start).is_some() {
+            return Err(Diagnostic::new("the log has been saved as UTF-16").in_file(path).fix("save it as UTF-8"));
+        }
+        Ok(Self { path, length: metadata.len(), id: platform::file_id(&metadata), held: None })
+    }
+
+    pub fn open(&self) -> Result<Arc<File>> {
+        self.held.clone().map_or_else(|| platform::open_for_reading(&self.path).map(Arc::new).in_file(&self.path), Ok)
+    }
+}
+
+/// Where a line starts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub part: usize,
+    pub offset: u64,
+}
+
+/// The lines that start in a range of one file.
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub start: Place,
+    pub end: u64,
+}
+
+impl Block {
+    pub fn bytes(&self) -> u64 {
+        self.end - self.start.offset
+    }
+}
+
+pub struct Snapshot {
+    pub(super) folder: Folder,
+    /// Oldest first.
+    pub(super) parts: Vec<Part>,
+    pub(super) head: Option<Link>,
+    /// Files that another program rotated and compressed. They are not read.
+    pub compressed: Vec<PathBuf>,
+}
+
+impl Snapshot {
+    pub fn take(places: &Places) -> Result<Self> {
+        let folder = Folder::of(places);
+        // The lock keeps writers out, so that the head and the files agree.
+        let current = lock_current(&folder.current).in_file(&folder.current)?;
+        let head = open_if_there(&folder.head).and_then(|file| file.as_ref().map_or(Ok(None), head::read));
+        let head = head.in_file(&folder.head)?;
+        let (compressed, mut paths): (Vec<_>, Vec<_>) = folder
+            .rotated_by_others()?
+            .into_iter()
+            .partition(|path| path.extension().is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known)));
+        paths.extend(folder.rotated()?.into_iter().map(|(_, path)| path));
+
+        let mut parts = Vec::new();
+        for path in paths {
+            parts.extend(open_if_there(&path).in_file(&path)?.map(|file| Part::of(path, &file)).transpose()?);
+        }
+        if let Some(file) = current {
+            let part = Part::of(folder.current.clone(), &file)?;
+            file.unlock().in_file(&part.path)?;
+            parts.push(Part { held: Some(Arc::new(file)), ..part });
+        } else if folder.current.exists() {
+            // That was the middle of a rotation.
+            return Self::take(places);
+        }
+        Ok(Self { folder, parts, head, compressed })
+    }
+
+    /// The file that is being written, whether or not it exists.
+    pub fn path(&self) -> &Path {
+        &self.folder.current
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().map(|part| part.length).sum()
+    }
+
+    /// Where the next line would go.
+    pub(super) fn end(&self) -> Place {
+        Place { part: self.parts.len().saturating_sub(1), offset: self.parts.last().map_or(0, |part| part.length) }
+    }
+
+    pub(super) fn lacks_last_newline(&self) -> Result<bool> {
+        let Some(last) = self.parts.last() else { return Ok(false) };
+        folder::lacks_last_newline(&*last.open()?, last.length).in_file(&last.path)
+    }
+
+    /// The whole log, oldest first.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.blocks_from(Place::default())
+    }
+
+    /// What has been added since `earlier`. `None` means that the file it ended in is gone or shorter.
+    pub fn blocks_since(&self, earlier: &Self) -> Option<Vec<Block>> {
+        let Some(last) = earlier.parts.last() else { return Some(self.blocks()) };
+        let part = self.parts.iter().rposition(|part| part.id == last.id && part.length >= last.length)?;
+        Some(self.blocks_from(Place { part, offset: last.length }))
+    }
+
+    /// The newest file.
+    pub fn newest_blocks(&self) -> Vec<Block> {
+        self.blocks_from(Place { offset: 0, ..self.end() })
+    }
+
+    fn blocks_from(&self, from: Place) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        for (part, Part { length, .. }) in self.parts.iter().enumerate().skip(from.part) {
+            let mut offset = if part == from.part { from.offset } else { 0 };
+            // A short last block is all that a look at the newest records has to read.
+            for limit in [length.saturating_sub(BLOCK_BYTES / 8), *length] {
+                while offset < limit {
+                    let end = limit.min(offset + BLOCK_BYTES);
+                    blocks.push(Block { start: Place { part, offset }, end });
+                    offset = end;
+                }
+            }
+        }
+        blocks
+    }
+
+    /// Makes a function that gives a message its file and line. It is quickest for places in order.
+    pub(super) fn locator(&self) -> impl FnMut(Place, String) -> Result<Diagnostic> {
+        let (mut counted, mut line, mut buffer) = (Place::default(), 1, Vec::new());
+        move |place, message| {
+            let Some(part) = self.parts.get(place.part) else {
+                return Ok(Diagnostic::new(message).in_file(self.path()));
+            };
+            if counted.part != place.part || counted > place {
+                (counted, line) = (Place { offset: 0, ..place }, 1);
+            }
+            let file = part.open()?;
+            while counted < place {
+                buffer.resize(BLOCK_BYTES.min(place.offset - counted.offset) as usize, 0);
+                file.read_exact_at(&mut buffer, counted.offset).in_file(&part.path)?;
+                line += memchr::memchr_iter(b'\n', &buffer).count();
+                counted.offset += buffer.len() as u64;
+            }
+            Ok(Diagnostic { line: Some(line), ..Diagnostic::new(message).in_file(&part.path) })
+        }
+    }
+}
+
+fn open_if_there(path: &Path) -> io::Result<Option<File>> {
+    match platform::open_for_reading(path) {
+        Err(error) if files::is_absent(&error) => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+/// Opens and locks the file that the path leads to once the lock is held.
+fn lock_current(path: &Path) -> io::Result<Option<File>> {
+    while let Some(file) = open_if_there(path)? {
+        folder::lock(&file, File::try_lock_shared)?;
+        let id = platform::file_id(&file.metadata()?);
+        if path.metadata().is_ok_and(|now| platform::file_id(&now) == id) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}

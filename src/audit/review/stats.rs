@@ -1,0 +1,100 @@
+//! Counts the records of a period, and compares them with all that came before.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use chrono::{DateTime, Local, NaiveDate, Timelike, Utc};
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::evidence;
+use super::filter::Filter;
+use super::findings::{self, Finding, History};
+use super::search::{BadLines, Search};
+use super::snapshot::{Block, Snapshot};
+use super::tally::{Counts, NameCounts, Names, Seen};
+use crate::diagnostic::Result;
+
+const MAX_FINDINGS: usize = 50;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    #[serde(flatten)]
+    pub total: Counts,
+    /// Named by local date.
+    pub days: Vec<NameCounts>,
+    pub senders: Vec<NameCounts>,
+    pub tools: Vec<NameCounts>,
+    /// The newest ones, oldest first.
+    pub findings: Vec<Finding>,
+    pub more_findings: usize,
+    /// By local date and hour.
+    #[serde(skip)]
+    pub hours: BTreeMap<NaiveDate, [Counts; 24]>,
+}
+
+/// What one block holds.
+#[derive(Default)]
+struct Partial {
+    /// By minute, and whether that is in the period. Neighbours that are alike are joined.
+    minutes: Vec<(DateTime<Utc>, bool, Counts)>,
+    senders: Names,
+    tools: Names,
+}
+
+impl Partial {
+    fn add(&mut self, entry: &Entry, in_period: bool) {
+        let counts = Counts::of(entry);
+        let minute = DateTime::from_timestamp(entry.time.timestamp().div_euclid(60) * 60, 0).unwrap_or(entry.time);
+        match self.minutes.last_mut() {
+            Some((last, was_in_period, sum)) if (*last, *was_in_period) == (minute, in_period) => *sum += counts,
+            _ => self.minutes.push((minute, in_period, counts)),
+        }
+        let seen = Seen { counts: if in_period { counts } else { Counts::default() }, first: entry.time };
+        self.senders.add(&entry.sender_id.text(), seen);
+        self.tools.add(&entry.tool.text(), seen);
+    }
+}
+
+impl Stats {
+    /// Records before the filter's `since` are not counted, but they show what is usual.
+    pub fn of(snapshot: &Snapshot, filter: &Filter, progress: &dyn Fn(&Block)) -> Result<(Self, BadLines)> {
+        let (since, search) =
+            (filter.since, Search::new(snapshot, Filter { since: None, ..filter.clone() }, progress)?);
+        let (mut history, mut spans) = (History::default(), Vec::new());
+        let mut hours = BTreeMap::<_, [Counts; 24]>::new();
+        let fold = |partial: &mut Partial, entry: &Entry| partial.add(entry, since.is_none_or(|it| entry.time >= it));
+        let bad = search.each(&snapshot.blocks(), fold, |block, partial| {
+            let minutes = || partial.minutes.iter().map(|(minute, ..)| *minute);
+            spans.extend(minutes().min().zip(minutes().max()).map(|(first, last)| (*block, first..=last)));
+            for (minute, in_period, counts) in partial.minutes {
+                let local = minute.with_timezone(&Local).naive_local();
+                history.rhythm.add(local, counts);
+                if in_period {
+                    hours.entry(local.date()).or_default()[local.hour() as usize] += counts;
+                }
+            }
+            history.senders.merge(partial.senders);
+            history.tools.merge(partial.tools);
+            ControlFlow::Continue(())
+        })?;
+
+        let mut findings = findings::find(&history, since);
+        let more_findings = findings.drain(..findings.len().saturating_sub(MAX_FINDINGS)).count();
+        evidence::gather(&Search::new(snapshot, filter.clone(), &|_| {})?, &spans, &mut findings)?;
+        // One that began just before the period may have nothing in it.
+        findings.retain(|finding| finding.evidence.records > 0);
+        let days = hours.iter().map(|(day, hours)| NameCounts { name: day.to_string(), counts: hours.iter().sum() });
+        let stats = Self {
+            total: hours.values().flatten().sum(),
+            days: days.collect(),
+            senders: history.senders.ranked(),
+            tools: history.tools.ranked(),
+            findings,
+            more_findings,
+            hours,
+        };
+        Ok((stats, bad))
+    }
+}

@@ -1,0 +1,66 @@
+//! A record as a row: for people, and for a spreadsheet.
+
+use std::borrow::Cow;
+
+use crate::audit::review::Entry;
+use crate::cli::output;
+use crate::event::iso_time;
+use crate::text;
+
+pub const HEADER: [&str; 8] = ["Time", "Action", "Sender", "Source", "Session", "Tool", "Outcome", "Details"];
+
+/// The cells under [`HEADER`], each on one line and of at most `limit` characters.
+pub fn cells(entry: &Entry, limit: usize) -> Vec<String> {
+    let fields = [entry.action, entry.sender_id, entry.source, entry.session_key, entry.tool, entry.outcome];
+    let texts = fields.into_iter().map(|field| field.text()).chain([entry.details().into()]);
+    [entry.local_time()].into_iter().chain(texts.map(|it| text::one_line(&text::clip(&it, limit)).into())).collect()
+}
+
+/// Prints cells under their header, without the columns that are empty throughout.
+pub fn print_table(rows: Vec<Vec<String>>) {
+    let used: Vec<_> = (0..HEADER.len()).filter(|column| rows.iter().any(|row| !row[*column].is_empty())).collect();
+    let header: Vec<_> = used.iter().map(|column| HEADER[*column]).collect();
+    output::table(&header, rows.iter().map(|row| used.iter().map(|column| row[*column].clone()).collect()));
+}
+
+/// Cells as one line, where there is no table to line them up with.
+pub fn line(cells: &[String]) -> String {
+    cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  ")
+}
+
+const CSV_FIELDS: [&str; 12] = [
+    "action",
+    "sessionKey",
+    "senderId",
+    "source",
+    "tool",
+    "outcome",
+    "durationMs",
+    "args",
+    "error",
+    "hook",
+    "stage",
+    "reason",
+];
+
+/// The byte-order mark makes Excel read it as UTF-8.
+pub fn csv_header() -> String {
+    format!("\u{feff}timestamp,{},agentId,localTime,seq,other\n", CSV_FIELDS.join(","))
+}
+
+pub fn csv_row(entry: &Entry) -> Vec<String> {
+    let mut fields = entry.fields();
+    let known = CSV_FIELDS.map(|name| fields.shift_remove(name).unwrap_or_default().text());
+    fields.retain(|name, _| !matches!(name.as_str(), "timestamp" | "agentId"));
+    let other: Vec<_> = fields.iter().map(|(name, field)| format!("{name}={}", field.text())).collect();
+    let rest = [entry.agent(), entry.local_time().into(), entry.seq.text(), other.join("  ").into()];
+    [iso_time(&entry.time).into()].into_iter().chain(known).chain(rest).map(|cell: Cow<str>| as_text(&cell)).collect()
+}
+
+/// A spreadsheet runs a cell that starts like a formula, and rounds a long id. An apostrophe stops both.
+fn as_text(cell: &str) -> String {
+    let cell = text::one_line(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_long_number = cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit());
+    if is_formula || is_long_number { format!("'{cell}") } else { cell.into() }
+}
