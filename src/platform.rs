@@ -1,5 +1,7 @@
 //! Everything that depends on the operating system.
 
+mod process;
+
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::fd::AsFd;
@@ -9,6 +11,8 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 use atomic_write_file::unix::OpenOptionsExt as _;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+pub use process::{Output, ProcessGroup, Socket, read_waiting, spawn_tethered};
 
 /// This system's name as Node spells it, which is how `HOOK.md` spells it.
 pub fn node_name() -> &'static str {
@@ -58,6 +62,12 @@ pub fn file_id(metadata: &Metadata) -> (u64, u64) {
 /// When a file or its metadata last changed. Unlike the modification time, no tool can set it back.
 pub fn change_time(metadata: &Metadata) -> (i64, i64) {
     (metadata.ctime(), metadata.ctime_nsec())
+}
+
+/// Whether a file or its metadata has changed since `time`.
+pub fn changed_since(metadata: &Metadata, time: std::time::SystemTime) -> bool {
+    let (seconds, nanoseconds) = change_time(metadata);
+    std::time::UNIX_EPOCH + std::time::Duration::new(seconds.max(0) as u64, nanoseconds as u32) >= time
 }
 
 /// Whether `length` bytes can be written to a pipe or socket without waiting for its reader.

@@ -50,6 +50,11 @@ pub trait Hook: Send + Sync + 'static {
 
     /// Handles one event. The future is dropped at the deadline.
     fn handle(&self, event: &mut Event, cx: &Context) -> impl Future<Output = Result<Flow, HookError>> + Send;
+
+    /// Finishes any work that events have left running. [`Runtime::shutdown`](crate::Runtime::shutdown) waits for it.
+    fn shutdown(&self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
 }
 
 /// What a hook wants to happen next. [`Stage`](crate::Stage) says which stage allows what; any other
@@ -100,6 +105,7 @@ where
 pub(crate) trait DynHook: Send + Sync {
     fn dyn_manifest(&self) -> &Manifest;
     fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>>;
+    fn dyn_shutdown(&self) -> BoxFuture<'_, ()>;
 }
 
 impl<H: Hook> DynHook for H {
@@ -109,5 +115,9 @@ impl<H: Hook> DynHook for H {
 
     fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>> {
         Box::pin(self.handle(event, cx))
+    }
+
+    fn dyn_shutdown(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.shutdown())
     }
 }

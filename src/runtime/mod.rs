@@ -181,6 +181,7 @@ impl Runtime {
 
     pub(crate) async fn finish(&self) {
         self.recipe.tasks.finish().await;
+        futures_util::future::join_all(self.generation().slots.iter().map(|slot| slot.hook.dyn_shutdown())).await;
         self.holds.cancel_all(&self.generation().cx);
         self.health.flush();
     }

@@ -1,0 +1,77 @@
+// The two sockets to clawhooks, one JSON object a line. Neither is a standard stream, so nothing
+// that a hook or its children print can reach them.
+"use strict";
+
+const { readSync, writeSync } = require("node:fs");
+const { Socket } = require("node:net");
+
+/** Events arrive here. */
+const EVENTS = 3;
+/** Everything that the worker says goes here. It blocks, because `require` cannot wait. */
+const TALK = 4;
+const NEWLINE = 10;
+const CHUNK_BYTES = 64 * 1024;
+
+/**
+ * Makes a function that takes bytes, which it does not keep, and calls `onMessage` for each line.
+ * @param {(message: any) => void} onMessage
+ */
+function splitter(onMessage) {
+  /** @type {Buffer[]} */
+  let held = [];
+  return (/** @type {Buffer} */ buffer, /** @type {number} */ length) => {
+    for (let start = 0; start < length; ) {
+      const end = buffer.indexOf(NEWLINE, start);
+      if (end < 0 || end >= length) {
+        held.push(Buffer.from(buffer.subarray(start, length)));
+        return;
+      }
+      const line = held.length
+        ? Buffer.concat([...held.splice(0), buffer.subarray(start, end)]).toString()
+        : buffer.toString("utf8", start, end);
+      start = end + 1;
+      onMessage(JSON.parse(line));
+    }
+  };
+}
+
+/** @param {string} json */
+function send(json) {
+  const line = json + "\n";
+  let written = writeSync(TALK, line);
+  if (written === Buffer.byteLength(line)) return;
+  for (const bytes = Buffer.from(line); written < bytes.length; ) written += writeSync(TALK, bytes, written);
+}
+
+const answerBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
+
+/**
+ * Sends a question and blocks until it is answered.
+ * @param {object} question
+ * @returns {any}
+ */
+function ask(question) {
+  send(JSON.stringify(question));
+  /** @type {any[]} */
+  const answers = [];
+  const take = splitter((answer) => answers.push(answer));
+  while (!answers.length) {
+    const length = readSync(TALK, answerBuffer);
+    if (!length) process.exit(1);
+    take(answerBuffer, length);
+  }
+  return answers[0];
+}
+
+/**
+ * Takes events until clawhooks closes the socket. Node then exits once the hook's work is done.
+ * @param {(message: any) => void} onMessage
+ */
+function listen(onMessage) {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const take = splitter(onMessage);
+  const onread = { buffer, callback: (/** @type {number} */ length) => (take(buffer, length), true) };
+  new Socket({ fd: EVENTS, readable: true, writable: false, onread });
+}
+
+module.exports = { ask, listen, send };

@@ -1,0 +1,215 @@
+// Loads a hook's own files from the text that clawhooks holds, never from disk. That is how
+// TypeScript runs on every Node, and how a restarted worker gets the same code as the last one.
+// Packages and Node's own modules are left to Node.
+"use strict";
+
+const { dirname, resolve } = require("node:path");
+const { fileURLToPath, pathToFileURL } = require("node:url");
+const vm = require("node:vm");
+const { ask } = require("./channel.cjs");
+/** @type {any} The loader's parts that have no published types. */
+const Module = require("node:module");
+
+/**
+ * @typedef {object} Source
+ * @property {string} path
+ * @property {"module" | "commonjs" | "json"} format
+ * @property {string} code
+ * @property {string[]} borrowed The CommonJS variables that an ES module uses without declaring them.
+ * @property {string[]} required The ES modules that it may `require`, which must be loaded before it.
+ * @property {boolean} needsHelpers
+ */
+
+/** @typedef {{module: vm.Module, loaded: Promise<void>}} Entry */
+
+/** @type {Map<string, Source | null>} By the path as it was written. */
+const sources = new Map();
+/** @type {Set<string>} */
+const ownFiles = new Set();
+/** @type {Map<string, Entry>} */
+const entries = new Map();
+/** @type {WeakMap<vm.Module, Map<string, vm.Module>>} */
+const dependencies = new WeakMap();
+
+/**
+ * The hook's own file at a path, if there is one.
+ * @param {string} path
+ */
+function find(path) {
+  if (!sources.has(path)) {
+    /** @type {{source?: Source, error?: string}} */
+    const { source, error } = ask({ find: path });
+    if (error) throw new Error(error);
+    if (!source) return null;
+    if (source.needsHelpers) require("./helpers.cjs");
+    sources.set(path, source);
+    ownFiles.add(source.path);
+  }
+  return sources.get(path) ?? null;
+}
+
+const isPath = (/** @type {string} */ specifier) => /^(\.\.?(\/|$)|\/|file:)/.test(specifier);
+
+/** Node warns, once, that this API is experimental; that is not the hook's concern. */
+function quietly(/** @type {() => vm.Module} */ create) {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return create();
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+async function run(/** @type {vm.Module} */ module) {
+  if (module.status === "unlinked") {
+    const linker = (/** @type {string} */ specifier, /** @type {vm.Module} */ importer) =>
+      /** @type {vm.Module} */ (dependencies.get(importer)?.get(specifier));
+    await module.link(linker).catch((error) => {
+      throw error instanceof SyntaxError ? new SyntaxError(`${error.message}, in ${module.identifier}`) : error;
+    });
+  }
+  await module.evaluate();
+  return module;
+}
+
+/** An ES module with these exports. */
+function synthetic(/** @type {Record<string, unknown>} */ exports) {
+  const names = Object.keys(exports);
+  /** @this {vm.SyntheticModule} */
+  function fill() {
+    for (const name of names) this.setExport(name, exports[name]);
+  }
+  return run(quietly(() => new vm.SyntheticModule(names, fill)));
+}
+
+const fromCommonJs = (/** @type {any} */ exports) => synthetic({ ...exports, default: exports });
+
+/** The variables of a CommonJS file. */
+function commonJsScope(/** @type {string} */ path) {
+  const module = new Module(path);
+  Object.assign(module, { filename: path, paths: Module._nodeModulePaths(dirname(path)) });
+  const require = Module.createRequire(path);
+  return { exports: module.exports, require, module, __filename: path, __dirname: dirname(path) };
+}
+
+/** @returns {any} What `require` gives for one of the hook's files. */
+function requireOwn(/** @type {Source} */ { path, format, code }) {
+  const cached = require.cache[path];
+  if (cached) return cached.exports;
+  if (format === "module") {
+    const module = entries.get(path)?.module;
+    if (module?.status === "evaluated") return module.namespace;
+    throw module?.status === "errored" ? module.error : new Error(`${path} is an ES module; load it with import()`);
+  }
+  const scope = commonJsScope(path);
+  require.cache[path] = scope.module;
+  try {
+    if (format === "json") {
+      scope.module.exports = JSON.parse(code);
+    } else {
+      const options = { filename: path, importModuleDynamically: importer(path) };
+      vm.compileFunction(code, Object.keys(scope), options).apply(scope.exports, Object.values(scope));
+    }
+  } catch (error) {
+    delete require.cache[path];
+    throw error;
+  }
+  scope.module.loaded = true;
+  return scope.module.exports;
+}
+
+const nodeLoad = Module._load;
+Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Module | undefined} */ parent) {
+  const from = parent?.filename;
+  const source = from && ownFiles.has(from) && isPath(specifier) && find(resolve(dirname(from), specifier));
+  return source ? requireOwn(source) : nodeLoad.apply(this, arguments);
+};
+
+/** Has Node import a package, as if the file at `from` had. */
+async function importForeign(/** @type {string} */ specifier, /** @type {string} */ from) {
+  if (Module.isBuiltin(specifier)) return fromCommonJs(require(specifier));
+  const { module } = commonJsScope(from);
+  module._compile("module.exports = (specifier, options) => import(specifier, options)", from, "commonjs");
+  return synthetic(await module.exports(specifier, specifier.endsWith(".json") ? { with: { type: "json" } } : {}));
+}
+
+/**
+ * Each module runs as soon as its imports have, which keeps the order of ES modules, CommonJS and
+ * packages as written. Only the members of a cycle wait, for whoever imported the cycle.
+ * @param {Source} source
+ * @param {string[]} importers The files that are waiting for this one.
+ * @returns {Promise<vm.Module>}
+ */
+async function importOwn(source, importers) {
+  const { path, format, code, borrowed, required } = source;
+  const chain = [...importers, path];
+  for (const other of required.filter((other) => !chain.includes(other))) {
+    // A failure belongs to the `require` call, which may never happen or may catch it.
+    await importFrom(other, path, chain).catch(() => {});
+  }
+  if (format !== "module") return fromCommonJs(requireOwn(source));
+
+  let entry = entries.get(path);
+  if (!entry) {
+    const scope = borrowed.length ? commonJsScope(path) : undefined;
+    const url = pathToFileURL(path).href;
+    const resolveUrl = (/** @type {string} */ specifier) =>
+      isPath(specifier) || Module.isBuiltin(specifier)
+        ? new URL(isPath(specifier) ? specifier : specifier.replace(/^(node:)?/, "node:"), url).href
+        : pathToFileURL(Module.createRequire(path).resolve(specifier)).href;
+    const meta = { url, filename: path, dirname: dirname(path), resolve: resolveUrl, ...(scope && { scope }) };
+    const module = quietly(
+      () =>
+        new vm.SourceTextModule(scope ? `var { ${borrowed} } = import.meta.scope;\n${code}` : code, {
+          identifier: path,
+          lineOffset: scope ? -1 : 0,
+          initializeImportMeta: (target) => Object.assign(target, meta),
+          importModuleDynamically: importer(path),
+        }),
+    );
+    if (borrowed.includes("module") || borrowed.includes("exports")) mixed.set(module, scope?.module);
+    entry = { module, loaded: Promise.resolve().then(() => loadImports(module, chain)) };
+    entries.set(path, entry);
+  }
+  if (importers.includes(path)) return entry.module;
+  await entry.loaded;
+  const assigned = entry.module.status === "evaluated" && mixed.get(entry.module);
+  if (!assigned) return entry.module;
+  require.cache[path] = assigned;
+  return synthetic({ ...assigned.exports, default: assigned.exports, ...entry.module.namespace });
+}
+
+/** @type {WeakMap<vm.Module, NodeJS.Module>} ES modules that also assign to `module.exports`. */
+const mixed = new WeakMap();
+
+async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]} */ chain) {
+  /** @type {Map<string, vm.Module>} */
+  const imports = new Map();
+  dependencies.set(module, imports);
+  for (const specifier of /** @type {vm.SourceTextModule} */ (module).dependencySpecifiers) {
+    imports.set(specifier, await importFrom(specifier, module.identifier, chain));
+  }
+  if ([...imports.values()].every(({ status }) => status === "evaluated")) await run(module);
+}
+
+async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {
+  const source = isPath(specifier) && find(fileURLToPath(new URL(specifier, pathToFileURL(from))));
+  return source ? importOwn(source, chain) : importForeign(specifier, from);
+}
+
+/** `import()` for the file at `from`. */
+function importer(/** @type {string} */ from) {
+  return async (/** @type {string} */ specifier) => run(await importFrom(specifier, from, []));
+}
+
+/**
+ * Runs a hook's main file.
+ * @param {string} path
+ * @returns {Promise<Record<string, any>>} Its exports.
+ */
+async function load(path) {
+  return (await importer(path)(pathToFileURL(path).href)).namespace;
+}
+
+module.exports = { load };

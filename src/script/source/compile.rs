@@ -1,0 +1,143 @@
+//! Parses a file, and turns TypeScript into JavaScript.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::Program;
+use oxc::codegen::{Codegen, CodegenOptions};
+use oxc::diagnostics::Diagnostics;
+use oxc::parser::{ParseOptions, Parser};
+use oxc::semantic::{Scoping, SemanticBuilder};
+use oxc::span::{SourceType, Span};
+use oxc::transformer::{HelperLoaderMode, TransformOptions, Transformer};
+
+use super::{Format, Place, Source, exports, format_of, is_typescript, promises, survey};
+use crate::diagnostic::{Diagnostic, Result};
+
+const MAX_NESTING: usize = 10_000;
+const STACK_PER_BYTE: usize = 4 << 10;
+
+/// The parser recurses without a limit, and an overflow would end the whole program. So it gets a
+/// stack in proportion to the text, of which only the part that it uses costs memory.
+pub fn compile(path: &Path, text: String, in_module_package: bool) -> Result<Source> {
+    let mut depths = text.bytes().scan(0usize, |depth, byte| {
+        *depth = match byte {
+            b'(' | b'[' | b'{' => *depth + 1,
+            b')' | b']' | b'}' => depth.saturating_sub(1),
+            _ => *depth,
+        };
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > MAX_NESTING) {
+        return Err(Diagnostic::new(format!("brackets nest more than {MAX_NESTING} deep")));
+    }
+    let thread = std::thread::Builder::new().stack_size((text.len() * STACK_PER_BYTE).clamp(2 << 20, 1 << 30));
+    std::thread::scope(|scope| {
+        let compiled = thread.spawn_scoped(scope, || translate(path, &text, in_module_package))?.join();
+        compiled.unwrap_or_else(|_| Err(Diagnostic::new("the compiler failed on this file")))
+    })
+}
+
+fn translate(path: &Path, text: &str, in_module_package: bool) -> Result<Source> {
+    let (allocator, lines) = (Allocator::default(), Lines::of(text));
+    let source_type = SourceType::unambiguous().with_typescript(is_typescript(path));
+    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
+    lines.refuse(&parsed.diagnostics)?;
+    let mut program = parsed.program;
+    let checked = SemanticBuilder::new().with_check_syntax_error(true).with_enum_eval(true).build(&program);
+    lines.refuse(&checked.diagnostics)?;
+    let mut scoping = checked.semantic.into_scoping();
+
+    let mut source = Source { code: text.into(), ..Source::default() };
+    if is_typescript(path) {
+        let written = survey::Written::of(&program, &lines);
+        let declared = parsed.module_record.exported_bindings.keys().map(ToString::to_string).collect();
+        scoping = strip_types(path, &allocator, &mut program, scoping, &lines)?;
+        print(path, &program, &mut source);
+        source.only_ours = written.beyond_node(&program)?;
+        export_erased_names(declared, &program, &mut source.code);
+    }
+    let (imports, variables) = survey::dependencies(&program, &scoping, &lines);
+    let assigns_exports = variables.iter().any(|(name, _)| matches!(*name, "module" | "exports"));
+    source.format = format_of(path, in_module_package, program.source_type.is_module(), assigns_exports);
+    if source.format == Format::Module {
+        source.borrowed = variables.iter().map(|(name, _)| *name).collect();
+        source.only_ours.extend(variables.iter().map(|(name, (line, column))| {
+            let problem = Diagnostic::new(format!("OpenClaw gives an ES module no `{name}`")).at(*line, *column);
+            problem.fix("use `import`, `export` and `import.meta` throughout")
+        }));
+    }
+    source.imports = imports;
+    source.callable = exports::callable(&program, &scoping);
+    source.unawaited = promises::unawaited(&program, &scoping).into_iter().map(|span| lines.place(span)).collect();
+    Ok(source)
+}
+
+fn strip_types<'a>(
+    path: &Path,
+    allocator: &'a Allocator,
+    program: &mut Program<'a>,
+    scoping: Scoping,
+    lines: &Lines,
+) -> Result<Scoping> {
+    let mut options = TransformOptions::default();
+    options.decorator.legacy = true;
+    options.env.es2026.explicit_resource_management = true;
+    options.helper_loader.mode = HelperLoaderMode::External;
+    lines.refuse(&Transformer::new(allocator, path, &options).build_with_scoping(scoping, program).diagnostics)?;
+    // The transformer leaves the scopes out of step with the tree.
+    Ok(SemanticBuilder::new().build(program).semantic.into_scoping())
+}
+
+fn print(path: &Path, program: &Program, source: &mut Source) {
+    let options = CodegenOptions { source_map_path: Some(path.into()), ..CodegenOptions::default() };
+    let printed = Codegen::new().with_options(options).build(program);
+    let place = |line: u32, column: u32| (line as usize + 1, column as usize + 1);
+    source.origins = (printed.map.iter().flat_map(|map| map.get_tokens()))
+        .map(|token| {
+            (place(token.get_dst_line(), token.get_dst_col()), place(token.get_src_line(), token.get_src_col()))
+        })
+        .collect();
+    source.needs_helpers = printed.code.contains("babelHelpers.");
+    source.code = printed.code;
+}
+
+/// Another file may pass a type on with a plain `export { Name } from`, and that file alone does not
+/// show that it is a type. An export of `undefined` lets the two be linked.
+fn export_erased_names(declared: Vec<String>, program: &Program, code: &mut String) {
+    let kept = exports::names(program);
+    let erased = declared.iter().filter(|name| *name != "default" && !kept.contains(name));
+    for (index, name) in erased.enumerate() {
+        let _ = writeln!(code, "var __type{index}; export {{ __type{index} as {} }};", crate::text::quoted(name));
+    }
+}
+
+/// Turns offsets into lines and columns.
+pub struct Lines<'t> {
+    text: &'t str,
+    starts: Vec<usize>,
+}
+
+impl<'t> Lines<'t> {
+    fn of(text: &'t str) -> Self {
+        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
+        Self { text, starts: [0].into_iter().chain(after_breaks).collect() }
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        let offset = span.start as usize;
+        let line = self.starts.partition_point(|start| *start <= offset);
+        (line, self.text.get(self.starts[line - 1]..offset).map_or(0, |before| before.chars().count()) + 1)
+    }
+
+    fn refuse(&self, diagnostics: &Diagnostics) -> Result<()> {
+        let Some(error) = diagnostics.errors().next() else { return Ok(()) };
+        let label =
+            error.labels.iter().find(|label| label.primary()).or(error.labels.iter().max_by_key(|l| l.offset()));
+        let (line, column) = self.place(Span::empty(label.map_or(0, |label| label.offset() as u32)));
+        let problem = Diagnostic::new(format!("syntax error: {}", error.message)).at(line, column);
+        Err(problem.fix(error.help.as_deref().unwrap_or("correct the code at that line and column")))
+    }
+}

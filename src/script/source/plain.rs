@@ -1,0 +1,22 @@
+//! JavaScript in a build that has no parser. Node finds its syntax errors, and asks for its imports.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Source, format_of, is_typescript};
+use crate::diagnostic::{Diagnostic, Result};
+
+pub fn compile(path: &Path, code: String, in_module_package: bool) -> Result<Source> {
+    static MODULE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)(^|;)\s*(import\s*[{*"']|import\s+\w|export\s*[{*]|export\s+\w)|\bimport\.meta\b"#)
+            .expect("valid")
+    });
+    if is_typescript(path) {
+        let problem = Diagnostic::new("this build of clawhooks cannot run TypeScript");
+        return Err(problem.fix("build it with the feature `typescript`, or compile the file to JavaScript"));
+    }
+    let format = format_of(path, in_module_package, MODULE_SYNTAX.is_match(&code), code.contains("module.exports"));
+    Ok(Source { format, code, ..Source::default() })
+}
