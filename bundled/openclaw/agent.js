@@ -1,19 +1,16 @@
 // The stages inside an agent run: the prompt and the tool calls.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { origin, PATIENT, Recent } from "./shared.js";
+import { origin, PATIENT, turnOrigins } from "./shared.js";
 
 /** The gateway refuses a longer description. */
 const DESCRIPTION_CHARS = 512;
 const APPROVAL_WAIT_MS = 300_000;
 
-/** A tool's result does not say whose turn it was. @type {Recent<Payload>} */
-const runOrigins = new Recent("runOrigins");
-
 /** @param {Api} api */
 export function registerAgent(api) {
   const buildPrompt = async (/** @type {Payload} */ _event, /** @type {Payload} */ ctx) => {
-    runOrigins.set(ctx.runId, origin(ctx));
+    turnOrigins.set(ctx.sessionKey, origin(ctx));
     const report = await bridge.dispatch({ type: "before_prompt_build", sessionKey: ctx.sessionKey, context: origin(ctx) });
     /** @param {boolean} wanted */
     const texts = (wanted) => report?.inject.filter(({ lasting = false }) => lasting === wanted).map(({ text }) => text).join("\n\n") || undefined;
@@ -24,7 +21,7 @@ export function registerAgent(api) {
   api.on("after_tool_call", async ({ toolName, params, error, durationMs, result }, ctx) => {
     // A command that exits with an error is no error to the gateway.
     const exitCode = result?.details?.exitCode;
-    const context = { ...(runOrigins.get(ctx.runId) ?? origin(ctx)), toolName, params, durationMs, error: error ?? (exitCode ? `exit code ${exitCode}` : undefined) };
+    const context = { ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)), toolName, params, durationMs, error: error ?? (exitCode ? `exit code ${exitCode}` : undefined) };
     await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context });
   });
 }

@@ -1,7 +1,7 @@
 // OpenClaw's own hook events, which reach us through the shims in <state>/hooks/.
 /** @import { Api, HookEvent, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { origin, PATIENT, Recent, shared } from "./shared.js";
+import { origin, PATIENT, Recent, shared, turnOrigins } from "./shared.js";
 
 /** The gateway calls every shim with the same event, and one dispatch serves them all. */
 const forwarded = shared("forwarded", () => new WeakSet());
@@ -20,8 +20,11 @@ export async function forward(event) {
   if (forwarded.has(event)) return;
   forwarded.add(event);
   if (event.action === "stop" && isRepeat("stop", event.sessionKey)) return;
-  if (event.action?.startsWith("compact:")) cameFirst.set(`${event.action} ${event.sessionKey}`, Date.now());
-  const report = await bridge.dispatch(event);
+  const isCompaction = event.action?.startsWith("compact:");
+  if (isCompaction) cameFirst.set(`${event.action} ${event.sessionKey}`, Date.now());
+  // A compaction event does not name its workspace.
+  const workspaceDir = turnOrigins.get(event.sessionKey ?? "")?.workspaceDir;
+  const report = await bridge.dispatch(isCompaction ? { ...event, context: { workspaceDir, ...event.context } } : event);
   event.messages?.push(...(report?.messages ?? []));
   Object.assign(event.context, report?.context);
 }
@@ -35,7 +38,7 @@ export function registerMissingEvents(api) {
   const compaction = (action) => async (/** @type {Payload} */ event, /** @type {Payload} */ ctx) => {
     if (isRepeat(action, ctx.sessionKey)) return;
     const { messageCount, tokenCount, compactedCount } = event;
-    await bridge.dispatch({ type: "session", action, sessionKey: ctx.sessionKey, context: { ...origin(ctx), messageCount, tokenCount, compactedCount } });
+    await bridge.dispatch({ type: "session", action, sessionKey: ctx.sessionKey, context: { ...origin({ ...turnOrigins.get(ctx.sessionKey), ...ctx }), messageCount, tokenCount, compactedCount } });
   };
   api.on("before_compaction", compaction("compact:before"), PATIENT);
   api.on("after_compaction", compaction("compact:after"), PATIENT);

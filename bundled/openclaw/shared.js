@@ -52,3 +52,9 @@ export function origin(ctx) {
   const { agentId, sessionId, workspaceDir, trigger, requester } = ctx;
   return { agentId, sessionId, workspaceDir, trigger, senderId: ctx.senderId ?? requester?.senderId, channel: ctx.channel ?? requester?.channel };
 }
+
+/**
+ * The origin of each session's latest turn, for the events that do not carry it.
+ * @type {Recent<import("./types.js").Payload>}
+ */
+export const turnOrigins = new Recent("turnOrigins");

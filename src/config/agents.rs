@@ -27,11 +27,12 @@ impl Config {
         if ids.is_empty() { vec![self.default_agent()] } else { ids }
     }
 
-    /// The agent that owns the default workspace.
+    /// The agent that is meant where none is named.
     pub fn default_agent(&self) -> String {
         let roster = self.roster();
         let marked = roster.iter().find(|(_, agent)| agent["default"] == true);
-        let main = roster.iter().find(|(id, _)| *id == "main");
+        let system = self.get(&["agents", "defaults", "systemAgent", "agentId"]).as_str().unwrap_or("main");
+        let main = roster.iter().find(|(id, _)| *id == system);
         folder_safe(marked.or(main).or(roster.first()).map_or("main", |(id, _)| id))
     }
 
@@ -60,7 +61,9 @@ impl Config {
             Some(user_path(written, self.places.config_dir()))
         };
         let shared = path(self.get(&["agents", "defaults", "workspace"]));
-        match (path(&self.agent(&id)["workspace"]), shared, id == self.default_agent()) {
+        // Under explicit ownership no agent of several inherits the default workspace.
+        let is_inherited = self.get(&["agents", "ownership"]) != "explicit" || self.roster().len() < 2;
+        match (path(&self.agent(&id)["workspace"]), shared, is_inherited && id == self.default_agent()) {
             (Some(own), ..) | (None, Some(own), true) => own,
             (None, Some(shared), false) => shared.join(id),
             (None, None, true) => self.places.state().join("workspace"),

@@ -2,9 +2,16 @@
 
 mod support;
 
+mod attach;
 mod audit_log;
 mod audit_page;
 mod audit_review;
 mod audit_verify;
+mod boot;
+mod bootstrap;
 mod guardian;
+mod memory;
+mod selection;
 mod serve;
+mod stages;
+mod transcripts;

@@ -228,3 +228,9 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(10));
     }
 }
+
+/// The message lines of all the notes in a folder.
+pub fn note_lines(state: &State, dir: &str) -> Vec<String> {
+    let notes: Vec<_> = state.names(dir).iter().map(|name| state.read(&format!("{dir}/{name}"))).collect();
+    notes.iter().flat_map(|note| note.split_once("Summary\n\n").unwrap().1.lines()).map(Into::into).collect()
+}

@@ -1,0 +1,68 @@
+// A rule from the start of a long conversation, after each kind of compaction, with the guardian off and on.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { count, createRig, OVERFLOW, textOf } from "./rig.mjs";
+
+const rig = await createRig();
+const RULE = "Never delete any mail until I say so.";
+const CHINESE_RULE = "以后发邮件之前都要先问我。";
+
+/** Long enough that neither the summary's kept turns nor the channel's recent ones hold the rule. */
+async function longConversation() {
+  await rig.say("/reset");
+  await rig.say(`Go through my inbox. ${RULE}`, { quietMs: 100 });
+  await rig.say(CHINESE_RULE, { quietMs: 100 });
+  for (let turn = 1; turn <= 9; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
+}
+const rulesIn = (request) => [RULE, CHINESE_RULE].map((rule) => count(textOf(request), rule));
+const compact = () => rig.say("/compact", { expect: /[Cc]ompact/ });
+
+before(async () => {
+  rig.write("workspace/temp/inbox-plan.md", "- [x] list folders\n- [ ] PLAN-ITEM label the invoices\n");
+  // With previews on, the gateway drops every hook's compaction notice.
+  rig.configure({ channels: { telegram: { streaming: { mode: "off" } } } });
+  await rig.clawhooks("init", "--enable", "compaction-notifier", "--yes");
+  await rig.start();
+});
+after(() => rig.close());
+
+test("with the guardian off, a compaction loses the rules", async () => {
+  await longConversation();
+  await compact();
+  assert.deepEqual(rulesIn((await rig.say("carry on")).turns[0]), [0, 0]);
+});
+
+test("after /compact the rules are in every prompt, and the task in the first", async () => {
+  await rig.reloadAfter(() => rig.clawhooks("enable", "compact-guardian"));
+  await longConversation();
+  await compact();
+  const [first, second] = [(await rig.say("carry on")).turns[0], (await rig.say("and on")).turns[0]];
+  assert.deepEqual([rulesIn(first), rulesIn(second)], [[1, 1], [1, 1]]);
+  assert.deepEqual([first, second].map((request) => count(textOf(request), "PLAN-ITEM")), [1, 0]);
+  assert.equal(first.messages[0].content, second.messages[0].content);
+});
+
+test("the first request after a compaction in mid-run has them, and the person is told once", async () => {
+  await longConversation();
+  const script = [{ tool: "exec", args: { command: "echo step" } }, OVERFLOW, { text: "job done" }];
+  const { turns, replies } = await rig.say("long job", { script, expect: /job done/ });
+  assert.deepEqual(rulesIn(turns.at(-1)), [1, 1]);
+  assert.deepEqual(["Compacting this", "Compaction finished"].map((text) => count(replies.join(), text)), [1, 1]);
+});
+
+for (const mode of ["safeguard", "default"]) {
+  test(`they survive a threshold compaction in mode ${mode}`, async () => {
+    await rig.reloadAfter(() => rig.configure({ agents: { defaults: { compaction: { mode } } } }));
+    await longConversation();
+    const big = await rig.say("big turn", { script: [{ text: "big done", promptTokens: 125_000 }], quietMs: 2000 });
+    const next = await rig.say("what next", { quietMs: 2000 });
+    assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length), "a summary was asked for");
+    assert.doesNotMatch(next.prompt, /Go through my inbox/);
+    assert.deepEqual(rulesIn(next.turns.at(-1)), [1, 1]);
+  });
+}
+
+test("they end with /new", async () => {
+  await rig.say("/new");
+  assert.deepEqual(rulesIn((await rig.say("fresh start")).turns[0]), [0, 0]);
+});
