@@ -22,7 +22,10 @@ export async function serveHost(gateway, method, { prompt, agentId, workspaceDir
       runId: id,
       sessionPersistence: "detached",
       terminalReplyExpectation: "optional",
-      ...{ agentId, workspaceDir, prompt, timeoutMs },
+      agentId,
+      workspaceDir,
+      prompt,
+      timeoutMs,
       ...oneCall,
     }),
   );

@@ -5,6 +5,7 @@ mod attach;
 mod audit;
 mod check;
 mod completions;
+mod demo;
 mod emit;
 mod guardian;
 mod info;
@@ -62,6 +63,8 @@ enum Command {
     Detach(attach::Options),
     /// Say whether everything is working
     Status,
+    /// Play a short day through the hooks, with no set-up
+    Demo,
     /// List the hooks, and whether each runs
     List(list::Options),
     /// Show one hook in detail
@@ -103,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Init(options) => init::run(&global, &options),
         Command::Attach(options) => attach::attach(&global, &options),
         Command::Detach(options) => attach::detach(&global, &options),
+        Command::Demo => demo::run(&global),
         Command::Status => status::run(&global),
         Command::List(options) => list::run(&global, &options),
         Command::Info(options) => info::run(&global, &options),

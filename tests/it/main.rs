@@ -9,6 +9,8 @@ mod audit_review;
 mod audit_verify;
 mod boot;
 mod bootstrap;
+mod demo;
+mod faults;
 mod guardian;
 mod memory;
 mod selection;

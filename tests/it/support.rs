@@ -177,6 +177,12 @@ impl Server {
         assert!(self.child.wait().unwrap().success());
         self.lines.iter().map(|line| serde_json::from_str(&line).unwrap()).collect()
     }
+
+    /// `kill -9`. Gives the answers that were written before it and not received yet.
+    pub fn kill(mut self) -> Vec<Value> {
+        self.child.kill().unwrap();
+        self.lines.iter().filter_map(|line| serde_json::from_str(&line).ok()).collect()
+    }
 }
 
 impl Drop for Server {

@@ -1,0 +1,14 @@
+use crate::support::*;
+
+#[test]
+fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
+    let state = State::new();
+    let shown = state.ok(&["demo"]);
+    for hook in each(&state.json(&["list"])["hooks"], "name") {
+        assert!(shown.contains(&format!("{hook}: ok")), "{hook} is missing from:\n{shown}");
+    }
+    let demo = state.json(&["demo"]);
+    assert!(injected(&demo["steps"][5]["report"]).contains("Never delete any mail until I say so."));
+    assert!(shown.contains("[secret redacted]") && !shown.contains("sk-demo"));
+    assert!(!state.path("").exists());
+}
