@@ -38,6 +38,19 @@ impl Client {
         self.receive()
     }
 
+    /// A memory figure of the child's, such as `VmRSS`, in MiB.
+    pub fn mib(&self, field: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        status.split_once(field).unwrap().1.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+
+    /// The processor time of the threads that the child has now.
+    pub fn cpu_time(&self) -> std::time::Duration {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap();
+        let stats = threads.map(|thread| std::fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap());
+        std::time::Duration::from_nanos(stats.map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap()).sum())
+    }
+
     /// A round trip in which a hook must have done its work.
     pub fn dispatch(&mut self, line: &str) {
         let answer = self.round_trip(line);

@@ -8,12 +8,23 @@ mod audit;
 mod bench;
 mod client;
 mod commands;
+mod gateway;
+mod hooks;
+mod openclaw;
+mod samples;
+mod scale;
 
 use bench::Bench;
 
 type Group = (&'static str, fn(&mut Bench));
 
-const GROUPS: &[Group] = &[("commands", commands::run), ("audit", audit::run)];
+const GROUPS: &[Group] = &[
+    ("commands", commands::run),
+    ("hooks", hooks::run),
+    ("scale", scale::run),
+    ("gateway", gateway::run),
+    ("audit", audit::run),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -57,7 +57,7 @@ for (const mode of ["safeguard", "default"]) {
     const big = await rig.say("big turn", { script: [{ text: "big done", promptTokens: 125_000 }], quietMs: 2000 });
     const next = await rig.say("what next", { quietMs: 2000 });
     assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length), "a summary was asked for");
-    assert.doesNotMatch(next.prompt, /Go through my inbox/);
+    assert.doesNotMatch(next.prompt, /what is in folder 1/);
     assert.deepEqual(rulesIn(next.turns.at(-1)), [1, 1]);
   });
 }
