@@ -54,7 +54,7 @@ fn after_introduction(sentence: &str) -> Option<&str> {
     let classes = classes_in(&sentence[..colon]).fold(0, |set, class| set | class);
     let has = |names: &[&str]| classes & LEXICON.set(names) != 0;
     let names_a_document = has(&["document", "reply"]) && has(&["once", "this"]);
-    let is_own_rule = has(&["standing", "always", "whenever", "never", "remember", "withdraw"]);
+    let is_own_rule = has(&["lasting", "standing", "always", "whenever", "never", "remember", "withdraw"]);
     let introduces = has(&["rework", "said"]) || (names_a_document && !has(&["rule"]));
     (introduces && !is_own_rule).then(|| sentence[colon + mark.len()..].trim_start())
 }

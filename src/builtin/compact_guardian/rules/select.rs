@@ -1,11 +1,16 @@
 //! Turns scored passages into the stretches of text to keep.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use super::lexicon::{Classes, LEXICON};
 use super::turn::Turn;
 
 /// A passage that scores at least this is a rule.
 pub const THRESHOLD: f32 = 0.0;
+
+/// The least that a clause scores if it says in so many words that it is a rule.
+const PLAIN_SCORE: f32 = 0.5;
 
 /// A sentence beside a rule often gives its reason or its second half, and is kept from this score.
 const COMPANION_THRESHOLD: f32 = -3.0;
@@ -22,7 +27,10 @@ pub type Scored = (Range<usize>, f32);
 /// The byte ranges of the rules among `passages`, in order, each with its best score.
 pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Scored> {
     let mut best_of_sentence = vec![f32::MIN; turn.sentences.len()];
-    for (run, score) in &passages {
+    for (run, score) in &mut passages {
+        if run.len() == 1 && is_plain_rule(turn, run.start) {
+            *score = score.max(PLAIN_SCORE);
+        }
         let sentence = turn.clauses[run.start].sentence;
         if sentence == turn.clauses[run.end - 1].sentence {
             best_of_sentence[sentence] = best_of_sentence[sentence].max(*score);
@@ -44,6 +52,18 @@ pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Scored> {
         }
     }
     join(turn, &kept)
+}
+
+/// Whether the clause has a phrase such as "from now on", or starts a sentence with "never" or "always".
+fn is_plain_rule(turn: &Turn, index: usize) -> bool {
+    static LASTING: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&["lasting"]));
+    static QUESTION: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&["question"]));
+    let clause = &turn.clauses[index];
+    let text = &turn.text[clause.range.clone()];
+    let starts_with = |word: &str| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    let is_question = *QUESTION >> turn.words[clause.words.start].class & 1 == 1;
+    let is_command = turn.is_boundary(index) && ["never ", "always "].into_iter().any(starts_with);
+    (clause.classes & *LASTING != 0 && !is_question) || (is_command && !starts_with("never mind"))
 }
 
 /// Grows a rule to whole sentences, to its companions, and over the list that it introduces.
