@@ -17,6 +17,7 @@ mod rules;
 mod text;
 
 use std::error::Error;
+use std::ops::Range;
 
 use corpus::Tally;
 use model::{Example, Model};
@@ -24,8 +25,9 @@ use rules::features::{BIAS, passages};
 use rules::turn::Turn;
 
 const FOLDS: usize = 5;
-/// The threshold lets through this share of the public prompts.
-const QUOTED_SHARE: f32 = 0.12;
+/// The threshold is the mean of those that let these percentages of the public prompts through.
+/// A single one would depend on a single prompt.
+const QUOTED_PERCENT: Range<usize> = 8..14;
 /// Each rule is shown alone, and inside this many requests.
 const BURIALS: usize = 3;
 /// A filled frame counts for less than a turn that was written whole.
@@ -124,7 +126,8 @@ fn threshold(folds: &[(Model, Corpus)]) -> f32 {
         scores.extend(unseen.public.iter().map(|prompt| best(prompt).map_or(f32::MIN, |b| b.1)));
     }
     scores.sort_by(|left, right| right.total_cmp(left));
-    scores[(scores.len() as f32 * QUOTED_SHARE) as usize]
+    let band = &scores[scores.len() * QUOTED_PERCENT.start / 100..scores.len() * QUOTED_PERCENT.end / 100];
+    band.iter().sum::<f32>() / band.len() as f32
 }
 
 fn quotes<'a>(model: &Model, text: &'a str) -> Vec<&'a str> {
