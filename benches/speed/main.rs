@@ -9,6 +9,7 @@ mod bench;
 mod client;
 mod commands;
 mod gateway;
+mod guardian;
 mod hooks;
 mod openclaw;
 mod samples;
@@ -24,6 +25,7 @@ const GROUPS: &[Group] = &[
     ("scale", scale::run),
     ("gateway", gateway::run),
     ("audit", audit::run),
+    ("guardian", guardian::run),
 ];
 
 fn main() {

@@ -31,7 +31,9 @@ const QUOTED_PERCENT: Range<usize> = 8..14;
 /// Each rule is shown alone, and inside this many requests.
 const BURIALS: usize = 3;
 /// A filled frame counts for less than a turn that was written whole.
-const FRAME_IMPORTANCE: f32 = 0.3;
+const FRAME_IMPORTANCE: f32 = 0.15;
+/// A real prompt has many passages to learn from, and each step takes one.
+const PUBLIC_SHOWINGS: usize = 5;
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/builtin/compact_guardian/rules/weights.bin");
 
 struct Corpus {
@@ -48,8 +50,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         public: corpus::public_prompts(&prompts, 0)?,
     };
     let framed = Corpus {
-        rules: frames::filled("frames-rules", 6)?,
-        ordinary: frames::filled("frames-ordinary", 10)?,
+        rules: frames::filled("frames-rules", 14)?,
+        ordinary: frames::filled("frames-ordinary", 20)?,
         public: Vec::new(),
     };
     let random = &mut fastrand::Rng::with_seed(1);
@@ -103,7 +105,7 @@ impl Corpus {
                 for _ in 0..burials {
                     let turn = self.buried(rule, random);
                     let start = turn.find(rule.as_str()).expect("the rule was put there");
-                    examples.push(Example::rule(&turn, start..start + rule.len(), importance / burials as f32));
+                    examples.push(Example::rule(&turn, start..start + rule.len(), importance * 1.4 / burials as f32));
                 }
             }
             for turn in &corpus.ordinary {
@@ -113,7 +115,7 @@ impl Corpus {
             }
         }
         for prompt in &self.public {
-            examples.extend([(); 2].map(|()| Example::ordinary(prompt, 1.5)));
+            examples.extend((0..PUBLIC_SHOWINGS).map(|_| Example::ordinary(prompt, 1.0)));
         }
         examples
     }
