@@ -133,7 +133,7 @@ fn threshold(folds: &[(Model, Corpus)]) -> f32 {
 }
 
 fn quotes<'a>(model: &Model, text: &'a str) -> Vec<&'a str> {
-    let turn = Turn::read(text, |_| true);
+    let turn = Turn::read(text);
     let mut scored = Vec::new();
     passages(&turn, |run, features| scored.push((run, model.score(&features))));
     rules::select::select(&turn, scored).into_iter().map(|(range, _)| &text[range]).collect()

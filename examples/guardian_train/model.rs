@@ -34,12 +34,12 @@ pub struct Example {
 impl Example {
     pub fn ordinary(text: &str, importance: f32) -> Self {
         let mut all = Vec::new();
-        passages(&Turn::read(text, |_| true), |_, features| all.push(features));
+        passages(&Turn::read(text), |_, features| all.push(features));
         Self { passages: all, widest: None, importance }
     }
 
     pub fn rule(text: &str, rule: Range<usize>, importance: f32) -> Self {
-        let turn = Turn::read(text, |_| true);
+        let turn = Turn::read(text);
         let (mut inside, mut widths) = (Vec::new(), Vec::new());
         passages(&turn, |run, features| {
             let range = turn.range_of(&run);

@@ -16,7 +16,7 @@ pub mod turn;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use features::{Evidence, WEIGHTS};
 use turn::Turn;
@@ -26,11 +26,15 @@ pub const WEIGHT_SCALE: f32 = 48.0;
 
 static MODEL: &[u8; WEIGHTS] = include_bytes!("weights.bin");
 
+/// Matching case keeps the search fast, and tells "Don't touch it" from "I don't know".
 static CUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let cues = "never |always |don't |don’t |do not |from now on|going forward|ask me|before you|i prefer|by the way|btw|\
-                不要|别再|禁止|以后|今后|一律|必须|先问|记住";
-    AhoCorasick::builder().ascii_case_insensitive(true).build(cues.split('|')).expect("the cues are few")
+    let cues = "Never |never |NEVER |Always |always |Don't |Don’t |Do not |DO NOT |ease don|ease do not|rom now on|\
+                oing forward|sk me |I prefer|y the way|btw|不要|别再|禁止|以后|今后|一律|先问|记住";
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(cues.split('|')).expect("the cues are few")
 });
+/// How many bytes on each side of a cue are read, and how many cues of one turn.
+const AROUND_CUE: usize = 400;
+const MAX_CUES: usize = 200;
 
 /// A standing rule, word for word.
 #[derive(Debug, PartialEq)]
@@ -43,19 +47,33 @@ pub struct Found<'a> {
 /// The standing rules of one user turn, in order.
 ///
 /// About `close_reading` bytes at its two ends are scored in full. Between them, where a very long
-/// turn is nearly always pasted matter, only sentences with a plain cue such as "never" are.
+/// turn is nearly always pasted matter, only the sentences around a plain cue such as "never" are.
 pub fn find(text: &str, close_reading: usize) -> Vec<Found<'_>> {
-    let middle = close_reading / 2..text.len().saturating_sub(close_reading / 2);
-    let has_cue = |sentence: &Range<usize>| CUES.is_match(&text[sentence.clone()]);
-    if middle.start == 0 && !has_cue(&middle) {
-        return Vec::new();
-    }
-    let turn =
-        Turn::read(text, |sentence| sentence.start < middle.start || sentence.end > middle.end || has_cue(sentence));
+    let turn = if text.len() <= close_reading {
+        Turn::read(text)
+    } else {
+        Turn::read_regions(text, &regions(text, close_reading / 2))
+    };
     let mut passages = Vec::new();
     features::passages(&turn, |run, Score(sum)| passages.push((run, sum / WEIGHT_SCALE)));
     let rules = select::select(&turn, passages).into_iter();
     rules.map(|(range, score)| Found { text: text[range].trim_end(), score }).collect()
+}
+
+/// The first and last `edge` bytes of a text, and the surroundings of each cue between them.
+fn regions(text: &str, edge: usize) -> Vec<Range<usize>> {
+    let tail = text.len() - edge..text.len();
+    let cues = CUES.find_iter(text).filter(|cue| (edge..tail.start).contains(&cue.start())).take(MAX_CUES);
+    let around = cues.map(|cue| cue.start().saturating_sub(AROUND_CUE)..cue.end() + AROUND_CUE);
+    let mut regions: Vec<Range<usize>> = Vec::new();
+    for next in std::iter::once(0..edge).chain(around).chain([tail.clone()]) {
+        let next = text.floor_char_boundary(next.start)..text.ceil_char_boundary(next.end);
+        match regions.last_mut() {
+            Some(last) if next.start <= last.end => last.end = last.end.max(next.end),
+            _ => regions.push(next),
+        }
+    }
+    regions
 }
 
 #[derive(Default)]

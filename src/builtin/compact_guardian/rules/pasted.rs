@@ -48,6 +48,8 @@ fn after_introduction(sentence: &str) -> Option<&str> {
         return Some(sentence);
     }
     let start = &sentence[..sentence.floor_char_boundary(LONGEST_INTRODUCTION)];
+    // Both colons end in one of these bytes, and most sentences have neither.
+    memchr::memchr2(b':', 0x9A, start.as_bytes())?;
     let (colon, mark) = start
         .match_indices([':', '：'])
         .find(|(at, mark)| !sentence[at + mark.len()..].starts_with(|c: char| c.is_ascii_graphic()))?;

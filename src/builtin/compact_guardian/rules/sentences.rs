@@ -20,35 +20,60 @@ pub struct Sentence {
 /// A line at least this long that stops in mid-sentence was probably wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
 
+/// Only so many bytes of a line are weighed to tell code from prose.
+const LONGEST_CODE_LINE: usize = 2000;
+
 const ABBREVIATIONS: [&str; 12] = ["e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr", "prof", "p.s", "a.m", "p.m"];
 
-pub fn sentences(text: &str) -> Vec<Sentence> {
+/// The sentences that lie within `regions`, which are in order and apart. Blocks are followed
+/// through the whole text, so that a region inside a long piece of code gives nothing.
+pub fn sentences(text: &str, mut regions: &[Range<usize>]) -> Vec<Sentence> {
     let mut found: Vec<Sentence> = Vec::new();
     let (mut at, mut paragraph, mut follows_block) = (0, 0, false);
-    let mut unclosed = Vec::new();
+    let (mut end_of_line, mut unclosed) = (0, Vec::new());
     while at < text.len() {
-        let end = line_end(text, at);
-        let line = text[at..end].trim();
-        let start = end - text[at..end].trim_start().len();
+        if at >= end_of_line {
+            end_of_line = line_end(text, at);
+        }
+        let line = text[at..end_of_line].trim();
+        let start = end_of_line - text[at..end_of_line].trim_start().len();
         let block_end = block_end(text, start, line, &mut unclosed);
         if line.is_empty() || block_end.is_some() {
             paragraph += 1;
             follows_block |= block_end.is_some();
-            at = block_end.unwrap_or(end + 1);
+            at = block_end.unwrap_or(end_of_line + 1);
+            continue;
+        }
+        // A fence may open in the middle of a line, after the words that introduce it.
+        let is_fence = |found: &usize| ["```", "\"\"\""].iter().any(|fence| line[*found..].starts_with(fence));
+        let fence = memchr::memchr2_iter(b'`', b'"', line.as_bytes()).filter(|found| *found > 0).find(is_fence);
+        let end = fence.map_or_else(|| unwrapped_end(text, start..end_of_line), |found| start + found);
+        at = end + usize::from(fence.is_none());
+
+        regions = &regions[regions.partition_point(|region| region.end <= start)..];
+        if regions.first().is_some_and(|region| region.start < end) && is_code(&text[start..end.min(end_of_line)]) {
+            (paragraph, follows_block) = (paragraph + 1, true);
             continue;
         }
         let marker = list_marker_len(line);
-        // A fence may open in the middle of a line, after the words that introduce it.
-        let fence = ["```", "\"\"\""].iter().filter_map(|fence| line.find(fence)).min();
-        let fence = fence.filter(|found| *found > 0).map(|found| start + found);
-        let end = fence.unwrap_or_else(|| unwrapped_end(text, start..end));
-        for range in split_line(&text[..end], start + marker) {
-            let is_list_item = marker > 0;
-            found.push(Sentence { range, line: start, paragraph, is_list_item, follows_block });
-            follows_block = false;
+        for region in regions.iter().take_while(|region| region.start < end) {
+            for range in split_within(text, end.min(start + marker)..end, region) {
+                found.push(Sentence { range, line: start, paragraph, is_list_item: marker > 0, follows_block });
+                follows_block = false;
+            }
         }
-        at = fence.unwrap_or(end + 1);
     }
+    found
+}
+
+/// The sentences of a line that a region holds whole.
+fn split_within(text: &str, line: Range<usize>, region: &Range<usize>) -> Vec<Range<usize>> {
+    let end = line.end.min(region.end);
+    let mut found = split_line(&text[..end], line.start.max(region.start).min(end));
+    if region.end < line.end {
+        found.pop();
+    }
+    found.drain(..found.len().min(usize::from(region.start > line.start)));
     found
 }
 
@@ -76,7 +101,7 @@ fn block_end(text: &str, start: usize, line: &str, unclosed: &mut Vec<String>) -
     {
         return Some(start + len);
     }
-    (line.starts_with('>') || is_code(line)).then(|| line_end(text, start))
+    line.starts_with('>').then(|| line_end(text, start))
 }
 
 /// The length of the mark that opens a block in `line`, and the mark that closes it.
@@ -89,20 +114,22 @@ fn block_marks(line: &str) -> Option<(usize, String)> {
     if matches!(line, "---" | "-----" | "===") {
         return Some((line.len(), format!("\n{line}")));
     }
-    let (tag, _) = line.strip_prefix('<')?.split_once(['>', ' '])?;
+    let (tag, _) = line[..line.floor_char_boundary(60)].strip_prefix('<')?.split_once(['>', ' '])?;
     let is_name = tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     is_name.then(|| (tag.len() + 1, format!("</{tag}>")))
 }
 
 fn is_code(line: &str) -> bool {
+    let line = line.trim_end();
     const OPENINGS: [&str; 9] = ["//", "#", "-- ", "$ ", "def ", "import ", "* @", "<!--", "|"];
     let is_heading = line.starts_with("##");
-    let symbols = line.bytes().filter(|byte| b"{}[]()=<>;\\|".contains(byte)).count();
+    let is_symbol = |byte: &u8| matches!(byte, b'{'..=b'}' | b'['..=b']' | b'(' | b')' | b';'..=b'>');
+    let symbols = line.bytes().take(LONGEST_CODE_LINE).filter(is_symbol).count();
     (OPENINGS.iter().any(|opening| line.starts_with(opening)) && !is_heading)
         || line.ends_with(['{', '}'])
         || (line.ends_with(';') && symbols > 1)
-        || (symbols > 3 && symbols * 7 > line.len())
-        || (line.contains(" = ") && (line.contains(" # ") || line.contains(" // ")))
+        || (symbols > 3 && symbols * 7 > line.len().min(LONGEST_CODE_LINE))
+        || (symbols > 0 && line.contains(" = ") && (line.contains(" # ") || line.contains(" // ")))
 }
 
 fn list_marker_len(line: &str) -> usize {
@@ -131,7 +158,8 @@ fn split_line(text: &str, from: usize) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let (mut start, mut at) = (from, from);
     while at < text.len() {
-        let plain = |byte: &&u8| byte.is_ascii() && !b".!?\"'`".contains(byte);
+        // The four high bytes start every other mark that can end a sentence or open a quotation.
+        let plain = |byte: &&u8| !matches!(byte, b'.' | b'!' | b'?' | b'"' | b'\'' | b'`' | 0xC2 | 0xE2 | 0xE3 | 0xEF);
         at += text.as_bytes()[at..].iter().take_while(plain).count();
         let Some(character) = text[at..].chars().next() else { break };
         let quoted = quotation_len(text, at);

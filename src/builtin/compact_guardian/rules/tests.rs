@@ -54,8 +54,12 @@ fn the_user_is_heard_again_after_a_pasted_document() {
 
 #[test]
 fn a_plain_rule_is_found_in_the_middle_of_a_huge_turn() {
-    let filler = "The quarterly figures were in line with the forecast.\n".repeat(2000);
-    assert!(rules(&format!("{filler}Never delete my backups.\n{filler}")).contains(&"Never delete my backups."));
+    let rule = "Never delete my backups.";
+    for gap in [" ", "\n"] {
+        let filler = format!("What did the forecast say about the third quarter?{gap}").repeat(2000);
+        assert_eq!(rules(&format!("{filler}{rule}{gap}{filler}")), [rule]);
+        assert_eq!(rules(&format!("```\n{filler}{rule}{gap}{filler}```")), [""; 0]);
+    }
 }
 
 proptest! {

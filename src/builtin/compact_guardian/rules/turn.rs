@@ -50,11 +50,14 @@ const SHORTEST_JOINED_CLAUSE: usize = 3;
 static CLAUSE_OPENERS: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&["aside", "joint"]));
 
 impl<'a> Turn<'a> {
-    /// Reads the sentences of `text` that `wanted` accepts.
-    pub fn read(text: &'a str, wanted: impl Fn(&Range<usize>) -> bool) -> Self {
-        let mut sentences = sentences(text);
+    pub fn read(text: &'a str) -> Self {
+        Self::read_regions(text, std::slice::from_ref(&(0..text.len())))
+    }
+
+    /// Reads only the sentences within `regions`, which are in order and apart.
+    pub fn read_regions(text: &'a str, regions: &[Range<usize>]) -> Self {
+        let mut sentences = sentences(text, regions);
         drop_pasted(text, &mut sentences);
-        sentences.retain(|sentence| wanted(&sentence.range));
         let mut turn = Self { text, sentences, clauses: Vec::new(), words: Vec::new() };
         let mut buffer = Vec::new();
         for index in 0..turn.sentences.len() {
