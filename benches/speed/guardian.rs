@@ -47,6 +47,8 @@ pub fn run(bench: &mut Bench) {
         let parsing = median(9, || drop(black_box(serde_json::from_str::<Value>(&line))));
         let snapshot = median(9, || client.dispatch(&line));
         bench.within(&format!("snapshot, {shape}"), snapshot, ("parsing its JSON", parsing), 2.0);
+        let unheard = line.replacen("compact:before", "patch", 1);
+        bench.show("  of which the pipe and serve, with no hook", median(9, || _ = client.round_trip(&unheard)));
     }
     bench.show("prompt, with rules to restore", median(2000, || client.dispatch(&prompt)));
 }

@@ -171,6 +171,11 @@ fn an_approval_is_pending_until_it_is_answered() {
     compact(&mut server, messages.into());
     assert_shows(&prompt(&mut server), &["not approved", question, "rm -r cache"], &[]);
 
+    let go_ahead = user("Go ahead.");
+    compact(&mut server, json!([{"role": "assistant", "content": "Shall I send the report?"}, go_ahead]));
+    compact(&mut server, json!([go_ahead]));
+    assert_shows(&prompt(&mut server), &[question], &["the report"]);
+
     compact(&mut server, json!([user("/approve 7c1d9e20 deny"), user("The migration is approved.")]));
     assert_shows(&prompt(&mut server), &["Latest request"], &["not approved"]);
 }

@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::task::excerpt;
+use crate::files::stored::digest;
 
 /// A question comes at the end of a reply, so only this many bytes are searched.
 const SEARCHED_BYTES: usize = 600;
@@ -18,6 +19,9 @@ pub struct Approval {
     pub kind: Kind,
     /// Whether the owner has since spoken of something else.
     pub passed_over: bool,
+    /// The explicit answers that went to another question. Hosts show a turn more than once, and
+    /// one "approved" must not settle a second question when it is read again.
+    pub outlived: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,16 +37,16 @@ pub enum Kind {
     Command(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Answer {
     /// "yes" or "no", which answers only what was just asked.
     Bare,
-    /// "approved" or "go ahead", which also answers an earlier question.
-    Explicit,
+    /// "approved" or "go ahead", which also answers an earlier question. With a digest of its text.
+    Explicit(String),
 }
 
 fn pattern(alternatives: &[&str]) -> Regex {
-    // ASCII case and word rules keep the regex on its fast path in Chinese text.
+    // ASCII word boundaries keep the regex on its fast path in Chinese text.
     let alternatives = alternatives.join("|").replace(r"\b", r"(?-u:\b)");
     Regex::new(&alternatives).expect("valid")
 }
@@ -114,13 +118,16 @@ pub fn awaited_in(words: &str) -> Option<Approval> {
 /// Whether a short turn settles a question, either way.
 pub fn answer_in(words: &str) -> Option<Answer> {
     let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
-    let answer =
-        if EXPLICIT.is_match(&lower) { Answer::Explicit } else { BARE.is_match(&lower).then_some(Answer::Bare)? };
+    let answer = if EXPLICIT.is_match(&lower) {
+        Answer::Explicit(digest(words))
+    } else {
+        BARE.is_match(&lower).then_some(Answer::Bare)?
+    };
     (!UNDECIDED.is_match(&lower) && !WAITING.is_match(&lower)).then_some(answer)
 }
 
 pub fn approval(text: &str, kind: Kind) -> Approval {
-    Approval { text: excerpt(text, APPROVAL_CHARS), kind, passed_over: false }
+    Approval { text: excerpt(text, APPROVAL_CHARS), kind, passed_over: false, outlived: Vec::new() }
 }
 
 /// The part that is searched, and the same in lower case at the same offsets.

@@ -1,5 +1,6 @@
 //! What a person really typed in a user turn, and the rules in it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -55,9 +56,13 @@ pub struct Speech {
 
 /// The sender's own words, if a person sent the message.
 pub fn words_of(message: &Message) -> Option<String> {
-    let Utterance::Speech(mut words) = (message.role == Role::User).then(|| message.utterance())? else { return None };
-    if memchr::memchr2(b'[', b'<', words.as_bytes()).is_some() {
-        words = QUOTED_BY_CHANNEL.replace_all(&words, "").trim().into();
+    let speech = |utterance| if let Utterance::Speech(words) = utterance { Some(words) } else { None };
+    let mut words = speech((message.role == Role::User).then(|| message.utterance())?)?;
+    if memchr::memchr2(b'[', b'<', words.as_bytes()).is_some()
+        && let Cow::Owned(own) = QUOTED_BY_CHANNEL.replace_all(&words, "")
+    {
+        // What was taken out may have stood before the channel's metadata.
+        words = speech(Utterance::of(&own))?;
     }
     Some(words).filter(|words| !words.is_empty() && !NOT_A_PERSONS.iter().any(|start| words.starts_with(start)))
 }

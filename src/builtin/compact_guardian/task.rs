@@ -101,16 +101,21 @@ impl Task {
         if !speech.is_owners {
             return;
         }
-        let is_answered = |approval: &Approval| match (speech.answer, &approval.kind) {
+        let is_answered = |approval: &Approval| match (&speech.answer, &approval.kind) {
             (None, _) | (_, Kind::Command(_)) => false,
-            (Some(Answer::Explicit), _) => true,
+            (Some(Answer::Explicit(answer)), _) => !approval.outlived.contains(answer),
             (Some(Answer::Bare), kind) => !approval.passed_over && *kind != Kind::Review,
         };
         if let Some(index) = self.approvals.iter().rposition(is_answered) {
             self.approvals.remove(index);
         }
         self.approvals.retain(|approval| approval.kind != Kind::Offer);
-        self.approvals.iter_mut().for_each(|approval| approval.passed_over = true);
+        for approval in &mut self.approvals {
+            approval.passed_over = true;
+            if let Some(Answer::Explicit(answer)) = &speech.answer {
+                move_to_end(&mut approval.outlived, answer.clone(), MAX_APPROVALS);
+            }
+        }
         speech.awaited.into_iter().for_each(|review| self.wait_for(review));
     }
 
