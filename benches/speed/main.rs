@@ -14,6 +14,7 @@ mod hooks;
 mod openclaw;
 mod samples;
 mod scale;
+mod scripts;
 
 use bench::Bench;
 
@@ -22,6 +23,7 @@ type Group = (&'static str, fn(&mut Bench));
 const GROUPS: &[Group] = &[
     ("commands", commands::run),
     ("hooks", hooks::run),
+    ("scripts", scripts::run),
     ("scale", scale::run),
     ("gateway", gateway::run),
     ("audit", audit::run),

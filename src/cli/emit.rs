@@ -3,13 +3,18 @@
 use std::process::ExitCode;
 
 use clap::Args;
+use serde_json::{Map, Value, json};
 
-use super::{Global, block_on, output};
+use super::{Global, block_on, output, sample};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::discover::Found;
 use crate::dispatch::{Outcome, Report};
-use crate::event::Event;
+use crate::event::{self, Event};
 use crate::runtime::Runtime;
+use crate::script::log::Tail;
 use crate::{json, text};
+
+const MAX_LOG_LINES: usize = 200;
 
 #[derive(Args)]
 pub struct Options {
@@ -21,38 +26,77 @@ pub struct Options {
     /// The event's context, as a JSON object
     #[arg(long, value_name = "JSON")]
     context: Option<String>,
-    /// Try only this hook, enabled or not
+    /// Try only this hook, enabled or not, with a sample context that --context adds to
     #[arg(long, value_name = "NAME")]
     hook: Option<String>,
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let config = global.config()?;
-    let agent_id = global.agent_id(&config)?;
+    let (agent_id, inventory) = (global.agent_id(&config)?, global.inventory(&config)?);
     let mut event =
         Event::new(&options.key, options.session.clone().unwrap_or_else(|| format!("agent:{agent_id}:main")));
-    if let Some(context) = &options.context {
-        let given = json::parse_json5(context).map_err(|problem| problem.in_file("--context"))?;
-        let not_an_object =
-            || Diagnostic::new("--context is not an object").fix(r#"write it as '{"content": "hello"}'"#);
-        given
-            .as_object()
-            .ok_or_else(not_an_object)?
-            .iter()
-            .for_each(|(field, value)| event.context.set(field, value.clone()));
+    let given = options.context.as_deref().map(read_context).transpose()?.unwrap_or_default();
+    given.into_iter().for_each(|(field, value)| event.context.set(&field, value));
+    if let Some(name) = &options.hook {
+        refuse_if_deaf(&inventory.find(name)?.found, &event)?;
+        for (field, value) in sample::context(&event, &config) {
+            if !event.context.contains(&field) {
+                event.context.set(&field, value);
+            }
+        }
     }
-    let report = block_on(async {
+    let scripts = inventory.hooks.iter().map(|hook| &hook.found).filter(|found| found.handler.is_some());
+    let tails: Vec<_> = scripts.map(|found| (found.name(), Tail::of(config.places(), found.name()))).collect();
+
+    let mut report = block_on(async {
         let runtime = Runtime::builder(global.places()).only(options.hook.clone()).build()?;
         let report = runtime.dispatch(event).await;
         runtime.shutdown().await;
         Ok(report)
     })?;
+    if report.hooks.is_empty() && !event::is_known(&options.key) {
+        report.warnings.push(event::unknown(&options.key).to_string());
+    }
+    let ran = tails.iter().filter(|(name, _)| report.hooks.iter().any(|run| run.name == *name));
+    let logs: Vec<_> = ran.flat_map(|(name, tail)| tail.lines().into_iter().map(move |line| (*name, line))).collect();
     if global.json {
-        output::json(&report)
+        let mut printed = json!(report);
+        if options.hook.is_some() {
+            printed["logs"] = logs.into_iter().map(|(_, line)| line).collect();
+        }
+        output::json(&printed);
     } else {
-        show(&report)
+        show(&report);
+        logs.iter().take(MAX_LOG_LINES).for_each(|(name, line)| output::problem(&format!("log of {name}"), line));
+        if logs.len() > MAX_LOG_LINES {
+            output::say(format!("The rest is in {}.", config.places().own("logs").display()));
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn read_context(written: &str) -> Result<Map<String, Value>> {
+    match json::parse_json5(written).map_err(|problem| problem.in_file("--context"))? {
+        Value::Object(fields) => Ok(fields),
+        _ => Err(Diagnostic::new("--context is not an object").fix(r#"write it as '{"content": "hello"}'"#)),
+    }
+}
+
+fn refuse_if_deaf(found: &Found, event: &Event) -> Result<()> {
+    let (name, key, events) = (found.name(), event.key(), &found.manifest.events);
+    match &found.problem {
+        _ if found.manifest.listens_to(event) => Ok(()),
+        Some(problem) => Err(problem.clone()),
+        None if !event::is_known(&key) => Err(event::unknown(&key)),
+        None if events.is_empty() => {
+            Err(Diagnostic::new(format!("`{name}` has no events")).fix("`clawhooks check` says more"))
+        }
+        None => {
+            let problem = Diagnostic::new(format!("`{name}` does not listen to {key}"));
+            Err(problem.fix(format!("its events are {}", events.join(", "))))
+        }
+    }
 }
 
 /// A report for people.

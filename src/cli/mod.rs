@@ -12,8 +12,10 @@ mod info;
 mod init;
 mod list;
 mod memory;
+mod new;
 mod output;
 mod plugin;
+mod sample;
 mod serve;
 mod status;
 mod switch;
@@ -75,6 +77,8 @@ enum Command {
     Enable(switch::Enable),
     /// Switch a hook off
     Disable(switch::Disable),
+    /// Write a new script hook
+    New(new::Options),
     /// Send one event through the hooks
     Emit(emit::Options),
     /// Answer JSON-RPC on standard input and output
@@ -113,6 +117,7 @@ pub fn main() -> ExitCode {
         Command::Check(options) => check::run(&global, &options),
         Command::Enable(options) => switch::enable(&global, &options),
         Command::Disable(options) => switch::disable(&global, &options),
+        Command::New(options) => new::run(&global, &options),
         Command::Emit(options) => emit::run(&global, &options),
         Command::Serve(options) => serve::run(&global, &options),
         Command::Audit(options) => audit::run(&global, &options),

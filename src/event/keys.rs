@@ -89,6 +89,13 @@ pub fn is_known(key: &str) -> bool {
     key == EVERY_EVENT || known().any(|known| known == key)
 }
 
+/// The problem with a key that is not [known](is_known).
+pub fn unknown(key: &str) -> crate::Diagnostic {
+    let every = || format!("the events are {}", known().collect::<Vec<_>>().join(", "));
+    let fix = suggest(key).map_or_else(every, |meant| format!("did you mean `{meant}`?"));
+    crate::Diagnostic::new(format!("unknown event `{}`: no host emits it", crate::text::clip(key, 100))).fix(fix)
+}
+
 /// The real key that the author of an unknown one most likely meant.
 pub fn suggest(key: &str) -> Option<&'static str> {
     // Invented names are seldom near in spelling, but their words show the intent.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub use fields::Fields;
 pub use keys::Stage;
-pub(crate) use keys::{EVENTS, EVERY_EVENT, FAMILIES, is_known, suggest};
+pub(crate) use keys::{EVENTS, EVERY_EVENT, FAMILIES, is_known, unknown};
 
 /// Something that happened in the host, in OpenClaw's shape.
 ///

@@ -1,6 +1,6 @@
 //! What is wrong with a script, told by reading it. None of its code runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::program::{File, Program};
 use super::protocol::{export_paths, unusable_export};
@@ -11,6 +11,8 @@ use crate::files::real_path;
 
 #[derive(Default)]
 pub struct Findings {
+    /// The handler and the files that it imports.
+    pub files: Vec<PathBuf>,
     pub problems: Vec<Diagnostic>,
     /// Forms that we run and OpenClaw does not.
     pub only_ours: Vec<Diagnostic>,
@@ -28,6 +30,7 @@ pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
 impl Findings {
     fn gather(&mut self, program: &Program, export: Option<&str>) -> Result<()> {
         let files = program.files()?;
+        self.files = files.iter().map(|file| file.path.clone()).collect();
         self.check_export(&files[0].path, files[0].source()?, export);
         for file in &files {
             let source = file.source()?;

@@ -13,7 +13,7 @@ use crate::files::{self, stored};
 use crate::{platform, redact, text};
 
 /// At this size the log becomes `<name>.log.1`, which replaces the one before.
-pub const MAX_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const WINDOW: Duration = Duration::from_secs(1);
 const BYTES_PER_WINDOW: usize = 128 << 10;
@@ -26,9 +26,34 @@ pub fn file(places: &Places, hook: &str) -> PathBuf {
     places.own("logs").join(stem + ".log")
 }
 
-/// A log line without its time.
-pub fn text_of(line: &str) -> &str {
-    line.get(TIME_BYTES..).unwrap_or(line)
+/// Marks the end of a log, to read later what has been added.
+pub struct Tail {
+    path: PathBuf,
+    before: Option<std::fs::Metadata>,
+}
+
+impl Tail {
+    pub fn of(places: &Places, hook: &str) -> Self {
+        let path = file(places, hook);
+        Self { before: path.metadata().ok(), path }
+    }
+
+    /// The new lines, without their times.
+    pub fn lines(&self) -> Vec<String> {
+        let added = |path: &Path, is_rotated: bool| {
+            let id = platform::file_id(&path.metadata().ok()?);
+            let seen = self.before.as_ref().filter(|before| platform::file_id(before) == id).map(|before| before.len());
+            let start = seen.or((!is_rotated).then_some(0))?;
+            Some(files::decode(files::read_bytes(path, 2 * MAX_BYTES).ok()??.get(start as usize..)?))
+        };
+        let text: String =
+            [added(&rotated(&self.path), true), added(&self.path, false)].into_iter().flatten().collect();
+        text.lines().map(|line| line.get(TIME_BYTES..).unwrap_or(line).into()).collect()
+    }
+}
+
+fn rotated(path: &Path) -> PathBuf {
+    path.with_added_extension("1")
 }
 
 pub struct Log {
@@ -112,7 +137,7 @@ impl Drop for Log {
 /// Opens the file each time, because other workers and processes share it and may rotate it.
 fn append(path: &Path, lines: &str) -> io::Result<()> {
     match path.metadata() {
-        Ok(metadata) if metadata.len() >= MAX_BYTES => std::fs::rename(path, path.with_added_extension("1"))?,
+        Ok(metadata) if metadata.len() >= MAX_BYTES => std::fs::rename(path, rotated(path))?,
         Err(error) if files::is_absent(&error) => path.parent().map_or(Ok(()), platform::create_private_dir)?,
         _ => {}
     }

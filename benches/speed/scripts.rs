@@ -1,0 +1,76 @@
+//! Script hooks against the least that Node could cost.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, median, median_of_command};
+use crate::client::{Client, request};
+use crate::support::{SESSION, State, event};
+
+const HANDLER: &str = "enum Kind { Seen = 'seen' }
+export default async function (event: { messages: string[] }): Promise<void> { event.messages.push(Kind.Seen); }";
+/// Answers each line with itself, without reading it.
+const ECHO: &str = "process.stdin.on('data', (line) => process.stdout.write(line));";
+/// What a host with no warm worker would run for each event.
+const ONE_SHOT: &str =
+    "const event = JSON.parse(process.argv[2]); event.messages = ['seen']; console.log(JSON.stringify(event));";
+const ROUNDS: usize = 21;
+const CALLS_PER_ROUND: usize = 1000;
+const STARTS: usize = 61;
+
+pub fn run(bench: &mut Bench) {
+    let state = State::with_hooks(json!({"seen": {"enabled": true}}));
+    state.script("hooks/seen", &["message:received"], "");
+    state.write("hooks/seen/handler.ts", HANDLER);
+    let message = event("message:received", SESSION, json!({"from": "telegram:1", "content": "word ".repeat(180)}));
+    let line = request(&message);
+    let node = |name: &str, script: &str| {
+        let mut command = Command::new("node");
+        command.arg(state.write(name, script)).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command
+    };
+
+    let (mut serve, mut echo) = (Client::start(state.command(&["serve"])), Client::start(node("echo.cjs", ECHO)));
+    let [through_serve, in_hook, pipe] = in_turns(ROUNDS, || {
+        [
+            median(CALLS_PER_ROUND, || serve.dispatch(&line)),
+            middle((0..CALLS_PER_ROUND).map(|_| hook_time(serve.round_trip(&line))).collect()),
+            median(CALLS_PER_ROUND, || _ = echo.round_trip(&line)),
+        ]
+    });
+    let mut per_event = node("once.cjs", ONE_SHOT);
+    per_event.arg(message.to_string());
+    let per_event = median_of_command(STARTS, per_event);
+    for (job, time) in [("warm script call, 1 KB", in_hook), ("the same, from a client through serve", through_serve)] {
+        bench.within(job, time, ("a pipe to Node", pipe), 3.0);
+        bench.faster(job, time, ("Node per event", per_event), 200.0);
+    }
+
+    let [first_call, bare] = in_turns(STARTS, || {
+        let first_call = hook_time(Client::start(state.command(&["serve"])).round_trip(&line));
+        let (mut empty, started) = (node("empty.cjs", ""), Instant::now());
+        assert!(empty.status().unwrap().success());
+        [first_call, started.elapsed()]
+    });
+    bench.within("start a TypeScript hook and call it once", first_call, ("Node on an empty file", bare), 1.3);
+}
+
+/// The hook's own time, as the report gives it.
+fn hook_time(answer: &str) -> Duration {
+    let report = &serde_json::from_str::<Value>(answer).unwrap()["result"];
+    assert_eq!(report["messages"], json!(["seen"]), "{answer}");
+    Duration::from_secs_f64(report["hooks"][0]["durationMs"].as_f64().unwrap() / 1000.0)
+}
+
+/// The median of each figure over several rounds. Taking turns spreads the machine's noise evenly.
+fn in_turns<const N: usize>(rounds: usize, mut round: impl FnMut() -> [Duration; N]) -> [Duration; N] {
+    let rounds: Vec<_> = (0..rounds).map(|_| round()).collect();
+    std::array::from_fn(|figure| middle(rounds.iter().map(|round| round[figure]).collect()))
+}
+
+fn middle(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}

@@ -1,0 +1,117 @@
+//! What is wrong with one hook.
+
+use std::path::PathBuf;
+
+use super::has_openclaw;
+use crate::cli::list;
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::discover::{Found, Installed, Inventory, Source};
+use crate::event::{self, Stage};
+use crate::{runtime, script};
+
+/// All that keeps a hook from doing what its author meant. No code of the hook runs.
+pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
+    let found = &hook.found;
+    let mut problems: Vec<_> =
+        found.problem.clone().into_iter().chain(runtime::settings_problems(found, config)).collect();
+    problems.extend(idle_settings(found, config));
+    problems.extend(missing_requirements(hook, config));
+    problems.extend(found.manifest.unknown_events().map(|key| event::unknown(key).in_file(home(found, config))));
+    if found.manifest.events.is_empty() && found.problem.is_none() {
+        let fix = r#"add to its front matter: metadata: {"openclaw": {"events": ["command:new"]}}"#;
+        problems.push(Diagnostic::new("no events, so the hook never fires").in_file(home(found, config)).fix(fix));
+    }
+    let handler = found.handler.as_deref().filter(|_| found.problem.is_none());
+    let findings =
+        handler.map(|handler| script::inspect(handler, found.manifest.export.as_deref())).unwrap_or_default();
+    problems.extend(findings.problems);
+    if is_left_to_gateway(found, config) {
+        let isolate = isolate_command(found);
+        problems.extend(found.manifest.extensions.iter().cloned().chain(findings.only_ours).map(|form| {
+            let fix = form.fix.iter().map(|fix| format!("{fix}; or ")).collect::<String>();
+            form.fix(format!("{fix}have clawhooks run it: {isolate}"))
+        }));
+    }
+    problems
+}
+
+/// The file to name in a problem with the hook as a whole.
+fn home(found: &Found, config: &Config) -> PathBuf {
+    found.manifest_file.clone().or(found.dir.clone()).unwrap_or_else(|| config.places().config_file().into())
+}
+
+fn isolate_command(found: &Found) -> String {
+    format!("clawhooks enable {} --isolate", found.name())
+}
+
+/// Whether OpenClaw's gateway, if there is one, loads the hook itself.
+fn is_left_to_gateway(found: &Found, config: &Config) -> bool {
+    let has_gateway_events = found.manifest.events.iter().any(|key| Stage::from_key(key).is_none());
+    found.dir.is_some() && !found.is_isolated(config) && has_gateway_events
+}
+
+fn missing_requirements(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
+    let is_unwanted = !verdict.enabled && (found.source == Source::Bundled || found.entry(config)["enabled"] == false);
+    let missing = &verdict.missing;
+    let fixes = [
+        (!missing.bins.is_empty() || !missing.any_bins.is_empty())
+            .then(|| "install the program, or put it on PATH".into()),
+        (!missing.env.is_empty())
+            .then(|| format!("set the variable, or add it to `{}.env`", found.entry_path.join("."))),
+        (!missing.config.is_empty()).then(|| "set that value in the config".into()),
+        (!missing.os.is_empty()).then(|| format!("on this system, run `clawhooks disable {}`", found.name())),
+    ];
+    let problem = Diagnostic::new(format!("`{}` is missing {}", found.name(), list::describe(missing)));
+    let fix = fixes.into_iter().flatten().collect::<Vec<String>>().join("; ");
+    (!verdict.requirements_met() && !is_unwanted).then(|| problem.in_file(home(found, config)).fix(fix))
+}
+
+/// Settings with sound values that have no effect on this hook.
+fn idle_settings(found: &Found, config: &Config) -> Vec<Diagnostic> {
+    let stages = || found.manifest.events.iter().filter_map(|key| Stage::from_key(key));
+    let only_in_gateway = config.is_attached() && is_left_to_gateway(found, config) && stages().next().is_none();
+    let in_gateway = only_in_gateway.then(|| ("while the gateway runs the hook", isolate_command(found)));
+    let no_guard = (!stages().any(Stage::is_guard))
+        .then(|| ("outside `pre-process` and `before_tool_call`", "remove it".to_owned()));
+    [("timeoutMs", &in_gateway), ("maxMemoryMb", &in_gateway), ("failOpen", &no_guard)]
+        .into_iter()
+        .filter(|(setting, _)| !found.entry(config)[setting].is_null())
+        .filter_map(|(setting, idle)| {
+            let (when, fix) = idle.as_ref()?;
+            Some(config.problem(&found.setting_path(setting).join("."), format!("does nothing {when}")).fix(fix))
+        })
+        .collect()
+}
+
+/// The problem of a hook whose name another one holds, unless the operator chose so.
+pub fn shadowed(found: &Found, inventory: &Inventory, config: &Config) -> Option<Diagnostic> {
+    let name = found.name();
+    let holder = &inventory.hooks.iter().find(|hook| hook.found.name() == name)?.found;
+    let which = |hook: &Found| match &hook.dir {
+        Some(dir) => format!("the {} hook in {}", hook.source.label(), dir.display()),
+        None => "the bundled hook".into(),
+    };
+    let fix = match (found.source, holder.source) {
+        (Source::Bundled | Source::Managed, Source::Workspace) => return None,
+        (Source::Workspace, Source::Bundled | Source::Managed) => {
+            format!("give it another `name`, or run `clawhooks enable {name} --from workspace`")
+        }
+        _ => "give one of them another `name`, or remove one".into(),
+    };
+    let problem = Diagnostic::new(format!("`{name}` is shadowed: {} runs in place of {}", which(holder), which(found)));
+    Some(problem.in_file(home(if found.dir.is_some() { found } else { holder }, config)).fix(fix))
+}
+
+pub fn note(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
+    let name = found.name();
+    let note = if !verdict.enabled && found.dir.is_some() && found.entry(config)["enabled"] != false {
+        let why = verdict.blocked_reason.unwrap_or_default();
+        Diagnostic::new(format!("`{name}` is off: {why}")).fix(format!("clawhooks enable {name}"))
+    } else if found.dir.is_some() && found.manifest.events == ["command:stop"] && has_openclaw(config) {
+        Diagnostic::new("OpenClaw answers most `/stop` commands without emitting `command:stop`")
+    } else {
+        return None;
+    };
+    Some(note.in_file(home(found, config)))
+}
