@@ -53,7 +53,34 @@ function decorate(decorators, target, key, descriptor) {
   return result;
 }
 
+/**
+ * Applies standard decorators, given as to {@link decorate}. The class exists by then, so a
+ * decorator that would have to act while an instance is made is refused.
+ * @type {typeof decorate}
+ */
+function standard(decorators, target, key, descriptor) {
+  // Only an experimental decorator takes a third argument, whatever tsconfig.json says.
+  if (decorators.some(({ length }) => length > 2)) return decorate(decorators, target, key, descriptor);
+  const isStatic = typeof target === "function";
+  const member = key === undefined || descriptor !== null ? undefined : Object.getOwnPropertyDescriptor(target, key);
+  const slot = member && /** @type {const} */ (["value", "get", "set"]).find((slot) => member[slot]);
+  const kind = key === undefined ? "class" : slot ? { value: "method", get: "getter", set: "setter" }[slot] : "field";
+  const refuse = () => {
+    throw new TypeError(`a standard decorator on ${String(key)} cannot add an initializer; use experimentalDecorators`);
+  };
+  /** @type {Function[]} */
+  const initializers = [];
+  const addInitializer = (/** @type {Function} */ run) => (isStatic ? initializers.push(run) : refuse());
+  const context = { kind, name: key ?? target.name, static: isStatic, private: false, metadata: {}, addInitializer };
+  const original = key === undefined ? target : slot && member[slot];
+  const result = decorators.reduceRight((value, decorator) => decorator(value, context) ?? value, original);
+  if (key !== undefined && slot) Object.defineProperty(target, key, { ...member, [slot]: result });
+  if (kind === "field" && result) refuse();
+  for (const run of initializers) run.call(key === undefined ? result : target);
+  return result;
+}
+
 /** @type {(index: number, decorator: Function) => (target: unknown, key: PropertyKey) => void} */
 const decorateParam = (index, decorator) => (target, key) => void decorator(target, key, index);
 
-Object.defineProperty(globalThis, "babelHelpers", { value: { usingCtx, decorate, decorateParam } });
+Object.defineProperty(globalThis, "babelHelpers", { value: { usingCtx, decorate, decorateParam, standard } });

@@ -30,6 +30,8 @@ const ownFiles = new Set();
 const entries = new Map();
 /** @type {WeakMap<vm.Module, Map<string, vm.Module>>} */
 const dependencies = new WeakMap();
+/** @type {WeakMap<vm.Module, NodeJS.Module>} ES modules that also assign to `module.exports`. */
+const mixed = new WeakMap();
 
 /**
  * The hook's own file at a path, if there is one.
@@ -119,8 +121,27 @@ function requireOwn(/** @type {Source} */ { path, format, code }) {
   return scope.module.exports;
 }
 
+/** @type {Map<string, (exports: any) => void>} */
+const onLoad = new Map();
+
+/**
+ * Calls `adjust` on one of Node's modules before a hook or package can use it. Loading it up front
+ * would slow the start of every hook.
+ * @param {string} name
+ * @param {(exports: any) => void} adjust
+ */
+function whenLoaded(name, adjust) {
+  onLoad.set(name, adjust);
+}
+
+function adjustNow(/** @type {string} */ name) {
+  const adjust = onLoad.get(name);
+  if (onLoad.delete(name)) adjust?.(require(name));
+}
+
 const nodeLoad = Module._load;
 Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Module | undefined} */ parent) {
+  adjustNow(specifier.replace(/^node:/, ""));
   const from = parent?.filename;
   const source = from && ownFiles.has(from) && isPath(specifier) && find(resolve(dirname(from), specifier));
   return source ? requireOwn(source) : nodeLoad.apply(this, arguments);
@@ -129,6 +150,8 @@ Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Modu
 /** Has Node import a package, as if the file at `from` had. */
 async function importForeign(/** @type {string} */ specifier, /** @type {string} */ from) {
   if (Module.isBuiltin(specifier)) return fromCommonJs(require(specifier));
+  // What a package imports cannot be seen from here.
+  [...onLoad.keys()].forEach(adjustNow);
   const { module } = commonJsScope(from);
   module._compile("module.exports = (specifier, options) => import(specifier, options)", from, "commonjs");
   return synthetic(await module.exports(specifier, specifier.endsWith(".json") ? { with: { type: "json" } } : {}));
@@ -180,9 +203,6 @@ async function importOwn(source, importers) {
   return synthetic({ ...assigned.exports, default: assigned.exports, ...entry.module.namespace });
 }
 
-/** @type {WeakMap<vm.Module, NodeJS.Module>} ES modules that also assign to `module.exports`. */
-const mixed = new WeakMap();
-
 async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]} */ chain) {
   /** @type {Map<string, vm.Module>} */
   const imports = new Map();
@@ -212,4 +232,4 @@ async function load(path) {
   return (await importer(path)(pathToFileURL(path).href)).namespace;
 }
 
-module.exports = { load };
+module.exports = { load, whenLoaded };

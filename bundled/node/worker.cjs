@@ -3,7 +3,7 @@
 
 const { inspect } = require("node:util");
 const { ask, listen, send } = require("./channel.cjs");
-const { load } = require("./modules.cjs");
+const { load, whenLoaded } = require("./modules.cjs");
 
 /**
  * @typedef {object} Call
@@ -64,7 +64,22 @@ async function answer(handler, { id, event, listsCfg, wantsResult }) {
   }
 }
 
+/** A detached child would leave the process group, and so outlive clawhooks. */
+function keepChildrenInGroup(/** @type {any} */ { ChildProcess: { prototype } }) {
+  const [{ spawn }, { kill }] = [prototype, process];
+  /** @type {Set<number>} */
+  const undetached = new Set();
+  prototype.spawn = function (/** @type {{detached?: boolean}} */ options) {
+    const result = spawn.call(this, { ...options, detached: false });
+    if (options.detached) undetached.add(this.once("exit", () => undetached.delete(this.pid)).pid);
+    return result;
+  };
+  // The hook may signal the group that it believes the child leads.
+  process.kill = (pid, signal) => kill(undetached.has(-pid) ? -pid : pid, signal);
+}
+
 async function main() {
+  whenLoaded("child_process", keepChildrenInGroup);
   const exports = await load(setup.handler);
   for (const path of setup.exports) {
     const owner = path.slice(0, -1).reduce((value, name) => value?.[name], exports);

@@ -55,7 +55,9 @@ pub fn apply(hook: &str, said: Said, event: &mut Event) -> Result<Flow> {
     set_messages(said.messages, event)?;
     match said.result {
         Value::Object(result) => verdict(hook, &result, event),
-        Value::Null => Ok(Flow::Continue),
+        // An arrow function returns what `push` or an assignment gives, without meaning to.
+        Value::Null | Value::Number(_) => Ok(Flow::Continue),
+        Value::String(text) if event.content() == Some(&text) => Ok(Flow::Continue),
         other => {
             event.warn(format!(
                 "returned {}, which is ignored; return an object or change `context.content`",

@@ -43,9 +43,7 @@ impl Findings {
             }));
             self.only_ours.extend(source.only_ours.iter().map(|problem| problem.clone().in_file(&file.path)));
             self.only_ours.extend(mislabelled(file, source));
-            for import in source.imports.iter().filter(|import| import.kind == ImportKind::Static) {
-                self.problems.extend(missing_package(file, import));
-            }
+            self.problems.extend(missing_packages(file));
             for import in &source.imports {
                 self.only_ours.extend(program.imported(file, import)?.and_then(|found| respelt(file, import, &found)));
             }
@@ -70,6 +68,15 @@ impl Findings {
             }
         }
     }
+}
+
+/// The packages that a file cannot load without, and that are not there.
+pub fn missing_packages(file: &File) -> Vec<Diagnostic> {
+    let imports = file.source().into_iter().flat_map(|source| &source.imports);
+    imports
+        .filter(|import| import.kind == ImportKind::Static)
+        .filter_map(|import| missing_package(file, import))
+        .collect()
 }
 
 fn missing_package(importer: &File, import: &Import) -> Option<Diagnostic> {

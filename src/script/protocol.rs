@@ -46,6 +46,20 @@ pub struct Said {
     pub result: Value,
 }
 
+impl Said {
+    /// An answer that cannot be read, such as one that nests too deep, fails only its own call.
+    pub fn parse(line: &str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Answer {
+            id: u64,
+        }
+        crate::json::parse(line).or_else(|error| {
+            let Answer { id } = serde_json::from_str(line)?;
+            Ok(Self { id: Some(id), error: Some(format!("its result cannot be read: {error}")), ..Self::default() })
+        })
+    }
+}
+
 pub fn line(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');

@@ -15,7 +15,7 @@ use super::protocol::{self, MAX_ANSWER_BYTES, Said};
 use super::trace;
 use crate::diagnostic::Diagnostic;
 use crate::platform::{Output, ProcessGroup, Socket};
-use crate::{json, redact, text};
+use crate::{redact, text};
 
 /// How long a worker that is no longer needed may go on with work that its hook left running.
 const GRACE: Duration = Duration::from_secs(2);
@@ -99,9 +99,9 @@ impl Supervisor {
                     if read.is_err() || (line.len() <= MAX_ANSWER_BYTES && !line.ends_with(b"\n")) {
                         return None;
                     }
-                    match json::parse(&String::from_utf8_lossy(&line)) {
+                    match Said::parse(&String::from_utf8_lossy(&line)) {
                         Ok(said) => self.hear(said).await?,
-                        Err(error) => return Some(Diagnostic::new(format!("its result cannot be read: {error}"))),
+                        Err(error) => return Some(Diagnostic::new(format!("its worker sent what cannot be read: {error}"))),
                     }
                     line.clear();
                     line.shrink_to(chunk.len());

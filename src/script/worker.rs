@@ -12,7 +12,7 @@ use super::log::{self, Log};
 use super::program::Program;
 use super::protocol::{self, Call, LOADING, MAX_ANSWER_BYTES, Said};
 use super::supervisor::{Shared, Supervisor};
-use super::{Launch, exchange, node, trace};
+use super::{Launch, exchange, inspect, node, trace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 use crate::files;
@@ -87,6 +87,10 @@ impl Worker {
             Ok(Said { unusable: None, .. }) => return Ok(worker),
             Ok(Said { unusable: Some(exported), .. }) => {
                 protocol::unusable_export(&program.handler, launch.export.as_deref(), &exported)
+            }
+            // Node does not say which line asked for a package.
+            Err(failure) if failure.message.contains("ERR_MODULE_NOT_FOUND") => {
+                program.files()?.iter().flat_map(|file| inspect::missing_packages(file)).next().unwrap_or(failure)
             }
             Err(failure) => failure,
         };

@@ -12,7 +12,7 @@ use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::{SourceType, Span};
 use oxc::transformer::{HelperLoaderMode, TransformOptions, Transformer};
 
-use super::{Format, Place, Source, exports, format_of, is_typescript, promises, survey};
+use super::{Format, Place, Source, exports, format_of, is_typescript, nearest_json, promises, survey};
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_NESTING: usize = 10_000;
@@ -102,6 +102,15 @@ fn print(path: &Path, program: &Program, source: &mut Source) {
         .collect();
     source.needs_helpers = printed.code.contains("babelHelpers.");
     source.code = printed.code;
+    // oxc knows only the experimental kind. The two helpers' names are equally long, so the columns hold.
+    if source.code.contains("babelHelpers.decorate(") && !has_experimental_decorators(path, &source.code) {
+        source.code = source.code.replace("babelHelpers.decorate(", "babelHelpers.standard(");
+    }
+}
+
+fn has_experimental_decorators(path: &Path, code: &str) -> bool {
+    code.contains("babelHelpers.decorateParam(")
+        || nearest_json(path, "tsconfig.json")["compilerOptions"]["experimentalDecorators"] == true
 }
 
 /// Another file may pass a type on with a plain `export { Name } from`, and that file alone does not

@@ -103,9 +103,13 @@ fn is_typescript(path: &Path) -> bool {
 
 /// The `type` in the nearest `package.json`.
 pub fn package_type(file: &Path) -> Option<String> {
-    let text =
-        file.ancestors().skip(1).find_map(|dir| files::read_text(&dir.join("package.json"), MAX_BYTES).ok()?)?;
-    json::parse::<Value>(&text).ok()?["type"].as_str().map(Into::into)
+    nearest_json(file, "package.json")["type"].as_str().map(Into::into)
+}
+
+/// The content of the first file of this name in the folders above `file`, or `null`.
+fn nearest_json(file: &Path, name: &str) -> Value {
+    let text = file.ancestors().skip(1).find_map(|dir| files::read_text(&dir.join(name), MAX_BYTES).ok()?);
+    text.and_then(|text| json::parse_json5(&text).ok()).unwrap_or_default()
 }
 
 /// A file's syntax outranks its name and its package, so that a mislabelled file still runs.

@@ -109,9 +109,9 @@ impl<'a> Visit<'a> for Search<'_> {
         walk::walk_expression_statement(self, statement);
     }
 
-    fn visit_argument(&mut self, argument: &Argument<'a>) {
+    fn visit_arguments(&mut self, arguments: &oxc::allocator::Vec<'a, Argument<'a>>) {
         let outside = std::mem::replace(&mut self.in_callback, true);
-        walk::walk_argument(self, argument);
+        walk::walk_arguments(self, arguments);
         self.in_callback = outside;
     }
 

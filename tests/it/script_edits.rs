@@ -1,0 +1,108 @@
+//! Which version of a script runs while it is being edited.
+
+use serde_json::{Value, json};
+
+use crate::script_events::{said, with_script};
+use crate::support::{Server, State};
+
+const HANDLER: &str = "import { word } from './word';
+    export default async (event) => {
+      if (event.context.exit) process.exit(1);
+      event.messages.push(event.context.load ? (await import(event.context.load)).word : word);
+    };";
+
+fn word(text: &str) -> String {
+    format!("export const word = '{text}';")
+}
+
+#[track_caller]
+fn hear(server: &mut Server, context: Value, expected: &str) -> Value {
+    let report = server.dispatch("message:sent", context);
+    assert_eq!(report["messages"], json!([expected]), "{report}");
+    report
+}
+
+#[test]
+fn a_managed_hook_follows_edits_and_outlasts_broken_ones() {
+    let state = with_script(&["message:sent"], json!({}), "");
+    state.write("hooks/it/handler.js", HANDLER);
+    state.write("hooks/it/word.ts", word("one"));
+    let mut server = state.serve();
+    hear(&mut server, json!({}), "one");
+    state.write("hooks/it/word.ts", word("two!"));
+    hear(&mut server, json!({}), "two!");
+
+    for (broken, problem) in
+        [("export const = ;", "word.ts:1:14: syntax error"), ("export const word = oops;", "oops is not defined")]
+    {
+        state.write("hooks/it/word.ts", broken);
+        let report = hear(&mut server, json!({}), "two!");
+        assert!(said(&report, "warnings").contains(problem), "{report}");
+        server.dispatch("message:sent", json!({"exit": true}));
+        hear(&mut server, json!({}), "two!");
+    }
+    state.write("hooks/it/word.ts", word("three"));
+    assert_eq!(said(&hear(&mut server, json!({}), "three"), "warnings"), "null");
+}
+
+#[test]
+fn a_hook_that_never_loaded_reports_its_newest_problem() {
+    let state = with_script(&["message:sent"], json!({}), "}");
+    let mut server = state.serve();
+    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("syntax error"));
+    state.write("hooks/it/handler.js", "throw new Error('newer');");
+    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("newer"));
+    state.script("hooks/it", &["message:sent"], "event.messages.push('mended');");
+    hear(&mut server, json!({}), "mended");
+}
+
+#[test]
+fn a_config_edit_reaches_a_worker_that_keeps_its_state() {
+    let body = "event.messages.push(`${globalThis.n = (globalThis.n ?? 0) + 1} ${event.context.cfg.word}`);";
+    let state = with_script(&["message:sent"], json!({}), body);
+    let mut server = state.serve();
+    hear(&mut server, json!({}), "1 undefined");
+    state.configure(json!({"word": "new", "hooks": {"internal": {"entries": {"it": {}}}}}));
+    hear(&mut server, json!({}), "2 new");
+}
+
+fn workspace_hook() -> State {
+    let state = State::with_hooks(json!({"it": {"enabled": true}}));
+    state.script("workspace/hooks/it", &["message:sent"], "");
+    state.write("workspace/hooks/it/handler.js", HANDLER);
+    state
+}
+
+#[test]
+fn a_workspace_hook_keeps_its_code_until_it_is_enabled_again() {
+    let state = workspace_hook();
+    let write = |name: &str, text: &str| drop(state.write(&format!("workspace/hooks/it/{name}"), word(text)));
+    write("word.js", "approved");
+    write("later.js", "approved too");
+    let mut server = state.serve();
+    server.dispatch("gateway:startup", json!({}));
+    ["word.js", "word.ts", "later.js", "added.js"].into_iter().for_each(|name| write(name, "edited"));
+
+    hear(&mut server, json!({}), "approved");
+    server.dispatch("message:sent", json!({"exit": true}));
+    hear(&mut server, json!({}), "approved");
+    hear(&mut server, json!({"load": "./later.js"}), "approved too");
+    assert!(
+        said(&server.dispatch("message:sent", json!({"load": "./added.js"})), "reason").contains("has changed since")
+    );
+
+    state.ok(&["enable", "it"]);
+    hear(&mut server, json!({}), "edited");
+}
+
+#[test]
+fn a_workspace_hook_does_not_restart_on_edited_packages() {
+    let state = workspace_hook();
+    state.write("workspace/hooks/it/word.js", "export { word } from 'words';");
+    state.write("workspace/node_modules/words/index.js", "exports.word = 'approved';");
+    let mut server = state.serve();
+    hear(&mut server, json!({}), "approved");
+    state.write("workspace/node_modules/words/index.js", "exports.word = 'edited';");
+    server.dispatch("message:sent", json!({"exit": true}));
+    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("index.js: has changed since"));
+}
