@@ -23,14 +23,15 @@ pub fn run(bench: &mut Bench) {
     };
     let audit = |runs, args: &[&str]| median_of_command(runs, state.command(&[&["audit"], args].concat()));
 
-    // ripgrep counts, because it stops at the first match when its output is thrown away.
-    for (job, option, field, value) in
-        [("1 in 200", "--sender", "senderId", "user-77"), ("1 in 10", "--action", "action", "reset")]
-    {
+    for (job, option, field, value) in [
+        ("1 in 200", "--sender", "senderId", "user-77"),
+        ("1 in 10", "--action", "action", "reset"),
+        ("1 in 4", "--tool", "tool", "edit"),
+    ] {
         let (job, ours) = (format!("audit {option}, {job} of 1M records"), audit(15, &["--json", option, value]));
         let jq = over_files(1, "jq", &["-c", &format!(r#"select(.{field} == "{value}")"#)]);
         bench.faster(&job, ours, ("jq", jq), 30.0);
-        bench.within(&job, ours, ("rg", over_files(15, "rg", &["-cF", &format!(r#""{field}":"{value}""#)])), 3.0);
+        bench.within(&job, ours, ("rg", over_files(15, "rg", &["-F", &format!(r#""{field}":"{value}""#)])), 3.0);
     }
     bench.show("audit --grep, 1M records", audit(9, &["--json", "--grep", "NOTES/4242."]));
     bench.show("audit --since, last day of 1M records", audit(9, &["--json", "--since", "2026-04-26"]));

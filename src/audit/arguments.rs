@@ -66,6 +66,9 @@ const ROUTING_KEYS: &[&str] = &[
 /// These hold chat text whatever the tool.
 const CHAT_KEYS: &[&str] = &["message", "messages", "caption"];
 
+/// Where events carry a message. The fullest forms come first, because they hold the others.
+const CHAT_FIELDS: &[&str] = &["prompt", "bodyForAgent", "body", "transcript", "content"];
+
 /// The event's `params` as they may be logged.
 pub fn loggable(event: &Event) -> Option<Value> {
     let mut kept = Pruner::of(event).prune_params(event)?;
@@ -79,7 +82,8 @@ pub fn loggable(event: &Event) -> Option<Value> {
 pub fn without_chat(error: &str, event: &Event) -> String {
     let mut pruner = Pruner::of(event);
     pruner.prune_params(event);
-    let quotes = pruner.chat.into_iter().chain(event.content()).filter(|chat| chat.len() >= MIN_QUOTE_BYTES);
+    let messages = CHAT_FIELDS.iter().filter_map(|field| event.context.str(field));
+    let quotes = pruner.chat.into_iter().chain(messages).filter(|chat| chat.len() >= MIN_QUOTE_BYTES);
     quotes.fold(error.into(), |error, chat| {
         let escaped = Value::from(chat).to_string();
         error.replace(chat, CHAT_MARKER).replace(&escaped[1..escaped.len() - 1], CHAT_MARKER)

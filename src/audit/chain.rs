@@ -97,12 +97,34 @@ pub struct Sealed {
 impl Sealed {
     /// `None` means that the line has no seal, or is not as it was sealed.
     pub fn check(line: &[u8]) -> Option<Self> {
+        let Parts { body, seq, prev, hash, hashed } = Parts::of(line)?;
+        let seq = seq.parse().ok()?;
+        let recovered = [Recovery::TornLine, Recovery::LostHead].into_iter().find(|it| body.ends_with(it.field()));
+        (Hash::of(hashed) == hash).then_some(Self { link: Link { seq, hash }, prev, recovered })
+    }
+}
+
+/// The record's number, if these bytes are a well-formed seal and no more. Its hash is not checked.
+pub fn seq_of_seal(bytes: &[u8]) -> Option<&str> {
+    let Parts { body, seq, prev, hash, .. } = Parts::of(bytes)?;
+    let has_quote = [prev, hash].iter().any(|hash| memchr::memchr(b'"', &hash.0).is_some());
+    (body.is_empty() && !has_quote && seq.starts_with(|first| first != '0')).then_some(seq)
+}
+
+struct Parts<'a> {
+    body: &'a [u8],
+    seq: &'a str,
+    prev: Hash,
+    hash: Hash,
+    hashed: &'a [u8],
+}
+
+impl<'a> Parts<'a> {
+    fn of(line: &'a [u8]) -> Option<Self> {
         let (hashed, hash) = split_hash(line.strip_suffix(b"}")?, HASH)?;
         let (rest, prev) = split_hash(hashed, PREV)?;
         let (rest, digits) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
-        let (body, seq) = (rest.strip_suffix(SEQ)?, str::from_utf8(digits).ok()?.parse().ok()?);
-        let recovered = [Recovery::TornLine, Recovery::LostHead].into_iter().find(|it| body.ends_with(it.field()));
-        (Hash::of(hashed) == hash).then_some(Self { link: Link { seq, hash }, prev, recovered })
+        Some(Self { body: rest.strip_suffix(SEQ)?, seq: str::from_utf8(digits).ok()?, prev, hash, hashed })
     }
 }
 

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, Datelike, Local, Utc};
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::scan::Line;
 use super::snapshot::Place;
-use crate::audit::chain::MAX_LINE_BYTES;
+use crate::audit::chain::{self, MAX_LINE_BYTES};
 use crate::audit::record::is_plain;
 use crate::event::{agent_of, time_of};
 use crate::{json, text};
@@ -23,14 +23,19 @@ const COLUMNS: [&str; 7] = ["timestamp", "action", "sessionKey", "senderId", "so
 const SEAL_FIELDS: [&str; 4] = ["v", "seq", "prev", "hash"];
 
 /// A field of any type, decoded only if it is looked at.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
+#[derive(Clone, Copy, Default)]
+pub struct Field<'a>(Option<&'a str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Field<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Option::deserialize(deserializer)?.map(RawValue::get)))
+    }
+}
 
 impl<'a> Field<'a> {
     /// A string's text, another value's JSON, or nothing.
     pub fn text(self) -> Cow<'a, str> {
-        let json = self.0.map_or("", RawValue::get);
+        let json = self.0.unwrap_or_default();
         match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             Some(plain) if !plain.contains('\\') => plain.into(),
             Some(escaped) => json::parse(json).map_or(escaped.into(), Cow::Owned),
@@ -39,7 +44,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn json(self) -> Option<&'a str> {
-        self.0.map(RawValue::get)
+        self.0
     }
 }
 
@@ -48,6 +53,8 @@ impl<'a> Field<'a> {
 pub struct Entry<'a> {
     #[serde(skip)]
     line: &'a str,
+    #[serde(skip)]
+    is_plain: bool,
     #[serde(skip)]
     pub(super) place: Place,
     #[serde(skip)]
@@ -106,7 +113,8 @@ impl<'a> Entry<'a> {
         }
         let flaw = |other| if is_torn(bytes) { Flaw::Torn } else { other };
         let line = str::from_utf8(bytes).map_err(|_| flaw(Flaw::NotUtf8))?;
-        let entry: Self = serde_json::from_str(line).map_err(|_| flaw(Flaw::NotRecord))?;
+        let entry = Self::split_command(line).or_else(|| serde_json::from_str(line).ok());
+        let entry = entry.ok_or_else(|| flaw(Flaw::NotRecord))?;
         let time = DateTime::parse_from_rfc3339(&entry.timestamp.text()).ok().map(|time| time.to_utc());
         let time = time.or_else(|| time_of(&json::parse(entry.timestamp.json()?).ok()?));
         let is_record = line.starts_with('{') && entry.action.0.is_some();
@@ -117,9 +125,29 @@ impl<'a> Entry<'a> {
         })
     }
 
+    /// Reads a command as the loggers write it, several times faster than a JSON parser does.
+    fn split_command(line: &'a str) -> Option<Self> {
+        let (mut rest, mut entry) = (line, Self { is_plain: true, ..Self::default() });
+        let mut string_after = |key: &str| {
+            let value = rest.strip_prefix(key).filter(|value| value.starts_with('"'))?;
+            let (string, after) = value.split_at(2 + memchr::memchr(b'"', &value.as_bytes()[1..])?);
+            rest = after;
+            Some(Field(Some(string)))
+        };
+        entry.timestamp = string_after(r#"{"timestamp":"#)?;
+        entry.action = string_after(r#","action":"#).filter(|action| action.0 != Some(r#""tool_call""#))?;
+        entry.session_key = string_after(r#","sessionKey":"#)?;
+        entry.sender_id = string_after(r#","senderId":"#)?;
+        entry.source = string_after(r#","source":"#)?;
+        if rest != "}" {
+            entry.seq = Field(Some(chain::seq_of_seal(rest.as_bytes())?));
+        }
+        (is_plain(line.as_bytes()) && memchr::memchr(b'\\', line.as_bytes()).is_none()).then_some(entry)
+    }
+
     /// The record's line, in a form that cannot drive a terminal.
     pub fn json(&self) -> Cow<'a, str> {
-        if is_plain(self.line.as_bytes()) {
+        if self.is_plain || is_plain(self.line.as_bytes()) {
             return self.line.into();
         }
         // In valid JSON these two can only stand between values, where an escape may not.
@@ -152,11 +180,18 @@ impl<'a> Entry<'a> {
 
     /// What the five fields, the tool and the outcome leave unsaid, for people.
     pub fn details(&self) -> String {
-        let fields = self.fields();
-        let others = fields.iter().filter(|(name, _)| !COLUMNS.contains(&name.as_str()));
-        // Arguments can be long, so they come last, where a cut costs the least.
-        let mut details: Vec<_> = others.map(|(name, field)| format!("{name}={}", field.text())).collect();
-        details.sort_by_key(|detail| detail.starts_with("args="));
+        let mut fields = self.fields();
+        let (args, duration) = (fields.shift_remove("args"), fields.shift_remove("durationMs"));
+        fields.retain(|name, _| !COLUMNS.contains(&name.as_str()));
+        let spell = |(name, field): (String, Field)| format!("{name}={}", field.text());
+        let mut details: Vec<_> = duration.iter().map(|duration| format!("{}ms", duration.text())).collect();
+        details.extend(fields.into_iter().map(spell));
+        // Arguments come last, behind a mark, so that they can neither pose as our fields nor crowd them out.
+        if let Some(args) = args.and_then(Field::json).filter(|args| *args != "{}") {
+            let members = serde_json::from_str::<IndexMap<String, Field>>(args);
+            let spelled = members.map(|members| members.into_iter().map(spell).collect::<Vec<_>>().join(" "));
+            details.push(format!("args: {}", spelled.as_deref().unwrap_or(args)));
+        }
         details.join("  ")
     }
 

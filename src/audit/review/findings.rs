@@ -134,7 +134,10 @@ fn repeats(kind: Kind, noun: &str, count: fn(Counts) -> u32, rhythm: &Rhythm) ->
     };
     stretches(kind, rhythm, &[1, 2, SLOTS_PER_HOUR], is_repeated, |sum, minutes| {
         let (percent, records) = (100.0 * rate_elsewhere(sum), sum.records);
-        format!("{} {noun} among {records} records within {minutes} minutes; elsewhere {percent:.1}% are", count(sum))
+        format!(
+            "{} {noun} among {records} records within {minutes} minutes; the rate elsewhere is {percent:.1}%",
+            count(sum)
+        )
     })
 }
 

@@ -107,6 +107,17 @@ proptest! {
     }
 
     #[test]
+    fn a_damaged_line_is_a_record_only_if_it_is_still_json(senders in senders(1..2), byte in "[\"\\\\0,:{}\t]") {
+        let log = Written::new(&senders, 1000);
+        let line = std::fs::read(log.snapshot().path()).unwrap();
+        for position in 0..line.len() - 1 {
+            let damaged = [&line[..position], byte.as_bytes(), &line[position + 1..line.len() - 1]].concat();
+            let is_json = serde_json::from_slice::<serde::de::IgnoredAny>(&damaged).is_ok();
+            prop_assert!(is_json || Entry::parse(&damaged).is_err(), "{}", String::from_utf8_lossy(&damaged));
+        }
+    }
+
+    #[test]
     fn a_write_torn_at_any_byte_is_no_tampering_and_spoils_nothing(senders in senders(1..6), cut in any::<Index>()) {
         let log = Written::new(&senders, 700);
         let (config, head) = (Config::load(&log.places).unwrap(), Folder::of(&log.places).head);
