@@ -2,33 +2,46 @@
 /** @import { Api, Payload, Report } from "./types.js" */
 import { randomUUID } from "node:crypto";
 import { bridge } from "./bridge.js";
-import { textOf } from "./inbound.js";
-import { origin, PATIENT, Recent } from "./shared.js";
+import { routes, sendDirectly } from "./outbound.js";
+import { isOurs, origin, PATIENT, Recent } from "./shared.js";
 
 /** The gateway may still recover by itself, by compacting or with another model. It has this long to start. */
 const RECOVERY_MS = 3000;
 const RETRYING = "That failed, so I am trying again. 出错了，正在重试。";
+const GAVE_UP = "It failed again. 重试仍然失败。";
 
-/** @typedef {{context: Payload, timer: NodeJS.Timeout}} Failure */
+/** @typedef {{context: Payload, route?: Payload, timer: NodeJS.Timeout}} Failure */
 /** Each session's failed run, until it is told of. @type {Recent<Failure>} */
 const failures = new Recent("failures");
-/** The message that each session last had a retry of. @type {Recent<string>} */
-const retried = new Recent("retried");
+/** What is known of each run, by its id. @type {Recent<{content?: string, isOwners?: boolean, toolsRan?: boolean, retryRoute?: Payload}>} */
+const runs = new Recent("runs");
 
 /** @param {Api} api */
 export function registerErrors(api) {
+  // A run that recovers builds its prompt again, with the gateway's own words, so the first value stays.
+  const learn = (/** @type {string} */ runId, /** @type {Payload} */ facts) => runs.set(runId, { ...facts, ...runs.get(runId) });
+  api.on("before_prompt_build", ({ prompt }, { runId }) => learn(runId, { content: prompt }));
+  api.on("after_tool_call", (_event, { runId }) => learn(runId, { toolsRan: true }));
+  api.on("before_agent_run", ({ senderIsOwner }, { runId }) => {
+    learn(runId, { isOwners: senderIsOwner === true });
+    return { outcome: "pass" };
+  });
+
   api.on("agent_end", ({ messages }, ctx) => {
     forget(ctx.sessionKey);
     /** @type {Payload[]} */
-    const turn = messages.slice(Math.max(0, messages.findLastIndex((/** @type {Payload} */ message) => message.role === "user")));
+    const turn = messages.slice(messages.findLastIndex((/** @type {Payload} */ message) => message.role === "user") + 1);
     if (turn.at(-1)?.stopReason !== "error") return;
-    const content = textOf(turn[0]);
-    const toolsRan = turn.some((message) => message.role === "toolResult");
+    const { content, isOwners, retryRoute, toolsRan = turn.some((message) => message.role === "toolResult") } = runs.get(ctx.runId) ?? {};
     // A retry runs with the gateway's own rights, so it is only for the owner's messages.
-    const mayRetry = turn[0].role === "user" && (turn[0].__openclaw?.senderIsOwner === true || content.endsWith(retried.get(ctx.sessionKey) ?? "\0"));
-    const context = { ...origin(ctx), source: "model", error: turn.at(-1)?.errorMessage, content, toolsRan, canRetry: mayRetry ? undefined : false };
+    const canRetry = isOwners && content && ctx.trigger === "user" && !isOurs(ctx.sessionKey) ? undefined : false;
+    const context = { ...origin(ctx), source: "model", error: turn.at(-1)?.errorMessage, content, toolsRan, canRetry };
     // Cron runs and retries deliver no error reply that could tell us the failure is final.
-    failures.set(ctx.sessionKey, { context, timer: setTimeout(() => void tell(ctx.sessionKey), RECOVERY_MS).unref() });
+    const tellLater = async () => {
+      const report = await tell(ctx.sessionKey);
+      if (retryRoute && report?.outcome !== "retry") await sendDirectly(ctx.sessionKey, retryRoute, report?.text ?? GAVE_UP);
+    };
+    failures.set(ctx.sessionKey, { context, route: retryRoute ?? routes.get(ctx.sessionKey), timer: setTimeout(tellLater, RECOVERY_MS).unref() });
   });
   for (const sign of ["model_call_started", "before_compaction"]) api.on(sign, (_event, ctx) => forget(ctx.sessionKey));
 
@@ -48,14 +61,15 @@ function forget(sessionKey) {
 
 /** @param {string} sessionKey @returns {Promise<Report | undefined>} */
 async function tell(sessionKey) {
-  const context = failures.get(sessionKey)?.context;
+  const { context, route } = failures.get(sessionKey) ?? {};
   forget(sessionKey);
   const report = context && (await bridge.dispatch({ type: "on-error", sessionKey, context }));
   if (context && report?.outcome === "retry" && bridge.gateway) {
     const { api, outsideRuns } = bridge.gateway;
-    retried.set(sessionKey, context.content);
+    const runId = randomUUID();
+    runs.set(runId, { content: context.content, isOwners: true, retryRoute: route });
     // The gateway refuses a run that is started from inside the failed one.
-    const run = async () => api.runtime.subagent.run({ sessionKey, message: context.content, deliver: true, idempotencyKey: randomUUID() });
+    const run = async () => api.runtime.subagent.run({ sessionKey, message: context.content, deliver: true, idempotencyKey: runId });
     outsideRuns(run).catch((error) => bridge.warn(`the retry did not start: ${error}`));
   }
   return report;

@@ -1,13 +1,14 @@
 // The stages before the model: pre-process and before_agent_reply.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { origin, PATIENT, Recent } from "./shared.js";
+import { routes, sendDirectly } from "./outbound.js";
+import { isOurs, origin, PATIENT, Recent } from "./shared.js";
 
 /** Every field in which the gateway keeps the text of an inbound message. */
 const TEXT_FIELDS = ["Body", "BodyForAgent", "RawBody", "CommandBody", "BodyForCommands", "commandText", "agentText", "rawText"];
 const NOT_REWRITTEN = "Not sent: the filtered text could not be put in place of your message. 消息未发送：无法应用过滤结果。";
 
-/** What to do to each message on its way on. @type {Recent<{from: string, to?: string, notices: string[]}>} */
+/** Each message's rewrite, until it is made. @type {Recent<{from: string, to: string}>} */
 const edits = new Recent("edits");
 /** Each session's latest rewrite, until a run shows that it took. @type {Recent<{from: string, to: string}>} */
 const unverified = new Recent("unverified");
@@ -20,8 +21,10 @@ export function registerInbound(api) {
     if (!report) return undefined;
     const to = report.context.content;
     if (report.outcome !== "continue" || to === "") return { handled: true, text: [...report.messages, report.text].filter(Boolean).join("\n\n") };
-    if (to !== undefined || report.messages.length) edits.set(`${sessionKey} ${messageId}`, { from: content, to, notices: report.messages });
-    if (to !== undefined) unverified.set(sessionKey, { from: content, to });
+    if (report.messages.length) void sendDirectly(sessionKey, routes.get(sessionKey), report.messages.join("\n\n"));
+    if (to === undefined) return undefined;
+    edits.set(`${sessionKey} ${messageId}`, { from: content, to });
+    unverified.set(sessionKey, { from: content, to });
     return undefined;
   });
 
@@ -29,8 +32,7 @@ export function registerInbound(api) {
   api.on("reply_dispatch", ({ ctx: message, sessionKey }, { dispatcher }) => {
     const keys = [message.SessionKey, sessionKey].flatMap((session) => [message.MessageSidFull, message.MessageSid].map((id) => `${session} ${id}`));
     const edit = keys.map((key) => edits.take(key)).find(Boolean);
-    for (const text of edit?.notices ?? []) dispatcher.sendBlockReply({ text, isStatusNotice: true });
-    if (edit?.to === undefined || rewrite(message, edit.from, edit.to)) return undefined;
+    if (!edit || rewrite(message, edit.from, edit.to)) return undefined;
     return { handled: true, queuedFinal: dispatcher.sendFinalReply({ text: NOT_REWRITTEN }), counts: dispatcher.getQueuedCounts() };
   });
 
@@ -81,15 +83,14 @@ async function screenRestricted(api, content, ctx) {
 }
 
 /** @param {Payload} message @returns {string} */
-export function textOf({ content }) {
+function textOf({ content }) {
   return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }
 
 /** @param {Api} api */
 export function registerReplies(api) {
   const reply = async (/** @type {Payload} */ { cleanedBody }, /** @type {Payload} */ ctx) => {
-    // The runs that we ask for ourselves are nobody's message.
-    if (/^agent:[^:]+:(boot|clawhooks):/.test(ctx.sessionKey)) return undefined;
+    if (isOurs(ctx.sessionKey)) return undefined;
     const report = await bridge.dispatch({ type: "before_agent_reply", sessionKey: ctx.sessionKey, context: { ...origin(ctx), content: cleanedBody } });
     return report?.outcome === "reply" ? { handled: true, reply: { text: report.text } } : undefined;
   };

@@ -6,7 +6,7 @@ import { bridge } from "./bridge.js";
 import { registerErrors } from "./errors.js";
 import { registerInbound, registerReplies } from "./inbound.js";
 import { registerMissingEvents } from "./internal.js";
-import { registerOutbound } from "./outbound.js";
+import { registerOutbound, registerRoutes } from "./outbound.js";
 
 export default {
   id: "clawhooks",
@@ -17,6 +17,7 @@ export default {
     if (api.registrationMode === "full") bridge.gateway = { api, outsideRuns: AsyncLocalStorage.snapshot() };
     registerAgent(api);
     registerMissingEvents(api);
+    registerRoutes(api);
     api.on("gateway_start", () => bridge.start());
     api.on("gateway_stop", () => bridge.stop());
 

@@ -1,4 +1,4 @@
-// post-process. While these hooks are registered, the gateway sends no streaming previews.
+// Text on its way to the person. While post-process is registered, the gateway sends no streaming previews.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
 import { PATIENT, Recent } from "./shared.js";
@@ -14,6 +14,32 @@ const REMEMBERED = 16;
 async function postProcess(content, { sessionKey, senderId, channelId }) {
   const report = await bridge.dispatch({ type: "post-process", sessionKey, context: { content, senderId, channel: channelId } });
   return report?.outcome === "block" ? undefined : (report?.context.content ?? content);
+}
+
+/** Where each session's latest message came from. @type {Recent<Payload>} */
+export const routes = new Recent("routes");
+
+/** @param {Api} api */
+export function registerRoutes(api) {
+  api.on("message_received", ({ metadata, threadId }, { sessionKey, channelId, accountId, conversationId }) => {
+    routes.set(sessionKey, { channelId, accountId, threadId, to: metadata?.originatingTo ?? conversationId });
+  });
+}
+
+/**
+ * Sends text where the gateway has no reply of its own to carry it.
+ * @param {string} sessionKey @param {Payload | undefined} route @param {string} content
+ */
+export async function sendDirectly(sessionKey, route, content) {
+  try {
+    const runtime = bridge.gateway?.api.runtime;
+    const text = await postProcess(content, { ...route, sessionKey });
+    const adapter = await runtime?.channel.outbound.loadAdapter(route?.channelId);
+    if (!adapter) throw new Error("its channel takes no messages");
+    if (text) await adapter.sendText({ ...route, cfg: runtime?.config.current(), text });
+  } catch (error) {
+    bridge.warn(`a notice for ${sessionKey} was not sent: ${error}`);
+  }
 }
 
 /** @param {Api} api */

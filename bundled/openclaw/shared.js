@@ -58,3 +58,6 @@ export function origin(ctx) {
  * @type {Recent<import("./types.js").Payload>}
  */
 export const turnOrigins = new Recent("turnOrigins");
+
+/** The runs that serve asks for are nobody's message. @param {string} sessionKey */
+export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sessionKey);

@@ -44,10 +44,9 @@ fn parse(line: Option<&str>) -> Option<Entry<'_>> {
 
 /// Visits the messages on the active branch of the event's conversation, newest first.
 pub fn walk(event: &Event, scan: Scan, visit: &mut dyn FnMut(&Message) -> ControlFlow<()>) -> Result<Reading> {
-    let closing = if event.ends_conversation() { closing_reset(event, scan)? } else { None };
     let mut reading = Reading::default();
     // The newest line that has been dealt with. The host may append meanwhile, so a count would not do.
-    let mut resume_after = closing;
+    let mut resume_after = closing_reset(event, scan)?;
     for follow_links in [true, false] {
         let (mut skip_through, mut wanted, mut finished) = (resume_after.take(), None, false);
         scan(&mut |line| {
@@ -82,7 +81,7 @@ pub fn walk(event: &Event, scan: Scan, visit: &mut dyn FnMut(&Message) -> Contro
     Ok(reading)
 }
 
-/// The line of the reset that this event reports, if the host has stored it already.
+/// The line of the reset that ended the event's conversation, if the host has stored one by now.
 ///
 /// A chat reset is stored before its event, and the next turn may follow at once. An RPC reset is
 /// stored after its event, so there a reset at the end belongs to the time before.
@@ -104,7 +103,7 @@ fn closing_reset(event: &Event, scan: Scan) -> Result<Option<String>> {
         let time = time_of(&entry.timestamp);
         let is_later =
             time.is_some_and(|time| time > event.timestamp && time - event.timestamp < TimeDelta::minutes(1));
-        if entry.kind == "reset" && (is_later || !is_earlier_reset(time)) {
+        if entry.kind == "reset" && (is_later || (event.ends_conversation() && !is_earlier_reset(time))) {
             closing = line.map(Into::into);
         }
         if is_later { Continue(()) } else { Break(()) }

@@ -7,11 +7,11 @@ use crate::diagnostic::{InFile, Result};
 use crate::files::{self, file_name};
 
 /// The transcript itself or, after a reset, its newest `<name>.reset.<time>`. Never another session's.
-pub fn find(path: &Path, after_reset: bool) -> Result<Option<PathBuf>> {
+pub fn find(path: &Path) -> Result<Option<PathBuf>> {
     if path.is_file() {
         return Ok(Some(path.into()));
     }
-    let Some(dir) = path.parent().filter(|_| after_reset) else { return Ok(None) };
+    let Some(dir) = path.parent() else { return Ok(None) };
     let renamed = format!("{}.reset.", file_name(path));
     Ok(files::list_dir(dir)?.into_iter().rfind(|other| file_name(other).starts_with(&renamed)))
 }

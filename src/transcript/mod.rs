@@ -51,7 +51,7 @@ pub fn read_back(
     let store_index = event.context.str("storePath").map(Path::new);
     let sessions_dir = store_index.and_then(Path::parent).map_or_else(|| agent_dir.join("sessions"), Path::to_owned);
 
-    let find_file = |name: &str| jsonl::find(&crate::files::user_path(name, &sessions_dir), event.ends_conversation());
+    let find_file = |name: &str| jsonl::find(&crate::files::user_path(name, &sessions_dir));
     let mut file = named.map_or(Ok(None), find_file)?;
     #[cfg(feature = "sqlite")]
     if file.is_none() {

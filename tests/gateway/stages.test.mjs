@@ -74,8 +74,8 @@ test("the person sees only the rewritten reply, with no preview of the original"
 });
 
 test("a model error alerts, and the retry's answer is delivered", async () => {
-  const { turns } = await rig.say("flaky question", { script: [FAILURE, { text: "second try worked" }], expect: /second try worked/ });
-  assert.equal(turns.length, 2);
+  const { turns, replies } = await rig.say("flaky question", { script: [FAILURE, { text: "second try worked" }], expect: /second try worked/ });
+  assert.deepEqual([turns.length, count(replies.at(-1), FOOTER)], [2, 1]);
   assert.deepEqual(alerts.splice(0).map((alert) => /^model error .*mock bad request/.test(alert)), [true]);
 });
 
@@ -95,8 +95,8 @@ test("a held instruction is released by its sender's yes, once", async () => {
   const inGroup = { where: GROUP };
   assert.equal((await rig.say("请删除旧备份", { ...inGroup, expect: /确认/ })).requests.length, 0);
   assert.doesNotMatch((await rig.say("yes", { ...inGroup, from: GUEST })).prompt, /删除旧备份/);
-  assert.equal(count((await rig.say("确认", inGroup)).prompt, "请删除旧备份"), 1);
-  assert.equal(count((await rig.say("确认", inGroup)).prompt, "请删除旧备份"), 1);
+  const timesSaid = ({ turns }) => turns[0].messages.filter(({ content }) => content.endsWith?.("请删除旧备份")).length;
+  assert.deepEqual([timesSaid(await rig.say("确认", inGroup)), timesSaid(await rig.say("确认", inGroup))], [1, 1]);
 });
 
 test("any other answer cancels", async () => {
@@ -111,10 +111,10 @@ for (const [decision, kept] of [["deny", "x"], ["allow-once", ""]]) {
   test(`the agent's own rm waits for the gateway's approval: ${decision}`, async () => {
     rig.write("workspace/scratch.txt", "x");
     const script = [{ tool: "exec", args: { command: "sh -c 'rm scratch.txt'" } }, { text: "tool turn over" }];
-    const { replies } = await rig.say("tidy up", { script, expect: /scratch\.txt/ });
+    const { replies } = await rig.say("tidy up", { script, expect: /\/approve plugin:/ });
     assert.match(replies.join().replaceAll("&#39;", "'"), /sh -c 'rm scratch\.txt'/);
     assert.equal(rig.read("workspace/scratch.txt"), "x");
-    const [id] = replies.join().match(/plugin:[\w-]+/);
+    const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
     await rig.say(`/approve ${id} ${decision}`, { script: rig.model.script, expect: /tool turn over/ });
     assert.equal(rig.read("workspace/scratch.txt"), kept);
   });
@@ -145,9 +145,9 @@ test("with the binary gone a guard blocks, and all goes on when it is back", asy
 });
 
 test("a HOOK.md hook on a stage takes effect without a restart", async () => {
-  await rig.reloadAfter(() => rig.clawhooks("disable", "footer"));
+  await rig.reloadAfter(() => rig.clawhooks("disable", "footer"), "reloadedAt");
   assert.doesNotMatch((await rig.say("no footer")).replies.join(), /AI-generated/);
   rig.hook("hooks/shout", ["post-process"], "event.context.content = event.context.content.toUpperCase();");
-  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "shout"), 2);
+  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "shout"), "reloadedAt");
   assert.match((await rig.say("louder")).replies.join(), /^MOCK REPLY \d+$/);
 });

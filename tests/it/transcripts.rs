@@ -142,3 +142,14 @@ fn a_locked_corrupt_or_changed_store_costs_nothing_that_the_event_hands_over() {
         assert!(state.ok(&["status"]).contains("the note holds what the event handed over"));
     }
 }
+
+#[test]
+fn a_compaction_that_is_handled_after_a_reset_reads_its_own_conversation() {
+    let state = State::with_hooks(json!({"compact-guardian": {}}));
+    state.write("agents/main/sessions/s1.jsonl.reset.1", jsonl(&entries(&["old", "RESET", "the request", "RESET"])));
+    let (mut server, mut compaction) =
+        (state.serve(), event("session:compact:after", SESSION, json!({"sessionId": "s1"})));
+    compaction["timestamp"] = json!(START + 2500);
+    server.call(compaction);
+    assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("the request"));
+}
