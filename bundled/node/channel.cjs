@@ -3,7 +3,6 @@
 "use strict";
 
 const { readSync, writeSync } = require("node:fs");
-const { Socket } = require("node:net");
 
 /** Events arrive here. */
 const EVENTS = 3;
@@ -18,7 +17,7 @@ const CHUNK_BYTES = 64 * 1024;
  */
 function splitter(onMessage) {
   /** @type {Buffer[]} */
-  let held = [];
+  const held = [];
   return (/** @type {Buffer} */ buffer, /** @type {number} */ length) => {
     for (let start = 0; start < length; ) {
       const end = buffer.indexOf(NEWLINE, start);
@@ -43,7 +42,22 @@ function send(json) {
   for (const bytes = Buffer.from(line); written < bytes.length; ) written += writeSync(TALK, bytes, written);
 }
 
-const answerBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
+const talkBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
+
+/**
+ * Blocks until a line has ended on a socket, and gives `take` all that has come by then.
+ * @param {number} socket
+ * @param {Buffer} buffer
+ * @param {ReturnType<typeof splitter>} take
+ */
+function readLine(socket, buffer, take) {
+  for (let ended = false; !ended; ) {
+    const length = readSync(socket, buffer);
+    if (!length) process.exit(1);
+    ended = buffer.subarray(0, length).includes(NEWLINE);
+    take(buffer, length);
+  }
+}
 
 /**
  * Sends a question and blocks until it is answered.
@@ -52,15 +66,13 @@ const answerBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
  */
 function ask(question) {
   send(JSON.stringify(question));
-  /** @type {any[]} */
-  const answers = [];
-  const take = splitter((answer) => answers.push(answer));
-  while (!answers.length) {
-    const length = readSync(TALK, answerBuffer);
-    if (!length) process.exit(1);
-    take(answerBuffer, length);
-  }
-  return answers[0];
+  let answer;
+  readLine(
+    TALK,
+    talkBuffer,
+    splitter((message) => (answer = message)),
+  );
+  return answer;
 }
 
 /**
@@ -71,7 +83,9 @@ function listen(onMessage) {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const take = splitter(onMessage);
   const onread = { buffer, callback: (/** @type {number} */ length) => (take(buffer, length), true) };
-  new Socket({ fd: EVENTS, readable: true, writable: false, onread });
+  // A worker starts only because an event is waiting, which need not also wait for `net` to load.
+  readLine(EVENTS, buffer, take);
+  setImmediate(() => new (require("node:net").Socket)({ fd: EVENTS, readable: true, writable: false, onread }));
 }
 
 module.exports = { ask, listen, send };

@@ -159,7 +159,7 @@ async function importForeign(/** @type {string} */ specifier, /** @type {string}
 
 /**
  * Each module runs as soon as its imports have, which keeps the order of ES modules, CommonJS and
- * packages as written. Only the members of a cycle wait, for whoever imported the cycle.
+ * packages as written. Only the members of a cycle wait, for the one that was reached first.
  * @param {Source} source
  * @param {string[]} importers The files that are waiting for this one.
  * @returns {Promise<vm.Module>}
@@ -210,7 +210,12 @@ async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]}
   for (const specifier of /** @type {vm.SourceTextModule} */ (module).dependencySpecifiers) {
     imports.set(specifier, await importFrom(specifier, module.identifier, chain));
   }
-  if ([...imports.values()].every(({ status }) => status === "evaluated")) await run(module);
+  const pending = new Set([module]);
+  for (const member of pending) {
+    if (member !== module && chain.includes(member.identifier)) return;
+    for (const next of dependencies.get(member)?.values() ?? []) if (next.status !== "evaluated") pending.add(next);
+  }
+  await run(module);
 }
 
 async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {

@@ -14,6 +14,8 @@ const { load, whenLoaded } = require("./modules.cjs");
  * @property {boolean} wantsResult
  */
 
+/** The id under which the worker says whether the hook has loaded. */
+const LOADING = 0;
 // A hook may replace the global.
 const { stringify } = JSON;
 
@@ -28,6 +30,10 @@ function describe(error) {
   return text.slice(0, 20_000);
 }
 
+function fail(/** @type {number} */ id, /** @type {unknown} */ error) {
+  send(stringify({ id, error: describe(error) }));
+}
+
 /** A value in a form that shows whether it has changed. */
 function fingerprint(/** @type {unknown} */ value) {
   return typeof value === "object" && value !== null ? [stringify(value)] : value;
@@ -39,9 +45,12 @@ function fingerprint(/** @type {unknown} */ value) {
  * @returns {Promise<string>} The answer.
  */
 async function answer(handler, { id, event, listsCfg, wantsResult }) {
-  const before = new Map(Object.keys(event.context).map((name) => [name, fingerprint(event.context[name])]));
+  /** @type {Map<string, unknown>} */
+  const before = new Map();
+  for (const name in event.context) before.set(name, fingerprint(event.context[name]));
   if (!before.has("cfg")) {
-    Object.defineProperty(event.context, "cfg", { value: cfg, enumerable: listsCfg, writable: true, configurable: true });
+    const property = { value: cfg, enumerable: listsCfg, writable: true, configurable: true };
+    Object.defineProperty(event.context, "cfg", property);
   }
   event.timestamp = new Date(event.timestamp);
 
@@ -49,13 +58,15 @@ async function answer(handler, { id, event, listsCfg, wantsResult }) {
 
   const { context, messages } = event;
   try {
-    const isChanged = (/** @type {string} */ name) => {
-      const [old, now] = [before.get(name), context[name]];
-      return name !== "cfg" && (Array.isArray(old) ? old[0] !== stringify(now) : old !== now);
-    };
-    const names = [...new Set([...before.keys(), ...Object.keys(context)])].filter(isChanged);
-    const changed = Object.fromEntries(names.map((name) => [name, context[name]]));
-    const removed = names.filter((name) => context[name] === undefined);
+    /** @type {Record<string, unknown>} */
+    const changed = {};
+    const removed = [];
+    for (const name of Object.keys(context)) {
+      const old = before.get(name);
+      const now = context[name];
+      if (name !== "cfg" && (Array.isArray(old) ? old[0] !== stringify(now) : old !== now)) changed[name] = now;
+    }
+    for (const name of before.keys()) if (name !== "cfg" && context[name] === undefined) removed.push(name);
     const json = stringify({ id, changed, removed, messages, result: wantsResult && result !== event ? result : null });
     if (Buffer.byteLength(json) < setup.maxAnswerBytes) return json;
     return stringify({ id, oversized: true });
@@ -78,26 +89,30 @@ function keepChildrenInGroup(/** @type {any} */ { ChildProcess: { prototype } })
   process.kill = (pid, signal) => kill(undetached.has(-pid) ? -pid : pid, signal);
 }
 
+/** @returns {((event: object) => unknown) | undefined} */
+function handlerIn(/** @type {Record<string, any>} */ exports) {
+  for (const path of setup.exports) {
+    const owner = path.slice(0, -1).reduce((value, name) => value?.[name], exports);
+    const found = owner?.[path[path.length - 1]];
+    if (typeof found === "function" && !/^class\b/.test(Function.prototype.toString.call(found))) {
+      return found.bind(owner);
+    }
+  }
+  return undefined;
+}
+
 async function main() {
   whenLoaded("child_process", keepChildrenInGroup);
   const exports = await load(setup.handler);
-  for (const path of setup.exports) {
-    const owner = path.slice(0, -1).reduce((value, name) => value?.[name], exports);
-    const handler = owner?.[path[path.length - 1]];
-    if (typeof handler !== "function" || /^class\b/.test(Function.prototype.toString.call(handler))) continue;
-    const bound = handler.bind(owner);
-    listen((/** @type {Call} */ call) => {
-      cfg = call.cfg ?? cfg;
-      answer(bound, call).then(send, (error) => send(stringify({ id: call.id, error: describe(error) })));
-    });
-    return {};
-  }
-  return { unusable: Object.keys(exports) };
+  const handler = handlerIn(exports);
+  send(stringify({ id: LOADING, unusable: handler ? undefined : Object.keys(exports) }));
+  if (!handler) return;
+  listen((/** @type {Call} */ call) => {
+    cfg = call.cfg ?? cfg;
+    answer(handler, call).then(send, (error) => fail(call.id, error));
+  });
 }
 
 // With no listener for rejections, Node sends those here too.
 process.on("uncaughtException", (error) => send(stringify({ stray: describe(error) })));
-main().then(
-  (outcome) => send(stringify({ id: 0, ...outcome })),
-  (error) => send(stringify({ id: 0, error: describe(error) })),
-);
+main().catch((error) => fail(LOADING, error));

@@ -125,7 +125,7 @@ fn module_systems_mix() {
 
 #[test]
 fn modules_run_in_the_order_written_and_may_form_cycles() {
-    let handler = "import './first.js'; import './second.cjs'; import 'third'; import { even } from './even.js';
+    let handler = "import './first.js'; import './second.cjs'; import { even } from './even.js'; import 'last';
         export default async (event) => {
           const [x, y] = await Promise.all([import('./x.js'), import('./y.js')]);
           event.messages.push(`${globalThis.order} ${even(10)} ${x.n + y.n}`);
@@ -134,15 +134,18 @@ fn modules_run_in_the_order_written_and_may_form_cycles() {
         ("handler.js", handler),
         ("first.js", "await null; globalThis.order = [1]; export {};"),
         ("second.cjs", "order.push(2);"),
-        ("node_modules/third/package.json", r#"{"type": "module", "exports": {"import": "./main.js"}}"#),
-        ("node_modules/third/main.js", "order.push(3);"),
+        ("node_modules/last/package.json", r#"{"type": "module", "exports": {"import": "./main.js"}}"#),
+        ("node_modules/last/main.js", "order.push(4);"),
         ("even.js", "import { odd } from './odd.js'; export const even = (n) => n === 0 || odd(n - 1);"),
-        ("odd.js", "import { even } from './even.js'; export const odd = (n) => n !== 0 && even(n - 1);"),
+        (
+            "odd.js",
+            "import { even } from './even.js'; order.push(3); export const odd = (n) => n !== 0 && even(n - 1);",
+        ),
         ("x.js", "export { n } from './slow.js';"),
         ("y.js", "export * from './slow.js';"),
         ("slow.js", "await new Promise((done) => setTimeout(done, 5)); export const n = 4;"),
     ];
-    says(&files, "1,2,3 true 8");
+    says(&files, "1,2,3,4 true 8");
 }
 
 #[test]
@@ -172,6 +175,7 @@ fn errors_point_at_the_line_that_the_person_wrote() {
     fails(&[("handler.js", "export default () => {\n  require('os').nothing();\n};")], &["handler.js:2:"]);
     fails(&[("handler.js", "\nmodule.exports = async () => { await null;\n  missing(); };")], &["handler.js:3:3"]);
     fails(&[("handler.ts", &format!("{types}export default (e => {{"))], &["handler.ts:7:", "syntax error"]);
+    fails(&[("handler.js", "import './字 (b)';"), ("字 (b).ts", &format!("{types}missing;"))], &["字 (b).ts:7:1"]);
     fails(&[("handler.js", "\nimport './gone.js';")], &["handler.js:2:8", "cannot find `./gone.js`"]);
     fails(&[("handler.js", "\nimport 'left-pad';")], &["handler.js:2:8", "left-pad", "npm install"]);
     fails(
