@@ -2,6 +2,7 @@
 
 mod exchange;
 mod inspect;
+mod launch;
 pub mod log;
 pub mod node;
 mod program;
@@ -12,15 +13,14 @@ mod supervisor;
 mod trace;
 mod worker;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 use tokio::sync::Mutex;
 
 pub use inspect::inspect;
+use launch::Launch;
 use program::Program;
 use worker::Worker;
 
@@ -31,26 +31,18 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::redact;
 
-const DEFAULT_MAX_MEMORY_MB: usize = 512;
 /// Past this many workspaces, the worker that started first is retired.
 const MAX_WORKERS: usize = 32;
 
 /// A hook whose handler is a script.
 pub struct ScriptHook {
     manifest: Manifest,
-    launch: Launch,
+    pinned: bool,
     state: Mutex<State>,
 }
 
-/// How a hook's workers are started.
-struct Launch {
-    name: String,
-    export: Option<String>,
-    env: BTreeMap<String, String>,
-    max_memory_mb: u64,
-}
-
 struct State {
+    launch: Launch,
     running: Arc<Program>,
     /// Newer code that does not load, and why.
     refused: Option<(Arc<Program>, Diagnostic)>,
@@ -62,19 +54,21 @@ impl ScriptHook {
     /// Starts no process: the first event does. A `pinned` hook keeps running the code that is on
     /// disk now, whatever is edited later; any other follows its edits.
     pub fn new(manifest: Manifest, handler: &Path, pinned: bool, settings: &mut Settings) -> Self {
-        let launch = Launch {
-            name: manifest.name.clone(),
-            export: manifest.export.clone(),
-            env: read_env(settings),
-            max_memory_mb: settings.count("maxMemoryMb").unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
-        };
-        let state = State { running: Program::read(handler, pinned).into(), refused: None, workers: IndexMap::new() };
-        Self { manifest, launch, state: state.into() }
+        let (launch, running) = (Launch::new(&manifest, settings), Program::read(handler, pinned).into());
+        let state = State { launch, running, refused: None, workers: IndexMap::new() };
+        Self { manifest, pinned, state: state.into() }
     }
 
     /// A live worker for the workspace, with the newest code that loads.
     async fn worker(&self, workspace: &Path, event: &mut Event, cx: &Context) -> Result<Arc<Worker>> {
         let mut state = self.state.lock().await;
+        // The runtime makes any other hook anew when its settings change.
+        if self.pinned {
+            let launch = Launch::new(&self.manifest, &mut Settings::of_entry(cx.config(), self.manifest.key()));
+            if launch != state.launch {
+                (state.launch, state.workers) = (launch, IndexMap::new());
+            }
+        }
         let newest = state.refused.as_ref().map_or(&state.running, |(program, _)| program);
         if !newest.is_current() {
             let handler = newest.handler.clone();
@@ -82,10 +76,10 @@ impl ScriptHook {
             let edited = read.await.map_err(Diagnostic::new)?;
             // This stands if the deadline passes during the start.
             state.refused = Some((edited.clone(), Diagnostic::new("it did not load in time").in_file(&edited.handler)));
-            match Worker::start(&self.launch, &edited, workspace, cx).await {
+            match Worker::start(&state.launch, &edited, workspace, cx).await {
                 Ok(worker) => {
-                    *state =
-                        State { running: edited, refused: None, workers: [(workspace.into(), worker.into())].into() }
+                    (state.running, state.refused) = (edited, None);
+                    state.workers = [(workspace.into(), worker.into())].into();
                 }
                 Err(problem) => state.refused = Some((edited, problem)),
             }
@@ -108,7 +102,7 @@ impl ScriptHook {
         cx: &Context,
     ) -> Result<Arc<Worker>> {
         state.workers.shift_remove(workspace).inspect(|gone| gone.tell_warnings(event));
-        let worker = Worker::start(&self.launch, &state.running, workspace, cx).await.map_err(|problem| {
+        let worker = Worker::start(&state.launch, &state.running, workspace, cx).await.map_err(|problem| {
             // With no good version to fall back on, the newest code's problem is the one to hear of.
             let Some((newest, problem)) = state.refused.take() else { return problem };
             (state.running, state.workers) = (newest, IndexMap::new());
@@ -119,25 +113,6 @@ impl ScriptHook {
         }
         Ok(state.workers.entry(workspace.into()).or_insert(worker.into()).clone())
     }
-}
-
-fn read_env(settings: &mut Settings) -> BTreeMap<String, String> {
-    const WANTED: &str = r#"names and their values, such as {"TOKEN": "…"}"#;
-    let written: BTreeMap<String, Value> = settings.get("env", WANTED).unwrap_or_default();
-    let as_variable = |(name, value): (&String, &Value)| {
-        let text = match value {
-            Value::String(text) => text.clone(),
-            Value::Number(_) | Value::Bool(_) => value.to_string(),
-            _ => return None,
-        };
-        (!name.is_empty() && !name.contains(['=', '\0']) && !text.contains('\0')).then(|| (name.clone(), text))
-    };
-    let env: BTreeMap<_, _> = written.iter().filter_map(as_variable).collect();
-    if env.len() < written.len() {
-        settings.refuse("env", WANTED);
-        return BTreeMap::new();
-    }
-    env
 }
 
 impl Hook for ScriptHook {

@@ -181,9 +181,9 @@ impl Program {
         let (handler, workspace) = (&files[0].path, real_path(workspace));
         let in_reach = |(depth, dir): &(usize, PathBuf)| *depth == 0 || dir.starts_with(&workspace);
         let dirs = package_dirs(handler).enumerate().filter(in_reach);
-        let mut entries = dirs.flat_map(|(_, dir)| walk(dir, |dir| file_name(dir) != ".cache"));
-        entries
-            .try_for_each(|path| if path.is_symlink() || path.is_file() { self.refuse_if_newer(&path) } else { Ok(()) })
+        let is_code = |path: &Path| file_name(path) != ".cache";
+        let entries = dirs.flat_map(|(_, dir)| walk(dir, is_code));
+        entries.filter(|path| is_code(path)).try_for_each(|path| self.refuse_if_newer(&path))
     }
 
     /// The ES modules that a file may `require`, itself or through CommonJS files.

@@ -96,6 +96,17 @@ fn a_workspace_hook_keeps_its_code_until_it_is_enabled_again() {
 }
 
 #[test]
+fn a_workspace_hook_takes_new_settings_but_not_new_code() {
+    let state = workspace_hook();
+    state.write("workspace/hooks/it/word.js", "export const word = process.env.WORD ?? 'unset';");
+    let mut server = state.serve();
+    hear(&mut server, json!({}), "unset");
+    state.write("workspace/hooks/it/word.js", word("edited"));
+    state.configure(json!({"hooks": {"internal": {"entries": {"it": {"enabled": true, "env": {"WORD": "set"}}}}}}));
+    hear(&mut server, json!({}), "set");
+}
+
+#[test]
 fn a_workspace_hook_does_not_restart_on_edited_packages() {
     let state = workspace_hook();
     state.write("workspace/hooks/it/word.js", "export { word } from 'words';");

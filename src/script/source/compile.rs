@@ -145,7 +145,7 @@ impl<'t> Lines<'t> {
         let Some(error) = diagnostics.errors().next() else { return Ok(()) };
         let label =
             error.labels.iter().find(|label| label.primary()).or(error.labels.iter().max_by_key(|l| l.offset()));
-        let (line, column) = self.place(Span::empty(label.map_or(0, |label| label.offset() as u32)));
+        let (line, column) = self.place(Span::empty(label.map_or(0, |label| label.offset())));
         let problem = Diagnostic::new(format!("syntax error: {}", error.message)).at(line, column);
         Err(problem.fix(error.help.as_deref().unwrap_or("correct the code at that line and column")))
     }
