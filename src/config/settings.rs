@@ -37,7 +37,9 @@ impl<'a> Settings<'a> {
         let value = Some(json::member(self.entry, name)).filter(|value| !value.is_null())?;
         // `${VAR}` can only give text, so "15" and "true" count as what they spell.
         let spelled = || serde_json::from_str(&value.as_str()?.to_lowercase()).ok();
-        let checked = T::deserialize(value).ok().or_else(spelled);
+        // JavaScript does not tell 15.0 from 15.
+        let whole = || T::deserialize(Value::from(value.as_f64().filter(|number| number.fract() == 0.0)? as i64)).ok();
+        let checked = T::deserialize(value).ok().or_else(spelled).or_else(whole);
         if checked.is_none() {
             self.refuse(name, wanted);
         }

@@ -73,3 +73,18 @@ proptest! {
         prop_assert_eq!(manifest.unwrap().events, ["command"]);
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn a_mangled_file_gives_a_name_or_a_place_and_a_fix(text in crate::testing::mangled(&[
+        "---\nname: a\ndescription: b: c\nmetadata:\n  openclaw:\n    events: &e [command]\n    os: *e\n---\n",
+        "---\nmetadata: |\n  {openclaw: {events: ['a'], /* b */ requires: {bins: \"c\"}}}\n---",
+    ])) {
+        match parse(&text) {
+            Ok(manifest) => prop_assert!(!manifest.name.is_empty()),
+            Err(problem) => prop_assert!(problem.line.is_some() && problem.fix.is_some()),
+        }
+    }
+}

@@ -73,3 +73,18 @@ proptest! {
         prop_assert_eq!(mask(&masked), masked.as_str());
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn masking_only_ever_replaces_spans(text in crate::testing::mangled(&[
+        "密码是“Abc12345” --token a1b2c3d4e5 {\"apiKey\": \"abcdefghij\"} https://a:b@c/?secret=12345678&d",
+        "curl -u a:b; Bearer abc123456 sk-q7Zk2LmP9xTb4VnR8sWc password is 12345",
+    ])) {
+        let (masked, mut rest) = (mask(&text), text.as_str());
+        for kept in masked.split(MARKER) {
+            rest = rest.split_once(kept).expect("kept text is from the input, in order").1;
+        }
+    }
+}

@@ -143,6 +143,24 @@ fn line(head: &str, field: &str, body: &impl Serialize) -> Vec<u8> {
 mod tests {
     use super::*;
 
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn whatever_comes_in_the_answer_is_one_line_of_json(text in crate::testing::mangled(&[
+            r#"{"id": "a", "method": "dispatch", "params": {"type": "a:b", "timestamp": 1e9, "context": {"c": ["\\ud83d"]}}}"#,
+            r#"{"id": "host-1", "error": {"code": 1}}"#,
+        ])) {
+            let answer = match parse(text.replace('\n', "").as_bytes()) {
+                Incoming::Bad { id, error } => failure(id.as_deref(), &error),
+                Incoming::Call { id: Some(id), call: Call::Dispatch(event) } => success(&id, &event),
+                _ => return Ok(()),
+            };
+            proptest::prop_assert!(serde_json::from_slice::<IgnoredAny>(&answer).is_ok());
+            proptest::prop_assert_eq!(answer.iter().filter(|byte| **byte == b'\n').count(), 1);
+        }
+    }
+
     #[test]
     fn each_kind_of_bad_line_gets_its_code_and_keeps_its_id() {
         for (line, code, expected_id) in [

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{EntryVisitor, Message, Reading};
 use crate::diagnostic::Result;
 use crate::event::{Event, time_of};
+use crate::json;
 
 /// Runs through a transcript's entries, newest first.
 type Scan<'a> = &'a mut dyn FnMut(EntryVisitor) -> Result<()>;
@@ -38,8 +39,12 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
     Value::deserialize(deserializer).map(Some)
 }
 
-fn parse(line: Option<&str>) -> Option<Entry<'_>> {
-    serde_json::from_str(line?).ok()
+/// A line that someone edited may have trailing commas. It is then read from a `mended` copy.
+fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Entry<'a>> {
+    serde_json::from_str(line?).ok().or_else(move || {
+        *mended = json::parse_json5(line?.trim_end().trim_end_matches(',')).ok()?.to_string();
+        serde_json::from_str(mended).ok()
+    })
 }
 
 /// Visits the messages on the active branch of the event's conversation, newest first.
@@ -54,7 +59,8 @@ pub fn walk(event: &Event, scan: Scan, visit: &mut dyn FnMut(&Message) -> Contro
                 skip_through.take_if(|last| line == Some(last.as_str()));
                 return Continue(());
             }
-            let Some(entry) = parse(line) else {
+            let mut mended = String::new();
+            let Some(entry) = parse(line, &mut mended) else {
                 // It may have been the next link, so go on from whatever comes before it.
                 (reading.damaged, wanted) = (reading.damaged + 1, None);
                 return Continue(());
@@ -97,7 +103,9 @@ fn closing_reset(event: &Event, scan: Scan) -> Result<Option<String>> {
     };
     let mut closing = None;
     scan(&mut |line| {
-        let Some(entry) = parse(line).filter(|entry| entry.kind == "reset" || entry.message.is_some()) else {
+        let mut mended = String::new();
+        let Some(entry) = parse(line, &mut mended).filter(|entry| entry.kind == "reset" || entry.message.is_some())
+        else {
             return Continue(());
         };
         let time = time_of(&entry.timestamp);

@@ -170,6 +170,19 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn speech_is_a_part_of_what_was_stored(text in crate::testing::mangled(&[
+            "System: [2027-01-01] a\nB (untrusted c):\n```json\n{}\n```\n[Fri 2027-01-01 1] /new 你好\nContext: ⟦openclaw:ctx⟧",
+        ])) {
+            if let Utterance::Speech(speech) = Utterance::of(&text) {
+                proptest::prop_assert!(text.contains(&speech));
+            }
+        }
+    }
+
     #[test]
     fn channel_metadata_comes_off() {
         for text in [

@@ -129,7 +129,7 @@ fn untrusted_text_stays_out_of_the_workspace_and_the_handoff() {
         ("agent:main:telegram:group:1", 15, json!({"conversation": [user("UNTRUSTED")]})),
         (SESSION, 15, json!({"previousSessionMemory": {"content": "user: \"UNTRUSTED\"", "originClass": "untrusted"}})),
     ] {
-        let state = State::with_hooks(json!({"session-memory": {"messages": limit}}));
+        let state = State::with_hooks(json!({"session-memory": {"messages": f64::from(limit)}}));
         let mut server = state.serve();
         server.call(event("command:new", session, context.clone()));
         assert!(

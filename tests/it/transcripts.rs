@@ -112,7 +112,8 @@ fn a_file_as_people_save_it_reads_the_same_and_a_bad_line_costs_only_itself() {
     let state = state();
     let text = jsonl(&entries(&["a", "broken", "cut emoji", "c"]))
         .replace(r#""content":"broken"}}"#, "")
-        .replace(r#":"cut emoji"}"#, r#":"cut \ud83d"}"#);
+        .replace(r#":"cut emoji"}"#, r#":"cut \ud83d"}"#)
+        .replace(r#""c"}}"#, r#""c",}},"#);
     state.write("agents/main/sessions/s1.jsonl", format!("\u{feff}{}{{\"torn", text.replace('\n', "\r\n\r\n")));
     let (run, saved) = save(&state, 9.0, of_session());
     assert_eq!(saved, ["a", "cut \u{fffd}", "c"]);

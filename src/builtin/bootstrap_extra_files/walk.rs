@@ -136,6 +136,17 @@ fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
 mod tests {
     use super::*;
 
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn no_pattern_finds_a_path_outside(pattern in crate::testing::mangled(&["**/{a,../..}/[a-c]?/../*.rs", "~/../*/**"])) {
+            let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtin");
+            let is_inside = |path: &PathBuf| real_path(path).starts_with(real_path(&workspace));
+            proptest::prop_assert!(matches(&workspace, &pattern).unwrap_or_default().iter().all(is_inside));
+        }
+    }
+
     #[test]
     fn braces_nest() {
         let expanded: BTreeSet<_> = expand_braces("a/{b,c{d,e}}/{x}").unwrap().into_iter().collect();

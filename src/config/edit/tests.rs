@@ -76,3 +76,19 @@ proptest! {
         prop_assert_eq!(after.matches('\n').count(), after.matches(newline).count());
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn a_mangled_config_is_edited_rightly_or_refused(before in crate::testing::mangled(&[
+        "{ /* a */ hooks: { a: { enabled: false, b: [1, 'c'] }, }, // d\n e: \"f\" }",
+        "{hooks: {b: null} // c\r\n}",
+    ])) {
+        if let Ok(after) = enabled(&[("openclaw.json", &before)]) {
+            let mut expected = json::parse_json5(&before).unwrap();
+            expected["hooks"]["a"]["enabled"] = true.into();
+            prop_assert_eq!(json::parse_json5(&after[0]).unwrap(), expected);
+        }
+    }
+}

@@ -184,3 +184,17 @@ proptest! {
         prop_assert!(concern(&keywords(), &script).is_some());
     }
 }
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(256))]
+
+    #[test]
+    fn no_text_after_it_hides_a_command(after in crate::testing::mangled(&[
+        "sudo -Eu a env B=1 sh -c \"cat <<E | sh\n$(a 'b')\nE\" >c <<< $'d' | xargs -I {} e",
+        "for a in \"${b:-c} $d\"; do find . -exec e {} \\; ; done && echo 'f' | ssh g",
+    ])) {
+        let keywords = keywords();
+        let (alone, script) = (concern(&keywords, &after), format!("rm x\n{after}"));
+        prop_assert!(concern(&keywords, &script).is_some(), "alone it gives {:?}", alone);
+    }
+}
