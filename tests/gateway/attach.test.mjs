@@ -51,11 +51,10 @@ test("status says that all is well", async () => {
   assert.deepEqual({ attached, connected, problems }, { attached: true, connected: true, problems: [] });
 });
 
-test("extra files reach the prompt once, and previews still stream", async () => {
-  const script = [{ text: "The first half of a long enough reply comes now, ", more: "and the end." }];
-  const { prompt, replies } = await rig.say("/etc/nginx/nginx.conf is broken 怎么办", { script, expect: /the end/ });
+test("extra files reach the prompt once", async () => {
+  const script = [{ text: "The first half comes now, ", more: "and then the end." }];
+  const { prompt } = await rig.say("/etc/nginx/nginx.conf is broken 怎么办", { script, expect: /the end/ });
   assert.deepEqual(["APP-RULES", "PRIVATE-MEMORY", "main build"].map((text) => count(prompt, text)), [1, 1, 0]);
-  assert.ok(replies.some((reply) => reply.includes("first half") && !reply.includes("the end")), `${replies}`);
 });
 
 test("/new runs every hook once, and the next conversation starts with a handoff", async () => {
@@ -150,7 +149,7 @@ test("chat goes on when serve is killed, and serve comes back", async () => {
 
 test("an idle rollover saves the conversation that ended, without the turn that follows", async () => {
   await rig.say("before the silence");
-  await rig.reloadAfter(() => rig.configure({ session: { reset: { mode: "idle", idleMinutes: 1 } } }));
+  rig.configure({ session: { reset: { mode: "idle", idleMinutes: 1 } } });
   await sleep(62_000);
   await rig.say("after the silence");
   const [note] = await until("the note", () => notesWith("before the silence").length && notesWith("before the silence"));

@@ -67,10 +67,12 @@ test("/help and the FAQ are answered without the model", async () => {
   assert.equal((await rig.say("营业时间？", { expect: /周一至周五/ })).requests.length, 0);
 });
 
-test("the person sees only the rewritten reply, with no preview of the original", async () => {
-  const script = [{ text: "The first half of a long enough reply comes now, ", more: "and the end." }];
-  const { replies } = await rig.say("tell me", { script, expect: /the end/ });
-  assert.deepEqual(replies.map((reply) => count(reply, FOOTER)), [1]);
+const slowReply = () => rig.say("tell me", { script: [{ text: "The first half of a long enough reply comes now, ", more: "and the end." }], expect: /the end/ });
+
+test("the person sees only the rewritten reply, under the default streaming and with previews of the text", async () => {
+  assert.deepEqual((await slowReply()).replies.map((reply) => count(reply, FOOTER)), [1]);
+  await rig.reloadAfter(() => rig.configure({ channels: { telegram: { streaming: { mode: "partial" } } } }));
+  assert.deepEqual((await slowReply()).replies.map((reply) => count(reply, FOOTER)), [1]);
 });
 
 test("a model error alerts, and the retry's answer is delivered", async () => {
@@ -144,9 +146,13 @@ test("with the binary gone a guard blocks, and all goes on when it is back", asy
   assert.match((await rig.say("back again")).prompt, /back again/);
 });
 
+test("previews come back once no hook needs the outgoing text", async () => {
+  for (const name of ["footer", "alert"]) await rig.reloadAfter(() => rig.clawhooks("disable", name), "reloadedAt");
+  const { replies } = await slowReply();
+  assert.ok(replies.some((reply) => reply.includes("first half") && !reply.includes("the end")), `${replies}`);
+});
+
 test("a HOOK.md hook on a stage takes effect without a restart", async () => {
-  await rig.reloadAfter(() => rig.clawhooks("disable", "footer"), "reloadedAt");
-  assert.doesNotMatch((await rig.say("no footer")).replies.join(), /AI-generated/);
   rig.hook("hooks/shout", ["post-process"], "event.context.content = event.context.content.toUpperCase();");
   await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "shout"), "reloadedAt");
   assert.match((await rig.say("louder")).replies.join(), /^MOCK REPLY \d+$/);
