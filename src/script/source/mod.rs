@@ -67,6 +67,7 @@ pub struct Import {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "typescript"), allow(dead_code))]
 pub enum ImportKind {
     Static,
     Dynamic,
