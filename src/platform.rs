@@ -99,3 +99,10 @@ pub fn id_and_length(path: &Path) -> io::Result<((u64, u64), u64)> {
     }
     path.metadata().map(|metadata| (file_id(&metadata), metadata.len()))
 }
+
+/// Lets a pipe carry a large message in fewer hand-overs. Where that is not possible, it stays as it is.
+pub fn widen_pipe(pipe: impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
+    drop(pipe);
+}

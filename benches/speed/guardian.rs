@@ -37,6 +37,7 @@ pub fn run(bench: &mut Bench) {
     let prompt = request(&event("before_prompt_build", SESSION, json!({})));
     bench.show("prompt, no snapshot", median(2000, || client.dispatch(&prompt)));
     for (shape, messages) in [
+        ("10 MB of agent turns", crate::samples::conversation(10_000_000).into()),
         ("10 MB, mostly tool output", conversation(10_000_000, ENGLISH, 150, 8000)),
         ("10 MB, mostly tool output, Chinese", conversation(10_000_000, CHINESE, 150, 8000)),
         ("10 MB of short messages", conversation(10_000_000, ENGLISH, 150, 200)),

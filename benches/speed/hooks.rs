@@ -16,7 +16,6 @@ pub fn run(bench: &mut Bench) {
     bootstrap_files(bench);
     note_from_jsonl(bench);
     note_from_the_store(bench);
-    guardian_snapshot(bench);
 }
 
 /// The median round trip, and the peak of the server's own memory in MiB.
@@ -53,8 +52,8 @@ fn bootstrap_files(bench: &mut Bench) {
             state.write(&format!("workspace/packages/p{package}/src/index.js"), "");
         }
         for package in 0..npm_packages {
-            ["package.json", "lib/index.js"]
-                .map(|file| state.write(&format!("workspace/node_modules/m{package}/{file}"), ""));
+            state.write(&format!("workspace/node_modules/m{package}/package.json"), "");
+            state.write(&format!("workspace/node_modules/m{package}/lib/index.js"), "");
         }
         let bootstrap =
             event("agent:bootstrap", SESSION, json!({"workspaceDir": state.path("workspace"), "bootstrapFiles": []}));
@@ -112,19 +111,4 @@ fn note_from_the_store(bench: &mut Bench) {
         ("OpenClaw", theirs),
         2.0,
     );
-}
-
-fn guardian_snapshot(bench: &mut Bench) {
-    let state = State::with_hooks(json!({"compact-guardian": {}}));
-    let line = request(&event(
-        "session:compact:before",
-        "SESSION-KEY",
-        json!({"conversation": samples::conversation(10 << 20)}),
-    ));
-    let parsing = median(11, || drop(serde_json::from_str::<Value>(&line).unwrap()));
-    // A new session each time, so that no earlier snapshot saves work.
-    let lines: Vec<_> = (0..12).map(|run| line.replacen("SESSION-KEY", &format!("agent:main:s{run}"), 1)).collect();
-    let (mut client, mut lines) = (Client::start(state.command(&["serve"])), lines.iter());
-    let ours = median(11, || client.dispatch(lines.next().unwrap()));
-    bench.within("guardian snapshot, 10 MB conversation", ours, ("parsing its JSON", parsing), 2.0);
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::{DateTime, FixedOffset, Local, Utc};
-use chrono_tz::Tz;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::Config;
@@ -80,12 +80,11 @@ impl Config {
     }
 
     /// `agents.defaults.userTimezone`, if it is set.
-    pub(crate) fn timezone(&self) -> Result<Option<Tz>> {
+    pub(crate) fn timezone(&self) -> Result<Option<TimeZone>> {
         let Some(name) = self.get(&["agents", "defaults", "userTimezone"]).as_str().map(str::trim) else {
             return Ok(None);
         };
-        let zone = chrono_tz::TZ_VARIANTS.iter().find(|zone| zone.name().eq_ignore_ascii_case(name));
-        zone.copied().map(Some).ok_or_else(|| {
+        TimeZone::get(name).map(Some).map_err(|_| {
             self.problem(
                 "agents.defaults.userTimezone",
                 format!("is {name:?}, which is no time zone; the system's is used"),
@@ -96,10 +95,10 @@ impl Config {
 
     /// A time on the user's clock: in their configured zone, else in the system's.
     pub(crate) fn user_time(&self, time: DateTime<Utc>) -> DateTime<FixedOffset> {
-        match self.timezone() {
-            Ok(Some(zone)) => time.with_timezone(&zone).fixed_offset(),
-            _ => time.with_timezone(&Local).fixed_offset(),
-        }
+        let configured = self.timezone().ok().flatten().and_then(|zone| {
+            FixedOffset::east_opt(zone.to_offset(jiff::Timestamp::from_second(time.timestamp()).ok()?).seconds())
+        });
+        configured.map_or_else(|| time.with_timezone(&Local).fixed_offset(), |offset| time.with_timezone(&offset))
     }
 }
 

@@ -19,6 +19,7 @@ use output::Output;
 use protocol::{Call, Incoming, RpcError};
 
 use crate::diagnostic::Result;
+use crate::platform;
 use crate::runtime::{Builder, Runtime};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
@@ -55,6 +56,7 @@ pub fn run(builder: Builder) -> Result<()> {
         // A hook that is stuck in blocking work must not keep the process alive.
         tokio.shutdown_background();
     });
+    platform::widen_pipe(io::stdin());
     let read = server.read_requests(io::BufReader::with_capacity(64 << 10, io::stdin().lock()));
     let output = server.output.clone();
     drop(server);

@@ -69,7 +69,7 @@ pub fn parse(line: &[u8]) -> Incoming {
         id: None,
         error: RpcError { code: -32700, message: format!("not valid JSON: {error}") },
     };
-    let line = match str::from_utf8(line) {
+    let line = match simdutf8::compat::from_utf8(line) {
         Ok(line) => line.trim_start(),
         Err(error) => return unparsable(&error),
     };

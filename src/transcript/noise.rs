@@ -1,5 +1,7 @@
 //! Separates what people and the agent said from what the host wrapped around it.
 
+use std::borrow::Cow;
+
 use super::Message;
 
 /// OpenClaw's chat commands. Any other text that starts with a slash, such as a path, is speech.
@@ -81,7 +83,8 @@ impl Message<'_> {
 
     /// For an assistant message: what the person was shown. Empty if nothing was.
     pub fn reply(&self) -> String {
-        let text = without_spans(&self.text(), &CHATTER_SPANS);
+        let stored = self.text();
+        let text = without_spans(&stored, &CHATTER_SPANS);
         let text = text.trim();
         let (before, last_line) = text.rsplit_once('\n').unwrap_or(("", text));
         (if is_silent_reply(last_line) { before.trim_end() } else { text }).into()
@@ -95,10 +98,12 @@ pub fn is_silent_reply(text: &str) -> bool {
     SILENT_REPLIES.iter().any(|marker| marker.eq_ignore_ascii_case(text)) || as_action()
 }
 
-fn without_spans(text: &str, spans: &[(&str, &str)]) -> String {
-    let mut text = text.to_owned();
-    for (open, close) in spans {
-        let (mut kept, mut rest) = (String::new(), text.as_str());
+fn without_spans<'a>(original: &'a str, spans: &[(&str, &str)]) -> Cow<'a, str> {
+    let mut text = Cow::Borrowed(original);
+    for (open, close) in
+        spans.iter().filter(|(open, _)| memchr::memchr(open.as_bytes()[0], original.as_bytes()).is_some())
+    {
+        let (mut kept, mut rest) = (String::new(), &*text);
         while let Some(start) = memchr::memmem::find(rest.as_bytes(), open.as_bytes())
             && let Some((_, after)) = rest[start..].split_once(close)
         {
@@ -106,7 +111,7 @@ fn without_spans(text: &str, spans: &[(&str, &str)]) -> String {
             rest = after;
         }
         if rest.len() < text.len() {
-            text = kept + rest;
+            text = (kept + rest).into();
         }
     }
     text

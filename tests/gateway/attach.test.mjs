@@ -163,6 +163,8 @@ test("serve ends with the gateway; after detach OpenClaw's own hooks work again"
   await until("serve to end", async () => !(await rig.status()).connected);
   const [saved, resets] = [notes().length, logged("new").length];
   await rig.clawhooks("detach");
+  // OpenClaw's own boot run can lock its store against the first message.
+  await rig.clawhooks("disable", "boot-md");
   assert.deepEqual([rig.list("hooks"), rig.list("extensions")], [["hang", "mine"], []]);
   rig.write("marks", "");
   await rig.start();

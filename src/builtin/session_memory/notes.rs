@@ -27,7 +27,7 @@ pub(super) fn save(event: &mut Event, config: &Config, excerpt: &Excerpt, slug: 
     let note = format!(
         "# Session: {} {}\n\n- **Session Key**: {}\n- **Session ID**: {}\n- **{cause}**: {}\n{}\n## Conversation Summary\n\n{excerpt}",
         time.format("%Y-%m-%d %H:%M:%S"),
-        zone.map_or_else(|| time.format("UTC%:z").to_string(), |zone| zone.name().into()),
+        zone.and_then(|zone| zone.iana_name().map(String::from)).unwrap_or_else(|| time.format("UTC%:z").to_string()),
         field(Some(&event.session_key)),
         field(event.session_id()),
         field(event.context.str(cause_field)),
