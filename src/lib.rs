@@ -31,9 +31,10 @@ mod diagnostic;
 mod platform;
 mod text;
 
+mod json;
+
 mod event;
 mod files;
-mod json;
 mod redact;
 
 mod config;

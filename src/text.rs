@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::decompose_compatible;
 
 /// Escapes what could start a new line, drive a terminal or reorder what is shown.
 pub fn one_line(text: &str) -> Cow<'_, str> {
@@ -55,10 +55,16 @@ pub fn is_han(c: char) -> bool {
 
 /// One case and width, single spaces, and no invisible characters to hide a keyword with.
 pub fn fold(text: &str) -> String {
-    let is_invisible = |c: &char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
-    let narrow: Cow<str> =
-        if text.is_ascii() { text.into() } else { text.nfkc().filter(|c| !is_invisible(c)).collect() };
-    narrow.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut folded = String::with_capacity(text.len());
+    let mut add = |c: char| match c {
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
+        _ if c.is_whitespace() => folded.extend((!folded.is_empty() && !folded.ends_with(' ')).then_some(' ')),
+        _ if c.is_ascii() || is_han(c) => folded.push(c.to_ascii_lowercase()),
+        _ => folded.extend(c.to_lowercase()),
+    };
+    text.chars().for_each(|c| decompose_compatible(c, &mut add));
+    folded.truncate(folded.trim_end().len());
+    folded
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -48,13 +48,16 @@ pub fn run(bench: &mut Bench) {
         bench.faster(job, time, ("Node per event", per_event), 200.0);
     }
 
-    let [first_call, bare] = in_turns(STARTS, || {
-        let first_call = hook_time(Client::start(state.command(&["serve"])).round_trip(&line));
-        let (mut empty, started) = (node("empty.cjs", ""), Instant::now());
-        assert!(empty.status().unwrap().success());
-        [first_call, started.elapsed()]
+    // From the spawn to the first answer. Ours includes the start of `serve` and the compiling.
+    let first_answer = |command: Command, expected: &str| {
+        let (started, mut client) = (Instant::now(), Client::start(command));
+        assert!(client.round_trip(&line).contains(expected));
+        started.elapsed()
+    };
+    let [ours, bare] = in_turns(STARTS, || {
+        [first_answer(state.command(&["serve"]), r#"["seen"]"#), first_answer(node("echo.cjs", ECHO), "word")]
     });
-    bench.within("start a TypeScript hook and call it once", first_call, ("Node on an empty file", bare), 1.3);
+    bench.within("start a TypeScript hook and call it once", ours, ("bare Node", bare), 1.3);
 }
 
 /// The hook's own time, as the report gives it.

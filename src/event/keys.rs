@@ -1,5 +1,7 @@
 //! The event keys that hosts emit.
 
+use crate::diagnostic::Diagnostic;
+
 /// Subscribes to every event that is not a stage.
 pub const EVERY_EVENT: &str = "*";
 
@@ -90,10 +92,10 @@ pub fn is_known(key: &str) -> bool {
 }
 
 /// The problem with a key that is not [known](is_known).
-pub fn unknown(key: &str) -> crate::Diagnostic {
+pub fn unknown(key: &str) -> Diagnostic {
     let every = || format!("the events are {}", known().collect::<Vec<_>>().join(", "));
     let fix = suggest(key).map_or_else(every, |meant| format!("did you mean `{meant}`?"));
-    crate::Diagnostic::new(format!("unknown event `{}`: no host emits it", crate::text::clip(key, 100))).fix(fix)
+    Diagnostic::new(format!("unknown event `{}`: no host emits it", crate::text::clip(key, 100))).fix(fix)
 }
 
 /// The real key that the author of an unknown one most likely meant.

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
@@ -33,7 +32,7 @@ struct Backlog {
 impl Output {
     /// Also gives the thread that writes what could not be written at once. It ends after `close`.
     pub fn start() -> io::Result<(Self, JoinHandle<()>)> {
-        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let file = platform::unbuffered_stdout()?;
         let output = Self(Arc::new(Shared { file, backlog: Mutex::default(), changed: Condvar::new() }));
         let writer = output.clone();
         Ok((output, std::thread::spawn(move || writer.write_backlog())))

@@ -17,11 +17,6 @@ fn all_writers() -> State {
     State::with_hooks(json!({"command-logger": {}, "session-memory": {}, "compact-guardian": {}}))
 }
 
-fn files_under(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
-}
-
 /// Every note ends with its last message, and every JSON file parses, temporary ones included.
 fn assert_whole(state: &State) {
     for path in files_under(&state.path("")) {

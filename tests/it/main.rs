@@ -14,6 +14,7 @@ mod demo;
 mod faults;
 mod guardian;
 mod memory;
+mod project;
 mod script_edits;
 mod script_events;
 mod script_faults;

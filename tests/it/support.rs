@@ -240,3 +240,9 @@ pub fn note_lines(state: &State, dir: &str) -> Vec<String> {
     let notes: Vec<_> = state.names(dir).iter().map(|name| state.read(&format!("{dir}/{name}"))).collect();
     notes.iter().flat_map(|note| note.split_once("Summary\n\n").unwrap().1.lines()).map(Into::into).collect()
 }
+
+/// Every file in a folder, at any depth.
+pub fn files_under(dir: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}

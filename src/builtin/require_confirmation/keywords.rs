@@ -51,9 +51,10 @@ impl Keywords {
     }
 }
 
-/// A letter of a script that puts spaces between words.
+/// A letter or accent of a script whose words stand alone. That leaves out Korean, Chinese and Japanese.
 fn is_letter(c: char) -> bool {
-    (c.is_alphanumeric() || c == '_') && c < '\u{2e80}'
+    (c.is_alphanumeric() || matches!(c, '_' | '\u{300}'..='\u{36f}'))
+        && !matches!(c, '\u{1100}'..='\u{11ff}' | '\u{2e80}'..)
 }
 
 #[cfg(test)]
@@ -65,7 +66,7 @@ mod tests {
         let keywords = Keywords::new(&["rm", "Drop Table", "删除"].map(String::from));
         for (text, found) in [
             ("please confirm the format", None),
-            ("rmdir and my_rm", None),
+            ("rmdir, érm and my_rm", None),
             ("RM -rf it", Some("rm")),
             ("用ｒｍ清理", Some("rm")),
             ("r\u{200b}m it", Some("rm")),

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::Value;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 use crate::hook::Context;
 use crate::transcript::{Message, Role, Utterance, is_silent_reply};
@@ -51,7 +51,7 @@ impl Excerpt {
             match reading {
                 Err(problem) if !lines.is_empty() => event.warn(problem),
                 Ok(Some(reading)) if lines.is_empty() && reading.damaged > 0 => {
-                    return Err(crate::Diagnostic::new("no message of the transcript could be read")
+                    return Err(Diagnostic::new("no message of the transcript could be read")
                         .fix("it must be UTF-8 JSON, one entry a line"));
                 }
                 Ok(None) => return Ok(None),

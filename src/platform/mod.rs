@@ -106,3 +106,8 @@ pub fn widen_pipe(pipe: impl AsFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
     drop(pipe);
 }
+
+/// Standard output without the standard library's line buffer.
+pub fn unbuffered_stdout() -> io::Result<File> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
