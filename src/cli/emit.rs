@@ -20,7 +20,7 @@ const MAX_LOG_LINES: usize = 200;
 pub struct Options {
     /// The event, such as `command:new` or `pre-process`
     key: String,
-    /// The session's key [default: agent:<agent>:main]
+    /// The session's key [default: agent:AGENT:main]
     #[arg(long, value_name = "KEY")]
     session: Option<String>,
     /// The event's context, as a JSON object

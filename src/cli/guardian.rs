@@ -14,7 +14,7 @@ use crate::text::{counted, one_line};
 
 #[derive(Args)]
 pub struct Options {
-    /// The session's key [default: agent:<agent>:main; for `show`, every session]
+    /// The session's key [default: agent:AGENT:main; for `show`, every session]
     #[arg(long, global = true, value_name = "KEY")]
     session: Option<String>,
     #[command(subcommand)]
