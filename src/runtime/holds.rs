@@ -89,3 +89,24 @@ impl Holds {
 fn is_yes(answer: &str) -> bool {
     answer.len() < 64 && YES.contains(&text::fold(answer).trim_end_matches(['.', '!', '。', ' ']))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Places, Runtime};
+
+    #[tokio::test(start_paused = true)]
+    async fn a_hold_that_nobody_answers_is_logged_as_expired() {
+        let state = tempfile::tempdir().unwrap();
+        let config = "{hooks: {internal: {entries: {'command-logger': {}}}}, security: {requireConfirmation: ['rm']}}";
+        std::fs::write(state.path().join("openclaw.json"), config).unwrap();
+        let runtime = Runtime::builder(Places::new(&state)).build().unwrap();
+        let say = |text| runtime.dispatch(Event::new("pre-process", "session").with("content", text));
+
+        say("rm it").await;
+        tokio::time::sleep(WAIT + Duration::from_secs(1)).await;
+        let log = std::fs::read_to_string(state.path().join("logs/commands.log")).unwrap();
+        assert!(log.lines().nth(1).unwrap().contains(r#""action":"expire""#), "{log}");
+        assert!(say("yes").await.context.is_empty());
+    }
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 use super::log::Log;
 use super::program::Program;
@@ -20,11 +20,17 @@ use crate::{redact, text};
 /// How long a worker that is no longer needed may go on with work that its hook left running.
 const GRACE: Duration = Duration::from_secs(2);
 const MEMORY_CHECKS: Duration = Duration::from_millis(200);
+/// A worker that has had no call for this many checks is looked at only rarely, so that an idle `serve` sleeps.
+const CHECKS_UNTIL_IDLE: u32 = 25;
+const IDLE_MEMORY_CHECKS: Duration = Duration::from_secs(30);
 const MAX_WARNINGS: usize = 5;
 
 /// What a worker's callers and its supervisor share.
 #[derive(Default)]
-pub struct Shared(Mutex<Calls>);
+pub struct Shared {
+    calls: Mutex<Calls>,
+    pub called: Notify,
+}
 
 #[derive(Default)]
 pub struct Calls {
@@ -37,7 +43,7 @@ pub struct Calls {
 
 impl Shared {
     pub fn lock(&self) -> MutexGuard<'_, Calls> {
-        self.0.lock().expect("not poisoned")
+        self.calls.lock().expect("not poisoned")
     }
 
     fn warn(&self, warning: &str) {
@@ -92,6 +98,7 @@ impl Supervisor {
         let (mut line, mut chunk, mut has_output) = (Vec::new(), vec![0; 64 << 10], true);
         let mut memory_checks = tokio::time::interval(MEMORY_CHECKS);
         memory_checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut quiet_checks = 0;
         loop {
             let mut talk = (&mut self.talk).take((MAX_ANSWER_BYTES + 1).saturating_sub(line.len()) as u64);
             tokio::select! {
@@ -103,6 +110,7 @@ impl Supervisor {
                         Ok(said) => self.hear(said).await?,
                         Err(error) => return Some(Diagnostic::new(format!("its worker sent what cannot be read: {error}"))),
                     }
+                    quiet_checks = 0;
                     line.clear();
                     line.shrink_to(chunk.len());
                 }
@@ -110,7 +118,15 @@ impl Supervisor {
                     Ok(length @ 1..) => self.log.take(&chunk[..length]),
                     _ => has_output = false,
                 },
+                () = self.shared.called.notified(), if quiet_checks >= CHECKS_UNTIL_IDLE => {
+                    quiet_checks = 0;
+                    memory_checks.reset();
+                }
                 _ = memory_checks.tick() => {
+                    quiet_checks = if self.shared.lock().waiting.is_empty() { quiet_checks + 1 } else { 0 };
+                    if quiet_checks >= CHECKS_UNTIL_IDLE {
+                        memory_checks.reset_after(IDLE_MEMORY_CHECKS);
+                    }
                     if self.group.leader_memory().is_some_and(|bytes| bytes >> 20 > self.max_memory_mb) {
                         let problem = format!("its worker was killed for using over {} MiB of memory", self.max_memory_mb);
                         return Some(Diagnostic::new(problem).fix("if the hook needs that much, raise its `maxMemoryMb`"));

@@ -151,6 +151,7 @@ fn expect(shared: &Shared, id: u64) -> oneshot::Receiver<Said> {
     let ((sender, receiver), mut calls) = (oneshot::channel(), shared.lock());
     if calls.ended.is_none() {
         calls.waiting.insert(id, sender);
+        shared.called.notify_one();
     }
     receiver
 }

@@ -185,7 +185,7 @@ fn a_client_that_stops_reading_holds_up_no_hook_and_loses_no_answer() {
         .unwrap()
         .write_all((0..5000).map(|id| request(id, "command:stop")).collect::<String>().as_bytes())
         .unwrap();
-    wait_until("every event is logged", || state.audit().len() == 5000);
+    wait_until("every event is logged", || state.path("logs/commands.log").exists() && state.audit().len() == 5000);
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().count(), 5000);
     assert!(child.wait().unwrap().success());
 }

@@ -81,6 +81,8 @@ fn a_workspace_hook_keeps_its_code_until_it_is_enabled_again() {
     write("later.js", "approved too");
     let mut server = state.serve();
     server.dispatch("gateway:startup", json!({}));
+    // File times lag the clock by up to a scheduler tick.
+    std::thread::sleep(std::time::Duration::from_millis(20));
     ["word.js", "word.ts", "later.js", "added.js"].into_iter().for_each(|name| write(name, "edited"));
 
     hear(&mut server, json!({}), "approved");
