@@ -34,9 +34,14 @@ const SHAPES: &[&str] = &[
 const PASSWORD_WORDS: &str = "password|passwd|passphrase|passcode|_pass\\b|pwd";
 const KEY_WORDS: &str =
     "secret|token|credentials?|(?:api|access|secret|private|app|auth|signing|encryption|master)[ _-]?key";
+/// These also label much that is no secret, so what follows must look generated.
+const WEAK_WORDS: &str = r"key\b|\bpass\b|cookie|session|\bauth\b";
 const CHINESE_WORDS: &str = "(?u:密码|密碼|口令|密钥|密鑰|秘钥|令牌)";
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| compile(&SHAPES.join("|")));
+static AFTER_WEAK_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&format!(r"(?i:{WEAK_WORDS})[\x22']? ?(?:[:=]|is|(?u:：|是)) *[\x22'`]?([\w+/=.-]{{20,}})"))
+});
 static LABEL: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})|{CHINESE_WORDS}")));
 
@@ -57,7 +62,14 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         covered = secret.end;
         Some(secret)
     });
-    let mut secrets: Vec<_> = shaped.chain(labelled).collect();
+    let weakly_labelled = AFTER_WEAK_LABEL.captures_iter(text).filter_map(|found| {
+        let (label, value) = (found.get(0)?, found.get(1)?);
+        let in_variable = text[..label.start()].ends_with('_') && label.as_str().starts_with("KEY=");
+        let secret = value.as_str().trim_end_matches('.');
+        ((in_variable || looks_generated(secret)) && !is_path_or_code(secret, false))
+            .then(|| value.start()..value.start() + secret.len())
+    });
+    let mut secrets: Vec<_> = shaped.chain(labelled).chain(weakly_labelled).collect();
     if secrets.is_empty() {
         return text.into();
     }
@@ -110,9 +122,19 @@ fn value_after(text: &str, label: std::ops::Range<usize>) -> Option<std::ops::Ra
     let spaced = after.trim_start_matches([' ', '\t']);
     let link = |links: &[&str]| links.iter().find_map(|link| spaced.strip_prefix(link));
     let assigned = link(&[":=", "=>", "=", ":", "："]);
+    // As in "the password for the database is …".
+    let qualified = || {
+        let qualifier = link(&["for ", "of ", "on "])?;
+        let near = qualifier[..qualifier.floor_char_boundary(48)].lines().next()?;
+        let end = [" is ", ": "].into_iter().filter_map(|link| Some(near.find(link)? + link.len())).min()?;
+        Some(&qualifier[end..])
+    };
     let told = || link(&["is:", "is ", "was ", "to ", "是：", "是:", "是", "为", "為", "改成", "改为"]);
     let bare = || (spaced.len() < after.len() || !word.is_ascii()).then_some(spaced);
-    let rest = assigned.or_else(told).or_else(bare)?.trim_start_matches([' ', '\t', '\\']);
+    let rest = assigned.or_else(qualified).or_else(told).or_else(bare)?.trim_start_matches([' ', '\t', '\\']);
+    // A value on the next line may as well be the next setting, so it is judged like prose.
+    let next_line = rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).filter(|_| assigned.is_some());
+    let (rest, assigned) = next_line.map_or((rest, assigned), |line| (line.trim_start_matches(' '), None));
 
     let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\'' | '`' | '“'));
     let rest = &rest[quote.map_or(0, char::len_utf8)..];
@@ -141,8 +163,18 @@ fn value_after(text: &str, label: std::ops::Range<usize>) -> Option<std::ops::Ra
         (false, false) if assigned.is_some() || flag => (value.len() >= 8 && odd) || value.len() >= 20,
         (false, false) => value.len() >= 12 && mixed,
     };
-    (is_secret && !is_placeholder(value) && !is_path_or_code(value, quote.is_some()))
+    let is_next_setting = next_line.is_some() && (value.ends_with(':') || value.contains('='));
+    (is_secret && !is_next_setting && !is_placeholder(value) && !is_path_or_code(value, quote.is_some()))
         .then_some(start..start + value.len())
+}
+
+/// Letters of both cases and digits, changing often. A hash has one case, and a name has long runs.
+fn looks_generated(value: &str) -> bool {
+    let classes: Vec<_> =
+        value.bytes().filter(u8::is_ascii_alphanumeric).map(|b| (b.is_ascii_digit(), b.is_ascii_uppercase())).collect();
+    let changes = classes.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    [(true, false), (false, true), (false, false)].iter().all(|class| classes.contains(class))
+        && changes * 5 >= classes.len() * 2
 }
 
 fn is_common_word(value: &str) -> bool {

@@ -27,6 +27,13 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("AWS_SECRET_ACCESS_KEY=@@", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
         ("数据库密码是@@，别外传", "Abc12345"),
         ("密钥：@@", RANDOM),
+        ("my password for the db is @@", "hunter2"),
+        ("The API key for staging: @@", RANDOM),
+        ("password:\n@@", "hunter2"),
+        ("here's the key: @@.", RANDOM),
+        ("AccountKey=@@;Suffix=x", RANDOM),
+        ("Cookie: @@", RANDOM),
+        ("MAPS_KEY=@@", "0123456789abcdef0123456789abcdef"),
         ("the api key is @@.", RANDOM),
         ("deploy --token @@ --yes", "a1b2c3d4e5"),
         ("curl -H 'Authorization: Bearer @@' x", "abc.def"),
@@ -50,6 +57,9 @@ fn hashes_paths_and_ordinary_names_are_untouched() {
         "max_tokens=4096, tokenizer=bert-base-uncased, token: 128000",
         "password = input(\"Password\") and API_KEY=${OPENAI_API_KEY} and token = process.env.TOKEN",
         "the bearer of bad news; http://localhost:8080/a@b; git@github.com:me/repo.git",
+        "cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8, session: 55f5963a-8404-4472-a5e1-06b35f061b3f",
+        "key = AbstractSingletonProxyFactoryBean2; SSH_KEY=/home/user/.ssh/id_ed25519_work",
+        "DB_PASSWORD=\nS3_PORT=9000\npassword:\n  type: string\nthe password for this account is wrong",
         "我忘记密码了，密码是什么？",
     ] {
         assert_eq!(mask(text), text);

@@ -98,7 +98,15 @@ impl<'a> Inspector<'a> {
                     },
                 }
             }
-            Kind::Find => {
+            Kind::Queue => self.input_script(input, depth),
+            Kind::Terminal => {
+                arguments
+                    .iter()
+                    .filter(|word| word.text.contains(' '))
+                    .try_for_each(|line| self.script(&line.text, depth))?;
+                self.subcommands(&program, arguments)
+            }
+            Kind::Files => {
                 let is_exec = |word: &Word| {
                     matches!(
                         &*word.text,

@@ -9,8 +9,12 @@ pub enum Kind {
     Joiner { valued: &'static str, operands: usize },
     /// It runs the script given with `-c`, a script file, or its input.
     Shell,
-    /// It searches, and may run a command on what it finds.
-    Find,
+    /// It runs its input later.
+    Queue,
+    /// Any of its arguments may be a command line.
+    Terminal,
+    /// Its plain arguments are file names, but an option may act on them or run a command.
+    Files,
     /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
     Interpreter { code: &'static str },
     /// Its program is mostly patterns, but may call `system`.
@@ -38,7 +42,8 @@ pub fn kind(program: &str) -> Kind {
         "xargs" => wrapper("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
         "nice" | "ionice" => wrapper("-n -c --adjustment --class", 0),
         "stdbuf" => wrapper("-i -o -e", 0),
-        "time" | "strace" | "ltrace" => wrapper("-o -f -e -p -s -u", 0),
+        "time" => wrapper("-o -f", 0),
+        "strace" | "ltrace" => wrapper("-o -e -p -s -u", 0),
         "exec" => wrapper("-a", 0),
         "timeout" => wrapper("-s -k --signal --kill-after", 1),
         "flock" => wrapper("-w -E -c --timeout --command", 1),
@@ -53,7 +58,9 @@ pub fn kind(program: &str) -> Kind {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "runuser" | "script" | "source" | "" => {
             Kind::Shell
         }
-        "find" | "fd" | "fdfind" => Kind::Find,
+        "at" | "batch" => Kind::Queue,
+        "tmux" | "screen" => Kind::Terminal,
+        "rsync" | "scp" | "ffmpeg" | "find" | "fd" | "fdfind" => Kind::Files,
         "python" | "pypy" => interpreter("-c"),
         "node" | "bun" | "perl" | "ruby" | "php" | "osascript" => interpreter("-e -E -p -r --eval"),
         "psql" | "mysql" | "mariadb" | "mongosh" | "pwsh" | "powershell" => {
@@ -87,7 +94,7 @@ pub fn takes_data(program: &str, option: &str) -> bool {
     ) || match program {
         "git" => is_in("-m -am -b -S -G -C", option),
         "curl" | "wget" => is_in("-d -H -o -O --data --header", option),
-        "pytest" => option == "-k",
+        "pytest" | "python" | "python3" => option == "-k",
         "tar" => option.ends_with('f'),
         _ => false,
     }
@@ -97,8 +104,11 @@ pub fn takes_data(program: &str, option: &str) -> bool {
 pub fn ends_subcommands(program: &str, word: &str) -> bool {
     is_in("grep search help logs status describe inspect", word)
         || match program {
-            "git" => is_in("add blame checkout clone commit diff log merge mv show switch", word),
-            "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => is_in("add info install show test view", word),
+            "git" => is_in(
+                "add blame branch checkout clone commit diff fetch log merge mv pull push rebase show switch tag",
+                word,
+            ),
+            "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => is_in("add download info install show test view", word),
             _ => false,
         }
 }
