@@ -119,6 +119,13 @@ test("either command switches a hook, with no restart", async () => {
   assert.equal(logged("reset").length, before + 1);
 });
 
+test("a guard in a HOOK.md takes effect without a restart", async () => {
+  rig.hook("hooks/guard", ["pre-process"], 'if (event.context.content === "forbidden") return { block: "not here" };');
+  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "guard"), "reloadedAt");
+  assert.equal((await rig.say("forbidden", { expect: /not here/ })).requests.length, 0);
+  await rig.reloadAfter(() => rig.clawhooks("disable", "guard"), "reloadedAt");
+});
+
 test("an isolated hook runs once, in a worker", async () => {
   await rig.reloadAfter(() => rig.clawhooks("enable", "mine", "--isolate"));
   rig.write("marks", "");
@@ -165,7 +172,7 @@ test("serve ends with the gateway; after detach OpenClaw's own hooks work again"
   await rig.clawhooks("detach");
   // OpenClaw's own boot run can lock its store against the first message.
   await rig.clawhooks("disable", "boot-md");
-  assert.deepEqual([rig.list("hooks"), rig.list("extensions")], [["hang", "mine"], []]);
+  assert.deepEqual([rig.list("hooks"), rig.list("extensions")], [["guard", "hang", "mine"], []]);
   rig.write("marks", "");
   await rig.start();
   await rig.say("back with the originals");

@@ -69,10 +69,20 @@ test("/help and the FAQ are answered without the model", async () => {
 
 const slowReply = () => rig.say("tell me", { script: [{ text: "The first half of a long enough reply comes now, ", more: "and the end." }], expect: /the end/ });
 
-test("the person sees only the rewritten reply, under the default streaming and with previews of the text", async () => {
-  assert.deepEqual((await slowReply()).replies.map((reply) => count(reply, FOOTER)), [1]);
-  await rig.reloadAfter(() => rig.configure({ channels: { telegram: { streaming: { mode: "partial" } } } }));
-  assert.deepEqual((await slowReply()).replies.map((reply) => count(reply, FOOTER)), [1]);
+const footers = async () => (await slowReply()).replies.map((reply) => count(reply, FOOTER));
+
+test("under the default streaming the person sees only the rewritten reply", async () => {
+  assert.deepEqual(await footers(), [1]);
+});
+
+test("previews of the text stream until a hook needs it, and then stop", async () => {
+  await rig.stop();
+  rig.configure({ channels: { telegram: { streaming: { mode: "partial" } } } });
+  for (const name of ["footer", "alert"]) await rig.clawhooks("disable", name);
+  await rig.start();
+  assert.doesNotMatch((await slowReply()).replies[0], /the end/);
+  for (const name of ["footer", "alert"]) await rig.reloadAfter(() => rig.clawhooks("enable", name), "reloadedAt");
+  assert.deepEqual(await footers(), [1]);
 });
 
 test("a model error alerts, and the retry's answer is delivered", async () => {
@@ -144,16 +154,4 @@ test("with the binary gone a guard blocks, and all goes on when it is back", asy
   fs.renameSync(`${rig.binary}.moved`, rig.binary);
   await until("a new process", async () => (await rig.status()).connected);
   assert.match((await rig.say("back again")).prompt, /back again/);
-});
-
-test("previews come back once no hook needs the outgoing text", async () => {
-  for (const name of ["footer", "alert"]) await rig.reloadAfter(() => rig.clawhooks("disable", name), "reloadedAt");
-  const { replies } = await slowReply();
-  assert.ok(replies.some((reply) => reply.includes("first half") && !reply.includes("the end")), `${replies}`);
-});
-
-test("a HOOK.md hook on a stage takes effect without a restart", async () => {
-  rig.hook("hooks/shout", ["post-process"], "event.context.content = event.context.content.toUpperCase();");
-  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "shout"), "reloadedAt");
-  assert.match((await rig.say("louder")).replies.join(), /^MOCK REPLY \d+$/);
 });
