@@ -78,6 +78,14 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
+pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
+    let same_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    };
+    name.as_bytes().chunk_by(same_word).filter_map(|word| str::from_utf8(word).ok())
+}
+
 /// `1 hook`, `2 hooks`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

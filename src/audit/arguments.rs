@@ -99,7 +99,7 @@ struct Pruner<'a> {
 
 impl<'a> Pruner<'a> {
     fn of(event: &Event) -> Self {
-        let is_chat_tool = words(event.context.str("toolName").unwrap_or_default())
+        let is_chat_tool = text::name_words(event.context.str("toolName").unwrap_or_default())
             .any(|word| CHAT_TOOL_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)));
         Self { is_chat_tool, values_left: MAX_VALUES, chat: Vec::new() }
     }
@@ -150,14 +150,6 @@ impl<'a> Pruner<'a> {
         let is_routing = ROUTING_KEYS.contains(&key) || key.ends_with("Id") || key.ends_with("_id");
         !is_routing && (inside_chat || self.is_chat_tool || CHAT_KEYS.contains(&key))
     }
-}
-
-/// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
-fn words(name: &str) -> impl Iterator<Item = &str> {
-    let same_word = |a: &u8, b: &u8| {
-        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
-    };
-    name.as_bytes().chunk_by(same_word).filter_map(|word| str::from_utf8(word).ok())
 }
 
 fn cut_strings(value: &mut Value, chars_left: &mut usize) {

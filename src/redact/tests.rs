@@ -40,6 +40,27 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("curl -s -u admin:@@ x", "letmein"),
         ("mysql -uroot -p@@ db", "letmein"),
         ("postgres://app:@@@db.example/x", "p@ss"),
+        ("SECRET_KEY_BASE=@@", "0123456789abcdef0123456789abcdef"),
+        ("export OPENAI_API_KEY_2=@@", "abcd1234efgh"),
+        ("DB_PASSWORD_PROD: @@", "swordfish"),
+        ("passwordForAdmin = '@@'", "two words"),
+        (r#"apiKeys: ["@@"], next"#, r#"abcd1234efgh", "ijkl5678mnop"#),
+        ("密码为：@@", "hunter2"),
+        ("密码＝@@", "swordfish"),
+        ("把密码设置为 @@ 吧", "hunter2"),
+        ("密码已经改成了@@", "hunter2"),
+        ("密码是「@@」", "open sesame"),
+        ("密码：【@@】", "hunter2"),
+        ("密码：\u{3000}@@", "hunter2"),
+        ("账号/密码：@@", "admin/hunter2"),
+        ("user/password: @@", "admin/hunter2"),
+        ("智谱的key：@@", "0123456789abcdef0123456789abcdef.AbCdEfGh12345678"),
+        ("Authorization: @@", "0123456789abcdef0123456789abcdef"),
+        ("-H 'Cookie: @@' x", "sessionid=0123456789abcdef; theme=dark"),
+        ("<db><password>@@</password></db>", "swordfish"),
+        ("password=@@", "Summer[2024]"),
+        ("password=@@", "Pa(ss1!x"),
+        ("| password | @@ |", "hunter2"),
         ("https://x.example/?access_token=@@&page=2", RANDOM),
     ] {
         assert_eq!(mask(&template.replacen("@@", secret, 1)), template.replacen("@@", MARKER, 1));
@@ -60,6 +81,9 @@ fn hashes_paths_and_ordinary_names_are_untouched() {
         "cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8, session: 55f5963a-8404-4472-a5e1-06b35f061b3f",
         "key = AbstractSingletonProxyFactoryBean2; SSH_KEY=/home/user/.ssh/id_ed25519_work",
         "DB_PASSWORD=\nS3_PORT=9000\npassword:\n  type: string\nthe password for this account is wrong",
+        "the token: src/auth/token2.rs; pwd: C:\\Users\\bob2; 重置密码2024年上线",
+        "PASSWORD_FILE=secrets.txt PASSWORD_MIN_LENGTH=12 TOKEN_TYPE=bearer-v2-format total_tokens=123456789",
+        "| user | password | notes |\npassword = sys.argv[1]; password: Optional[str]; passwordless=true",
         "我忘记密码了，密码是什么？",
     ] {
         assert_eq!(mask(text), text);
@@ -71,6 +95,22 @@ fn json_is_masked_by_name_and_by_content() {
     let mut value = json!({"env": {"DB_PASSWORD": "x"}, "maxTokens": 5, "args": [format!("sk-{RANDOM}")]});
     mask_json(&mut value);
     assert_eq!(value, json!({"env": {"DB_PASSWORD": MARKER}, "maxTokens": 5, "args": [MARKER]}));
+}
+
+#[test]
+fn json_is_masked_wherever_a_name_stands_beside_its_value() {
+    let with = |secret: &str| {
+        json!([
+            {"argv": ["deploy", "--password", secret, "--yes"], "env": {"DB_PASSWORD_PROD": secret, "TOKEN_URL": "u"}},
+            {"argv": ["curl", "-u", format!("admin:{secret}")], "password": [secret], "usage": {"tokens": 12}},
+            {"credentials": {"main": secret}, "login": {"user": "ann", "pass": secret}},
+            [{"name": "X-Api-Key", "value": secret}, {"name": "Accept", "value": "json"}, ["Cookie", secret]],
+            [{"type": "password", "value": secret}, {"selector": "#login-password", "text": secret}],
+        ])
+    };
+    let mut value = with("swordfish");
+    mask_json(&mut value);
+    assert_eq!(value, with(MARKER));
 }
 
 proptest! {

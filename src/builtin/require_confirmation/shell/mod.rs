@@ -1,10 +1,12 @@
 //! Decides whether a shell command would run something that a keyword names.
 
+mod arguments;
 mod programs;
 mod syntax;
 
 use std::fmt;
 
+use arguments::{after_options, same_argument, values_of};
 use programs::Kind;
 use syntax::{Command, Word};
 
@@ -71,7 +73,8 @@ impl<'a> Inspector<'a> {
                 if program == "command" && arguments.first().is_some_and(|flag| flag.text.eq_ignore_ascii_case("-v")) {
                     return Ok(());
                 }
-                self.option_scripts(arguments, programs::script_options(&program), depth)?;
+                values_of(arguments, programs::script_options(&program))
+                    .try_for_each(|line| self.script(line, depth))?;
                 let wrapped = after_options(arguments, valued, operands);
                 match wrapped {
                     [] if matches!(&*program, "sudo" | "doas") => self.input_script(input, depth),
@@ -85,7 +88,8 @@ impl<'a> Inspector<'a> {
             Kind::Shell => {
                 let is_flag =
                     |word: &Word| word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains('c');
-                match arguments.iter().position(|word| is_flag(word) || word.text == "--command") {
+                values_of(arguments, "--command").try_for_each(|line| self.script(line, depth))?;
+                match arguments.iter().position(is_flag) {
                     Some(flag) => after_options(&arguments[flag + 1..], "-o -O", 0)
                         .first()
                         .map_or(Ok(()), |script| self.script(&script.text, depth)),
@@ -106,7 +110,8 @@ impl<'a> Inspector<'a> {
                     .try_for_each(|line| self.script(&line.text, depth))?;
                 self.subcommands(&program, arguments)
             }
-            Kind::Files => {
+            Kind::Files => self.options(arguments),
+            Kind::Finder => {
                 let is_exec = |word: &Word| {
                     matches!(
                         &*word.text,
@@ -121,31 +126,48 @@ impl<'a> Inspector<'a> {
                 })
             }
             Kind::Interpreter { code } => {
-                let given = arguments
-                    .windows(2)
-                    .filter(|pair| code.split(' ').any(|option| option == pair[0].text))
-                    .map(|pair| &pair[1]);
-                let statements = arguments.iter().filter(|_| code.is_empty());
-                let keyword = given.chain(statements).chain(input).find_map(|code| self.keywords.in_name(&code.text));
+                let statements = arguments.iter().filter(|_| code.is_empty()).chain(input).map(|word| &*word.text);
+                let keyword = values_of(arguments, code).chain(statements).find_map(|code| self.keywords.in_name(code));
                 keyword.map_or_else(|| self.subcommands(&program, arguments), |keyword| Err(Concern::Keyword(keyword)))
             }
             Kind::Awk => {
-                let mut calls = arguments.iter().filter_map(|word| word.text.split_once("system"));
+                let calls = arguments.iter().flat_map(|word| word.text.split("system").skip(1));
+                let mut calls = calls.filter(|call| call.trim_start().starts_with('('));
                 calls
-                    .find_map(|(_, call)| self.keywords.in_text(call))
+                    .find_map(|call| self.keywords.in_text(call))
                     .map_or(Ok(()), |keyword| Err(Concern::Keyword(keyword)))
             }
             Kind::Other => {
                 self.subcommands(&program, arguments)?;
-                // `docker exec web sh -c …` and `kubectl exec pod -- sudo …` carry a command of their own.
-                let starts_command =
-                    |word: &Word| programs::runs_commands(word.text.rsplit('/').next().unwrap_or_default());
-                arguments
-                    .iter()
-                    .position(starts_command)
-                    .map_or(Ok(()), |start| self.command(&arguments[start..], input, depth))
+                self.carried(&program, arguments, input, depth)
             }
         }
+    }
+
+    /// `docker exec web sh -c …`, `kubectl exec pod -- …` and `adb shell '…'` carry a command of their own.
+    fn carried(&self, program: &str, arguments: &[Word], input: Option<&Word>, depth: usize) -> Finding<'a> {
+        // These may as well be prose, so only a keyword is a reason to ask.
+        let guess = |line: &str| {
+            self.script(line, depth).or_else(|concern| match concern {
+                Concern::Keyword(_) => Err(concern),
+                _ => Ok(()),
+            })
+        };
+        values_of(arguments, programs::COMMAND_OPTIONS).try_for_each(guess)?;
+        let (mut is_carrier, mut before) = (false, "");
+        for (index, word) in arguments.iter().enumerate() {
+            let text = word.text.as_str();
+            let is_operand = is_carrier && (before == "--" || !before.starts_with('-'));
+            if text.contains(' ') {
+                if is_carrier && !programs::takes_data(program, before) {
+                    guess(text)?;
+                }
+            } else if programs::starts_command(text) || (is_operand && text.starts_with(['/', '.', '~'])) {
+                return self.command(&arguments[index..], input, depth);
+            }
+            (is_carrier, before) = (is_carrier || programs::carries_command(text), text);
+        }
+        Ok(())
     }
 
     /// A script that a shell reads from its standard input.
@@ -153,19 +175,15 @@ impl<'a> Inspector<'a> {
         input.map_or(Ok(()), |script| self.script(&script.text, depth))
     }
 
-    fn option_scripts(&self, arguments: &[Word], options: &[&str], depth: usize) -> Finding<'a> {
-        let scripts = arguments.windows(2).filter(|pair| options.contains(&&*pair[0].text));
-        scripts.into_iter().try_for_each(|pair| self.script(&pair[1].text, depth))
-    }
-
     /// Matches a keyword's first word against `head`, and its other words, in order, against what follows.
     fn phrases(&self, head: &str, following: &[Word], is_program: bool) -> Finding<'a> {
+        let stem = head.split_once('.').filter(|_| is_program).map_or(head, |(stem, _)| stem);
         for (keyword, mut words) in self.keywords.phrases() {
             let first = words.next().unwrap_or_default();
             // `mkfs.ext4` and `restart.sh` are what `mkfs` and `restart` mean; `delete-bucket` is a subcommand.
             let names_it = head == first
-                || (is_program && head.split_once('.').is_some_and(|(stem, _)| stem == first))
-                || (!head.contains(['.', '/']) && head.split(['-', ':', '_']).any(|part| part == first));
+                || stem == first
+                || (!stem.contains(['.', '/']) && stem.split(['-', ':', '_']).any(|part| part == first));
             let mut following = following.iter();
             if names_it && words.all(|word| following.any(|argument| same_argument(word, &fold(&argument.text)))) {
                 return Err(Concern::Keyword(keyword));
@@ -187,57 +205,24 @@ impl<'a> Inspector<'a> {
     }
 
     fn subcommands(&self, program: &str, arguments: &[Word]) -> Finding<'a> {
-        let mut is_data = false;
+        let (mut before, mut is_first) = ("", true);
         for (index, word) in arguments.iter().enumerate() {
-            if programs::ends_subcommands(program, &word.text) && !is_data {
-                return self.options(arguments).and_then(|()| self.phrases(&word.text, &arguments[index + 1..], false));
-            }
-            if !is_data && !word.text.starts_with('-') && !word.text.contains(['=', ' ']) {
+            let is_plain = !word.text.starts_with('-') && !word.text.contains(['=', ' ']);
+            if is_plain && !programs::takes_data(program, before) {
                 self.phrases(&fold(&word.text), &arguments[index + 1..], false)?;
+                // In `kubectl -n logs delete …` the word is an option's value.
+                if !before.starts_with('-') || before.contains('=') || programs::is_harmless_option(before) {
+                    if is_first && programs::ends_subcommands(program, &word.text) {
+                        break;
+                    }
+                    is_first &= word.text == "compose";
+                }
             }
-            is_data = programs::takes_data(program, &word.text);
+            before = &word.text;
         }
-        // A method or statement may be glued to its option, as in `curl -XDELETE`.
-        let glued = arguments
-            .iter()
-            .filter_map(|word| word.text.strip_prefix("-X").or_else(|| word.text.strip_prefix("--request=")));
-        glued.into_iter().try_for_each(|method| self.phrases(&fold(method), &[], false))?;
+        values_of(arguments, "-X --request --method").try_for_each(|method| self.phrases(&fold(method), &[], false))?;
         self.options(arguments)
     }
-}
-
-/// Short options match in any order and company, so `rm -rf` finds `rm -fvr`.
-fn same_argument(wanted: &str, given: &str) -> bool {
-    let letters = |word: &str| word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(String::from);
-    wanted == given
-        || letters(wanted).zip(letters(given)).is_some_and(|(wanted, given)| wanted.chars().all(|c| given.contains(c)))
-}
-
-/// What is left after a wrapper's options, its variable assignments and its own `operands`.
-fn after_options<'w>(mut words: &'w [Word], valued: &str, mut operands: usize) -> &'w [Word] {
-    while let Some((word, rest)) = words.split_first() {
-        let text = word.text.as_str();
-        // In a cluster such as `-Eu`, the last letter may take the value.
-        let takes_value = valued.split(' ').any(|option| {
-            option == text
-                || (option.len() == 2
-                    && !text.starts_with("--")
-                    && text.starts_with('-')
-                    && text.find(&option[1..]) == Some(text.len() - 1))
-        });
-        words = match text {
-            _ if takes_value && !text.is_empty() => rest.get(1..).unwrap_or_default(),
-            _ if text.starts_with('-') || text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/'])) => {
-                rest
-            }
-            _ if operands > 0 => {
-                operands -= 1;
-                rest
-            }
-            _ => break,
-        };
-    }
-    words
 }
 
 #[cfg(test)]

@@ -13,8 +13,10 @@ pub enum Kind {
     Queue,
     /// Any of its arguments may be a command line.
     Terminal,
-    /// Its plain arguments are file names, but an option may act on them or run a command.
+    /// Its plain arguments are file names, but an option may act on them.
     Files,
+    /// Like `Files`, and an option may run a command.
+    Finder,
     /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
     Interpreter { code: &'static str },
     /// Its program is mostly patterns, but may call `system`.
@@ -44,6 +46,8 @@ pub fn kind(program: &str) -> Kind {
         "stdbuf" => wrapper("-i -o -e", 0),
         "time" => wrapper("-o -f", 0),
         "strace" | "ltrace" => wrapper("-o -e -p -s -u", 0),
+        "runuser" => wrapper("-u -g -G -s -c --user --group --shell --command", 0),
+        "sshpass" => wrapper("-p -f -d -P", 0),
         "exec" => wrapper("-a", 0),
         "timeout" => wrapper("-s -k --signal --kill-after", 1),
         "flock" => wrapper("-w -E -c --timeout --command", 1),
@@ -55,12 +59,11 @@ pub fn kind(program: &str) -> Kind {
         "watch" => Kind::Joiner { valued: "-n --interval", operands: 0 },
         "parallel" => Kind::Joiner { valued: "-j -n -N -I -S --jobs", operands: 0 },
         "ssh" => Kind::Joiner { valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", operands: 1 },
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "runuser" | "script" | "source" | "" => {
-            Kind::Shell
-        }
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "script" | "source" | "" => Kind::Shell,
         "at" | "batch" => Kind::Queue,
         "tmux" | "screen" => Kind::Terminal,
-        "rsync" | "scp" | "ffmpeg" | "find" | "fd" | "fdfind" => Kind::Files,
+        "rsync" | "scp" | "ffmpeg" | "tar" => Kind::Files,
+        "find" | "fd" | "fdfind" => Kind::Finder,
         "python" | "pypy" => interpreter("-c"),
         "node" | "bun" | "perl" | "ruby" | "php" | "osascript" => interpreter("-e -E -p -r --eval"),
         "psql" | "mysql" | "mariadb" | "mongosh" | "pwsh" | "powershell" => {
@@ -73,47 +76,60 @@ pub fn kind(program: &str) -> Kind {
 }
 
 /// Whether a word among another program's arguments most likely starts a command.
-pub fn runs_commands(word: &str) -> bool {
-    is_in("sh bash zsh dash ash sudo xargs python python3 node psql mysql sqlite3", word)
+pub fn starts_command(word: &str) -> bool {
+    let (folder, name) = word.rsplit_once('/').unwrap_or(("", word));
+    (folder.starts_with('/') && folder.ends_with("bin"))
+        || is_in("sh bash zsh dash ash sudo su ssh xargs python python3 node psql mysql mariadb mongosh sqlite3", name)
 }
 
+/// Whether a command may follow this word among another program's arguments.
+pub fn carries_command(word: &str) -> bool {
+    is_in("exec run shell foreach", word)
+}
+
+/// The options with which programs of any kind take a command line.
+pub const COMMAND_OPTIONS: &str = "-c -a --command --cmd --exec --run --args";
+
 /// A wrapper's options whose value is a whole command line.
-pub fn script_options(program: &str) -> &'static [&'static str] {
+pub fn script_options(program: &str) -> &'static str {
     match program {
-        "env" => &["-S", "--split-string"],
-        "flock" => &["-c", "--command"],
-        _ => &[],
+        "env" => "-S --split-string",
+        "flock" | "runuser" => "-c --command",
+        _ => "",
     }
 }
 
 /// Whether the word after this option is only text or a name.
 pub fn takes_data(program: &str, option: &str) -> bool {
     is_in(
-        "--message --grep --name --title --body --author --label --filter --output --file --include --exclude --restart",
+        "--message --grep --name --title --body --author --label --filter --output --file --include --exclude --restart --search --pattern --description",
         option,
     ) || match program {
-        "git" => is_in("-m -am -b -S -G -C", option),
+        "git" => is_in("-m -am -b -c -S -G -C", option),
         "curl" | "wget" => is_in("-d -H -o -O --data --header", option),
         "pytest" | "python" | "python3" => option == "-k",
-        "tar" => option.ends_with('f'),
+        "gh" => is_in("-S -t -b -l", option),
         _ => false,
     }
 }
 
-/// Whether all that follows this subcommand is only text and names.
+/// Whether all that follows this first subcommand is only text and names.
 pub fn ends_subcommands(program: &str, word: &str) -> bool {
-    is_in("grep search help logs status describe inspect", word)
-        || match program {
-            "git" => is_in(
-                "add blame branch checkout clone commit diff fetch log merge mv pull push rebase show switch tag",
-                word,
-            ),
-            "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => is_in("add download info install show test view", word),
-            _ => false,
+    let harmless = match program {
+        "git" => {
+            "add blame branch checkout clone commit diff fetch log ls-files merge mv pull push rebase reset restore \
+             show status switch tag"
         }
+        "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => "add download info install search show test view",
+        "docker" | "docker-compose" | "podman" | "kubectl" | "helm" | "systemctl" | "pm2" | "gh" => {
+            "describe inspect logs search status"
+        }
+        _ => "",
+    };
+    is_in("grep help", word) || is_in(harmless, word)
 }
 
 /// Options that contain an action's name without doing it.
 pub fn is_harmless_option(name: &str) -> bool {
-    name.starts_with("no-") || name == "restart"
+    name.trim_start_matches('-').starts_with("no-") || name == "restart"
 }
