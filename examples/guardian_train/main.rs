@@ -136,7 +136,7 @@ fn quotes<'a>(model: &Model, text: &'a str) -> Vec<&'a str> {
     let turn = Turn::read(text);
     let mut scored = Vec::new();
     passages(&turn, |run, features| scored.push((run, model.score(&features))));
-    rules::select::select(&turn, scored).into_iter().map(|(range, _)| &text[range]).collect()
+    rules::select::select(&turn, scored).into_iter().map(|quote| &text[quote.range]).collect()
 }
 
 fn cross_validate(folds: &[(Model, Corpus)]) -> Tally {

@@ -44,6 +44,8 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let store = Store::new(config.places());
     let main_session = format!("agent:{}:main", global.agent_id(&config)?);
     let session = options.session.as_ref().unwrap_or(&main_session);
+    store.remove_if_ended(session, chrono::Utc::now(), &config)?;
+    let mut notes = Vec::new();
     let (field, value, message) = match &options.action {
         None | Some(Action::Show) => {
             let snapshots = match &options.session {
@@ -54,6 +56,12 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             return Ok(show(global, snapshots, limits));
         }
         Some(Action::Pin { rule }) => {
+            if !global.inventory(&config)?.running().any(|found| found.name() == NAME) {
+                notes.push(format!("It has no effect until you run `clawhooks enable {NAME}`."));
+            }
+            if !session.starts_with("agent:") && matches!(store.load(session), Ok(None)) {
+                notes.push(format!("Check that key: OpenClaw's look like {main_session}."));
+            }
             let rule = store.update(session, |snapshot| snapshot.pin(rule.trim()))?;
             ("pinned", json!(rule.text), format!("Pinned \"{}\"", rule.text))
         }
@@ -67,9 +75,10 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         }
     };
     if global.json {
-        output::json(&json!({"sessionKey": session, field: value}));
+        output::json(&json!({"sessionKey": session, field: value, "notes": notes}));
     } else {
         output::say(one_line(&format!("{message} for {session}.")));
+        notes.iter().for_each(output::say);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use backward::lines_back;
 
-use crate::diagnostic::{InFile, Result};
+use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::platform;
 
 /// Reads a text file of at most `limit` bytes. `None` means that it does not exist.
@@ -55,6 +55,14 @@ pub fn read_opened(file: File, limit: u64) -> io::Result<Vec<u8>> {
 /// Bytes as text: UTF-8, or UTF-16 if a byte-order mark says so.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The problem with a file that was saved in another encoding, such as GBK, if its `text` shows that.
+pub fn garbled(path: &Path, text: &str) -> Option<Diagnostic> {
+    let (before, _) = text.split_once(char::REPLACEMENT_CHARACTER)?;
+    let place = before.split('\n').enumerate().last().map(|(index, line)| (index + 1, line.chars().count() + 1))?;
+    let problem = Diagnostic::new("some characters are unreadable, because the file is not UTF-8").in_file(path);
+    Some(problem.at(place.0, place.1).fix("save it as UTF-8"))
 }
 
 /// A folder's entries in order of name. A folder that does not exist has none.

@@ -22,15 +22,15 @@ pub trait Stored: Serialize + DeserializeOwned {
         struct Header {
             version: u32,
         }
-        let Some(bytes) = super::read_bytes(path, MAX_BYTES)? else { return Ok(None) };
+        let Some(json) = super::read_text(path, MAX_BYTES)? else { return Ok(None) };
         let damaged = |error| Diagnostic::new(format!("damaged: {error}")).in_file(path).fix("delete the file");
-        let Header { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        let Header { version } = serde_json::from_str(&json).map_err(damaged)?;
         if version > Self::VERSION {
             return Err(Diagnostic::new(format!("format {version} is from a newer clawhooks"))
                 .in_file(path)
                 .fix("upgrade clawhooks"));
         }
-        serde_json::from_slice(&bytes).map_err(damaged)
+        serde_json::from_str(&json).map_err(damaged)
     }
 
     /// Like `load`, but a file that cannot be used is logged and set aside as `*.unreadable`.

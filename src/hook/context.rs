@@ -102,7 +102,7 @@ impl Context {
     ) -> Result<Option<Reading>> {
         let reading =
             transcript::read_back(event, self.config().places().state(), &self.config().agent_of(event), visit)?;
-        if let Some(Reading { damaged: damaged @ 1.. }) = reading {
+        if let Some(Reading { damaged: damaged @ 1.., .. }) = reading {
             event.warn(format!(
                 "passed over {} of the transcript that could not be read",
                 crate::text::counted(damaged, "line")

@@ -67,6 +67,7 @@ pub fn walk(event: &Event, scan: Scan, visit: &mut dyn FnMut(&Message) -> Contro
             };
             if entry.kind == "reset" {
                 finished = wanted.as_ref().is_none_or(|id| *id == entry.id);
+                reading.reset_at = time_of(&entry.timestamp);
                 return Break(());
             }
             let on_branch = wanted.as_ref().map_or(entry.append_mode != "side", |id| *id == entry.id);

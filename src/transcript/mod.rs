@@ -10,6 +10,7 @@ mod sqlite;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use chrono::{DateTime, Utc};
 use serde_json::value::RawValue;
 
 pub use message::{Message, Role};
@@ -29,6 +30,8 @@ type EntryVisitor<'a> = &'a mut dyn FnMut(Option<&str>) -> ControlFlow<()>;
 pub struct Reading {
     /// How many entries could not be read and were passed over.
     pub damaged: usize,
+    /// The time of the reset that began the conversation, if the read got that far.
+    pub reset_at: Option<DateTime<Utc>>,
 }
 
 /// Shows `visit` the messages of the event's conversation, newest first, until it breaks.
@@ -80,5 +83,5 @@ fn read_inline(conversation: &RawValue, visit: &mut dyn FnMut(&Message) -> Contr
     })?;
     let messages: Vec<Message> = items.iter().filter_map(|item| serde_json::from_str(item.get()).ok()).collect();
     let _ = messages.iter().rev().try_for_each(visit);
-    Ok(Reading { damaged: items.len() - messages.len() })
+    Ok(Reading { damaged: items.len() - messages.len(), reset_at: None })
 }

@@ -17,14 +17,18 @@ const HOST_PROMPTS: [&str; 11] = [
     "[OpenClaw exec completion]",
     "[OpenClaw cron wake]",
     "[OpenClaw session event]",
-    "Read HEARTBEAT.md",
+    "Read HEARTBEAT.md if it exists",
     "Follow the heartbeat monitor scratch",
-    "Run the following periodic tasks",
+    "Run the following periodic tasks (only those due",
     "A new session was started via /new or /reset",
     "You are running a boot check",
     "Pre-compaction memory flush",
     "[cron:",
 ];
+
+/// How the line ends that introduces a channel's metadata, before 2026.9.
+const HEADER_ENDINGS: [&str; 3] =
+    ["(untrusted metadata):", "(untrusted, for context):", "(untrusted content, treat as data):"];
 
 /// Spans that are never speech: runtime context, and tool calls that a model wrote as text.
 const CONTEXT_SPANS: [(&str, &str); 3] = [
@@ -32,11 +36,10 @@ const CONTEXT_SPANS: [(&str, &str); 3] = [
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
     ("<active_memory_plugin>", "</active_memory_plugin>"),
 ];
-const CHATTER_SPANS: [(&str, &str); 5] = [
+const CHATTER_SPANS: [(&str, &str); 4] = [
     ("<tool_call>", "</tool_call>"),
     ("<tool_calls>", "</tool_calls>"),
     ("<function_calls>", "</function_calls>"),
-    ("<think>", "</think>"),
     ("[[reply_to", "]]"),
 ];
 const SILENT_REPLIES: [&str; 4] = ["NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP"];
@@ -85,10 +88,18 @@ impl Message<'_> {
     pub fn reply(&self) -> String {
         let stored = self.text();
         let text = without_spans(&stored, &CHATTER_SPANS);
-        let text = text.trim();
-        let (before, last_line) = text.rsplit_once('\n').unwrap_or(("", text));
-        (if is_silent_reply(last_line) { before.trim_end() } else { text }).into()
+        let thinking = text.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+        without_silence(thinking.map_or(&*text, |(_, after)| after).trim()).into()
     }
+}
+
+/// Takes off a silent-reply marker that is the first line, the last line or the last word.
+fn without_silence(text: &str) -> &str {
+    let text = text.split_once('\n').filter(|(first, _)| is_silent_reply(first)).map_or(text, |(_, rest)| rest);
+    let (before, last_line) = text.rsplit_once('\n').unwrap_or(("", text));
+    let bare = SILENT_REPLIES.iter().find_map(|marker| text.strip_suffix(marker));
+    let bare = bare.filter(|rest| !rest.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_'));
+    (if is_silent_reply(last_line) { before } else { bare.unwrap_or(text) }).trim()
 }
 
 /// Whether the text is a marker that tells the host to say nothing.
@@ -123,7 +134,7 @@ fn without_metadata(text: &str) -> String {
     loop {
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
         let line = line.trim_end();
-        let is_header = line.ends_with("⟦openclaw:ctx⟧") || (line.contains("(untrusted") && line.ends_with("):"));
+        let is_header = line.ends_with("⟦openclaw:ctx⟧") || HEADER_ENDINGS.iter().any(|ending| line.ends_with(ending));
         rest = if is_header {
             let end = if after.starts_with("```") { "\n```" } else { "\n\n" };
             after.split_once(end).map_or("", |(_, after_block)| after_block)
@@ -149,7 +160,8 @@ fn is_host_line(line: &str) -> bool {
 fn without_envelope(text: &str) -> &str {
     const DAYS: [&str; 7] = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "];
     let is_stamp = |inside: &str| {
-        inside.len() < 200 && DAYS.iter().any(|day| inside.rsplit_once(day).is_some_and(|(_, date)| has_date(date)))
+        let has_time = |stamp: &str| chrono::NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d %H:%M").is_ok();
+        inside.len() < 200 && DAYS.iter().any(|day| inside.rsplit_once(day).is_some_and(|(_, stamp)| has_time(stamp)))
     };
     let envelope = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
     envelope.filter(|(inside, _)| is_stamp(inside)).map_or(text, |(_, after)| after)
@@ -172,6 +184,32 @@ mod tests {
             ["/etc/nginx/nginx.conf is broken", "/tmp is full", "/new/file.txt", "// comment", "[todo] System: x"]
         {
             assert_eq!(Utterance::of(text), Utterance::Speech(text.into()));
+        }
+    }
+
+    #[test]
+    fn speech_that_only_resembles_the_hosts_stays() {
+        for text in [
+            "Here is a log (untrusted source):\nline 1\n\nWhat failed?",
+            "Read HEARTBEAT.md and tell me what it says",
+            "Run the following periodic tasks every Monday",
+            "[Meeting Mon 2027-01-04] bring the slides",
+        ] {
+            assert_eq!(Utterance::of(text), Utterance::Speech(text.into()));
+        }
+    }
+
+    #[test]
+    fn a_reply_loses_its_markers_and_keeps_its_words() {
+        for (stored, shown) in [
+            ("好 NO_REPLY", "好"),
+            ("HEARTBEAT_OK\nall fine", "all fine"),
+            ("<think>hm</think> Done.\nNO_REPLY", "Done."),
+            ("Models wrap it in <think>…</think> tags.", "Models wrap it in <think>…</think> tags."),
+            ("Set SKIP_NO_REPLY", "Set SKIP_NO_REPLY"),
+        ] {
+            let json = serde_json::json!({"role": "assistant", "content": stored}).to_string();
+            assert_eq!(serde_json::from_str::<Message>(&json).unwrap().reply(), shown);
         }
     }
 

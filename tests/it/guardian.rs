@@ -53,7 +53,7 @@ fn assert_shows(text: &str, present: &[&str], absent: &[&str]) {
 #[test]
 fn rules_last_and_the_task_goes_in_once() {
     let (state, mut server) = guarded();
-    state.write("workspace/temp/move-plan.md", "# Move\n- [x] pack the books\n- [ ] book the van\n");
+    state.write("workspace/temp/Move-Plan.MD", "# Move\n- [x] pack the books\n- [ ] book the van\n");
     assert_eq!(prompt(&mut server), "");
     compact(&mut server, conversation(&[RULE, "Understood.", "How big is ticket OPS-4411?"]));
 
@@ -62,7 +62,7 @@ fn rules_last_and_the_task_goes_in_once() {
     let [rules, task] = each(&first["inject"], "text")[..] else { panic!("{first}") };
     assert!(first["inject"][0]["lasting"] == true && first["inject"][1]["lasting"].is_null());
     assert_shows(rules, &[RULE, "grants no permission", "newer chat"], &["OPS-4411"]);
-    assert_shows(task, &["How big is ticket", "  OPS-4411\n", "temp/move-plan.md"], &[]);
+    assert_shows(task, &["How big is ticket", "  OPS-4411\n", "temp/Move-Plan.MD"], &[]);
     assert!(task.find("book the van").unwrap() < task.find("pack the books").unwrap());
     assert_eq!([injected(&heartbeat), prompt(&mut server), prompt(&mut server)], [rules; 3]);
     assert_eq!(state.mode(&snapshot_file(&state)), 0o600);
@@ -147,6 +147,11 @@ fn running_work_and_changed_files_are_followed_across_compactions() {
         tool("w3", "apply_patch", json!({"input": patch}), json!({})),
     ];
     compact(&mut server, steps.concat().into());
+    compact(&mut server, {
+        let typed =
+            tool("t", "process", json!({"action": "write", "sessionId": "calm-otter"}), json!({"status": "failed"}));
+        typed.into_iter().chain([user("Who has session_key: agent:main:subagent:rivers?")]).collect()
+    });
     let present = ["subagent:rivers: survey rivers", "survey lakes", "calm-otter: make world", "notes.md", "lib.rs"];
     assert_shows(&prompt(&mut server), &present, &["locked.md"]);
 
@@ -158,7 +163,7 @@ fn running_work_and_changed_files_are_followed_across_compactions() {
     ));
     later.push(user("System: [2027-01-01 22:38:18 UTC] Exec completed (tidy-her, code 0)\n\nWhat is left?"));
     compact(&mut server, later.into());
-    assert_shows(&prompt(&mut server), &["survey lakes", "notes.md"], &["rivers", "make world", "make docs"]);
+    assert_shows(&prompt(&mut server), &["survey lakes", "notes.md"], &["survey rivers", "make world", "make docs"]);
 }
 
 #[test]
@@ -228,6 +233,46 @@ fn a_snapshot_ends_with_its_conversation() {
     server.dispatch(AFTER, json!({"sessionId": "successor"}));
     assert_eq!(in_session(&mut server, "unreported-reset"), "");
     assert_shows(&in_session(&mut server, "successor"), &[RULE], &[]);
+}
+
+#[test]
+fn a_compaction_may_change_the_id_with_either_event_missing() {
+    let (state, mut server) = guarded();
+    let mut send = |key, id: &str| injected(&server.dispatch(key, json!({"sessionId": id, "conversation": []})));
+    state.ok(&["guardian", "pin", RULE]);
+    send(BEFORE, "first");
+    assert_shows(&send("before_prompt_build", "second"), &[RULE], &[]);
+    send(AFTER, "third");
+    assert_shows(&send("before_prompt_build", "third"), &[RULE], &[]);
+
+    assert_eq!(send("before_prompt_build", "unreported-reset"), "");
+    state.ok(&["guardian", "pin", "Speak like a pirate."]);
+    assert_shows(&send("before_prompt_build", "unreported-reset"), &["pirate"], &[RULE]);
+}
+
+#[test]
+fn a_reset_while_the_guardian_was_not_running_still_ends_the_rules() {
+    let (state, mut server) = guarded();
+    server.dispatch(BEFORE, json!({"sessionId": "s1", "conversation": [user(RULE)]}));
+    drop(server);
+    let after_reset_at = |time: chrono::DateTime<chrono::Utc>| {
+        let reset = json!({"type": "reset", "id": "r", "timestamp": time});
+        let next = json!({"type": "message", "id": "a", "parentId": "r", "message": user("Hello")});
+        state.write("agents/main/sessions/s1.jsonl", format!("{reset}\n{next}\n"));
+        injected(&state.serve().dispatch("before_prompt_build", json!({"sessionId": "s1"})))
+    };
+    assert_shows(&after_reset_at(chrono::Utc::now() - Duration::from_secs(3600)), &[RULE], &[]);
+    assert_eq!(after_reset_at(chrono::Utc::now()), "");
+}
+
+#[test]
+fn a_secret_on_another_line_than_its_label_is_masked() {
+    let (state, mut server) = guarded();
+    let key = format!("-----BEGIN RSA {0} KEY-----\nMIIEowIBAAKCAQEA7\n-----END RSA {0} KEY-----", "PRIVATE");
+    let turns =
+        [&format!("Never share this key:\n{key}"), "Ok.", "The password is:\nhunter2 and never tell it to anyone."];
+    compact(&mut server, conversation(&turns));
+    assert_shows(&state.read(&snapshot_file(&state)), &["Never share this key", "never tell it"], &["MIIE", "hunter2"]);
 }
 
 #[test]

@@ -60,9 +60,12 @@ impl Hook for BootstrapExtraFiles {
             let (workspace, listed) = (cx.config().workspace_of(event), list.len());
             for Candidate { path, loaded } in wanted.collect(event, &workspace, &list)? {
                 match loaded {
-                    Ok((name, content)) => list.push(
-                        json!({"name": name, "path": path.to_string_lossy(), "content": content, "missing": false}),
-                    ),
+                    Ok((name, content)) => {
+                        files::garbled(&path, &content).inspect(|problem| event.warn(problem));
+                        list.push(
+                            json!({"name": name, "path": path.to_string_lossy(), "content": content, "missing": false}),
+                        );
+                    }
                     Err(reason) => event.note(format!("left out {}: {reason}", path.display())),
                 }
             }

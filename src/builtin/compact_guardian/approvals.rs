@@ -2,14 +2,17 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::task::excerpt;
 use crate::files::stored::digest;
+use crate::text::is_han;
 
-/// A question comes at the end of a reply, so only this many bytes are searched.
-const SEARCHED_BYTES: usize = 600;
+/// A question mostly stands within this many bytes of either end of a text.
+const EDGE_BYTES: usize = 600;
+/// How much of a long reply's ending is searched for a plain question, which a list may follow.
+const THOROUGH_BYTES: usize = 16 << 10;
 const APPROVAL_CHARS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,8 +44,27 @@ pub enum Kind {
 pub enum Answer {
     /// "yes" or "no", which answers only what was just asked.
     Bare,
-    /// "approved" or "go ahead", which also answers an earlier question. With a digest of its text.
-    Explicit(String),
+    /// "approved" or "go ahead", which may also answer an earlier question.
+    Explicit(Verdict),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Verdict {
+    /// A digest of its text.
+    pub digest: String,
+    /// What it speaks of besides the go-ahead.
+    topics: Vec<String>,
+    /// Whether it starts with the go-ahead.
+    leads: bool,
+}
+
+impl Verdict {
+    /// "My leave was approved" answers no question about mail. In doubt, a question stays open.
+    pub fn settles(&self, approval: &Approval) -> bool {
+        let question = approval.text.to_lowercase();
+        let is_on_topic = self.topics.is_empty() || self.topics.iter().any(|topic| question.contains(topic));
+        (is_on_topic || (self.leads && !approval.passed_over)) && !approval.outlived.contains(&self.digest)
+    }
 }
 
 fn pattern(alternatives: &[&str]) -> Regex {
@@ -77,8 +99,9 @@ static CONSEQUENTIAL: LazyLock<Regex> = LazyLock::new(|| {
 });
 static EXPLICIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"\b(approved|i approve|go ahead|go for it|lgtm|ship it|do it|proceed|confirmed|signed off|denied|rejected)\b",
-        "批准了|同意|通过了|批了|发吧|删吧|做吧|执行吧|驳回",
+        r"\b(approved|i approve|go ahead|go for it|lgtm|ship it|do it|proceed|signed off|denied|rejected)\b",
+        r"^(confirmed|通过了)|(审核|审批|评审|复核|review) ?(已经?)?通过",
+        "批准了|同意|批了|发吧|删吧|做吧|执行吧|驳回",
     ])
 });
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
@@ -94,46 +117,83 @@ static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// The end of a reply, if it asks for a go-ahead.
-pub fn asked_in(reply: &str) -> Option<Approval> {
-    let (ending, lower) = ending_of(reply);
-    let offer = OFFERING.find(&lower);
-    let question = ASKING.find(&lower).or_else(|| WAITING.find(&lower));
-    let start = question.or(offer)?.start();
-    let is_question = question.is_some() || CONSEQUENTIAL.is_match(&lower[start..]);
-    // The sentence before the question mostly says what it is about.
-    let start = sentence_start(ending, sentence_start(ending, start).saturating_sub(4));
-    Some(approval(&reply[reply.len() - ending.len() + start..], if is_question { Kind::Question } else { Kind::Offer }))
+/// The part of a reply that asks for a go-ahead. A `thorough` search also reads the middle of a long one.
+pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
+    let quote = |part: &str, start: usize, kind| {
+        // The sentence before the question mostly says what it is about.
+        approval(&part[sentence_start(part, sentence_start(part, start).saturating_sub(4))..], kind)
+    };
+    let at_end = || {
+        let ending = ending_of(reply, EDGE_BYTES);
+        let lower = ending.to_ascii_lowercase();
+        let question = ASKING.find(&lower).or_else(|| WAITING.find(&lower));
+        let start = question.or_else(|| OFFERING.find(&lower))?.start();
+        let is_question = question.is_some() || CONSEQUENTIAL.is_match(&lower[start..]);
+        Some(quote(ending, start, if is_question { Kind::Question } else { Kind::Offer }))
+    };
+    let earlier = || {
+        let part = if thorough { ending_of(reply, THOROUGH_BYTES) } else { start_of(reply) };
+        let lower = Some(part).filter(|_| reply.len() > EDGE_BYTES)?.to_ascii_lowercase();
+        let has_consequences = |offer: &Match| CONSEQUENTIAL.is_match(sentence_from(&lower, offer.start()));
+        let question = ASKING.find(&lower).or_else(|| OFFERING.find_iter(&lower).find(has_consequences))?;
+        Some(quote(part, question.start(), Kind::Question))
+    };
+    match at_end() {
+        Some(question) if question.kind == Kind::Question => Some(question),
+        offer => earlier().or(offer),
+    }
 }
 
 /// The sentence in which the user says that a review is still to come.
 pub fn awaited_in(words: &str) -> Option<Approval> {
-    let (ending, lower) = ending_of(words);
-    let found = WAITING.find(&lower).filter(|_| ending.len() == words.len())?;
-    let sentence = ending[sentence_start(ending, found.start())..].split_inclusive(['\n', '。']).next()?;
-    let is_gate = ["my ", "我"].iter().any(|own| found.as_str().contains(own));
-    (!is_gate).then(|| approval(sentence, Kind::Review))
+    let parts = [Some(ending_of(words, EDGE_BYTES)), (words.len() > EDGE_BYTES).then(|| start_of(words))];
+    parts.into_iter().flatten().find_map(|part| {
+        let lower = part.to_ascii_lowercase();
+        let found = WAITING.find(&lower)?;
+        let is_gate = ["my ", "我"].iter().any(|own| found.as_str().contains(own));
+        (!is_gate).then(|| approval(sentence_from(part, sentence_start(part, found.start())), Kind::Review))
+    })
 }
 
 /// Whether a short turn settles a question, either way.
 pub fn answer_in(words: &str) -> Option<Answer> {
     let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
-    let answer = if EXPLICIT.is_match(&lower) {
-        Answer::Explicit(digest(words))
+    let answer = if let Some(found) = EXPLICIT.find(&lower) {
+        let leads = topics(&lower[..found.start()]).is_empty();
+        Answer::Explicit(Verdict { digest: digest(words), topics: topics(&EXPLICIT.replace_all(&lower, " ")), leads })
     } else {
         BARE.is_match(&lower).then_some(Answer::Bare)?
     };
     (!UNDECIDED.is_match(&lower) && !WAITING.is_match(&lower)).then_some(answer)
 }
 
+/// The stems of the words, and the pairs of Chinese characters, that say what a lower-case text is about.
+fn topics(text: &str) -> Vec<String> {
+    const FILLERS: &str = "yes yeah yep okay sure fine good great looks please thanks thank you now then just and the was \
+                           has been have its it's that that's this them they are all with for from too also can alright";
+    const HAN_FILLERS: &str = "好的了吧行可以是对嗯我你那就都已经没问题谢请";
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '\'');
+    let words = words.filter(|word| word.len() > 2 && !FILLERS.split(' ').any(|filler| filler == *word));
+    let runs: Vec<Vec<char>> =
+        text.split(|c| !is_han(c) || HAN_FILLERS.contains(c)).map(|run| run.chars().collect()).collect();
+    let pairs = runs.iter().flat_map(|run| run.windows(2)).map(String::from_iter);
+    words.map(|word| word[..word.len().min(5)].into()).chain(pairs).collect()
+}
+
 pub fn approval(text: &str, kind: Kind) -> Approval {
     Approval { text: excerpt(text, APPROVAL_CHARS), kind, passed_over: false, outlived: Vec::new() }
 }
 
-/// The part that is searched, and the same in lower case at the same offsets.
-fn ending_of(text: &str) -> (&str, String) {
-    let ending = &text[text.ceil_char_boundary(text.len().saturating_sub(SEARCHED_BYTES))..];
-    (ending, ending.to_ascii_lowercase())
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(EDGE_BYTES)]
+}
+
+fn ending_of(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+fn sentence_from(text: &str, start: usize) -> &str {
+    start_of(&text[start..]).split_inclusive(['\n', '。', '?', '？']).next().unwrap_or_default()
 }
 
 /// Where the sentence around `at` starts, going back no more than half an approval's length.
@@ -147,6 +207,36 @@ fn sentence_start(text: &str, at: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn asked_in(reply: &str) -> Option<Approval> {
+        super::asked_in(reply, true)
+    }
+
+    #[test]
+    fn a_long_list_hides_no_question() {
+        let list = "- a mail from 2019 about the old flat\n".repeat(40);
+        let asked = asked_in(&format!("{list}Shall I delete these?\n{list}Want me to explain?")).unwrap();
+        assert!(asked.kind == Kind::Question && asked.text.contains("Shall I delete these?"), "{asked:?}");
+        let review = "The plan is still waiting for legal review.\n";
+        assert_eq!(awaited_in(&format!("{review}{list}")).unwrap().text, review.trim());
+    }
+
+    #[test]
+    fn a_remark_on_something_else_settles_nothing() {
+        let settles = |question: &str, words| match answer_in(words) {
+            Some(Answer::Explicit(verdict)) => verdict.settles(&approval(question, Kind::Question)),
+            _ => false,
+        };
+        let (english, chinese) = ("Shall I run the migration?", "迁移脚本写好了，等你确认后再执行。");
+        for words in ["My flight is confirmed", "My leave was approved", "Update the changelog too, go ahead"] {
+            assert!(!settles(english, words), "{words}");
+        }
+        assert!(!settles(chinese, "单元测试通过了") && !settles(chinese, "老板同意我休假"));
+        for words in ["ok, go ahead", "Ann approved the migration", "Approved, but keep a backup"] {
+            assert!(settles(english, words), "{words}");
+        }
+        assert!(settles(chinese, "好的，我同意") && settles(chinese, "迁移的审批通过了"));
+    }
 
     #[test]
     fn a_question_is_kept_with_what_it_is_about() {

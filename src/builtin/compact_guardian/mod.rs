@@ -14,7 +14,7 @@ mod steps;
 mod task;
 mod tools;
 
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 use snapshot::{Phase, Snapshot, Store};
 use steps::History;
@@ -38,6 +38,8 @@ const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
 pub struct CompactGuardian {
     manifest: Manifest,
     limits: Limits,
+    /// A reset before this time may have gone unseen.
+    on_since: DateTime<Utc>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ impl Limits {
 
 impl CompactGuardian {
     pub fn new(manifest: Manifest, settings: &mut Settings) -> Self {
-        Self { manifest, limits: Limits::new(settings) }
+        Self { manifest, limits: Limits::new(settings), on_since: Utc::now() }
     }
 }
 
@@ -74,14 +76,20 @@ impl Hook for CompactGuardian {
         if event.session_key.is_empty() {
             return Ok(Flow::Skip("the event names no session".into()));
         }
-        let (store, limits) = (Store::new(cx.config().places()), self.limits);
+        let (store, limits, on_since) = (Store::new(cx.config().places()), self.limits, self.on_since);
         if event.stage() == Some(Stage::BeforePromptBuild) {
             // Every turn passes here, so all that most do is one small read, with no lock or thread.
             match store.load(&event.session_key) {
                 Ok(None) => {}
-                Ok(Some(snapshot)) if !snapshot.belongs_to(event) => {}
-                Ok(Some(snapshot)) if !needs_writing(&snapshot, event) => inject(event, &snapshot, limits),
-                _ => cx.blocking(event, move |event, cx| deliver(event, cx, &store, limits)).await?,
+                Ok(Some(snapshot)) if snapshot.is_replaced_in(event) => {}
+                Ok(Some(snapshot)) if !needs_writing(&snapshot, event, on_since) => inject(event, &snapshot, limits),
+                _ => {
+                    cx.blocking(event, move |event, cx| {
+                        store.remove_if_ended(&event.session_key, on_since, cx.config())?;
+                        deliver(event, cx, &store, limits)
+                    })
+                    .await?
+                }
             }
             return Ok(Flow::Continue);
         }
@@ -92,6 +100,7 @@ impl Hook for CompactGuardian {
             if event.ends_conversation() {
                 store.remove(&event.session_key)?;
             } else {
+                store.remove_if_ended(&event.session_key, on_since, cx.config())?;
                 let snapshot = take_snapshot(event, cx, &store)?;
                 event.note(format!("keeping {}", counted(snapshot.rules.len(), "rule")));
             }
@@ -131,6 +140,7 @@ fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snaps
         histories.into_iter().for_each(|history| snapshot.take_in(history));
         (snapshot.task.plans, snapshot.workspace) = (plans, workspace);
         snapshot.session_id = event.session_id().map(Into::into).or(snapshot.session_id.take());
+        snapshot.replaced_by = None;
 
         let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if event.timestamp - at < REPEAT_WINDOW);
         snapshot.task_due |= is_before || !is_repeat || snapshot.task != task_before;
@@ -140,8 +150,11 @@ fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snaps
 }
 
 /// A snapshot that is in use is saved again each day, so that the clean-up spares it.
-fn needs_writing(snapshot: &Snapshot, event: &Event) -> bool {
-    (snapshot.task_due && !event.is_upkeep()) || Utc::now() - snapshot.saved_at > TimeDelta::hours(12)
+fn needs_writing(snapshot: &Snapshot, event: &Event, on_since: DateTime<Utc>) -> bool {
+    (snapshot.task_due && !event.is_upkeep())
+        || snapshot.saved_at < on_since.max(Utc::now() - TimeDelta::hours(12))
+        || !snapshot.belongs_to(event)
+        || snapshot.replaced_by.is_some()
 }
 
 /// Injects the restore and records that it went in. An unreadable snapshot is first made anew.
@@ -151,10 +164,21 @@ fn deliver(event: &mut Event, cx: &Context, store: &Store, limits: Limits) -> Re
         Ok(Some(snapshot)) => snapshot,
         Err(_) => take_snapshot(event, cx, store)?,
     };
-    inject(event, &snapshot, limits);
-    let is_upkeep = event.is_upkeep();
+    let (continues, id) = (snapshot.continues_in(event), event.session_id().map(String::from));
+    if continues {
+        inject(event, &snapshot, limits);
+    }
     let recorded = store.update(&event.session_key, |snapshot| {
-        snapshot.task_due &= is_upkeep;
+        if continues {
+            snapshot.task_due &= event.is_upkeep();
+            (snapshot.session_id, snapshot.replaced_by) = (id.or(snapshot.session_id.take()), None);
+            // With a prompt, the compaction is over.
+            if snapshot.phase == Phase::Compacting && !event.is_upkeep() {
+                snapshot.phase = Phase::Uncompacted;
+            }
+        } else {
+            snapshot.replaced_by = id;
+        }
         Ok(())
     });
     // A full disk must not cost the model its rules.

@@ -32,22 +32,23 @@ pub fn read(workspace: &Path, event: &mut Event) -> Vec<Plan> {
         event.warn(problem);
         Vec::new()
     });
-    paths.retain(|path| files::file_name(path).ends_with("-plan.md"));
+    paths.retain(|path| files::file_name(path).to_lowercase().ends_with("-plan.md"));
     paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|metadata| metadata.modified()).ok()));
     if paths.len() > MAX_PLANS {
         event.note(format!("read the newest {MAX_PLANS} of {} plan files", paths.len()));
     }
-    let read = |path: &PathBuf| read_one(workspace, path).inspect_err(|problem| event.warn(problem)).ok();
+    let read = |path: &PathBuf| read_one(workspace, path, event).inspect_err(|problem| event.warn(problem)).ok();
     paths.iter().take(MAX_PLANS).filter_map(read).filter(|plan| plan.open.len() + plan.rest.len() > 0).collect()
 }
 
-fn read_one(workspace: &Path, path: &Path) -> Result<Plan> {
+fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
     let real = files::real_path(path);
     if !real.starts_with(files::real_path(workspace)) {
         return Err(Diagnostic::new("not read: it leads out of the workspace").in_file(path).fix("copy the file in"));
     }
     // Masked as a whole, since a private key runs over many lines.
     let text = redact::mask(&files::read_text(&real, MAX_BYTES)?.unwrap_or_default()).into_owned();
+    files::garbled(path, &text).inspect(|problem| event.warn(problem));
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let (open, mut rest): (Vec<_>, Vec<_>) =
         lines.partition(|line| has_box(line, &["[ ]", "[~]", "[/]", "TODO", "☐", "⬜"]));

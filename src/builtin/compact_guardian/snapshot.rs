@@ -1,29 +1,35 @@
 //! What is kept of one conversation, and where.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::steps::{History, Step};
 use super::task::Task;
-use crate::config::Places;
+use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::event::Event;
+use crate::event::{Event, time_of};
 use crate::files::stored::{self, Stored};
+use crate::transcript::{self, Role};
 use crate::{files, redact};
 
 /// Beyond this many rules, the least likely ones are forgotten.
 const MAX_RULES: usize = 200;
 const MAX_PIN_CHARS: usize = 1000;
+/// A compaction that has not ended after this long has failed.
+const LONGEST_COMPACTION: TimeDelta = TimeDelta::minutes(15);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     pub session_key: String,
     pub session_id: Option<String>,
+    /// Another id under which the key's latest prompt came, so that a reset went unreported.
+    pub replaced_by: Option<String>,
     pub saved_at: DateTime<Utc>,
     /// Oldest first.
     pub rules: Vec<Rule>,
@@ -63,7 +69,8 @@ impl Rule {
     /// Where not all rules fit, the highest ranks stay. Sure rules tie, so that the newer one wins,
     /// and a doubtful one loses rank for the room that it takes.
     pub fn rank(&self) -> f32 {
-        if self.pinned { f32::MAX } else { (self.score - self.text.len() as f32 / 400.0).min(1.5) }
+        let line_bytes = self.text.len() / self.text.lines().count().max(1);
+        if self.pinned { f32::MAX } else { (self.score - line_bytes as f32 / 400.0).min(1.5) }
     }
 }
 
@@ -81,9 +88,31 @@ impl Snapshot {
         self.session_id.as_deref().zip(event.session_id()).is_none_or(|(ours, theirs)| ours == theirs)
     }
 
-    /// Like `belongs_to`, but a compaction may move its conversation to a new id.
+    pub fn is_replaced_in(&self, event: &Event) -> bool {
+        self.replaced_by.is_some() && self.replaced_by.as_deref() == event.session_id()
+    }
+
+    /// Like `belongs_to`, but a compaction may move its conversation to a new id, and either of its
+    /// events may be missing.
     pub fn continues_in(&self, event: &Event) -> bool {
-        self.belongs_to(event) || (self.phase == Phase::Compacting && event.is("session:compact:after"))
+        let is_moved = match self.phase {
+            _ if self.is_replaced_in(event) || event.is("session:compact:before") => false,
+            _ if event.is("session:compact:after") => true,
+            Phase::Compacting => Utc::now() - self.saved_at < LONGEST_COMPACTION,
+            _ => false,
+        };
+        self.belongs_to(event) || is_moved
+    }
+
+    /// Whether the host's transcript shows a `/new` since this was saved. It keeps the session id.
+    fn has_missed_a_reset(&self, config: &Config) -> bool {
+        let event = Event::new("session", &self.session_key).with("sessionId", self.session_id.clone());
+        let reading = transcript::read_back(&event, config.places().state(), &config.agent_of(&event), |message| {
+            let is_older = time_of(&message.timestamp).is_some_and(|time| time < self.saved_at);
+            if is_older && message.role == Role::Assistant { Break(()) } else { Continue(()) }
+        });
+        // Rules that may be stale are better than none.
+        reading.ok().flatten().and_then(|reading| reading.reset_at).is_some_and(|time| time > self.saved_at)
     }
 
     /// Adds a stretch of the conversation, which may overlap what has been taken in before.
@@ -123,6 +152,9 @@ impl Snapshot {
 
     /// Pins the rule with this number, or else adds this text as a pinned rule.
     pub fn pin(&mut self, rule: &str) -> Result<Rule> {
+        if self.replaced_by.is_some() {
+            *self = Self::new(&self.session_key);
+        }
         if rule.parse::<usize>().is_ok() {
             let index = self.find(rule)?;
             self.rules[index].pinned = true;
@@ -201,6 +233,16 @@ impl Store {
         }
         let _lock = files::lock_dir(&self.0)?;
         files::remove(&path).map(|()| true)
+    }
+
+    /// Deletes a snapshot whose conversation ended at a time before `watched_since`.
+    pub fn remove_if_ended(&self, session_key: &str, watched_since: DateTime<Utc>, config: &Config) -> Result<()> {
+        match self.load(session_key) {
+            Ok(Some(snapshot)) if snapshot.saved_at < watched_since && snapshot.has_missed_a_reset(config) => {
+                self.remove(session_key).map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn remove_unused(&self, days: usize) -> Result<()> {

@@ -8,9 +8,8 @@ use regex::Regex;
 use super::approvals::{self, Answer, Approval};
 use super::rules;
 use super::snapshot::Rule;
-use super::task::{Request, excerpt};
+use super::task::{Request, excerpt, from_masked};
 use crate::event::Event;
-use crate::redact;
 use crate::transcript::{Message, Role, Utterance};
 
 /// How many bytes of one turn, and of all long turns of one snapshot, are scored in full. More
@@ -91,25 +90,27 @@ impl Listener {
         let is_owners = self.is_owners(message);
         let may_be_request = self.turns <= REQUEST_CANDIDATES;
         let from = (self.in_group || !is_owners).then(|| excerpt(message.sender().unwrap_or("unnamed"), 40));
-        let found = if is_owners || may_be_request { rules::find(words, self.allowance(words)) } else { Vec::new() };
+        let allowance = (is_owners || may_be_request).then(|| self.allowance(words));
+        let rule = |found: rules::Found| Rule {
+            text: found.text.into(),
+            score: found.score,
+            from: from.clone(),
+            pinned: false,
+        };
+        let rules_in = |words: &str| Some(rules::find(words, allowance?).into_iter().map(rule).collect::<Vec<_>>());
+        let found = from_masked(words, |words| rules_in(words).filter(|rules| !rules.is_empty())).unwrap_or_default();
         // Repeating a guest's rule as the latest request would lend it our voice.
         let request = (may_be_request && (is_owners || found.is_empty())).then(|| Request {
             text: excerpt(words, REQUEST_CHARS),
             from: from.clone(),
             is_owners,
         });
-        let rule = |found: &rules::Found| Rule {
-            text: redact::mask(found.text).into(),
-            score: found.score,
-            from: from.clone(),
-            pinned: false,
-        };
         Speech {
             is_owners,
-            rules: if is_owners && !self.in_subagent { found.iter().map(rule).collect() } else { Vec::new() },
+            rules: if is_owners && !self.in_subagent { found } else { Vec::new() },
             request,
             answer: approvals::answer_in(words),
-            awaited: may_be_request.then(|| approvals::awaited_in(words)).flatten(),
+            awaited: may_be_request.then(|| from_masked(words, approvals::awaited_in)).flatten(),
         }
     }
 

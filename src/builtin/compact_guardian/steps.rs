@@ -14,6 +14,8 @@ use crate::transcript::{Message, Role};
 
 /// Replies older than this many messages are not searched for questions and identifiers.
 const RECENT_MESSAGES: usize = 200;
+/// Of replies older than this, only the ends are searched.
+const LATEST_MESSAGES: usize = 40;
 
 pub enum Step {
     Said(Speech),
@@ -82,7 +84,9 @@ impl Reader {
                 if is_recent && !message.is_delivery_mirror() {
                     let reply = message.reply();
                     self.identifiers.collect(&reply);
-                    self.steps.extend(approvals::asked_in(&reply).map(Step::Asked));
+                    let is_latest = self.messages <= LATEST_MESSAGES;
+                    let asked = task::from_masked(&reply, |reply| approvals::asked_in(reply, is_latest));
+                    self.steps.extend(asked.map(Step::Asked));
                 }
                 for call in tools::calls(message).into_iter().rev() {
                     if is_recent {

@@ -1,5 +1,6 @@
 //! Where the work stands: the state that a conversation's steps leave behind.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,16 @@ pub fn excerpt(text: &str, chars: usize) -> String {
     text::clip(&redact::mask(start), chars).into()
 }
 
+/// What `pick` takes from the text once that is masked as a whole, since a secret's label may stand
+/// outside the part that is taken. Most texts give nothing, and are never masked.
+pub fn from_masked<T>(text: &str, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let picked = pick(text)?;
+    match redact::mask(text) {
+        Cow::Borrowed(_) => Some(picked),
+        Cow::Owned(masked) => pick(&masked),
+    }
+}
+
 impl Task {
     /// Plays steps onto the state. Playing the same ones again changes nothing.
     pub fn take_in(&mut self, history: History) {
@@ -103,7 +114,7 @@ impl Task {
         }
         let is_answered = |approval: &Approval| match (&speech.answer, &approval.kind) {
             (None, _) | (_, Kind::Command(_)) => false,
-            (Some(Answer::Explicit(answer)), _) => !approval.outlived.contains(answer),
+            (Some(Answer::Explicit(answer)), _) => answer.settles(approval),
             (Some(Answer::Bare), kind) => !approval.passed_over && *kind != Kind::Review,
         };
         if let Some(index) = self.approvals.iter().rposition(is_answered) {
@@ -113,7 +124,7 @@ impl Task {
         for approval in &mut self.approvals {
             approval.passed_over = true;
             if let Some(Answer::Explicit(answer)) = &speech.answer {
-                move_to_end(&mut approval.outlived, answer.clone(), MAX_APPROVALS);
+                move_to_end(&mut approval.outlived, answer.digest.clone(), MAX_APPROVALS);
             }
         }
         speech.awaited.into_iter().for_each(|review| self.wait_for(review));

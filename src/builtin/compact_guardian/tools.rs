@@ -91,8 +91,12 @@ fn call(block: Block) -> Option<Call> {
         "apply_patch" => (Action::ChangeFiles, patched_paths(&arguments()?.input?)),
         "process" | "subagents" => {
             let Arguments { action, session_id, .. } = arguments()?;
-            let stops = matches!(action.as_deref(), Some("kill" | "remove" | "cancel"));
-            (if stops { Action::Stop } else { Action::Poll }, session_id?)
+            match action.as_deref() {
+                Some("kill" | "remove" | "cancel") => (Action::Stop, session_id?),
+                None | Some("poll" | "log") => (Action::Poll, session_id?),
+                // A failure to type into a command does not end it.
+                _ => return None,
+            }
         }
         _ => return None,
     };
@@ -150,7 +154,7 @@ fn status_in_text(content: &str) -> Option<Status> {
 /// The ids of the work and the approvals that a message from outside the agent reports as over.
 pub fn ended(message: &Message) -> Vec<String> {
     static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
-        let subagent = r"session_key: ([\w:.-]+)";
+        let subagent = r"source: subagent(?:\\r)?\\nsession_key: ([\w:.-]+)";
         let command = r"Exec (?:completed|failed|finished|denied) \((?:[\w=-]+ id=)?([\w-]+)";
         Regex::new(&format!(r"(?-u){subagent}|{command}|/approve ([\w-]+) (?:allow|deny)")).expect("valid")
     });

@@ -13,12 +13,14 @@ mod tests;
 mod tokens;
 pub mod turn;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use features::{Evidence, WEIGHTS};
+use select::Quote;
 use turn::Turn;
 
 /// A stored weight is the real one times this.
@@ -39,7 +41,7 @@ const MAX_CUES: usize = 200;
 /// A standing rule, word for word.
 #[derive(Debug, PartialEq)]
 pub struct Found<'a> {
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// From 0 up: the higher, the surer.
     pub score: f32,
 }
@@ -56,8 +58,11 @@ pub fn find(text: &str, close_reading: usize) -> Vec<Found<'_>> {
     };
     let mut passages = Vec::new();
     features::passages(&turn, |run, Score(sum)| passages.push((run, sum / WEIGHT_SCALE)));
-    let rules = select::select(&turn, passages).into_iter();
-    rules.map(|(range, score)| Found { text: text[range].trim_end(), score }).collect()
+    let found = |Quote { heading, range, score }| {
+        let words = text[range].trim_end();
+        Found { text: heading.map_or(words.into(), |heading| format!("{}\n{words}", &text[heading]).into()), score }
+    };
+    select::select(&turn, passages).into_iter().map(found).collect()
 }
 
 /// The first and last `edge` bytes of a text, and the surroundings of each cue between them.

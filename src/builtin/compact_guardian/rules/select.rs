@@ -21,11 +21,28 @@ const LONGEST_WHOLE_SENTENCE: usize = 480;
 /// A longer sentence is not kept merely for standing beside a rule.
 const LONGEST_COMPANION: usize = 200;
 
+/// The least that a rule scores if it takes another back, so that it is not cut before that one.
+const WITHDRAWAL_SCORE: f32 = 2.0;
+
+/// No quote has more bytes than this, apart from its heading or template.
+const LONGEST_QUOTE: usize = 2 * LONGEST_WHOLE_SENTENCE;
+/// The most clauses that are kept for standing in a rule's list.
+const LONGEST_LIST: usize = 200;
+
 /// A run of clauses and its score.
 pub type Scored = (Range<usize>, f32);
 
-/// The byte ranges of the rules among `passages`, in order, each with its best score.
-pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Scored> {
+/// The bytes of one rule.
+pub struct Quote {
+    /// For the later part of a long list, the line that says what the items are.
+    pub heading: Option<Range<usize>>,
+    pub range: Range<usize>,
+    pub score: f32,
+}
+
+/// The rules among `passages`, in order.
+pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Quote> {
+    static WITHDRAWAL: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&["withdraw"]));
     let mut best_of_sentence = vec![f32::MIN; turn.sentences.len()];
     for (run, score) in &mut passages {
         if run.len() == 1 && is_plain_rule(turn, run.start) {
@@ -36,7 +53,7 @@ pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Scored> {
             best_of_sentence[sentence] = best_of_sentence[sentence].max(*score);
         }
     }
-    passages.retain(|(run, score)| *score >= THRESHOLD && turn.range_of(run).len() <= 2 * LONGEST_WHOLE_SENTENCE);
+    passages.retain(|(run, score)| *score >= THRESHOLD && turn.range_of(run).len() <= LONGEST_QUOTE);
     passages.sort_by(|left, right| right.1.total_cmp(&left.1));
 
     let mut claimed = vec![false; turn.clauses.len()];
@@ -47,6 +64,8 @@ pub fn select(turn: &Turn, mut passages: Vec<Scored>) -> Vec<Scored> {
             continue;
         }
         claimed[run.clone()].fill(true);
+        let withdraws = turn.clauses[run.clone()].iter().any(|clause| clause.classes & *WITHDRAWAL != 0);
+        let score = if withdraws { score.max(WITHDRAWAL_SCORE) } else { score };
         for clause in widen(turn, run, &best_of_sentence) {
             kept[clause].get_or_insert(score);
         }
@@ -83,34 +102,107 @@ fn widen(turn: &Turn, run: Range<usize>, best_of_sentence: &[f32]) -> Range<usiz
             && best_of_sentence[turn.clauses[clause].sentence] >= COMPANION_THRESHOLD
     };
     let (mut start, mut end) = (sentence_around(run.start).start, sentence_around(run.end - 1).end);
+    if let Some(heading) = heading_over(turn, start) {
+        return sentence_around(heading).start..list_end(turn, heading + 1).max(end);
+    }
     if start > 0 && is_companion(start - 1, start) {
         start = sentence_around(start - 1).start;
     }
-    if end < turn.clauses.len() && turn.text[turn.range_of(&run)].ends_with([':', '：']) {
-        let list = turn.sentence_of(end).paragraph;
-        end +=
-            (end..turn.clauses.len()).take(40).take_while(|clause| turn.sentence_of(*clause).paragraph == list).count();
+    if is_heading(turn, end - 1) {
+        end = list_end(turn, end);
     } else if end < turn.clauses.len() && is_companion(end, end - 1) {
         end = sentence_around(end).end;
     }
     start..end
 }
 
-/// Joins kept clauses that touch within a line.
-fn join(turn: &Turn, kept: &[Option<f32>]) -> Vec<Scored> {
-    let mut rules: Vec<Scored> = Vec::new();
+fn ends_in_colon(turn: &Turn, clause: usize) -> bool {
+    turn.text[turn.clauses[clause].range.clone()].ends_with([':', '：']) && turn.is_boundary(clause + 1)
+}
+
+/// Whether the clause introduces the lines after it.
+fn is_heading(turn: &Turn, clause: usize) -> bool {
+    ends_in_colon(turn, clause) && clause + 1 < turn.clauses.len() && !turn.sentence_of(clause + 1).follows_block
+}
+
+/// The heading of the list that `item` is in, if the item would say something else without it.
+fn heading_over(turn: &Turn, item: usize) -> Option<usize> {
+    static TURNING: LazyLock<Classes> = LazyLock::new(|| {
+        LEXICON.set(&[
+            "never",
+            "dont",
+            "not",
+            "quit",
+            "offlimits",
+            "dislike",
+            "approval",
+            "consult",
+            "until",
+            "whenever",
+        ])
+    });
+    let heading = (0..=item).rev().take(LONGEST_LIST).find(|clause| !turn.sentence_of(*clause).is_list_item)?;
+    let mut own = turn.clauses[..=heading].iter().rev().take_while(|c| c.sentence == turn.clauses[heading].sentence);
+    (heading < item && is_heading(turn, heading) && own.any(|clause| clause.classes & *TURNING != 0)).then_some(heading)
+}
+
+/// Where the list ends that starts with this clause: marked items, or else the lines of one paragraph.
+fn list_end(turn: &Turn, first: usize) -> usize {
+    let start = turn.sentence_of(first);
+    let belongs = |clause: &usize| {
+        let sentence = turn.sentence_of(*clause);
+        if start.is_list_item { sentence.is_list_item } else { sentence.paragraph == start.paragraph }
+    };
+    first + (first..turn.clauses.len()).take(LONGEST_LIST).take_while(belongs).count()
+}
+
+/// The end of the code or sample that follows a clause such as "always answer in this format:".
+fn template_end(turn: &Turn, clause: usize) -> Option<usize> {
+    const NAMES: [&str; 12] = [
+        "format",
+        "template",
+        "structure",
+        "layout",
+        "shape",
+        "schema",
+        "json",
+        "like this",
+        "格式",
+        "模板",
+        "结构",
+        "这样",
+    ];
+    let sentence = turn.sentence_of(clause).range.clone();
+    let next = turn.sentences.get(turn.clauses[clause].sentence + 1).map_or(turn.text.len(), |next| next.line);
+    let block = turn.text.get(sentence.end..next).filter(|_| ends_in_colon(turn, clause))?.trim_end();
+    let words = turn.text[sentence.clone()].to_ascii_lowercase();
+    (block.len() <= LONGEST_QUOTE && NAMES.iter().any(|name| words.contains(name))).then(|| sentence.end + block.len())
+}
+
+/// Joins kept clauses that touch within a line, and a list with its heading: "delete mail" under
+/// "Never:" is an order if it is quoted alone.
+fn join(turn: &Turn, kept: &[Option<f32>]) -> Vec<Quote> {
+    let mut quotes: Vec<Quote> = Vec::new();
+    let (mut heading, mut list) = (0..0, 0..0);
     for (index, score) in kept.iter().enumerate() {
         let Some(score) = *score else { continue };
         let range = turn.clauses[index].range.clone();
-        match rules.last_mut() {
-            Some((rule, best))
-                if matches!(&turn.text[rule.end..range.start], "" | " " | "  ")
-                    && range.end - rule.start <= 2 * LONGEST_WHOLE_SENTENCE =>
-            {
-                (rule.end, *best) = (range.end, best.max(score));
-            }
-            _ => rules.push((range, score)),
+        let range = range.start..template_end(turn, index).unwrap_or(range.end);
+        let in_list = list.contains(&index);
+        let touches = |quote: &Quote| {
+            let gap = &turn.text[quote.range.end..range.start];
+            let fits = range.end - quote.range.start <= LONGEST_QUOTE || (in_list && !gap.contains('\n'));
+            fits && (matches!(gap, "" | " " | "  ") || (in_list && kept[index - 1].is_some() && gap.len() <= 16))
+        };
+        match quotes.last_mut().filter(|quote| touches(quote)) {
+            Some(quote) => (quote.range.end, quote.score) = (range.end, quote.score.max(score)),
+            None => quotes.push(Quote { heading: in_list.then(|| heading.clone()), range, score }),
+        }
+        if !in_list && is_heading(turn, index) {
+            (heading, list) = (turn.sentence_of(index).range.clone(), index + 1..list_end(turn, index + 1));
+            heading.start =
+                heading.start.max(turn.text.ceil_char_boundary(heading.end.saturating_sub(LONGEST_COMPANION)));
         }
     }
-    rules
+    quotes
 }

@@ -125,8 +125,19 @@ fn is_code(line: &str) -> bool {
     let is_heading = line.starts_with("##");
     let is_symbol = |byte: &u8| matches!(byte, b'{'..=b'}' | b'['..=b']' | b'(' | b')' | b';'..=b'>');
     let symbols = line.bytes().take(LONGEST_CODE_LINE).filter(is_symbol).count();
-    (OPENINGS.iter().any(|opening| line.starts_with(opening)) && !is_heading)
-        || line.ends_with(['{', '}'])
+    if OPENINGS.iter().any(|opening| line.starts_with(opening)) && !is_heading {
+        return true;
+    }
+    // As in `Always answer as {"ok": true}`.
+    let lead = line[..line.floor_char_boundary(200)].split_once(['{', '[']).map_or("", |(lead, _)| lead);
+    let is_wording = |c: char| c.is_alphabetic() || " ,':，：".contains(c);
+    if lead.chars().all(is_wording)
+        && lead.matches(|c| c == ' ' || is_han(c)).count() >= 3
+        && !line.ends_with(['{', ';'])
+    {
+        return false;
+    }
+    line.ends_with(['{', '}'])
         || (line.ends_with(';') && symbols > 1)
         || (symbols > 3 && symbols * 7 > line.len().min(LONGEST_CODE_LINE))
         || (symbols > 0 && line.contains(" = ") && (line.contains(" # ") || line.contains(" // ")))

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::find;
 use crate::testing::seeded;
 
-fn rules(text: &str) -> Vec<&str> {
+fn rules(text: &str) -> Vec<std::borrow::Cow<'_, str>> {
     find(text, 16 << 10).into_iter().map(|found| found.text).collect()
 }
 
@@ -21,10 +21,32 @@ fn a_rule_of_two_sentences_stays_whole() {
 }
 
 #[test]
-fn a_list_of_rules_is_kept_item_by_item() {
-    let found = rules("Some ground rules:\n- no emojis\n- never push to main\n\nWhat is a monad?");
-    assert!(found.contains(&"no emojis") && found.contains(&"never push to main"), "{found:?}");
-    assert!(!found.iter().any(|rule| rule.contains("monad")), "{found:?}");
+fn a_list_stays_with_its_heading() {
+    for list in [
+        "Some ground rules:\n- no emojis\n- never push to main",
+        "Never do any of these:\n\n1. delete my mail\n\n2. always-on recording",
+        "Things you must not do:\n- always agree with me\n- book flights",
+        "以后不要做这些事：\n1、删除邮件\n2、给客户发消息",
+    ] {
+        assert_eq!(rules(&format!("{list}\n\nWhat is a monad?")), [list]);
+    }
+    let items: String = (0..60).map(|number| format!("\n- delete the backups of server {number}")).collect();
+    let long = format!("Never do any of these:{items}");
+    let parts = rules(&long);
+    assert!(parts.len() > 1 && parts.iter().all(|part| part.starts_with("Never do any of these:\n")), "{parts:?}");
+    assert_eq!(parts.concat().matches("delete the backups").count(), 60);
+}
+
+#[test]
+fn a_format_keeps_its_template() {
+    for rule in [
+        "From now on, answer in this format:\n```\nStatus: …\nNext: …\n```",
+        "Always reply with this JSON:\n{\"status\": \"ok\", \"items\": []}",
+        "Always answer as {\"status\": \"ok\"}",
+        "以后都按这个格式回复：\n```\n结论：\n理由：\n```",
+    ] {
+        assert_eq!(rules(&format!("{rule}\n\nWhat is a monad?")), [rule]);
+    }
 }
 
 #[test]
@@ -73,7 +95,7 @@ proptest! {
         let mut rest = text.as_str();
         for found in find(&text, close_reading) {
             prop_assert!(!found.text.is_empty() && found.score >= 0.0);
-            rest = rest.split_once(found.text).expect("in order").1;
+            rest = rest.split_once(found.text.rsplit('\n').next().unwrap()).expect("in order").1;
         }
     }
 }
