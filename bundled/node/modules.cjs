@@ -85,7 +85,12 @@ function synthetic(/** @type {Record<string, unknown>} */ exports) {
   return run(quietly(() => new vm.SyntheticModule(names, fill)));
 }
 
-const fromCommonJs = (/** @type {any} */ exports) => synthetic({ ...exports, default: exports });
+/** Node also finds the exports that `Object.defineProperty` makes, which are not enumerable. */
+function fromCommonJs(/** @type {any} */ exports) {
+  const hidden = exports && typeof exports === "object" ? Object.entries(Object.getOwnPropertyDescriptors(exports)) : [];
+  const defined = hidden.filter(([, { enumerable }]) => !enumerable).map(([name]) => [name, exports[name]]);
+  return synthetic({ ...Object.fromEntries(defined), ...exports, default: exports });
+}
 
 /** The variables of a CommonJS file. */
 function commonJsScope(/** @type {string} */ path) {
@@ -149,7 +154,7 @@ Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Modu
 
 /** Has Node import a package, as if the file at `from` had. */
 async function importForeign(/** @type {string} */ specifier, /** @type {string} */ from) {
-  if (Module.isBuiltin(specifier)) return fromCommonJs(require(specifier));
+  if (Module.isBuiltin(specifier)) return synthetic({ ...require(specifier), default: require(specifier) });
   // What a package imports cannot be seen from here.
   [...onLoad.keys()].forEach(adjustNow);
   const { module } = commonJsScope(from);
@@ -162,9 +167,10 @@ async function importForeign(/** @type {string} */ specifier, /** @type {string}
  * packages as written. Only the members of a cycle wait, for the one that was reached first.
  * @param {Source} source
  * @param {string[]} importers The files that are waiting for this one.
+ * @param {string} query With another `?…`, an ES module is run anew.
  * @returns {Promise<vm.Module>}
  */
-async function importOwn(source, importers) {
+async function importOwn(source, importers, query) {
   const { path, format, code, borrowed, required } = source;
   const chain = [...importers, path];
   for (const other of required.filter((other) => !chain.includes(other))) {
@@ -173,10 +179,10 @@ async function importOwn(source, importers) {
   }
   if (format !== "module") return fromCommonJs(requireOwn(source));
 
-  let entry = entries.get(path);
+  let entry = entries.get(path + query);
   if (!entry) {
     const scope = borrowed.length ? commonJsScope(path) : undefined;
-    const url = pathToFileURL(path).href;
+    const url = pathToFileURL(path).href + query;
     const resolveUrl = (/** @type {string} */ specifier) =>
       isPath(specifier) || Module.isBuiltin(specifier)
         ? new URL(isPath(specifier) ? specifier : specifier.replace(/^(node:)?/, "node:"), url).href
@@ -193,7 +199,7 @@ async function importOwn(source, importers) {
     );
     if (borrowed.includes("module") || borrowed.includes("exports")) mixed.set(module, scope?.module);
     entry = { module, loaded: Promise.resolve().then(() => loadImports(module, chain)) };
-    entries.set(path, entry);
+    entries.set(path + query, entry);
   }
   if (importers.includes(path)) return entry.module;
   await entry.loaded;
@@ -219,8 +225,9 @@ async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]}
 }
 
 async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {
-  const source = isPath(specifier) && find(fileURLToPath(new URL(specifier, pathToFileURL(from))));
-  return source ? importOwn(source, chain) : importForeign(specifier, from);
+  const url = isPath(specifier) ? new URL(specifier, pathToFileURL(from)) : undefined;
+  const source = url && find(fileURLToPath(url));
+  return source ? importOwn(source, chain, url.search + url.hash) : importForeign(specifier, from);
 }
 
 /** `import()` for the file at `from`. */

@@ -76,7 +76,12 @@ async function answer(handler, { id, event, listsCfg, wantsResult }) {
 }
 
 /** A detached child would leave the process group, and so outlive clawhooks. */
-function keepChildrenInGroup(/** @type {any} */ { ChildProcess: { prototype } }) {
+function keepChildrenInGroup(/** @type {any} */ children) {
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    const run = children[name];
+    children[name] = (/** @type {any[]} */ ...args) => run(...args.map((arg) => (arg?.detached ? { ...arg, detached: false } : arg)));
+  }
+  const { prototype } = children.ChildProcess;
   const [{ spawn }, { kill }] = [prototype, process];
   /** @type {Set<number>} */
   const undetached = new Set();

@@ -8,23 +8,35 @@ import { isOurs, origin, PATIENT, Recent } from "./shared.js";
 const TEXT_FIELDS = ["Body", "BodyForAgent", "RawBody", "CommandBody", "BodyForCommands", "commandText", "agentText", "rawText"];
 const NOT_REWRITTEN = "Not sent: the filtered text could not be put in place of your message. 消息未发送：无法应用过滤结果。";
 
-/** Each message's rewrite, until it is made. @type {Recent<{from: string, to: string}>} */
+/** A rewrite that no run has shown by then was for a message that never reached the agent. */
+const VERIFY_WITHIN_MS = 600_000;
+
+/** @typedef {{from: string, to: string, at: number}} Swap */
+/** Each message's rewrite, until it is made. @type {Recent<Swap>} */
 const edits = new Recent("edits");
-/** Each session's latest rewrite, until a run shows that it took. @type {Recent<{from: string, to: string}>} */
+/** Each session's rewrites, until a run shows that they took. @type {Recent<Swap[]>} */
 const unverified = new Recent("unverified");
+
+/** @param {string} sessionKey @param {(swap: Swap) => boolean} isSettled */
+function stillUnverified(sessionKey, isSettled = () => false) {
+  const swaps = (unverified.get(sessionKey) ?? []).filter((swap) => Date.now() - swap.at < VERIFY_WITHIN_MS && !isSettled(swap));
+  unverified.set(sessionKey, swaps);
+  return swaps;
+}
 
 /** @param {Api} api */
 export function registerInbound(api) {
   api.on("before_dispatch", async ({ content, senderId, channel, isGroup, messageId }, { sessionKey }) => {
     const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { content, senderId, channel, isGroup } });
-    unverified.take(sessionKey);
+    const swaps = stillUnverified(sessionKey, ({ from }) => from === content);
     if (!report) return undefined;
     const to = report.context.content;
     if (report.outcome !== "continue" || to === "") return { handled: true, text: [...report.messages, report.text].filter(Boolean).join("\n\n") };
     if (report.messages.length) void sendDirectly(sessionKey, routes.get(sessionKey), report.messages.join("\n\n"));
     if (to === undefined) return undefined;
-    edits.set(`${sessionKey} ${messageId}`, { from: content, to });
-    unverified.set(sessionKey, { from: content, to });
+    const swap = { from: content, to, at: Date.now() };
+    edits.set(`${sessionKey} ${messageId}`, swap);
+    swaps.push(swap);
     return undefined;
   });
 
@@ -38,13 +50,13 @@ export function registerInbound(api) {
 
   // In case the gateway one day reads the text from somewhere else: keep it out of the transcript, and stop the run.
   api.on("before_message_write", ({ message }, { sessionKey }) => {
-    const swap = unverified.get(sessionKey);
-    return swap && message.role === "user" && isOriginal(textOf(message), swap) ? { message: { ...message, content: swap.to } } : undefined;
+    const swap = message.role === "user" && stillUnverified(sessionKey).find((swap) => isOriginal(textOf(message), swap));
+    return swap ? { message: { ...message, content: swap.to } } : undefined;
   });
   const verify = async (/** @type {Payload} */ { prompt }, /** @type {Payload} */ ctx) => {
-    const swap = unverified.get(ctx.sessionKey);
-    const refusal = swap && isOriginal(prompt, swap) ? NOT_REWRITTEN : await screenRestricted(api, prompt, ctx);
-    if (!refusal && swap && prompt.includes(swap.to)) unverified.take(ctx.sessionKey);
+    const failed = stillUnverified(ctx.sessionKey).some((swap) => isOriginal(prompt, swap));
+    const refusal = failed ? NOT_REWRITTEN : await screenRestricted(api, prompt, ctx);
+    if (!refusal) stillUnverified(ctx.sessionKey, ({ to }) => prompt.includes(to));
     return refusal ? { outcome: "block", reason: "clawhooks pre-process", message: refusal } : { outcome: "pass" };
   };
   api.on("before_agent_run", verify, PATIENT);
@@ -64,9 +76,14 @@ function rewrite(message, from, to) {
   });
 }
 
-/** @param {string} text @param {{from: string, to: string}} swap */
-function isOriginal(text, { from, to }) {
-  return text.trimEnd().endsWith(from.trim()) && (!text.trimEnd().endsWith(to.trim()) || (from.length > to.length && from.trim() !== to.trim()));
+/**
+ * Whether the text has the message as it was sent: on lines of its own, after any envelope or sender.
+ * @param {string} text @param {Swap} swap
+ */
+function isOriginal(text, swap) {
+  const [from, to, lines] = [swap.from.trim(), swap.to.trim(), `\n${text.trim()}\n`];
+  const isThere = from !== "" && from !== to && ["\n", "] ", ": "].some((start) => lines.includes(`${start}${from}\n`));
+  return isThere && (from.includes(to) || !text.includes(to));
 }
 
 /**

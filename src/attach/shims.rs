@@ -10,12 +10,10 @@ use serde_json::json;
 
 use crate::config::{Config, Places};
 use crate::diagnostic::Result;
-use crate::discover::{Found, Inventory, SHIM_MARKER, Source};
+use crate::discover::{Found, Inventory, Source, shim};
 use crate::event::{FAMILIES, Stage};
-use crate::files::{self, file_name, stored::digest};
+use crate::files::{self, file_name};
 
-const HANDLER: &str =
-    "// Written by `clawhooks attach`, and removed by `clawhooks detach`.\nexport { forward as default } from ";
 const PACKAGE: &str = "{ \"type\": \"module\" }\n";
 
 type Files = [(&'static str, String); 4];
@@ -57,6 +55,10 @@ impl Update {
                 }
             };
             update.remove.retain(|stale| *stale != dir);
+            if dir.exists() && !is_shim(&dir) && !files::list_dir(&dir)?.is_empty() {
+                update.notes.push(format!("{} has been edited, so it is left as it is.", dir.display()));
+                continue;
+            }
             let contents = contents(found, config.places());
             if !contents.iter().all(|(name, text)| files::holds(&dir.join(name), text)) {
                 update.write.insert(dir, contents);
@@ -85,7 +87,7 @@ impl Update {
 }
 
 fn is_shim(dir: &Path) -> bool {
-    dir.join(SHIM_MARKER).is_file()
+    shim::stands_for(dir).is_some()
 }
 
 /// A folder that sorts after every managed folder with a hook of this name.
@@ -93,7 +95,7 @@ fn outranking_dir(found: &Found, inventory: &Inventory, managed: &Path) -> PathB
     let namesakes = inventory.shadowed.iter().filter(|other| other.name() == found.name()).chain([found]);
     let folders = namesakes.filter_map(|hook| hook.dir.as_ref()?.strip_prefix(managed).ok()?.iter().next()?.to_str());
     let after = folders.max().or(found.dir.as_deref().map(file_name)).unwrap_or(found.name());
-    managed.join(format!("{after}.clawhooks-{}", &digest(found.name())[..6]))
+    managed.join(after.to_owned() + &shim::suffix(found.name()))
 }
 
 /// In the order of writing: the marker claims the folder, and `HOOK.md` makes it a hook once it is whole.
@@ -122,9 +124,9 @@ fn contents(found: &Found, places: &Places) -> Files {
         .replace('#', "%23")
         .replace('?', "%3F");
     [
-        (SHIM_MARKER, manifest.name.clone()),
+        (shim::MARKER, manifest.name.clone()),
         ("package.json", PACKAGE.into()),
-        ("handler.js", format!("{HANDLER}{};\n", quote(&bridge))),
+        ("handler.js", format!("{}{};\n", shim::HANDLER, quote(&bridge))),
         ("HOOK.md", hook),
     ]
 }

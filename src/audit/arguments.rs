@@ -1,5 +1,7 @@
 //! What the log keeps of a tool's arguments: no chat text, no secrets, and a bounded amount.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use crate::event::Event;
@@ -16,6 +18,8 @@ const MIN_STRING_CHARS: usize = 100;
 const CHAT_MARKER: &str = "[chat text not logged]";
 /// Shorter chat text, such as "ok", is too likely to stand in an error by chance.
 const MIN_QUOTE_BYTES: usize = 6;
+/// So many bytes from within a longer text count as a quotation. `JSON.parse` quotes ten characters.
+const QUOTE_BYTES: usize = 10;
 
 /// A tool with one of these words in its name carries people's words.
 const CHAT_TOOL_WORDS: &[&str] = &[
@@ -83,11 +87,30 @@ pub fn without_chat(error: &str, event: &Event) -> String {
     let mut pruner = Pruner::of(event);
     pruner.prune_params(event);
     let messages = CHAT_FIELDS.iter().filter_map(|field| event.context.str(field));
-    let quotes = pruner.chat.into_iter().chain(messages).filter(|chat| chat.len() >= MIN_QUOTE_BYTES);
-    quotes.fold(error.into(), |error, chat| {
-        let escaped = Value::from(chat).to_string();
-        error.replace(chat, CHAT_MARKER).replace(&escaped[1..escaped.len() - 1], CHAT_MARKER)
-    })
+    // An error may quote a part, or the text trimmed, escaped or in another letter case.
+    let lower = error.to_ascii_lowercase();
+    let windows: HashSet<_> = lower.as_bytes().windows(QUOTE_BYTES).collect();
+    let (mut quoted, mut is_chat) = (HashSet::new(), vec![false; error.len()]);
+    for chat in pruner.chat.into_iter().chain(messages).map(str::trim).filter(|chat| chat.len() >= MIN_QUOTE_BYTES) {
+        let chat = chat.to_ascii_lowercase();
+        let escaped = Value::from(&*chat).to_string();
+        for form in [&chat, &escaped[1..escaped.len() - 1]] {
+            lower.match_indices(form).for_each(|(start, _)| is_chat[start..start + form.len()].fill(true));
+            quoted.extend(form.as_bytes().windows(QUOTE_BYTES).filter_map(|window| windows.get(window).copied()));
+        }
+    }
+    for (start, _) in lower.as_bytes().windows(QUOTE_BYTES).enumerate().filter(|(_, window)| quoted.contains(window)) {
+        is_chat[start..start + QUOTE_BYTES].fill(true);
+    }
+    let mut kept = String::new();
+    for (start, c) in error.char_indices() {
+        match is_chat[start] {
+            true if kept.ends_with(CHAT_MARKER) => {}
+            true => kept.push_str(CHAT_MARKER),
+            false => kept.push(c),
+        }
+    }
+    kept
 }
 
 struct Pruner<'a> {

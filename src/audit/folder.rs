@@ -13,7 +13,7 @@ use crate::files;
 use crate::platform::{self, AtOffset};
 
 const NAME: &str = "commands.log";
-/// Our rotated files have at least this many digits, which tells them from logrotate's.
+/// Our rotated files have this many digits, or one more, which tells them from logrotate's and from dates.
 const DIGITS: usize = 6;
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -43,10 +43,7 @@ impl Folder {
     /// The files that another program rotated, such as `commands.log.1`, oldest first.
     pub fn rotated_by_others(&self) -> Result<Vec<PathBuf>> {
         let mut paths = files::list_dir(&self.dir)?;
-        paths.retain(|path| {
-            let suffix = files::file_name(path).strip_prefix(NAME).and_then(|rest| rest.strip_prefix(['.', '-']));
-            suffix.is_some_and(|suffix| suffix.starts_with(|c: char| c.is_ascii_digit())) && number_of(path).is_none()
-        });
+        paths.retain(|path| is_others(path));
         paths.reverse();
         paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
         Ok(paths)
@@ -59,9 +56,22 @@ impl Folder {
     }
 }
 
+/// Whether another program gave a log file this name.
+pub fn is_others(path: &Path) -> bool {
+    let suffix = files::file_name(path).strip_prefix(NAME).and_then(|rest| rest.strip_prefix(['.', '-']));
+    suffix.is_some_and(|suffix| suffix.starts_with(|c: char| c.is_ascii_digit())) && number_of(path).is_none()
+}
+
 fn number_of(path: &Path) -> Option<u64> {
     let digits = files::file_name(path).strip_prefix(NAME)?.strip_prefix('.')?;
-    digits.parse().ok().filter(|_| digits.len() >= DIGITS)
+    digits.parse().ok().filter(|_| (DIGITS..=DIGITS + 1).contains(&digits.len()))
+}
+
+/// The link of the first intact record near a file's start.
+pub fn first_link(file: &File) -> io::Result<Option<Link>> {
+    let mut start = vec![0; 256 << 10];
+    let length = file.read_at(&mut start, 0)?;
+    Ok(start[..length].split(|byte| *byte == b'\n').map(chain::trim).find_map(Sealed::check).map(|sealed| sealed.link))
 }
 
 /// The link of a file's last intact record.

@@ -188,6 +188,9 @@ fn prepare(
     let listing = files::list_dir(workspace)?;
     let Some(file) = files::find_named(&listing, "BOOT.md") else { return skip("no such file") };
     let content = files::read_text(file, MAX_BYTES)?.unwrap_or_default().replace("\r\n", "\n");
+    if let Some(problem) = files::garbled(file, &content) {
+        return Err(problem);
+    }
     let content = content.trim();
     if content.is_empty() {
         return skip("it is empty");

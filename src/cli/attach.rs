@@ -9,6 +9,8 @@ use super::{Global, ask, output};
 use crate::attach::{self, Plan};
 use crate::config::Editor;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::discover::{Found, Source};
+use crate::event::Stage;
 
 const CONSENT: &str =
     "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
@@ -63,15 +65,26 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
 
 pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
     let open = if options.dry_run { Editor::preview } else { Editor::open };
-    let changes = attach::detach(open(&global.places())?, options.dry_run)?;
+    let editor = open(&global.places())?;
+    let inventory = global.inventory(editor.config())?;
+    let on_stages =
+        inventory.running().filter(|found| found.manifest.events.iter().any(|key| Stage::from_key(key).is_some()));
+    let stopped: Vec<_> = on_stages.filter(|found| found.source != Source::Bundled).map(Found::name).collect();
+    let changes = attach::detach(editor, options.dry_run)?;
     if global.json {
-        output::json(&json!({"dryRun": options.dry_run, "changes": changes}));
+        output::json(&json!({"dryRun": options.dry_run, "changes": changes, "stopped": stopped}));
     } else if changes.is_empty() {
         output::say("Not attached; nothing to change.");
     } else {
         output::say(if options.dry_run { "Detaching would:" } else { "Detached. The steps were:" });
         changes.iter().for_each(|change| output::say(format!("  - {change}")));
         output::say("Notes, logs and hook settings stay. OpenClaw's own hooks take over once the gateway restarts.");
+        if !stopped.is_empty() {
+            output::problem(
+                "warning",
+                &format!("OpenClaw has no stages, so these no longer filter or guard: {}", stopped.join(", ")),
+            );
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

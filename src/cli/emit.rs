@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Found;
 use crate::dispatch::{Outcome, Report};
 use crate::event::{self, Event};
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, Trial};
 use crate::script::log::Tail;
 use crate::{json, text};
 
@@ -20,7 +20,7 @@ const MAX_LOG_LINES: usize = 200;
 pub struct Options {
     /// The event, such as `command:new` or `pre-process`
     key: String,
-    /// The session's key [default: agent:AGENT:main]
+    /// The session's key [default: agent:AGENT:main; for a bundled --hook, agent:AGENT:trial]
     #[arg(long, value_name = "KEY")]
     session: Option<String>,
     /// The event's context, as a JSON object
@@ -34,8 +34,11 @@ pub struct Options {
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let config = global.config()?;
     let (agent_id, inventory) = (global.agent_id(&config)?, global.inventory(&config)?);
+    // A native hook keeps state for each session, which a trial must not disturb.
+    let is_native = |name: &String| inventory.find(name).is_ok_and(|hook| hook.found.handler.is_none());
+    let session = if options.hook.as_ref().is_some_and(is_native) { "trial" } else { "main" };
     let mut event =
-        Event::new(&options.key, options.session.clone().unwrap_or_else(|| format!("agent:{agent_id}:main")));
+        Event::new(&options.key, options.session.clone().unwrap_or_else(|| format!("agent:{agent_id}:{session}")));
     let given = options.context.as_deref().map(read_context).transpose()?.unwrap_or_default();
     given.into_iter().for_each(|(field, value)| event.context.set(&field, value));
     if let Some(name) = &options.hook {
@@ -50,7 +53,8 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let tails: Vec<_> = scripts.map(|found| (found.name(), Tail::of(config.places(), found.name()))).collect();
 
     let mut report = block_on(async {
-        let runtime = Runtime::builder(global.places()).only(options.hook.clone()).build()?;
+        let trial = options.hook.clone().map(|hook| Trial { hook, agent_id });
+        let runtime = Runtime::builder(global.places()).trial(trial).build()?;
         let report = runtime.dispatch(event).await;
         runtime.shutdown().await;
         Ok(report)

@@ -7,7 +7,9 @@ use serde_json::json;
 
 use super::switch::{Enable, Switchboard};
 use super::{Global, ask, attach, output};
+use crate::attach::Plan;
 use crate::builtin::BUNDLED;
+use crate::config::Editor;
 use crate::diagnostic::Result;
 use crate::discover::Inventory;
 
@@ -30,12 +32,18 @@ pub struct Options {
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let mut inventory = global.inventory(&global.config()?)?;
     let chosen = choose(global, options, &inventory)?;
+    let mut notes = Vec::new();
     if !chosen.is_empty() {
+        // A script that asks for both gets neither if attaching would be refused.
+        if options.yes {
+            Plan::new(Editor::preview(&global.places())?)?;
+        }
         let mut switchboard = Switchboard::open(global)?;
         for name in chosen {
             switchboard.enable(&Enable::named(name))?;
         }
-        inventory = switchboard.commit()?;
+        (inventory, notes) = switchboard.commit()?;
+        notes.iter().for_each(|note| global.tell(note));
     }
     let enabled: Vec<_> = inventory.running().map(|found| found.name()).collect();
     global.tell(if enabled.is_empty() {
@@ -46,7 +54,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
 
     let attachment = attach::offer(global, &attach::Options { yes: options.yes, dry_run: false })?;
     if global.json {
-        output::json(&json!({"enabled": enabled, "attach": attachment}));
+        output::json(&json!({"enabled": enabled, "notes": notes, "attach": attachment}));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -69,12 +69,14 @@ pub struct Switchboard<'a> {
     global: &'a Global,
     editor: Editor,
     before: Inventory,
+    /// The hooks that were asked for.
+    wanted: Vec<Found>,
 }
 
 impl<'a> Switchboard<'a> {
     pub fn open(global: &'a Global) -> Result<Self> {
         let editor = Editor::open(&global.places())?;
-        Ok(Self { global, before: global.inventory(editor.config())?, editor })
+        Ok(Self { global, before: global.inventory(editor.config())?, editor, wanted: Vec::new() })
     }
 
     pub fn enable(&mut self, options: &Enable) -> Result<Found> {
@@ -109,6 +111,7 @@ impl<'a> Switchboard<'a> {
         } else if options.no_isolate {
             self.editor.remove(&found.setting_path("isolate"))?;
         }
+        self.wanted.push(found.clone());
         Ok(found)
     }
 
@@ -119,8 +122,10 @@ impl<'a> Switchboard<'a> {
         }
         let was_open = Selection::of(self.editor.config()) == Selection::Open;
         self.editor.set(&found.setting_path("enabled"), enabled)?;
-        if enabled && found.source != Source::Config {
-            self.editor.set(&["hooks", "internal", "enabled"], true)?;
+        let master = ["hooks", "internal", "enabled"];
+        let is_variable = self.editor.source(&master)?.is_some_and(|written| written.contains("${"));
+        if enabled && found.source != Source::Config && !is_variable {
+            self.editor.set(&master, true)?;
         }
         // The first entry turns "every hook" into "these hooks", so the others need entries too.
         if was_open && Selection::of(self.editor.config()) != Selection::Open {
@@ -132,40 +137,48 @@ impl<'a> Switchboard<'a> {
         Ok(())
     }
 
-    /// Writes the config, tells the audit log, and gives the hooks as they are now.
-    pub fn commit(&self) -> Result<Inventory> {
+    /// Writes the config, and gives the hooks as they are now and what else that changed.
+    pub fn commit(&self) -> Result<(Inventory, Vec<String>)> {
         let config = self.editor.config();
         let after = self.global.inventory(config)?;
         if config.is_attached() {
             shims::Update::to_match(config, &runtime::inventory(config, &config.default_agent()))?.apply()?;
         }
         self.editor.commit()?;
-        let switched =
-            [("hook_enabled", newly_on(&self.before, &after)), ("hook_disabled", newly_on(&after, &self.before))];
+        let approved = || self.wanted.iter().filter(|found| found.source == Source::Workspace).map(Found::name);
+        for name in approved() {
+            files::write_private(&runtime::approval_file(config.places(), name), name.as_bytes())?;
+        }
+        let mut on = newly_on(&self.before, &after);
+        let unasked: Vec<_> =
+            on.iter().copied().filter(|name| self.wanted.iter().all(|found| found.name() != *name)).collect();
+        let note = format!("That also switched on {}, whose entries were already enabled.", unasked.join(", "));
+        let notes = Vec::from_iter((!unasked.is_empty()).then_some(note));
+        // Enabling a workspace hook again approves its new code, which is worth a record.
+        on.extend(approved().filter(|name| !on.contains(name)).collect::<Vec<_>>());
+        self.log(&after, on).map_err(|problem| Diagnostic {
+            message: format!("the config was changed, but that could not be logged: {}", problem.message),
+            ..problem
+        })?;
+        Ok((after, notes))
+    }
+
+    fn log(&self, after: &Inventory, on: Vec<&str>) -> Result<()> {
         // The logger's own switching off is the last thing that it logs.
         let is_logger = |found: &&Found| found.source == Source::Bundled && found.name() == COMMAND_LOGGER;
-        if let Some(logger) = after.running().chain(self.before.running()).find(is_logger) {
-            let log = Log::new(&mut logger.settings(config));
-            let operator =
-                Event::new("cli", "cli").with("commandSource", "cli").with("senderId", std::env::var("USER").ok());
-            for (action, names) in switched {
-                names.into_iter().try_for_each(|name| log.append(&Record::of(&operator, action).with("hook", name)))?;
-            }
+        let Some(logger) = after.running().chain(self.before.running()).find(is_logger) else { return Ok(()) };
+        let log = Log::new(&mut logger.settings(self.editor.config()));
+        let operator =
+            Event::new("cli", "cli").with("commandSource", "cli").with("senderId", std::env::var("USER").ok());
+        for (action, names) in [("hook_enabled", on), ("hook_disabled", newly_on(after, &self.before))] {
+            names.into_iter().try_for_each(|name| log.append(&Record::of(&operator, action).with("hook", name)))?;
         }
-        Ok(after)
+        Ok(())
     }
 
     fn finish(self, found: &Found, enabled: bool) -> Result<ExitCode> {
         let config = self.editor.config();
-        let after = self.commit()?;
-        if enabled && found.source == Source::Workspace {
-            files::write_private(&runtime::approval_file(config.places(), found.name()), found.name().as_bytes())?;
-        }
-        let mut notes = Vec::new();
-        let also_on: Vec<_> = newly_on(&self.before, &after).into_iter().filter(|name| *name != found.name()).collect();
-        if !also_on.is_empty() {
-            notes.push(format!("That also switched on {}, whose entries were already enabled.", also_on.join(", ")));
-        }
+        let (after, mut notes) = self.commit()?;
         if enabled
             && after.shadowed.iter().any(|other| other.source == Source::Workspace && other.name() == found.name())
         {

@@ -1,11 +1,11 @@
 //! Resolves `$include` and `${VAR}`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::Places;
+use super::{Config, Places};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::files::{real_path, user_path};
 use crate::json::parse_json5;
@@ -19,23 +19,35 @@ const MAX_TOTAL_BYTES: usize = 32 << 20;
 /// Gives a file's text, or `None` if it does not exist.
 pub type Read<'a> = &'a mut dyn FnMut(&Path) -> Result<Option<String>>;
 
-/// The whole configuration as one value.
-pub fn resolve(places: &Places, read: Read) -> Result<Value> {
+/// The whole configuration.
+pub fn resolve(places: &Places, read: Read) -> Result<Config> {
     let file = places.config_file();
     let mut loader = Loader { places, read, chain: Vec::new(), files: 0, bytes: 0 };
-    let mut root = match loader.file(file)? {
+    let parsed = loader.file(file)?;
+    let is_blank = parsed.as_ref().is_none_or(Value::is_null);
+    let mut root = match parsed {
         None | Some(Value::Null) => Value::Object(Map::new()),
         Some(root) if root.is_object() => root,
         Some(_) => {
             return Err(Diagnostic::new("the config is not an object").in_file(file).at(1, 1).fix("wrap it in { }"));
         }
     };
-    let mut defaults = dotenv(&(loader.read)(&places.state().join(".env")).ok().flatten().unwrap_or_default());
-    for (name, value) in root["env"]["vars"].as_object().into_iter().flatten() {
-        value.as_str().map(|value| defaults.entry(name.clone()).or_insert_with(|| value.into()));
+    let mut variables = dotenv(&(loader.read)(&places.state().join(".env")).ok().flatten().unwrap_or_default());
+    let from_file = variables.clone();
+    let known =
+        |variables: &BTreeMap<_, _>, name: &str| std::env::var(name).ok().or_else(|| variables.get(name).cloned());
+    for (name, value) in [&root["env"]["vars"], &root["env"]].into_iter().filter_map(Value::as_object).flatten() {
+        let value = value.as_str().map(|text| expand(text, &|name| known(&from_file, name)));
+        value.map(|value| variables.entry(name.clone()).or_insert(value));
     }
-    expand_all(&mut root, &|name| std::env::var(name).ok().or_else(|| defaults.get(name).cloned()));
-    Ok(root)
+    expand_all(&mut root, &|name| known(&variables, name));
+    variables.retain(|name, value| is_variable(name, value) && std::env::var_os(name).is_none());
+    Ok(Config { places: places.clone(), root, variables, is_blank })
+}
+
+/// Whether a process can be given this.
+pub fn is_variable(name: &str, value: &str) -> bool {
+    !name.is_empty() && !name.contains(['=', '\0']) && !value.contains('\0')
 }
 
 struct Loader<'a> {
@@ -126,7 +138,7 @@ fn merge(base: &mut Value, over: Value) {
     }
 }
 
-fn dotenv(text: &str) -> HashMap<String, String> {
+fn dotenv(text: &str) -> BTreeMap<String, String> {
     dotenvy::from_read_iter(text.as_bytes()).flatten().collect()
 }
 

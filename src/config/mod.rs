@@ -7,9 +7,12 @@ mod places;
 mod settings;
 mod stages;
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 pub(crate) use edit::Editor;
+pub(crate) use load::is_variable;
 pub use places::Places;
 pub(crate) use settings::Settings;
 pub(crate) use stages::{CONFIRMATION_KEY, PLUGIN_CONFIG, stage_keys};
@@ -27,6 +30,8 @@ pub(crate) const PLUGIN_ENTRY: [&str; 3] = ["plugins", "entries", "clawhooks"];
 pub struct Config {
     places: Places,
     root: Value,
+    variables: BTreeMap<String, String>,
+    is_blank: bool,
 }
 
 impl Config {
@@ -37,11 +42,20 @@ impl Config {
 
     /// Like `load`, and adds each file that it tries to `stamps`, also when it fails.
     pub(crate) fn load_watching(places: &Places, stamps: &mut Vec<Stamp>) -> Result<Self> {
-        let root = load::resolve(places, &mut |path| {
+        load::resolve(places, &mut |path| {
             stamps.push(Stamp::of(path));
             crate::files::read_text(path, load::MAX_FILE_BYTES)
-        })?;
-        Ok(Self { places: places.clone(), root })
+        })
+    }
+
+    /// Whether the file is missing or has nothing in it, as it is while some editors save.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.is_blank
+    }
+
+    /// What `<state>/.env` and `env.vars` add to this process's environment.
+    pub(crate) fn variables(&self) -> &BTreeMap<String, String> {
+        &self.variables
     }
 
     /// Where the state and the config file are.

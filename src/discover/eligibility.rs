@@ -14,7 +14,11 @@ pub fn missing(manifest: &Manifest, config: &Config, entry: &Value) -> Requireme
     };
     let on_path = |bin: &str| which::which(bin).is_ok();
     let is_set = |name: &str| {
-        let values = [std::env::var(name).ok(), entry["env"][name].as_str().map(Into::into)];
+        let values = [
+            std::env::var(name).ok(),
+            config.variables().get(name).cloned(),
+            entry["env"][name].as_str().map(Into::into),
+        ];
         // A variable that the config could not expand stays as written.
         values
             .into_iter()

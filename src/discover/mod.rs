@@ -3,6 +3,7 @@
 mod eligibility;
 mod scan;
 mod selection;
+pub mod shim;
 mod stages;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use eligibility::{config_is_truthy, missing};
-pub use scan::{SHIM_MARKER, Scan, looks_like_hook};
-pub use selection::{Selection, Verdict};
+pub use scan::{Scan, looks_like_hook};
+pub use selection::{OTHER_WORKSPACE, Selection, Verdict};
 pub use stages::stage_scripts;
 
 use crate::config::{Config, Settings};
@@ -141,7 +142,8 @@ impl Inventory {
             }
         }
         let found: Vec<_> = winners.into_values().chain(configured).collect();
-        let verdicts = Selection::of(config).judge(config, &found);
+        let is_loaded = workspace == config.workspace(&config.default_agent());
+        let verdicts = Selection::of(config).judge(config, &found, is_loaded);
         let hooks = found.into_iter().zip(verdicts).map(|(found, verdict)| Installed { found, verdict }).collect();
         Self { workspace: workspace.into(), hooks, shadowed, problems }
     }

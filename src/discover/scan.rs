@@ -3,16 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Found, Source};
+use super::{Found, Source, shim};
 use crate::config::{Config, INTERNAL, Settings};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::EVERY_EVENT;
 use crate::files::{self, Stamp, file_name, find_named, real_path};
 use crate::manifest::{self, Manifest};
 use crate::{json, platform};
-
-/// Marks a folder that `attach` wrote. It stands in for a hook, and is none itself.
-pub const SHIM_MARKER: &str = ".clawhooks-shim";
 
 /// The first that exists is the handler. OpenClaw knows only the first four.
 const HANDLERS: [&str; 12] = [
@@ -93,9 +90,8 @@ impl Scan {
         let Some(metadata) = dir.metadata().ok().filter(|metadata| metadata.is_dir()) else { return };
         let stamp = Stamp::of(dir);
         let listing = self.note(files::list_dir(dir));
-        if let Some(marker) = find_named(&listing, SHIM_MARKER) {
-            let name = self.note(files::read_text(marker, manifest::MAX_BYTES));
-            return self.shimmed.extend(name.filter(|_| source == Source::Managed));
+        if let Some(name) = find_named(&listing, shim::MARKER).and_then(|_| shim::stands_for(dir)) {
+            return self.shimmed.extend((source == Source::Managed).then_some(name));
         }
         self.stamps.extend((source == Source::Managed).then(|| (dir.into(), stamp)));
         if let Some(package) = find_named(&listing, "package.json").filter(|_| may_be_pack) {

@@ -11,6 +11,8 @@ use crate::manifest::Requirements;
 /// The bundled hook that OpenClaw lacks. Attaching must not switch it on unasked.
 const ONLY_OURS: &str = "compact-guardian";
 
+pub const OTHER_WORKSPACE: &str = "only the default agent's workspace is loaded";
+
 /// What `hooks.internal` selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
@@ -54,7 +56,8 @@ impl Selection {
         }
     }
 
-    pub(super) fn judge(self, config: &Config, hooks: &[Found]) -> Vec<Verdict> {
+    /// Only the default agent's workspace `is_loaded`: consent is by name, and any agent can take a name.
+    pub(super) fn judge(self, config: &Config, hooks: &[Found], is_loaded: bool) -> Vec<Verdict> {
         let trusted = hooks.iter().filter(|hook| hook.source != Source::Workspace);
         let trusted_keys: HashSet<_> = trusted.flat_map(|hook| [hook.name(), hook.manifest.key()]).collect();
         let judge_one = |hook: &Found| {
@@ -64,6 +67,7 @@ impl Selection {
                 Some(_) => off,
                 // It still runs, and fails: a filter whose script is gone must not let everything through.
                 None if hook.source == Source::Config => None,
+                None if hook.source == Source::Workspace && !is_loaded => Some(OTHER_WORKSPACE),
                 None if missing != Requirements::default() => Some("missing requirements"),
                 None if hook.manifest.events.is_empty() => Some("no events defined"),
                 None => hook.problem.as_ref().map(|_| "no usable handler file"),

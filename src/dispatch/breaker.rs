@@ -25,9 +25,11 @@ impl Breaker {
         Some(format!("the breaker is open after {failures} failures in a row; next try in {} s", left.as_secs() + 1))
     }
 
-    pub fn record(&self, succeeded: bool) {
+    /// Calls that were under way together fail together when a worker dies, so they count once.
+    pub fn record(&self, succeeded: bool, started: Instant) {
         let mut streak = self.0.lock().expect("not poisoned");
-        let failures = streak.as_ref().map_or(0, |streak| streak.failures).saturating_add(1);
+        let failures =
+            streak.as_ref().map_or(1, |streak| streak.failures.saturating_add((started >= streak.last).into()));
         *streak = (!succeeded).then(|| Streak { failures, last: Instant::now() });
     }
 }

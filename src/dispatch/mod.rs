@@ -56,8 +56,9 @@ impl Slot {
     }
 
     async fn call(&self, event: &mut Event, cx: &Context) -> Result<Flow, (Status, String)> {
-        // A paused guard would have to block everything or let everything through, so guards always run.
-        let may_pause = self.policy.may_pause && !event.stage().is_some_and(Stage::is_guard);
+        // A paused filter would have to block everything or let everything through, so filters always run.
+        let is_filter = event.stage().is_some_and(|stage| stage.is_guard() || stage == Stage::PostProcess);
+        let (may_pause, started) = (self.policy.may_pause && !is_filter, tokio::time::Instant::now());
         if may_pause && let Some(reason) = self.breaker.pause() {
             return Ok(Flow::Skip(reason));
         }
@@ -74,7 +75,7 @@ impl Slot {
                 Err((Status::Timeout, format!("stopped at its deadline of {} ms", self.policy.timeout.as_millis())))
             }
         };
-        self.breaker.record(result.is_ok());
+        self.breaker.record(result.is_ok(), started);
         result
     }
 }

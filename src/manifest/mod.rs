@@ -14,6 +14,10 @@ use crate::json::member;
 /// The longest `HOOK.md` that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
+const META_KEYS: [&str; 11] =
+    ["events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji", "homepage", "install"];
+const REQUIRES_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
+
 /// A hook's name, events and needs.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -35,6 +39,8 @@ pub struct Manifest {
     pub(crate) install: Vec<Value>,
     /// Forms that we understand and OpenClaw does not.
     pub(crate) extensions: Vec<Diagnostic>,
+    /// Misspelt keys, and text that could not be decoded.
+    pub(crate) slips: Vec<Diagnostic>,
 }
 
 /// What a hook needs before it may run.
@@ -82,7 +88,7 @@ impl Manifest {
         }
 
         let requires = member(meta, "requires");
-        let [bins, any_bins, env, config] = ["bins", "anyBins", "env", "config"].map(|key| list(member(requires, key)));
+        let [bins, any_bins, env, config] = REQUIRES_KEYS.map(|key| list(member(requires, key)));
         let os = list(member(meta, "os")).iter().map(|os| os.to_lowercase()).collect();
         let homepages =
             [member(meta, "homepage"), member(&top, "homepage"), member(&top, "website"), member(&top, "url")];
@@ -99,6 +105,11 @@ impl Manifest {
             always: scalar(member(meta, "always")).is_some_and(|always| always.eq_ignore_ascii_case("true")),
             requires: Requirements { bins, any_bins, env, config, os },
             install: member(meta, "install").as_array().cloned().unwrap_or_default(),
+            slips: misspelt(meta, &META_KEYS)
+                .chain(misspelt(requires, &REQUIRES_KEYS))
+                .map(|problem| problem.in_file(file))
+                .chain(crate::files::garbled(file, text))
+                .collect(),
             extensions: extensions.into_iter().map(|problem| problem.in_file(file)).collect(),
         })
     }
@@ -122,6 +133,15 @@ impl Manifest {
     pub(crate) fn unknown_events(&self) -> impl Iterator<Item = &str> {
         self.events.iter().map(String::as_str).filter(|key| !event::is_known(key))
     }
+}
+
+/// Other keys may be the author's own, so only near misses of `known` ones count.
+fn misspelt<'a>(section: &'a Value, known: &'a [&str]) -> impl Iterator<Item = Diagnostic> + 'a {
+    section.as_object().into_iter().flat_map(|section| section.keys()).filter_map(|key| {
+        let meant = crate::text::closest(key, known.iter().copied())?;
+        let is_slip = (1..=2).contains(&strsim::damerau_levenshtein(&key.to_lowercase(), &meant.to_lowercase()));
+        is_slip.then(|| Diagnostic::new(format!("`{key}` does nothing")).fix(format!("did you mean `{meant}`?")))
+    })
 }
 
 fn known_spelling(key: String) -> String {

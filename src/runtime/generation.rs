@@ -29,12 +29,18 @@ pub struct Recipe {
     pub own_hooks: Vec<Arc<dyn DynHook>>,
     pub tasks: Arc<Tasks>,
     pub inside_gateway: bool,
-    pub only: Option<String>,
+    pub trial: Option<Trial>,
+}
+
+/// A run of one hook, enabled or not, of which the runtime itself keeps nothing.
+pub struct Trial {
+    pub hook: String,
+    pub agent_id: String,
 }
 
 impl Recipe {
     pub fn new(places: Places) -> Self {
-        Self { places, host: None, own_hooks: Vec::new(), tasks: Arc::default(), inside_gateway: false, only: None }
+        Self { places, host: None, own_hooks: Vec::new(), tasks: Arc::default(), inside_gateway: false, trial: None }
     }
 }
 
@@ -85,7 +91,14 @@ pub fn approval_file(places: &Places, hook: &str) -> PathBuf {
 impl Generation {
     pub fn load(recipe: &Recipe, previous: Option<&Self>, watch: &mut Watch) -> Result<Self> {
         let config = Config::load_watching(&recipe.places, &mut watch.0)?;
-        let workspace = config.workspace(&config.default_agent());
+        let old_config = previous.map(|previous| previous.cx.config());
+        if config.is_blank() && old_config.is_some_and(|old| !old.is_blank()) {
+            let problem = Diagnostic::new("the file is missing or empty").in_file(recipe.places.config_file());
+            return Err(problem.fix("put it back; to switch everything off, write {} in it"));
+        }
+        let has_same_variables = old_config.is_some_and(|old| old.variables() == config.variables());
+        let agent = recipe.trial.as_ref().map_or_else(|| config.default_agent(), |trial| trial.agent_id.clone());
+        let workspace = config.workspace(&agent);
         let earlier = previous.map_or(&[][..], |previous| &previous.loaded);
         let mut scan = Scan::of(&config, &workspace);
         let (stamps, shimmed) = (std::mem::take(&mut scan.stamps), std::mem::take(&mut scan.shimmed));
@@ -97,7 +110,7 @@ impl Generation {
         let mut idle_dirs = HashSet::new();
         let earlier: HashMap<_, _> =
             earlier.iter().map(|loaded| ((&loaded.found.handler, &loaded.found.entry_path), loaded)).collect();
-        let chosen = recipe.only.as_deref().map(|name| inventory.find(name)).transpose()?;
+        let chosen = recipe.trial.as_ref().map(|trial| inventory.find(&trial.hook)).transpose()?;
         for installed in chosen.map_or(&inventory.hooks[..], std::slice::from_ref) {
             let found = &installed.found;
             let approval = (found.source == Source::Workspace && installed.verdict.enabled)
@@ -123,7 +136,8 @@ impl Generation {
             // An unchanged hook keeps its worker, and with it its module state.
             let entry = found.entry(&config).clone();
             let is_unchanged = |old: &&&Loaded| {
-                old.found == *found && (old.is_pinned() || (old.approval.is_none() && old.entry == entry))
+                old.found == *found
+                    && (old.is_pinned() || (old.approval.is_none() && old.entry == entry && has_same_variables))
             };
             let kept = earlier
                 .get(&(&found.handler, &found.entry_path))

@@ -12,7 +12,7 @@ mod retries;
 use std::sync::{Arc, Mutex};
 
 use generation::{Generation, Recipe};
-pub(crate) use generation::{approval_file, settings_problems};
+pub(crate) use generation::{Trial, approval_file, settings_problems};
 pub(crate) use listeners::Listeners;
 pub(crate) use load::inventory;
 
@@ -61,9 +61,8 @@ impl Builder {
         self
     }
 
-    /// Runs only the hook of this name, enabled or not.
-    pub(crate) fn only(mut self, name: Option<String>) -> Self {
-        self.0.only = name;
+    pub(crate) fn trial(mut self, trial: Option<Trial>) -> Self {
+        self.0.trial = trial;
         self
     }
 
@@ -108,7 +107,10 @@ impl Runtime {
             self.holds.hold(asked, cx);
         }
         self.tell_error_hooks(&generation, &event, &mut report).await;
-        warnings.extend(pending::exchange(&mut event, &generation).await.err().map(|problem| problem.to_string()));
+        if self.recipe.trial.is_none() {
+            warnings.extend(pending::exchange(&mut event, &generation).await.err().map(|problem| problem.to_string()));
+            warnings.append(&mut event.warnings);
+        }
 
         report.context = event.context.changes_since(&received);
         // That is for hooks to read; the host has no use for it.
@@ -125,7 +127,7 @@ impl Runtime {
             false => dispatch::run(&generation.slots, event, &generation.cx).await,
         };
         report.warnings.extend(records::write(event, &report, &generation.cx).err().map(|problem| problem.to_string()));
-        if self.recipe.only.is_none() {
+        if self.recipe.trial.is_none() {
             self.health.record(event, &report);
         }
         report

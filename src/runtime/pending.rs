@@ -51,14 +51,21 @@ pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> 
 fn store(event: &mut Event, path: &Path) -> Result<()> {
     let earlier = (!event.ends_conversation()).then(|| Pending::load_or_set_aside(path)).flatten();
     let mut texts = earlier.unwrap_or_default().texts;
+    let known = texts.len();
     for injection in std::mem::take(&mut event.injections) {
-        let text = text::clip(&redact::mask(&injection.text), MAX_TEXT_CHARS).into_owned();
+        let masked = redact::mask(&injection.text);
+        let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
+        if text != masked {
+            event.warn(format!("text for the model from `{}` was cut to {MAX_TEXT_CHARS} characters", injection.hook));
+        }
         // An event that is repeated must not say everything twice.
-        if !texts.iter().any(|known| known.text == text) {
+        if !texts[..known].iter().any(|earlier| earlier.text == text) {
             texts.push(Injection { text, lasting: false, ..injection });
         }
     }
-    texts.drain(..texts.len().saturating_sub(MAX_TEXTS));
+    if let surplus @ 1.. = texts.drain(..texts.len().saturating_sub(MAX_TEXTS)).count() {
+        event.warn(format!("over {MAX_TEXTS} texts wait for the next prompt, so the oldest {surplus} were dropped"));
+    }
     Pending { texts }.save(path)?;
 
     static SWEPT: AtomicBool = AtomicBool::new(false);

@@ -14,19 +14,24 @@ use crate::files::stored::digest;
 /// After this long without news, a session's turn is taken to be over.
 const FORGET_AFTER: Duration = Duration::from_secs(3600);
 const PRUNE_EVERY: usize = 1024;
+const MAX_EARLIER: usize = 16;
 
 /// What is known about each session's current turn.
 #[derive(Default)]
-pub struct Retries(Mutex<HashMap<String, Turn>>);
+pub struct Retries(Mutex<HashMap<String, (Turn, Instant)>>);
 
+#[derive(Default)]
 struct Turn {
+    /// Digests of the message that began it, as received and as rewritten.
+    messages: Vec<String>,
+    /// The same for the last turns in which a tool ran. A message may arrive while one of them goes on.
+    earlier_with_tools: Vec<String>,
     /// A digest of the message that failed.
     content: String,
     retries: usize,
     tools_ran: bool,
     /// A retry was granted, so the next `pre-process` may be the same turn again.
     retrying: bool,
-    seen: Instant,
 }
 
 impl Retries {
@@ -36,7 +41,6 @@ impl Retries {
         let is_turn_error =
             event.stage() == Some(Stage::OnError) && event.context.get("canRetry") != Some(&Value::Bool(false));
         match event.stage() {
-            Some(Stage::PreProcess) => self.start_turn(event),
             Some(Stage::AfterToolCall) => self.update(event, |turn| turn.tools_ran = true),
             _ if is_turn_error => {
                 let (content, host_says) = (
@@ -44,10 +48,11 @@ impl Retries {
                     event.context.get("toolsRan").and_then(Value::as_bool),
                 );
                 let (retries, tools_ran) = self.update(event, |turn| {
+                    let is_earlier = turn.earlier_with_tools.contains(&content) && !turn.messages.contains(&content);
                     if turn.content != content {
                         (turn.content, turn.retries) = (content, 0);
                     }
-                    (turn.retries, host_says.unwrap_or(turn.tools_ran))
+                    (turn.retries, host_says.unwrap_or(turn.tools_ran || is_earlier))
                 });
                 event.context.set("attempt", retries + 1);
                 event.context.set("canRetry", retries < generation.max_retries && !tools_ran);
@@ -55,7 +60,13 @@ impl Retries {
             _ => {}
         }
         let report = dispatch::run(&generation.slots, event, &generation.cx).await;
-        if is_turn_error {
+        if event.stage() == Some(Stage::PreProcess) && report.outcome == Outcome::Continue {
+            let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
+            self.update(event, |turn| turn.begin(forms.into()));
+        } else if event.stage() == Some(Stage::BeforeToolCall) && report.outcome != Outcome::Block {
+            // A call that is cut off has no result, but may have had its effect.
+            self.update(event, |turn| turn.tools_ran = true);
+        } else if is_turn_error {
             event.context = received;
             let retrying = report.outcome == Outcome::Retry;
             self.update(event, |turn| (turn.retries, turn.retrying) = (turn.retries + usize::from(retrying), retrying));
@@ -63,24 +74,27 @@ impl Retries {
         report
     }
 
-    fn start_turn(&self, event: &Event) {
-        let mut turns = self.0.lock().expect("not poisoned");
-        match turns.get_mut(&event.session_key) {
-            Some(turn) if turn.retrying => (turn.retrying, turn.tools_ran) = (false, false),
-            _ => drop(turns.remove(&event.session_key)),
-        }
-    }
-
     fn update<T>(&self, event: &Event, change: impl FnOnce(&mut Turn) -> T) -> T {
         let mut turns = self.0.lock().expect("not poisoned");
         if !turns.contains_key(&event.session_key) && turns.len().is_multiple_of(PRUNE_EVERY) {
-            turns.retain(|_, turn| turn.seen.elapsed() < FORGET_AFTER);
+            turns.retain(|_, (_, seen)| seen.elapsed() < FORGET_AFTER);
         }
-        let fresh =
-            || Turn { content: String::new(), retries: 0, tools_ran: false, retrying: false, seen: Instant::now() };
-        let turn = turns.entry(event.session_key.clone()).or_insert_with(fresh);
-        turn.seen = Instant::now();
+        let (turn, seen) = turns.entry(event.session_key.clone()).or_insert_with(|| (Turn::default(), Instant::now()));
+        *seen = Instant::now();
         change(turn)
+    }
+}
+
+impl Turn {
+    fn begin(&mut self, messages: Vec<String>) {
+        let before = std::mem::replace(&mut self.messages, messages);
+        if std::mem::take(&mut self.tools_ran) {
+            self.earlier_with_tools.extend(before);
+            self.earlier_with_tools.drain(..self.earlier_with_tools.len().saturating_sub(MAX_EARLIER));
+        }
+        if !std::mem::take(&mut self.retrying) {
+            self.retries = 0;
+        }
     }
 }
 

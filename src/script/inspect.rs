@@ -7,7 +7,7 @@ use super::protocol::{export_paths, unusable_export};
 use super::resolve::{package_dirs, package_name, written_path};
 use super::source::{Format, Import, ImportKind, Source, extension};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::real_path;
+use crate::files::{garbled, real_path};
 
 #[derive(Default)]
 pub struct Findings {
@@ -34,6 +34,7 @@ impl Findings {
         self.check_export(&files[0].path, files[0].source()?, export);
         for file in &files {
             let source = file.source()?;
+            self.problems.extend(garbled(&file.path, &file.text));
             self.problems.extend(source.unawaited.iter().map(|(line, column)| {
                 let problem = Diagnostic::new("this promise is not awaited, so the event may be over before it is");
                 problem

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::config::Settings;
+use crate::config::{Settings, is_variable};
 use crate::manifest::Manifest;
 
 const DEFAULT_MAX_MEMORY_MB: usize = 512;
@@ -22,7 +22,7 @@ impl Launch {
         Self {
             name: manifest.name.clone(),
             export: manifest.export.clone(),
-            env: read_env(settings),
+            env: settings.config().variables().clone().into_iter().chain(read_env(settings)).collect(),
             max_memory_mb: settings.count("maxMemoryMb").unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
         }
     }
@@ -37,7 +37,7 @@ fn read_env(settings: &mut Settings) -> BTreeMap<String, String> {
             Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => return None,
         };
-        (!name.is_empty() && !name.contains(['=', '\0']) && !text.contains('\0')).then(|| (name.clone(), text))
+        is_variable(name, &text).then(|| (name.clone(), text))
     };
     let env: BTreeMap<_, _> = written.iter().filter_map(as_variable).collect();
     if env.len() < written.len() {

@@ -115,6 +115,15 @@ impl ScriptHook {
     }
 }
 
+/// Passes on a worker's warnings also at the deadline, where an error in a callback is often the cause.
+struct Warnings<'a>(&'a Worker, &'a mut Event);
+
+impl Drop for Warnings<'_> {
+    fn drop(&mut self) {
+        self.0.tell_warnings(self.1);
+    }
+}
+
 impl Hook for ScriptHook {
     fn manifest(&self) -> &Manifest {
         &self.manifest
@@ -123,8 +132,11 @@ impl Hook for ScriptHook {
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         let workspace = cx.config().workspace_of(event);
         let worker = self.worker(&workspace, event, cx).await?;
-        let answer = worker.call(&exchange::completed(event, &workspace), cx).await;
-        worker.tell_warnings(event);
+        let shown = exchange::completed(event, &workspace);
+        let answer = {
+            let _warnings = Warnings(&worker, event);
+            worker.call(&shown, cx).await
+        };
         Ok(exchange::apply(&self.manifest.name, answer?, event)?)
     }
 

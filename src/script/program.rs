@@ -32,7 +32,7 @@ struct Held {
 
 pub struct File {
     pub path: PathBuf,
-    text: String,
+    pub text: String,
     pub package_type: Option<String>,
     source: OnceLock<Result<Source>>,
 }
@@ -72,7 +72,9 @@ impl Program {
 
     /// The handler, then every file of its own that it imports by name, or the first reason that they cannot be loaded.
     pub fn files(&self) -> Result<Vec<Arc<File>>> {
-        let missing = || Diagnostic::new("is not a JavaScript or TypeScript file").in_file(&self.handler);
+        let missing = || {
+            Diagnostic::new("the handler file is gone").in_file(&self.handler).fix("put it back, or disable the hook")
+        };
         let mut files = vec![self.find(&self.handler)?.ok_or_else(missing)?];
         let mut seen = HashSet::from([files[0].path.clone()]);
         let mut next = 0;

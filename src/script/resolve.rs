@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::source::{EXTENSIONS, extension};
+use super::source::{EXTENSIONS, extension, package_main};
 use crate::files::user_path;
 
 const BUILTINS: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
@@ -16,15 +16,17 @@ pub fn written_path(specifier: &str, importer: &Path) -> Option<PathBuf> {
 }
 
 /// The files that a written path may mean, best first: itself, the TypeScript that it would be
-/// compiled from, itself with an extension, and its index file.
+/// compiled from, itself with an extension, its package's `main`, and its index file.
 pub fn candidates(written: &Path) -> Vec<PathBuf> {
     let given = extension(written);
     let itself = EXTENSIONS.contains(&given.as_str()).then(|| written.to_owned());
     let typescript = given.strip_suffix("js").map(|kind| written.with_extension(format!("{kind}ts")));
-    let extended = [written.to_owned(), written.join("index")]
-        .into_iter()
-        .flat_map(|stem| EXTENSIONS.map(|extension| stem.with_added_extension(extension)));
-    itself.into_iter().chain(typescript).chain(extended).collect()
+    let extended = |stem: &Path| EXTENSIONS.map(|extension| stem.with_added_extension(extension));
+    let main = package_main(written)
+        .map(|main| user_path(main, written))
+        .filter(|main| main.starts_with(written) && main != written);
+    let inside = main.iter().flat_map(|main| candidates(main)).chain(extended(&written.join("index")));
+    itself.into_iter().chain(typescript).chain(extended(written)).chain(inside).collect()
 }
 
 /// Whether a specifier names one of Node's own modules.

@@ -41,10 +41,15 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 
 /// A line that someone edited may have trailing commas. It is then read from a `mended` copy.
 fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Entry<'a>> {
-    serde_json::from_str(line?).ok().or_else(move || {
+    let mut entry: Entry = serde_json::from_str(line?).ok().or_else(move || {
         *mended = json::parse_json5(line?.trim_end().trim_end_matches(',')).ok()?.to_string();
         serde_json::from_str(mended).ok()
-    })
+    })?;
+    // Other hosts store bare messages.
+    if entry.kind.is_empty() && entry.message.is_none() {
+        entry.message = serde_json::from_str(line?).ok();
+    }
+    Some(entry)
 }
 
 /// Visits the messages on the active branch of the event's conversation, newest first.

@@ -155,3 +155,32 @@ fn status_names_each_fault_with_its_fix() {
         "{found}"
     );
 }
+
+#[test]
+fn a_shim_that_someone_copied_or_edited_is_their_own_hook() {
+    let state = configured(CONFIG);
+    state.ok(&["attach", "--yes"]);
+    for name in state.names("hooks/boot-md") {
+        state.write(&format!("hooks/mine/{name}"), state.read(&format!("hooks/boot-md/{name}")));
+    }
+    let code = "export default () => {};";
+    state.write("hooks/session-memory/handler.js", code);
+    state.ok(&["attach", "--yes"]);
+    state.ok(&["detach"]);
+    assert_eq!(state.names("hooks"), ["mine", "session-memory"]);
+    assert_eq!(state.read("hooks/session-memory/handler.js"), code);
+}
+
+#[test]
+fn init_and_detach_name_their_side_effects() {
+    let state = configured(
+        "{hooks: {internal: {enabled: false, entries: {'boot-md': {enabled: true}}}}, security: {requireConfirmation: ['rm']}}",
+    );
+    assert!(state.ok(&["init", "--enable", "command-logger", "--yes"]).contains("also switched on boot-md"));
+    assert_eq!(state.json(&["detach"])["stopped"], json!(["require-confirmation"]));
+
+    let old = CONFIG.replace("2026.9.6", "2026.4.2");
+    let state = configured(&old);
+    state.error(&["init", "--all", "--yes"]);
+    assert_eq!(state.read("openclaw.json"), old);
+}

@@ -191,3 +191,29 @@ fn a_running_writer_follows_a_rotation_by_another_program() {
     assert_eq!(each(&json!(state.audit()), "action"), ["stop"]);
     assert_eq!(state.json(&["audit", "verify"])["records"], 2);
 }
+
+#[test]
+fn files_rotated_by_both_programs_make_one_chain_and_a_backup_is_passed_over() {
+    let state = logging(json!({}));
+    for name in ["commands.log.000001", "commands.log.1", "commands.log.000002"] {
+        state.ok(&["emit", "command:new"]);
+        std::fs::rename(state.path(LOG), state.path(&format!("logs/{name}"))).unwrap();
+    }
+    state.ok(&["emit", "command:new"]);
+    state.write("logs/commands.log.20270102", state.read(LOG));
+    state.ok(&["emit", "command:new"]);
+    assert_eq!(state.json(&["audit", "verify"])["records"], 5);
+}
+
+#[test]
+fn a_hooks_error_does_not_carry_the_message_into_the_log() {
+    let state = State::with_hooks(json!({"command-logger": {}, "it": {}}));
+    let body = "const { content, parse } = event.context; throw new Error('bad: ' + (parse ? JSON.parse(content) : content.trim().toUpperCase()));";
+    state.script("hooks/it", &["message:received"], body);
+    for parse in [false, true] {
+        let context = json!({"content": " salary review of the whole team\n", "parse": parse});
+        state.ok(&["emit", "message:received", "--context", &context.to_string()]);
+    }
+    let log = state.read(LOG).to_lowercase();
+    assert!(log.matches("[chat text not logged]").count() == 2 && !log.contains("salary"), "{log}");
+}

@@ -176,6 +176,9 @@ fn each_unusual_thing_is_found_with_its_evidence() {
     assert_eq!(findings[4]["evidence"]["records"], 6);
     assert!(state.ok(&["audit", "stats"]).contains("2026-03-21 03:00:00  tool_call"));
 
+    let filtered = state.json(&["audit", "stats", "--sender", "陌生人"]);
+    assert_eq!((each(&filtered["findings"], "kind"), &filtered["records"]), (vec!["new-sender"], &json!(2)));
+
     // What came before the period is not counted, and is not new either.
     let recent = state.json(&["audit", "stats", "--since", "2026-03-20"]);
     assert_eq!(each(&recent["findings"], "kind"), kinds[4..]);

@@ -113,3 +113,12 @@ fn info_shows_what_the_budgets_leave() {
     assert_eq!(each(files, "status"), ["loaded", "cut", "cut", "loaded", "cut", "refused"]);
     assert_eq!(files[4]["reason"], "1000 characters are left of the total 60000 (bootstrapTotalMaxChars)");
 }
+
+#[test]
+fn a_file_in_another_encoding_is_loaded_with_a_warning() {
+    let state = State::with_hooks(json!({"bootstrap-extra-files": {}}));
+    state.write("workspace/TOOLS.md", b"# Tools\n\xc4\xe3\xba\xc3");
+    let report = state.serve().dispatch("agent:bootstrap", json!({"bootstrapFiles": []}));
+    assert_eq!(report["context"]["bootstrapFiles"][0]["name"], "TOOLS.md");
+    assert!(report["hooks"][0]["warnings"][0].as_str().unwrap().contains("TOOLS.md:2:1"), "{report}");
+}

@@ -36,7 +36,7 @@ fn hooks_that_are_merely_off_are_no_problem_and_are_not_run() {
         format!("require('fs').writeFileSync({mark}, ''); module.exports = () => {{}};"),
     );
     state.write("hooks/session-memory/HOOK.md", "");
-    state.write("hooks/session-memory/.clawhooks-shim", "");
+    state.write("hooks/session-memory/.clawhooks-shim", "session-memory");
     finds(&state, &[]);
     assert_eq!(state.json(&["check"])["notes"][0]["fix"], "clawhooks enable it");
     assert!(!state.path("ran").exists());
@@ -184,4 +184,29 @@ fn stage_keys_that_would_stop_the_gateway() {
         &state,
         &[&["`hooks.pre-process`", "clawhooks attach"], &["`security.requireConfirmation`", "clawhooks attach"]],
     );
+}
+
+#[test]
+fn sections_and_keys_that_are_nearly_right() {
+    let state = State::new();
+    state.configure(json!({"Hooks": {"internal": {}}}));
+    finds(&state, &[&["`Hooks` does nothing", "`hooks`"]]);
+    state.configure(json!({"hooks": {"internal": {"entries": ["boot-md"]}}}));
+    finds(&state, &[&["`hooks.internal.entries` is not an object"]]);
+
+    let state = with_handler("handler.js", "export default () => {};");
+    state.write("hooks/it/HOOK.md", "---\nmetadata: {openclaw: {events: [command:new], require: {}, mine: 1}}\n---\n");
+    state.write("hooks/it/handler.js", b"export default () => {};\n// \xc4\xe3\xba\xc3");
+    finds(&state, &[&["HOOK.md", "`require` does nothing", "`requires`"], &["handler.js:2", "UTF-8"]]);
+}
+
+#[test]
+fn a_hook_in_another_agents_workspace() {
+    let state = State::new();
+    let agents = json!({"entries": {"main": {}, "ops": {}}});
+    state.configure(json!({"agents": agents, "hooks": {"internal": {"entries": {"it": {"enabled": true}}}}}));
+    state.script("workspace-ops/hooks/it", &["command:new"], "event.messages.push('tried')");
+    finds(&state, &[&["`it` never fires", "move it to"]]);
+    assert_eq!(state.json(&["list", "--eligible", "--agent", "ops"])["hooks"], json!([]));
+    assert_eq!(state.json(&["emit", "command:new", "--hook", "it", "--agent", "ops"])["messages"], json!(["tried"]));
 }

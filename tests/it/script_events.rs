@@ -92,8 +92,8 @@ fn stage_results_become_outcomes() {
         ("before_agent_reply", json!({"handled": true, "reply": {"text": "hi"}}), "reply", json!("hi")),
         ("before_agent_reply", json!({"handled": false}), "continue", Value::Null),
         ("before_tool_call", json!({"block": true, "blockReason": "no"}), "block", json!("no")),
-        ("before_tool_call", json!({"confirm": "sure?"}), "confirm", json!("sure?")),
         ("on-error", json!({"retry": true}), "retry", Value::Null),
+        ("before_tool_call", json!({"confirm": "sure?"}), "confirm", json!("sure?")),
         ("message:sent", json!({"block": "no"}), "continue", Value::Null),
     ] {
         let report = server.dispatch(key, json!({"content": "text", "give": give}));
@@ -215,4 +215,45 @@ fn the_given_context_overrides_the_sample() {
     );
     let report = state.json(&["emit", "message:received", "--hook", "it", "--context", "{content: 'mine'}"]);
     assert_eq!(report["messages"], json!(["mine", "telegram"]));
+}
+
+#[test]
+fn variables_of_the_env_file_and_the_config_reach_a_hook() {
+    let state = State::new();
+    state.configure(json!({"env": {"vars": {"B": "b"}, "C": "${A}c"}, "hooks": {"internal": {"entries": {"it": {}}}}}));
+    state.write(".env", "A=a\n");
+    state.script("hooks/it", &["message:sent"], "event.messages.push(process.env.A + process.env.B + process.env.C)");
+    state.write(
+        "hooks/it/HOOK.md",
+        "---\nmetadata: {openclaw: {events: [message:sent], requires: {env: [A, B]}}}\n---\n",
+    );
+    let mut server = state.serve();
+    assert_eq!(server.dispatch("message:sent", json!({}))["messages"], json!(["abac"]));
+    state.write(".env", "A=xx\n");
+    assert_eq!(server.dispatch("message:sent", json!({}))["messages"], json!(["xxbxxc"]));
+}
+
+#[test]
+fn a_trial_leaves_the_real_session_alone() {
+    let state = State::with_hooks(json!({"compact-guardian": {}, "session-memory": {}}));
+    state.script("hooks/it", &["command:new"], "event.messages.push('only a test')");
+    state.ok(&[
+        "emit",
+        "command:new",
+        "--context",
+        r#"{"conversation": [{"role": "user", "content": "Plan the move"}]}"#,
+    ]);
+    state.ok(&["guardian", "pin", "Speak like a pirate."]);
+    assert_eq!(injected(&state.json(&["emit", "command:new", "--hook", "it"])), "only a test");
+    state.ok(&["emit", "command:new", "--hook", "compact-guardian"]);
+    let prompt = injected(&state.json(&["emit", "before_prompt_build"]));
+    assert!(prompt.contains("Plan the move") && prompt.contains("pirate") && !prompt.contains("a test"), "{prompt}");
+}
+
+#[test]
+fn too_much_text_for_the_next_prompt_is_reported() {
+    let state = State::with_hooks(json!({"it": {}}));
+    state.script("hooks/it", &["command:new"], "event.messages.push(...Array(40).fill('again'))");
+    assert!(state.json(&["emit", "command:new"])["warnings"][0].as_str().unwrap().contains("oldest 8"));
+    assert_eq!(injected(&state.json(&["emit", "before_prompt_build"])).lines().count(), 32);
 }

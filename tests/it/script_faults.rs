@@ -144,3 +144,31 @@ fn without_node_scripts_say_so_and_native_hooks_run() {
     assert_eq!(each(&report["hooks"], "status"), ["ok", "failed"]);
     assert!(report["hooks"][1]["reason"].as_str().unwrap().contains("install Node 20 or later"));
 }
+
+#[test]
+fn a_timeout_names_the_error_in_a_callback_and_ends_a_detached_child() {
+    let (state, mut server) = obedient(json!({"timeoutMs": 2500}));
+    let report = order(&mut server, "await new Promise(() => setTimeout(() => { throw new Error('late'); }));");
+    assert!(
+        said(&report, "status") == "timeout" && report["hooks"][0]["warnings"].to_string().contains("late"),
+        "{report}"
+    );
+    order(&mut server, "child.spawnSync('sh', ['-c', 'printf $$ > pids; exec sleep 600'], {detached: true});");
+    wait_until_gone(&state);
+}
+
+#[test]
+fn the_breaker_counts_one_death_once_and_never_pauses_a_filter() {
+    let (_state, mut server) = obedient(json!({}));
+    order(&mut server, "");
+    let last_exits =
+        "if ((globalThis.calls = (globalThis.calls ?? 0) + 1) === 8) process.exit(); await new Promise(() => {});";
+    for number in 0..8 {
+        server.send(event("message:sent", &format!("s{number}"), json!({"do": last_exits})));
+    }
+    (0..8).for_each(|_| assert_eq!(said(&server.receive()["result"], "status"), "failed"));
+    assert_eq!(said(&server.dispatch("message:sent", json!({})), "status"), "ok");
+
+    (0..8).for_each(|_| assert_eq!(said(&order(&mut server, "throw 1"), "status"), "failed"));
+    assert_eq!(said(&server.dispatch("message:sent", json!({})), "status"), "skipped");
+}

@@ -199,3 +199,32 @@ fn a_folder_with_only_a_handler_hears_all_but_the_stages_once_enabled() {
     assert_eq!(state.json(&["emit", "gateway:startup"])["messages"], json!(["gateway"]));
     assert_eq!(each(&state.json(&["emit", "pre-process"])["hooks"], "name"), [""; 0]);
 }
+
+#[test]
+fn namespaces_merge_and_their_variables_change() {
+    let handler = r#"
+        namespace Count { export let n = 0; export const step = 2; export function up() { n += step; return { n }; } }
+        namespace Count { export const twice = () => { up(); ({ n } = { n: n * 10 }); return [n, step]; }; }
+        namespace Count.Inner { export const own = (n = 7) => n + step; }
+        export default (event: any) => {
+          Count.n = 1;
+          event.messages.push([Count.up().n, Count.twice(), Count.n, Count.Inner.own()].join());
+        };"#;
+    says(&[("handler.ts", handler)], "3,50,2,50,9");
+}
+
+#[test]
+fn imports_resolve_as_in_node() {
+    let lib = [("lib/package.json", r#"{"main": "./src/main"}"#), ("lib/src/main.js", "exports.word = 'main';")];
+    let handler = ("handler.js", "module.exports = (event) => event.messages.push(require('./lib').word);");
+    says(&[handler, lib[0], lib[1], ("lib/index.js", "exports.word = 'index';")], "main");
+
+    let handler = "import { word } from './built.cjs'; export default (event) => event.messages.push(word);";
+    says(&[("handler.js", handler), ("built.cjs", "Object.defineProperty(exports, 'word', {value: 'own'});")], "own");
+
+    let handler = "export default async (event) => {
+        for (const query of ['?1', '?2', '?1']) await import(`./counter.js${query}`);
+        event.messages.push(`${globalThis.runs}`);
+    };";
+    says(&[("handler.js", handler), ("counter.js", "globalThis.runs = (globalThis.runs ?? 0) + 1; export {};")], "2");
+}

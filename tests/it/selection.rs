@@ -200,3 +200,14 @@ fn a_typo_gets_a_suggestion_and_a_description_cannot_drive_the_terminal() {
     assert!(state.ok(&[]).contains(r"\u001b[2J\nready"));
     assert!(state.ok(&["completions", "bash"]).contains("--eligible"));
 }
+
+#[test]
+fn enable_keeps_a_variable_in_the_master_switch_and_logs_each_approval() {
+    let state = State::new();
+    state.write(".env", "ON=true");
+    state.configure(json!({"hooks": {"internal": {"enabled": "${ON}", "entries": {"command-logger": {}}}}}));
+    saying(&state, "workspace/hooks/it", "hi");
+    (0..2).for_each(|_| drop(state.ok(&["enable", "it"])));
+    assert!(state.read("openclaw.json").contains("${ON}"));
+    assert_eq!(each(&json!(state.audit()), "hook"), ["it", "it"]);
+}

@@ -198,3 +198,33 @@ fn the_example_config_works_as_it_is() {
     assert_eq!(run("post-process", "Hi")["context"]["content"], "Hi\n\n— 由 AI 生成 / AI-generated");
     assert_eq!(run("on-error", "Hi")["outcome"], "retry");
 }
+
+#[test]
+fn a_message_that_arrives_mid_run_does_not_allow_the_run_to_be_retried() {
+    let state = with_scripts("on-error", &[(json!({}), "return {retry: true}")]);
+    let mut server = state.serve();
+    server.dispatch("pre-process", message("send the invoices"));
+    server.dispatch("before_tool_call", json!({"toolName": "exec"}));
+    server.dispatch("pre-process", message("and hurry"));
+    let mut outcome =
+        |content| server.dispatch("on-error", json!({"error": "503", "content": content}))["outcome"].take();
+    assert_eq!([outcome("send the invoices"), outcome("and hurry")], ["continue", "retry"]);
+}
+
+#[test]
+fn a_guard_outlasts_a_config_that_is_empty_or_gone() {
+    let state = confirming();
+    let mut server = state.serve();
+    server.dispatch("gateway:startup", json!({}));
+    let file = state.path("openclaw.json");
+    for spoil in [|file| std::fs::write(file, ""), std::fs::remove_file] {
+        spoil(&file).unwrap();
+        let report = server.dispatch("pre-process", message("delete it"));
+        assert!(
+            report["outcome"] == "confirm" && report["warnings"].to_string().contains("missing or empty"),
+            "{report}"
+        );
+    }
+    state.configure(json!({}));
+    assert_eq!(server.dispatch("pre-process", message("delete it"))["outcome"], "continue");
+}

@@ -154,3 +154,14 @@ fn a_compaction_that_is_handled_after_a_reset_reads_its_own_conversation() {
     server.call(compaction);
     assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("the request"));
 }
+
+#[test]
+fn a_file_of_bare_messages_is_a_transcript_too() {
+    let state = State::with_hooks(json!({"session-memory": {}}));
+    let file = state.write(
+        "chat.jsonl",
+        "{\"role\": \"user\", \"content\": \"Hi\"}\n{\"role\": \"assistant\", \"content\": \"Hello\"}\n",
+    );
+    state.serve().dispatch("command:new", json!({"sessionEntry": {"sessionFile": file}}));
+    assert_eq!(note_lines(&state, "workspace/memory"), ["user: \"Hi\"", "assistant: \"Hello\""]);
+}

@@ -40,9 +40,37 @@ impl Part {
         Ok(Self { path, length: metadata.len(), id: platform::file_id(&metadata), held: None })
     }
 
+    fn all(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Self>> {
+        let open = |path: PathBuf| open_if_there(&path).in_file(&path)?.map(|file| Self::of(path, &file)).transpose();
+        paths.into_iter().filter_map(|path| open(path).transpose()).collect()
+    }
+
     pub fn open(&self) -> Result<Arc<File>> {
         self.held.clone().map_or_else(|| platform::open_for_reading(&self.path).map(Arc::new).in_file(&self.path), Ok)
     }
+}
+
+/// Puts the files that another program rotated where the chain has them. One that starts with the
+/// same record as another file is a backup, and is left out.
+fn with_others(ours: Vec<Part>, mut others: Vec<Part>) -> Result<Vec<Part>> {
+    if others.is_empty() {
+        return Ok(ours);
+    }
+    let with_start = |part: Part| Ok((folder::first_link(&*part.open()?).in_file(&part.path)?, part));
+    let mut parts = ours.into_iter().map(with_start).collect::<Result<Vec<_>>>()?;
+    others.reverse();
+    for other in others {
+        let (start, other) = with_start(other)?;
+        let seq = start.map(|link| link.seq);
+        let is_later =
+            |(theirs, part): &(Option<Link>, Part)| part.held.is_some() || theirs.map(|link| link.seq) >= seq;
+        match parts.iter_mut().find(|(theirs, _)| start.is_some() && *theirs == start) {
+            Some((_, same)) if same.length < other.length && folder::is_others(&same.path) => *same = other,
+            Some(_) => {}
+            None => parts.insert(parts.iter().position(is_later).unwrap_or(parts.len()), (start, other)),
+        }
+    }
+    Ok(parts.into_iter().map(|(_, part)| part).collect())
 }
 
 /// Where a line starts.
@@ -81,16 +109,11 @@ impl Snapshot {
         let current = lock_current(&folder.current).in_file(&folder.current)?;
         let head = open_if_there(&folder.head).and_then(|file| file.as_ref().map_or(Ok(None), head::read));
         let head = head.in_file(&folder.head)?;
-        let (compressed, mut paths): (Vec<_>, Vec<_>) = folder
+        let (compressed, others): (Vec<_>, Vec<_>) = folder
             .rotated_by_others()?
             .into_iter()
             .partition(|path| path.extension().is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known)));
-        paths.extend(folder.rotated()?.into_iter().map(|(_, path)| path));
-
-        let mut parts = Vec::new();
-        for path in paths {
-            parts.extend(open_if_there(&path).in_file(&path)?.map(|file| Part::of(path, &file)).transpose()?);
-        }
+        let mut parts = Part::all(folder.rotated()?.into_iter().map(|(_, path)| path))?;
         if let Some(file) = current {
             let part = Part::of(folder.current.clone(), &file)?;
             file.unlock().in_file(&part.path)?;
@@ -99,7 +122,7 @@ impl Snapshot {
             // That was the middle of a rotation.
             return Self::take(places);
         }
-        Ok(Self { folder, parts, head, compressed })
+        Ok(Self { folder, parts: with_others(parts, Part::all(others)?)?, head, compressed })
     }
 
     /// The file that is being written, whether or not it exists.

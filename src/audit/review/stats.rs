@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use super::evidence;
-use super::filter::Filter;
+use super::filter::{Filter, Matcher};
 use super::findings::{self, Finding, History};
 use super::search::{BadLines, Search};
 use super::snapshot::{Block, Snapshot};
@@ -58,13 +58,13 @@ impl Partial {
 }
 
 impl Stats {
-    /// Records before the filter's `since` are not counted, but they show what is usual.
+    /// Records that the filter leaves out are not counted, but they show what is usual.
     pub fn of(snapshot: &Snapshot, filter: &Filter, progress: &dyn Fn(&Block)) -> Result<(Self, BadLines)> {
-        let (since, search) =
-            (filter.since, Search::new(snapshot, Filter { since: None, ..filter.clone() }, progress)?);
+        let search = Search::new(snapshot, Filter { until: filter.until, ..Filter::default() }, progress)?;
+        let (since, matcher) = (filter.since, Matcher::new(filter.clone())?);
         let (mut history, mut spans) = (History::default(), Vec::new());
         let mut hours = BTreeMap::<_, [Counts; 24]>::new();
-        let fold = |partial: &mut Partial, entry: &Entry| partial.add(entry, since.is_none_or(|it| entry.time >= it));
+        let fold = |partial: &mut Partial, entry: &Entry| partial.add(entry, matcher.matches(entry));
         let bad = search.each(&snapshot.blocks(), fold, |block, partial| {
             let minutes = || partial.minutes.iter().map(|(minute, ..)| *minute);
             spans.extend(minutes().min().zip(minutes().max()).map(|(first, last)| (*block, first..=last)));
@@ -81,9 +81,16 @@ impl Stats {
         })?;
 
         let mut findings = findings::find(&history, since);
+        let is_counted = |names: &Names, name: &str| names.seen.get(name).is_some_and(|seen| seen.counts.records > 0);
+        findings.retain(|finding| {
+            finding
+                .name
+                .as_ref()
+                .is_none_or(|name| is_counted(&history.senders, name) || is_counted(&history.tools, name))
+        });
         let more_findings = findings.drain(..findings.len().saturating_sub(MAX_FINDINGS)).count();
         evidence::gather(&Search::new(snapshot, filter.clone(), &|_| {})?, &spans, &mut findings)?;
-        // One that began just before the period may have nothing in it.
+        // The filter may leave nothing of one.
         findings.retain(|finding| finding.evidence.records > 0);
         let days = hours.iter().map(|(day, hours)| NameCounts { name: day.to_string(), counts: hours.iter().sum() });
         let stats = Self {

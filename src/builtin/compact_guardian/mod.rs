@@ -82,6 +82,8 @@ impl Hook for CompactGuardian {
             match store.load(&event.session_key) {
                 Ok(None) => {}
                 Ok(Some(snapshot)) if snapshot.is_replaced_in(event) => {}
+                // A heartbeat may run under an id of its own, which says nothing about the conversation.
+                Ok(Some(snapshot)) if event.is_upkeep() && !snapshot.belongs_to(event) => {}
                 Ok(Some(snapshot)) if !needs_writing(&snapshot, event, on_since) => inject(event, &snapshot, limits),
                 _ => {
                     cx.blocking(event, move |event, cx| {

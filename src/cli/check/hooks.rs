@@ -6,7 +6,7 @@ use super::has_openclaw;
 use crate::cli::list;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Installed, Inventory, Source};
+use crate::discover::{Found, Installed, Inventory, OTHER_WORKSPACE, Source};
 use crate::event::{self, Stage};
 use crate::{runtime, script};
 
@@ -15,6 +15,7 @@ pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
     let found = &hook.found;
     let mut problems: Vec<_> =
         found.problem.clone().into_iter().chain(runtime::settings_problems(found, config)).collect();
+    problems.extend(found.manifest.slips.iter().cloned());
     problems.extend(idle_settings(found, config));
     problems.extend(missing_requirements(hook, config));
     problems.extend(found.manifest.unknown_events().map(|key| event::unknown(key).in_file(home(found, config))));
@@ -76,12 +77,22 @@ fn idle_settings(found: &Found, config: &Config) -> Vec<Diagnostic> {
         .then(|| ("outside `pre-process` and `before_tool_call`", "remove it".to_owned()));
     [("timeoutMs", &in_gateway), ("maxMemoryMb", &in_gateway), ("failOpen", &no_guard)]
         .into_iter()
-        .filter(|(setting, _)| !found.entry(config)[setting].is_null())
+        .filter(|(setting, _)| {
+            found.entry(config)[setting].as_u64().map_or(found.entry(config)[setting].is_boolean(), |number| number > 0)
+        })
         .filter_map(|(setting, idle)| {
             let (when, fix) = idle.as_ref()?;
             Some(config.problem(&found.setting_path(setting).join("."), format!("does nothing {when}")).fix(fix))
         })
         .collect()
+}
+
+/// The problem of a hook that is enabled, but in a workspace that no gateway loads hooks from.
+pub fn unloaded(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
+    let problem =
+        Diagnostic::new(format!("`{}` never fires: {OTHER_WORKSPACE}", found.name())).in_file(home(found, config));
+    let fix = format!("move it to {}, and have it check `event.sessionKey`", config.places().managed_hooks().display());
+    (verdict.blocked_reason == Some(OTHER_WORKSPACE)).then(|| problem.fix(fix))
 }
 
 /// The problem of a hook whose name another one holds, unless the operator chose so.

@@ -60,6 +60,7 @@ fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
     problems.extend(settings::problems(config, &every_agents));
     problems.extend(inventory.hooks.iter().flat_map(|hook| problems_of(hook, config)));
     problems.extend(inventory.shadowed.iter().filter_map(|found| hooks::shadowed(found, inventory, config)));
+    problems.extend(every_agents.iter().flat_map(|all| &all.hooks).filter_map(|hook| hooks::unloaded(hook, config)));
     problems.extend(strays::problems(config, inventory));
     problems
 }

@@ -18,6 +18,7 @@ pub fn problems(config: &Config, inventories: &[Inventory]) -> Vec<Diagnostic> {
     let names: BTreeSet<_> = with_entries.flat_map(|found| [found.name(), found.manifest.key()]).collect();
     let mut problems = entries_without_hooks(config, &names);
     problems.extend(misplaced(config, &names));
+    problems.extend(misshapen(config));
     let refused = stage_keys().filter(|key| !config.get(key).is_null() && has_openclaw(config));
     problems.extend(refused.map(|key| {
         let fix = format!("run `clawhooks attach`, which moves it to `{}`", PLUGIN_CONFIG.join("."));
@@ -42,6 +43,23 @@ fn entries_without_hooks(config: &Config, names: &BTreeSet<&str>) -> Vec<Diagnos
         config.problem(&format!("hooks.internal.entries.{key}"), "is for a hook that is not installed").fix(fix)
     };
     unknown.filter(|key| config.entry(key)["enabled"] != false).map(problem).collect()
+}
+
+/// The sections on the way to the entries, where one is no object or is spelt in another letter case.
+fn misshapen(config: &Config) -> Option<Diagnostic> {
+    const PATH: [&str; 3] = ["hooks", "internal", "entries"];
+    (0..PATH.len()).find_map(|depth| {
+        let (section, dotted) = (config.get(&PATH[..=depth]), PATH[..=depth].join("."));
+        let is_near =
+            |key: &&str| *key != PATH[depth] && strsim::damerau_levenshtein(&key.to_lowercase(), PATH[depth]) <= 1;
+        // `misplaced` looks inside `hooks.internal`.
+        if let Some(key) = keys(config.get(&PATH[..depth])).find(is_near).filter(|_| depth < INTERNAL.len()) {
+            let written = [&PATH[..depth], &[key]].concat().join(".");
+            return Some(config.problem(&written, "does nothing").fix(format!("did you mean `{dotted}`?")));
+        }
+        let fix = "remove it, then run `clawhooks enable NAME`, which writes the right form";
+        (!section.is_null() && !section.is_object()).then(|| config.problem(&dotted, "is not an object").fix(fix))
+    })
 }
 
 /// Keys that are misspelt, or a level too high. OpenClaw has keys of its own in these sections, so

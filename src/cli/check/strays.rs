@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Inventory, SHIM_MARKER, looks_like_hook};
+use crate::discover::{Found, Inventory, looks_like_hook, shim};
 use crate::files::{self, file_name, find_named, real_path};
 use crate::manifest::{self, Manifest};
 
@@ -36,7 +36,7 @@ pub fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
         let has_handler = || listing.iter().any(|path| path.file_stem().is_some_and(|stem| stem == "handler"));
         let is_hook = manifest_file.is_some()
             || ((depth == 1 || in_collection.is_some()) && has_handler() && looks_like_hook(&dir));
-        if find_named(&listing, SHIM_MARKER).is_some() {
+        if find_named(&listing, shim::MARKER).is_some() {
             continue;
         }
         if is_hook && depth > 0 && !collections.contains(&dir) {

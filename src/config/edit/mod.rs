@@ -49,7 +49,7 @@ impl Editor {
 
     fn with_lock(places: &Places, lock: Option<File>) -> Result<Self> {
         let mut editor =
-            Self { config: Config { places: places.clone(), root: Value::Null }, files: BTreeMap::new(), _lock: lock };
+            Self { config: load::resolve(places, &mut |_| Ok(None))?, files: BTreeMap::new(), _lock: lock };
         editor.resolve()?;
         Ok(editor)
     }
@@ -158,7 +158,7 @@ impl Editor {
 
     fn resolve(&mut self) -> Result<()> {
         let places = self.config.places.clone();
-        self.config.root = load::resolve(&places, &mut |path| Ok(self.draft(path)?.text.clone()))?;
+        self.config = load::resolve(&places, &mut |path| Ok(self.draft(path)?.text.clone()))?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::{SourceType, Span};
 use oxc::transformer::{HelperLoaderMode, TransformOptions, Transformer};
 
-use super::{Format, Place, Source, exports, format_of, is_typescript, nearest_json, promises, survey};
+use super::{Format, Place, Source, exports, format_of, is_typescript, namespaces, nearest_json, promises, survey};
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_NESTING: usize = 10_000;
@@ -52,6 +52,9 @@ fn translate(path: &Path, text: &str, in_module_package: bool) -> Result<Source>
 
     let mut source = Source { code: text.into(), ..Source::default() };
     if is_typescript(path) {
+        if let Some(text) = namespaces::qualified(text, &program, &scoping) {
+            return translate(path, &text, in_module_package);
+        }
         let written = survey::Written::of(&program, &lines);
         let declared = parsed.module_record.exported_bindings.keys().map(ToString::to_string).collect();
         scoping = strip_types(path, &allocator, &mut program, scoping, &lines)?;

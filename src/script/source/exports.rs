@@ -14,7 +14,7 @@ pub fn names(program: &Program) -> Vec<String> {
     for statement in &program.body {
         match statement {
             Statement::ExportDeclaration(export) => {
-                names.extend(declared(&export.declaration).into_iter().map(|(name, _)| name))
+                names.extend(exported_bindings(&export.declaration).iter().map(|id| id.name.to_string()))
             }
             Statement::ExportNamedDeclaration(export) => {
                 names.extend(export.specifiers.iter().map(|one| one.exported.to_string()))
@@ -27,6 +27,16 @@ pub fn names(program: &Program) -> Vec<String> {
         }
     }
     names
+}
+
+/// The names that a declaration binds.
+pub fn exported_bindings<'p, 'a>(declaration: &'p Declaration<'a>) -> Vec<&'p BindingIdentifier<'a>> {
+    match declaration {
+        Declaration::VariableDeclaration(all) => {
+            all.declarations.iter().flat_map(|one| one.id.get_binding_identifiers()).collect()
+        }
+        other => other.id().into_iter().collect(),
+    }
 }
 
 #[derive(Clone, Copy)]

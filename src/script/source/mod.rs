@@ -4,6 +4,8 @@
 mod compile;
 #[cfg(feature = "typescript")]
 mod exports;
+#[cfg(feature = "typescript")]
+mod namespaces;
 #[cfg(not(feature = "typescript"))]
 mod plain;
 #[cfg(feature = "typescript")]
@@ -105,6 +107,12 @@ fn is_typescript(path: &Path) -> bool {
 /// The `type` in the nearest `package.json`.
 pub fn package_type(file: &Path) -> Option<String> {
     nearest_json(file, "package.json")["type"].as_str().map(Into::into)
+}
+
+/// The `main` of a folder's own `package.json`.
+pub fn package_main(dir: &Path) -> Option<String> {
+    let text = files::read_text(&dir.join("package.json"), MAX_BYTES).ok()??;
+    json::parse_json5(&text).ok()?["main"].as_str().map(Into::into)
 }
 
 /// The content of the first file of this name in the folders above `file`, or `null`.

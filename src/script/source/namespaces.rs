@@ -1,0 +1,97 @@
+//! Spells out the uses of a TypeScript namespace's exports that oxc would get wrong: variables that
+//! change, and names that another block of the same namespace exports.
+
+use std::collections::{HashMap, HashSet};
+
+use oxc::ast::ast::*;
+use oxc::ast_visit::{Visit, walk};
+use oxc::semantic::{Scoping, SymbolId};
+
+use super::exports::exported_bindings;
+
+/// The text with `Name.` before each such use, if it has any.
+pub fn qualified(text: &str, program: &Program, scoping: &Scoping) -> Option<String> {
+    let mut uses =
+        Uses { scoping, open: Vec::new(), exports: HashMap::new(), mutable: HashMap::new(), edits: Vec::new() };
+    // The first pass learns the exports, since a block may use those of a later one.
+    uses.visit_program(program);
+    if uses.exports.is_empty() {
+        return None;
+    }
+    uses.edits.clear();
+    uses.visit_program(program);
+    uses.edits.sort_by_key(|(offset, _)| *offset);
+    let (mut edited, mut done) = (String::new(), 0);
+    for (offset, insertion) in &uses.edits {
+        edited.extend([&text[done..*offset as usize], insertion]);
+        done = *offset as usize;
+    }
+    (done > 0).then(|| edited + &text[done..])
+}
+
+struct Uses<'s> {
+    scoping: &'s Scoping,
+    /// The namespaces around the visited node, outermost first, each with where it starts.
+    open: Vec<(String, u32)>,
+    /// What all the blocks of each namespace export.
+    exports: HashMap<Vec<String>, HashSet<String>>,
+    /// Each exported `let` and `var`, with its namespace.
+    mutable: HashMap<SymbolId, String>,
+    edits: Vec<(u32, String)>,
+}
+
+impl Uses<'_> {
+    fn path(&self, depth: usize) -> Vec<String> {
+        self.open[..depth].iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The namespace through which this use must go.
+    fn owner(&self, used: &IdentifierReference) -> Option<String> {
+        let symbol = self.scoping.get_reference(used.reference_id()).symbol_id();
+        let declared_at = symbol.map(|symbol| self.scoping.symbol_span(symbol).start);
+        let is_exported =
+            |depth: &usize| self.exports.get(&self.path(*depth)).is_some_and(|all| all.contains(&*used.name));
+        let merged = (1..=self.open.len()).rev().find(is_exported).map(|depth| &self.open[depth - 1]);
+        let merged = merged.filter(|(_, start)| declared_at.is_none_or(|at| at < *start)).map(|(name, _)| name);
+        symbol.and_then(|symbol| self.mutable.get(&symbol)).or(merged).cloned()
+    }
+}
+
+impl<'a> Visit<'a> for Uses<'_> {
+    fn visit_ts_namespace_declaration(&mut self, namespace: &TSNamespaceDeclaration<'a>) {
+        if !namespace.declare {
+            self.open.push((namespace.id.name.to_string(), namespace.span.start));
+            walk::walk_ts_namespace_declaration(self, namespace);
+            self.open.pop();
+        }
+    }
+
+    fn visit_export_declaration(&mut self, export: &ExportDeclaration<'a>) {
+        if let Some((namespace, _)) = self.open.last().filter(|_| !export.declaration.is_type()) {
+            let is_mutable =
+                matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
+            for binding in exported_bindings(&export.declaration) {
+                self.mutable.extend(is_mutable.then(|| (binding.symbol_id(), namespace.clone())));
+                self.exports.entry(self.path(self.open.len())).or_default().insert(binding.name.to_string());
+            }
+        }
+        walk::walk_export_declaration(self, export);
+    }
+
+    fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
+        if let (true, Expression::Identifier(used)) = (property.shorthand, &property.value) {
+            self.edits.extend(self.owner(used).map(|_| (used.span.start, format!("{}: ", used.name))));
+        }
+        walk::walk_object_property(self, property);
+    }
+
+    fn visit_assignment_target_property_identifier(&mut self, target: &AssignmentTargetPropertyIdentifier<'a>) {
+        let used = &target.binding;
+        self.edits.extend(self.owner(used).map(|_| (used.span.start, format!("{}: ", used.name))));
+        walk::walk_assignment_target_property_identifier(self, target);
+    }
+
+    fn visit_identifier_reference(&mut self, used: &IdentifierReference<'a>) {
+        self.edits.extend(self.owner(used).map(|owner| (used.span.start, format!("{owner}."))));
+    }
+}
