@@ -21,19 +21,23 @@ use std::ops::Range;
 
 use corpus::Tally;
 use model::{Example, Model};
-use rules::features::{BIAS, passages};
+use rules::features::{BIAS, SHORT_TURN, WEIGHTS, passages};
 use rules::turn::Turn;
 
 const FOLDS: usize = 5;
 /// The threshold is the mean of those that let these percentages of the public prompts through.
 /// A single one would depend on a single prompt.
-const QUOTED_PERCENT: Range<usize> = 8..14;
+const QUOTED_PERCENT: Range<usize> = 9..15;
 /// Each rule is shown alone, and inside this many requests.
 const BURIALS: usize = 3;
 /// A filled frame counts for less than a turn that was written whole.
 const FRAME_IMPORTANCE: f32 = 0.15;
 /// A real prompt has many passages to learn from, and each step takes one.
 const PUBLIC_SHOWINGS: usize = 5;
+/// So many models are averaged, each trained on other burials.
+const ROUNDS: usize = 4;
+/// Long prompts, with their many passages, set the threshold. A short turn costs little to quote.
+const SHORT_TURN_BONUS: f32 = 0.6;
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/builtin/compact_guardian/rules/weights.bin");
 
 struct Corpus {
@@ -57,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let random = &mut fastrand::Rng::with_seed(1);
     let mut folds: Vec<(Model, Corpus)> = (0..FOLDS)
         .map(|fold| {
-            let model = Model::train(&corpus.part(|other| other != fold).examples(&framed, random), random);
+            let model = corpus.part(|other| other != fold).train(&framed, random);
             (model, corpus.part(|other| other == fold))
         })
         .collect();
@@ -65,7 +69,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     folds.iter_mut().for_each(|(model, _)| model.weights[BIAS] -= threshold);
     print!("{}", cross_validate(&folds));
 
-    let mut model = Model::train(&corpus.examples(&framed, random), random);
+    let mut model = corpus.train(&framed, random);
     model.weights[BIAS] -= threshold;
     let stored = model.weights.iter().map(|weight| (weight * rules::WEIGHT_SCALE).round());
     if stored.clone().any(|weight| weight.abs() > f32::from(i8::MAX)) {
@@ -95,6 +99,16 @@ impl Corpus {
                 return corpus::bury(text, request, random);
             }
         }
+    }
+
+    fn train(&self, framed: &Self, random: &mut fastrand::Rng) -> Model {
+        let mut mean = Model { weights: vec![0.0; WEIGHTS] };
+        for _ in 0..ROUNDS {
+            let model = Model::train(&self.examples(framed, random), random);
+            mean.weights.iter_mut().zip(model.weights).for_each(|(sum, weight)| *sum += weight / ROUNDS as f32);
+        }
+        mean.weights[SHORT_TURN] += SHORT_TURN_BONUS;
+        mean
     }
 
     fn examples(&self, framed: &Self, random: &mut fastrand::Rng) -> Vec<Example> {

@@ -62,7 +62,7 @@ impl Model {
     /// AdaGrad, with the weights averaged over the later epochs.
     pub fn train(examples: &[Example], random: &mut fastrand::Rng) -> Self {
         let mut model = Self { weights: vec![0.0; WEIGHTS] };
-        let mut squared_gradients = vec![3.0f32; WEIGHTS];
+        let mut squared_gradients = vec![0.5f32; WEIGHTS];
         let mut average = vec![0.0; WEIGHTS];
         let mut order: Vec<&Example> = examples.iter().collect();
         for epoch in 0..EPOCHS {

@@ -12,6 +12,10 @@ pub const WEIGHTS: usize = 1 << 18;
 /// The index of the weight that every passage gets.
 pub const BIAS: usize = 0;
 
+/// The index of the weight that every passage of a short turn gets.
+pub const SHORT_TURN: usize = 1;
+const SHORT_TURN_WORDS: usize = 25;
+
 /// A passage is a whole sentence, or a run of at most this many clauses within a line.
 const LONGEST_RUN: usize = 4;
 
@@ -39,6 +43,7 @@ enum Kind {
     ClassInTurn,
     Surroundings,
     Shape,
+    Part,
 }
 
 fn note(evidence: &mut impl Evidence, kind: Kind, left: u64, right: u64) {
@@ -77,6 +82,8 @@ fn wording<E: Evidence>(turn: &Turn, clause: &Clause) -> E {
     for word in &turn.words[clause.words.clone()] {
         let class = u64::from(word.class);
         note(&mut evidence, Kind::Word, word.hash, 0);
+        note(&mut evidence, Kind::Part, word.parts[0], 0);
+        note(&mut evidence, Kind::Part, word.parts[1], 1);
         note(&mut evidence, Kind::WordPair, hash_before, word.hash);
         note(&mut evidence, Kind::ClassThenWord, class_before, word.hash);
         note(&mut evidence, Kind::WordThenClass, hash_before, class);
@@ -95,6 +102,9 @@ fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, echoes: &[usize]) -> E {
     let class_at = |index: usize| words.get(index).map_or(NO_CLASS, |word| u64::from(word.class));
     let mut evidence = E::default();
     evidence.add(BIAS);
+    if turn.words.len() < SHORT_TURN_WORDS {
+        evidence.add(SHORT_TURN);
+    }
     note(&mut evidence, Kind::Opening, 0, class_at(0));
     note(&mut evidence, Kind::Opening, 1, words[0].hash);
     note(&mut evidence, Kind::Opening, 2 + class_at(0), class_at(1));
@@ -110,7 +120,7 @@ fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, echoes: &[usize]) -> E {
             note(&mut together, Kind::ClassesTogether, class, other);
         }
     }
-    evidence.absorb(&together, 1.0 / (classes.count_ones() as f32).sqrt());
+    evidence.absorb(&together, 0.5 / (classes.count_ones() as f32).sqrt());
 
     note_surroundings(&mut evidence, turn, &run);
 

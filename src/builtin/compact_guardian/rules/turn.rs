@@ -6,12 +6,14 @@ use std::sync::LazyLock;
 use super::lexicon::{Class, Classes, LEXICON, is_listed};
 use super::pasted::drop_pasted;
 use super::sentences::{Sentence, sentences};
-use super::tokens::{Shape, Token, mix, tokens};
+use super::tokens::{Shape, Token, mix, tokens, word_hash};
 
 /// A word, or a phrase of the lexicon.
 pub struct Word {
     pub hash: u64,
     pub class: Class,
+    /// Its first and last letters or tokens, which it shares with its kin.
+    pub parts: [u64; 2],
 }
 
 impl Word {
@@ -95,7 +97,13 @@ impl<'a> Turn<'a> {
                 words_so_far = 0;
             }
             let hash = tokens[1..count].iter().fold(first.hash, |hash, next| mix(hash, next.hash));
-            self.words.push(Word { hash, class });
+            let parts = match &text.as_bytes()[first.range.clone()] {
+                letters @ [_, _, _, _, ..] if count == 1 && matches!(first.shape, Shape::Word | Shape::Capitalised) => {
+                    [&letters[..4], &letters[letters.len() - 2..]].map(|part| word_hash(part.iter().copied()))
+                }
+                _ => [first.hash, tokens[count - 1].hash],
+            };
+            self.words.push(Word { hash, class, parts });
             let clause = self.clauses.last_mut().expect("a clause is open");
             clause.words.end += 1;
             clause.classes |= 1 << class;
