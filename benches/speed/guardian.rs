@@ -36,6 +36,12 @@ pub fn run(bench: &mut Bench) {
     let mut client = Client::start(state.command(&["serve"]));
     let prompt = request(&event("before_prompt_build", SESSION, json!({})));
     bench.show("prompt, no snapshot", median(2000, || client.dispatch(&prompt)));
+    let transcript = crate::samples::transcript(10_000_000);
+    let context = json!({"sessionFile": state.write("session.jsonl", &transcript)});
+    let line = request(&event("session:compact:before", SESSION, context));
+    let parse_lines = || transcript.lines().map(serde_json::from_str::<Value>).collect::<Vec<_>>();
+    let (parsing, snapshot) = (median(9, || drop(black_box(parse_lines()))), median(9, || client.dispatch(&line)));
+    bench.within("snapshot, 10 MB of agent turns in a file", snapshot, ("parsing its JSON", parsing), 2.0);
     for (shape, messages) in [
         ("10 MB of agent turns", crate::samples::conversation(10_000_000).into()),
         ("10 MB, mostly tool output", conversation(10_000_000, ENGLISH, 150, 8000)),

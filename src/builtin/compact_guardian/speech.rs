@@ -85,12 +85,45 @@ impl Listener {
         message.is_owners(self.in_group)
     }
 
-    pub fn hear(&mut self, message: &Message, words: &str) -> Speech {
+    pub fn hear(&mut self, message: &Message, words: String) -> Heard {
         self.turns += 1;
         let is_owners = self.is_owners(message);
         let may_be_request = self.turns <= REQUEST_CANDIDATES;
-        let from = (self.in_group || !is_owners).then(|| excerpt(message.sender().unwrap_or("unnamed"), 40));
-        let allowance = (is_owners || may_be_request).then(|| self.allowance(words));
+        Heard {
+            from: (self.in_group || !is_owners).then(|| excerpt(message.sender().unwrap_or("unnamed"), 40)),
+            allowance: (is_owners || may_be_request).then(|| self.allowance(&words)),
+            gives_rules: is_owners && !self.in_subagent,
+            is_owners,
+            may_be_request,
+            words,
+        }
+    }
+
+    fn allowance(&mut self, words: &str) -> usize {
+        if words.len() <= SHORT_TURN {
+            return 2 * SHORT_TURN;
+        }
+        let left = CLOSE_READING_IN_ALL.saturating_sub(self.read_closely);
+        let allowed = left.min(CLOSE_READING_PER_TURN);
+        self.read_closely += words.len().min(allowed);
+        allowed
+    }
+}
+
+/// A turn that has yet to be scored, which is most of a snapshot's work and can be done on any thread.
+pub struct Heard {
+    pub words: String,
+    from: Option<String>,
+    /// How many bytes to score in full, if any.
+    allowance: Option<usize>,
+    is_owners: bool,
+    gives_rules: bool,
+    may_be_request: bool,
+}
+
+impl Heard {
+    pub fn understand(&self) -> Speech {
+        let &Self { ref words, ref from, allowance, is_owners, gives_rules, may_be_request } = self;
         let rule = |found: rules::Found| Rule {
             text: found.text.into(),
             score: found.score,
@@ -107,20 +140,10 @@ impl Listener {
         });
         Speech {
             is_owners,
-            rules: if is_owners && !self.in_subagent { found } else { Vec::new() },
+            rules: if gives_rules { found } else { Vec::new() },
             request,
             answer: approvals::answer_in(words),
             awaited: may_be_request.then(|| from_masked(words, approvals::awaited_in)).flatten(),
         }
-    }
-
-    fn allowance(&mut self, words: &str) -> usize {
-        if words.len() <= SHORT_TURN {
-            return 2 * SHORT_TURN;
-        }
-        let left = CLOSE_READING_IN_ALL.saturating_sub(self.read_closely);
-        let allowed = left.min(CLOSE_READING_PER_TURN);
-        self.read_closely += words.len().min(allowed);
-        allowed
     }
 }

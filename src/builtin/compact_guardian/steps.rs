@@ -1,11 +1,14 @@
 //! Boils a transcript down to the steps that bear on rules and on the task.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::mpsc::TrySendError::{Disconnected, Full};
+use std::sync::mpsc::sync_channel;
 
 use chrono::{DateTime, Utc};
 
 use super::identifiers::Identifiers;
-use super::speech::{self, Listener, Speech};
+use super::speech::{self, Heard, Listener, Speech};
 use super::tools::{self, Call, Outcome};
 use super::{approvals, task};
 use crate::event::{Event, time_of};
@@ -16,6 +19,8 @@ use crate::transcript::{Message, Role};
 const RECENT_MESSAGES: usize = 200;
 /// Of replies older than this, only the ends are searched.
 const LATEST_MESSAGES: usize = 40;
+/// Turns go to the second thread in batches of this size, since waking it costs more than scoring one.
+const BATCH_BYTES: usize = 16 << 10;
 
 pub enum Step {
     Said(Speech),
@@ -44,25 +49,46 @@ impl History {
         let read_until = read_until.filter(|_| !event.context.contains("conversation"));
         let mut reader = Reader { listener: Listener::new(event), ..Reader::default() };
         let mut newest = None;
-        let reading = cx.read_back(event, |message| {
-            let time = time_of(&message.timestamp);
-            // A user message bears the time that it was sent, which is before it waited in a queue.
-            if message.role == Role::Assistant {
-                if time.is_some() && time < read_until {
-                    return Break(());
+        // A second thread scores turns while this one reads on. It takes as many as it can keep up with.
+        let (helper, batches) = sync_channel::<Vec<_>>(2);
+        let (mut batch, mut batch_bytes) = (Vec::new(), 0);
+        let understand = |(age, heard): (usize, Heard)| (age, Step::Said(heard.understand()));
+        let reading = std::thread::scope(|scope| {
+            let helped = scope.spawn(move || batches.iter().flatten().map(understand).collect::<Vec<_>>());
+            let reading = cx.read_back(event, |message| {
+                let time = time_of(&message.timestamp);
+                // A user message bears the time that it was sent, which is before it waited in a queue.
+                if message.role == Role::Assistant {
+                    if time.is_some() && time < read_until {
+                        return Break(());
+                    }
+                    newest = newest.max(time);
                 }
-                newest = newest.max(time);
-            }
-            reader.read(message);
-            Continue(())
+                if let Some(heard) = reader.read(message) {
+                    batch_bytes += heard.words.len();
+                    batch.push((reader.messages, heard));
+                }
+                if batch_bytes >= BATCH_BYTES {
+                    batch_bytes = 0;
+                    if let Err(Full(batch) | Disconnected(batch)) = helper.try_send(std::mem::take(&mut batch)) {
+                        reader.steps.extend(batch.into_iter().map(understand));
+                    }
+                }
+                Continue(())
+            });
+            drop(helper);
+            reader.steps.extend(batch.into_iter().map(understand));
+            reader.steps.extend(helped.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            reading
         });
         match reading {
             Ok(Some(_)) => {}
             Ok(None) => event.note("the event leads to no transcript"),
             Err(problem) => event.warn(problem),
         }
-        reader.steps.reverse();
-        Self { steps: reader.steps, identifiers: reader.identifiers.oldest_first(), newest }
+        reader.steps.sort_by_key(|(age, _)| Reverse(*age));
+        let steps = reader.steps.into_iter().map(|(_, step)| step).collect();
+        Self { steps, identifiers: reader.identifiers.oldest_first(), newest }
     }
 }
 
@@ -71,39 +97,40 @@ impl History {
 struct Reader {
     listener: Listener,
     identifiers: Identifiers,
-    steps: Vec<Step>,
+    /// Each with the number of its message, counted from the newest.
+    steps: Vec<(usize, Step)>,
     messages: usize,
 }
 
 impl Reader {
-    fn read(&mut self, message: &Message) {
+    /// Notes the message's steps. A person's turn is given back, to be scored.
+    fn read(&mut self, message: &Message) -> Option<Heard> {
         self.messages += 1;
-        let is_recent = self.messages <= RECENT_MESSAGES;
+        let (age, is_recent) = (self.messages, self.messages <= RECENT_MESSAGES);
+        let mut note = |step| self.steps.push((age, step));
         match message.role {
             Role::Assistant => {
+                let (calls, mut asked) = (tools::calls(message), None);
                 if is_recent && !message.is_delivery_mirror() {
                     let reply = message.reply();
                     self.identifiers.collect(&reply);
-                    let is_latest = self.messages <= LATEST_MESSAGES;
-                    let asked = task::from_masked(&reply, |reply| approvals::asked_in(reply, is_latest));
-                    self.steps.extend(asked.map(Step::Asked));
+                    calls.iter().rev().for_each(|call| self.identifiers.collect(&call.subject));
+                    asked = task::from_masked(&reply, |reply| approvals::asked_in(reply, age <= LATEST_MESSAGES));
                 }
-                for call in tools::calls(message).into_iter().rev() {
-                    if is_recent {
-                        self.identifiers.collect(&call.subject);
-                    }
-                    self.steps.push(Step::Called(call));
-                }
+                calls.into_iter().map(Step::Called).chain(asked.map(Step::Asked)).for_each(note);
+                None
             }
-            Role::ToolResult => self.steps.extend(tools::outcome(message).map(Step::Returned)),
+            Role::ToolResult => {
+                note(Step::Returned(tools::outcome(message)?));
+                None
+            }
             Role::User | Role::Other => {
-                if let Some(words) = speech::words_of(message) {
-                    if is_recent && self.listener.is_owners(message) {
-                        self.identifiers.collect(&words);
-                    }
-                    self.steps.push(Step::Said(self.listener.hear(message, &words)));
+                tools::ended(message).iter().for_each(|id| note(Step::Ended(task::excerpt(id, 200))));
+                let words = speech::words_of(message)?;
+                if is_recent && self.listener.is_owners(message) {
+                    self.identifiers.collect(&words);
                 }
-                self.steps.extend(tools::ended(message).into_iter().map(|id| Step::Ended(task::excerpt(&id, 200))));
+                Some(self.listener.hear(message, words))
             }
         }
     }

@@ -170,7 +170,7 @@ fn echoes(turn: &Turn) -> Vec<usize> {
     if turn.sentences.len() < 2 {
         return vec![0; turn.clauses.len()];
     }
-    let mut uses = Vec::new();
+    let mut uses = Vec::with_capacity(turn.words.len());
     for (index, clause) in turn.clauses.iter().enumerate() {
         let mut before = 0;
         for word in &turn.words[clause.words.clone()] {

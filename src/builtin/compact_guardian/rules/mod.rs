@@ -56,7 +56,7 @@ pub fn find(text: &str, close_reading: usize) -> Vec<Found<'_>> {
     } else {
         Turn::read_regions(text, &regions(text, close_reading / 2))
     };
-    let mut passages = Vec::new();
+    let mut passages = Vec::with_capacity(turn.clauses.len() * 4);
     features::passages(&turn, |run, Score(sum)| passages.push((run, sum / WEIGHT_SCALE)));
     let found = |Quote { heading, range, score }| {
         let words = text[range].trim_end();

@@ -60,8 +60,10 @@ impl<'a> Turn<'a> {
     pub fn read_regions(text: &'a str, regions: &[Range<usize>]) -> Self {
         let mut sentences = sentences(text, regions);
         drop_pasted(text, &mut sentences);
-        let mut turn = Self { text, sentences, clauses: Vec::new(), words: Vec::new() };
-        let mut buffer = Vec::new();
+        // Growing these would take a lock of the allocator's that the threads share.
+        let words = sentences.iter().map(|sentence| sentence.range.len()).sum::<usize>() / 3 + 1;
+        let (clauses, mut buffer) = (Vec::with_capacity(sentences.len() * 4), Vec::with_capacity(words.min(256)));
+        let mut turn = Self { text, sentences, clauses, words: Vec::with_capacity(words) };
         for index in 0..turn.sentences.len() {
             buffer.clear();
             buffer.extend(tokens(&text[turn.sentences[index].range.clone()]));
