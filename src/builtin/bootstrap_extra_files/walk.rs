@@ -75,6 +75,11 @@ impl Walk<'_> {
         match step {
             Some(Step::Literal(part)) => return self.enter(dir.join(part), rest, name),
             Some(Step::AnyDepth) if !rest.is_empty() => self.enter(dir.clone(), rest, name)?,
+            // The name as written saves listing the folder for other letter cases.
+            None if !name.as_str().contains(['*', '?', '[']) && dir.join(name.as_str()).is_file() => {
+                self.found.insert(dir.join(name.as_str()));
+                return Ok(());
+            }
             _ => {}
         }
         let takes_files = step.is_none_or(|step| matches!(step, Step::AnyDepth) && rest.is_empty());
