@@ -14,7 +14,8 @@ export default {
   /** @param {Api} api */
   register(api) {
     // This runs several times in one gateway, and only a full registration may act on it.
-    if (api.registrationMode === "full") bridge.gateway = { api, outsideRuns: AsyncLocalStorage.snapshot() };
+    // The async context is the start-up's: from that of a finished reload, the gateway refuses every run.
+    if (api.registrationMode === "full") bridge.gateway = { api, outsideRuns: bridge.gateway?.outsideRuns ?? AsyncLocalStorage.snapshot() };
     registerAgent(api);
     registerMissingEvents(api);
     registerRoutes(api);

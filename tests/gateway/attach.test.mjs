@@ -121,9 +121,9 @@ test("either command switches a hook, with no restart", async () => {
 
 test("a guard in a HOOK.md takes effect without a restart", async () => {
   rig.hook("hooks/guard", ["pre-process"], 'if (event.context.content === "forbidden") return { block: "not here" };');
-  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "guard"), "reloadedAt");
+  await rig.reloadAfter(() => rig.openclaw("hooks", "enable", "guard"), "clawhooks.config");
   assert.equal((await rig.say("forbidden", { expect: /not here/ })).requests.length, 0);
-  await rig.reloadAfter(() => rig.clawhooks("disable", "guard"), "reloadedAt");
+  await rig.reloadAfter(() => rig.clawhooks("disable", "guard"), "clawhooks.config");
 });
 
 test("an isolated hook runs once, in a worker", async () => {
