@@ -3,7 +3,7 @@
 // Packages and Node's own modules are left to Node.
 "use strict";
 
-const { dirname, resolve } = require("node:path");
+const { dirname, extname, resolve } = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const vm = require("node:vm");
 const { ask } = require("./channel.cjs");
@@ -50,6 +50,15 @@ function find(path) {
   return sources.get(path) ?? null;
 }
 
+/**
+ * The file that a specifier means. As in Node, a trailing slash means the folder, and JavaScript prefers JavaScript.
+ * @param {string} specifier @param {string} path @param {string} from
+ */
+function findMeant(specifier, path, from) {
+  if (/(^|\/)\.{0,2}$/.test(specifier)) return find(resolve(path, "index")) ?? find(path);
+  return (from.endsWith("js") && !extname(path) ? find(`${path}.js`) : null) ?? find(path);
+}
+
 const isPath = (/** @type {string} */ specifier) => /^(\.\.?(\/|$)|\/|file:)/.test(specifier);
 
 /** Node warns, once, that this API is experimental; that is not the hook's concern. */
@@ -88,7 +97,14 @@ function synthetic(/** @type {Record<string, unknown>} */ exports) {
 /** Node also finds the exports that `Object.defineProperty` makes, which are not enumerable. */
 function fromCommonJs(/** @type {any} */ exports) {
   const hidden = exports && typeof exports === "object" ? Object.entries(Object.getOwnPropertyDescriptors(exports)) : [];
-  const defined = hidden.filter(([, { enumerable }]) => !enumerable).map(([name]) => [name, exports[name]]);
+  const defined = hidden.flatMap(([name, { enumerable }]) => {
+    try {
+      return enumerable ? [] : [[name, exports[name]]];
+    } catch {
+      // A lazy getter may need what is not installed.
+      return [];
+    }
+  });
   return synthetic({ ...Object.fromEntries(defined), ...exports, default: exports });
 }
 
@@ -148,7 +164,7 @@ const nodeLoad = Module._load;
 Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Module | undefined} */ parent) {
   adjustNow(specifier.replace(/^node:/, ""));
   const from = parent?.filename;
-  const source = from && ownFiles.has(from) && isPath(specifier) && find(resolve(dirname(from), specifier));
+  const source = from && ownFiles.has(from) && isPath(specifier) && findMeant(specifier, resolve(dirname(from), specifier), from);
   return source ? requireOwn(source) : nodeLoad.apply(this, arguments);
 };
 
@@ -226,7 +242,7 @@ async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]}
 
 async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {
   const url = isPath(specifier) ? new URL(specifier, pathToFileURL(from)) : undefined;
-  const source = url && find(fileURLToPath(url));
+  const source = url && findMeant(specifier, fileURLToPath(url), from);
   return source ? importOwn(source, chain, url.search + url.hash) : importForeign(specifier, from);
 }
 

@@ -82,7 +82,14 @@ impl Update {
         for (dir, contents) in &self.write {
             contents.iter().try_for_each(|(name, text)| files::write_private(&dir.join(name), text.as_bytes()))?;
         }
-        Ok(self.remove.iter().try_for_each(fs_err::remove_dir_all)?)
+        for dir in &self.remove {
+            shim::FILES.iter().try_for_each(|name| files::remove(&dir.join(name)))?;
+            // Any other file in it is someone's own.
+            if files::list_dir(dir)?.is_empty() {
+                fs_err::remove_dir(dir)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -62,6 +62,9 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             if !session.starts_with("agent:") && matches!(store.load(session), Ok(None)) {
                 notes.push(format!("Check that key: OpenClaw's look like {main_session}."));
             }
+            if store.load(session).is_ok_and(|known| known.is_some_and(|known| known.replaced_by.is_some())) {
+                notes.push("The rules of its earlier conversation, which has ended, were dropped.".into());
+            }
             let rule = store.update(session, |snapshot| snapshot.pin(rule.trim()))?;
             ("pinned", json!(rule.text), format!("Pinned \"{}\"", rule.text))
         }
@@ -109,6 +112,7 @@ fn as_json(snapshot: &Snapshot, limits: Limits) -> Value {
         "savedAt": snapshot.saved_at,
         "rules": rules.collect::<Vec<_>>(),
         "task": snapshot.task,
+        "ended": snapshot.replaced_by.is_some(),
         "taskDue": snapshot.task_due,
         "restore": {"rules": restore.rules, "task": restore.task},
     })
@@ -118,6 +122,9 @@ fn print(snapshot: &Snapshot, limits: Limits) {
     let restore = restore::compose(snapshot, limits.max_chars);
     let (session, saved) = (one_line(&snapshot.session_key), snapshot.saved_at.format("%F %R UTC"));
     output::say(format!("{session}: {}, saved {saved}", counted(snapshot.rules.len(), "rule")));
+    if snapshot.replaced_by.is_some() {
+        return output::say("  That conversation has ended, so the model is given none of this.");
+    }
     for ((rule, included), number) in snapshot.rules.iter().zip(restore.rules_included).zip(1..) {
         let standing = if rule.pinned { "pinned".into() } else { format!("{:.1}", rule.score) };
         let from = rule.from.as_ref().map_or_else(String::new, |name| format!("{name}: "));

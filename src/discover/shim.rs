@@ -9,7 +9,8 @@ pub const MARKER: &str = ".clawhooks-shim";
 /// The handler is this and a path.
 pub const HANDLER: &str =
     "// Written by `clawhooks attach`, and removed by `clawhooks detach`.\nexport { forward as default } from ";
-const FILES: [&str; 4] = [MARKER, "package.json", "handler.js", "HOOK.md"];
+/// In the order of removal: the marker claims the folder to the last.
+pub const FILES: [&str; 4] = ["HOOK.md", "handler.js", "package.json", MARKER];
 const MAX_BYTES: u64 = 1 << 20;
 
 /// How a shim's folder ends where it cannot simply have its hook's name.
@@ -22,8 +23,6 @@ pub fn stands_for(dir: &Path) -> Option<String> {
     let hook = files::read_text(&dir.join(MARKER), MAX_BYTES).ok()??;
     let handler = files::read_text(&dir.join("handler.js"), MAX_BYTES).ok()?;
     let is_ours = |code: String| code.strip_prefix(HANDLER).is_some_and(|path| path.lines().count() == 1);
-    let is_listed = |name: &str| FILES.contains(&name) || name.starts_with('.');
-    let is_untouched =
-        handler.is_none_or(is_ours) && files::list_dir(dir).ok()?.iter().map(|path| file_name(path)).all(is_listed);
+    let is_untouched = handler.is_none_or(is_ours) && !dir.join("handler.ts").exists();
     (is_untouched && (file_name(dir) == hook || file_name(dir).ends_with(&suffix(&hook)))).then_some(hook)
 }

@@ -31,7 +31,13 @@ fn mask_members(members: &mut Map<String, Value>) {
     let names = NAMING_KEYS.iter().filter_map(|key| members.get(*key)?.as_str());
     let named = names.map(|name| name.trim_end_matches([']', '"', '\''])).find_map(secrecy_of);
     for (name, member) in members {
-        match secrecy_of(name).or(named.filter(|_| VALUE_KEYS.contains(&name.as_str()))) {
+        // `STRIPE_KEY` is judged with its value, as it would be in a shell.
+        let is_key = name.ends_with("_KEY")
+            && member.as_str().is_some_and(|value| !secrets_in(&format!("{name}={value}")).is_empty());
+        match secrecy_of(name)
+            .or(is_key.then_some(Secrecy::Text))
+            .or(named.filter(|_| VALUE_KEYS.contains(&name.as_str())))
+        {
             Some(secrecy) => hide(member, secrecy),
             None => mask_json(member),
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{compile, values};
-use crate::text::{is_han, name_words};
+use crate::text::name_words;
 
 const PASSWORD_WORDS: &str = "password|passwd|passphrase|passcode|_pass\\b|pwd|(?u:密码|密碼|口令)";
 const KEY_WORDS: &str = "secret|token|credential|(?:api|access|secret|private|app|auth|signing|encryption|master)[ _-]?key|\
@@ -20,7 +20,7 @@ const ABOUT_WORDS: &str = "file path dir url uri endpoint name id ids type kind 
 
 const LONGEST_SUFFIX: usize = 48;
 const LONGEST_VALUE: usize = 4096;
-const QUOTES: [(&str, &str); 12] = [
+const QUOTES: [(&str, &str); 10] = [
     ("\"", "\""),
     ("'", "'"),
     ("`", "`"),
@@ -29,14 +29,24 @@ const QUOTES: [(&str, &str); 12] = [
     ("「", "」"),
     ("『", "』"),
     ("【", "】"),
-    ("（", "）"),
-    ("《", "》"),
     ("[\"", "\"]"),
     ("['", "']"),
 ];
 const SPACES: [char; 3] = [' ', '\t', '\u{3000}'];
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| compile(&format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})")));
+
+/// An assignment after a remark in brackets, after a type, or on a `value:` line.
+static INDIRECT: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"^(?:(?u:[(（][^()（）\n]{1,30}[)）]\** ?[:：=＝])|: ?&?[A-Za-z]+ = |\r?\n\s{0,24}value:)")
+});
+/// As in "the password for the database is now …" and "密码已经改成…".
+static TOLD: LazyLock<Regex> = LazyLock::new(|| {
+    let english = r"(?:(?:for|of|on) (?u:[^\n]{1,44}?)(?: is |: )|(?:is|was|to)\b)(?: ?(?:now|still|just) )?|\|";
+    compile(&format!(r"^(?:{english}|(?u:[\x{{4e00}}-\x{{9fff}}]{{0,5}}?(?:[是为為成]了?|如下)))"))
+});
+/// The way to a value on a later line, which may be in a code fence.
+static LINE_BREAK: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?:(?:\r?\n){1,2}```\w{0,12})?\r?\n *"));
 
 /// A name that says that it holds a secret.
 pub struct Label {
@@ -106,12 +116,19 @@ enum Link {
     Loose,
     /// `the password is …`
     Prose,
+    /// `密码 …`, `("password", …)`
+    Beside,
     /// A value on the next line may as well be the next setting.
     NextLine,
 }
 
+/// The text just before a label.
+fn before<'a>(text: &'a str, label: &Label) -> &'a str {
+    &text[text.ceil_char_boundary(label.range.start.saturating_sub(LONGEST_SUFFIX))..label.range.start]
+}
+
 fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {
-    let before = &text[text.ceil_char_boundary(label.range.start.saturating_sub(LONGEST_SUFFIX))..label.range.start];
+    let before = before(text, label);
     let word_before = before.rsplit(|c: char| !c.is_ascii_graphic()).next().unwrap_or_default();
     let is_path = word_before.starts_with(['/', '.', '~']) || word_before.matches('/').count() > 1;
     if is_path && word_before.ends_with('/') && text[label.range.clone()].is_ascii() {
@@ -133,60 +150,61 @@ fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {
             let ends =
                 |c: char| matches!((opener, c), (_, '"' | '\'' | '`') | (Some('?' | '&'), '&') | (Some('<'), '<'));
             let value = rest.split(|c: char| !c.is_ascii_graphic() || ends(c)).next()?;
-            value.trim_end_matches(['.', ',', ';', ')', '}', '\\'])
+            value.trim_end_matches("):").trim_end_matches(['.', ',', ';', ')', '}', '\\'])
         }
     }
     .trim_end_matches('\\');
-    if quote.is_some() && link != Link::NextLine {
-        link = if link == Link::Prose { Link::Loose } else { Link::Tight };
-    }
+    link = match link {
+        Link::Loose if quote.is_some() => Link::Tight,
+        Link::Prose if quote.is_some() => Link::Loose,
+        link => link,
+    };
 
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-    let is_quantity =
-        link == Link::Prose && rest[value.len()..].starts_with(['年', '月', '日', '天', '个', '位', '次']);
-    let is_other = (is_number && (is_quantity || !label.takes_numbers()))
+    let is_quantity = !value.contains(char::is_alphabetic)
+        && rest[value.len()..].starts_with(['年', '月', '日', '天', '个', '位', '次']);
+    let is_other = is_quantity
+        || (is_number && !label.takes_numbers())
+        // As in `grep "password=" a.py`, where the mark closes a string.
+        || value.starts_with(' ')
+        || (quote.is_none() && (value.starts_with("--") || value.contains("](")))
         || (link == Link::NextLine && (value.ends_with(':') || value.contains('=')))
         || values::is_placeholder(value)
         || values::is_path(value)
-        || (quote.is_none() && values::is_code(value));
+        || (quote.is_none() && (values::is_code(value) || values::is_common_word(value)));
     (!is_other && is_strange_enough(value, label.is_password, link)).then_some(start..start + value.len())
 }
 
 /// The words or marks that tie a value to the label, and the text from that value on.
 fn link_after<'a>(text: &'a str, label: &Label, opener: Option<char>) -> Option<(Link, &'a str)> {
-    let after = text[label.range.end..].trim_start_matches(['"', '\'', '`', '*', '\\']);
+    let after = text[label.range.end..].trim_start_matches(['"', '\'', '`', '*', '\\', ']']);
     let spaced = after.trim_start_matches(SPACES);
     let past = |text: &'a str, links: &[&str]| links.iter().find_map(|link| text.strip_prefix(link));
+    let past_pattern = |pattern: &Regex, text: &'a str| Some(&text[pattern.find(text)?.end()..]);
     let assigned = |text| past(text, &[":=", "=>", "=", "＝", ":", "："]);
-    // As in "the password for the database is …" and "密码已经改成…".
-    let qualified = || {
-        let qualifier = past(spaced, &["for ", "of ", "on "])?;
-        let near = qualifier[..qualifier.floor_char_boundary(48)].lines().next()?;
-        let end = [" is ", ": "].into_iter().filter_map(|link| Some(near.find(link)? + link.len())).min()?;
-        Some(&qualifier[end..])
+    // Without a closing tag, `<token>` is a placeholder.
+    let is_closed = |rest: &str| {
+        rest[..rest.floor_char_boundary(LONGEST_VALUE)].split_once('<').is_some_and(|(_, tag)| tag.starts_with('/'))
     };
-    let told_in_chinese = || {
-        let mut near = spaced.char_indices().take(6).take_while(|(_, c)| is_han(*c));
-        let (at, verb) = near.find(|(_, c)| matches!(c, '是' | '为' | '為' | '成'))?;
-        Some(spaced[at + verb.len_utf8()..].trim_start_matches('了'))
-    };
-    let (link, rest) = if let Some(rest) = assigned(spaced) {
+    let is_flag = opener == Some('-') && !text[label.range.end..].starts_with('`');
+    let (link, rest) = if let Some(rest) = past_pattern(&INDIRECT, spaced).or_else(|| assigned(spaced)) {
         (if after.starts_with(['=', '＝']) { Link::Tight } else { Link::Loose }, rest)
-    } else if let Some(rest) = after.strip_prefix('>').filter(|_| opener == Some('<')) {
+    } else if let Some(rest) = after.strip_prefix('>').filter(|rest| opener == Some('<') && is_closed(rest)) {
         (Link::Tight, rest)
-    } else if label.has_suffix && opener != Some('-') {
+    } else if let Some(rest) = past(spaced, &[", ", ","]).filter(|rest| rest.starts_with(['"', '\''])) {
+        (Link::Beside, rest)
+    } else if label.has_suffix && !is_flag {
         return None;
-    } else if let Some(rest) = qualified().or_else(|| past(spaced, &["is:", "is ", "was ", "to ", "|"])) {
-        (Link::Prose, rest)
-    } else if let Some(rest) = told_in_chinese() {
+    } else if let Some(rest) = past_pattern(&TOLD, spaced) {
         assigned(rest).map_or((Link::Prose, rest), |rest| (Link::Loose, rest))
     } else {
         let is_apart = spaced.len() < after.len() || !text[label.range.clone()].is_ascii();
-        is_apart.then_some((if opener == Some('-') { Link::Loose } else { Link::Prose }, spaced))?
+        is_apart.then_some((if is_flag { Link::Loose } else { Link::Beside }, spaced))?
     };
+    let rest = rest.strip_prefix("**").filter(|_| before(text, label).contains("**")).unwrap_or(rest);
     let rest = rest.trim_start_matches(SPACES).trim_start_matches('\\');
-    let next_line = past(rest, &["\n", "\r\n"]).filter(|_| link != Link::Prose || rest.len() < spaced.len());
-    Some(next_line.map_or((link, rest), |line| (Link::NextLine, line.trim_start_matches(SPACES))))
+    let next_line = past_pattern(&LINE_BREAK, rest).filter(|_| link != Link::Beside);
+    Some(next_line.map_or((link, rest), |line| (Link::NextLine, line)))
 }
 
 /// Prose follows these words too ("the token is expired"), so a looser link needs a stranger value.
@@ -197,7 +215,7 @@ fn is_strange_enough(value: &str, is_password: bool, link: Link) -> bool {
         has(u8::is_ascii_digit) || value.trim_end_matches(['!', '?']).contains(['!', '@', '#', '$', '%', '^', '*']);
     match (is_password, link) {
         (true, Link::Tight) => !value.is_empty(),
-        (true, Link::Loose) => value.len() >= 4 && !values::is_common_word(value),
+        (true, Link::Loose) => value.len() >= 4,
         (true, _) => value.len() >= 4 && odd,
         (false, Link::Tight) => value.len() >= 8 || (value.len() >= 6 && mixed),
         (false, Link::Loose) => {

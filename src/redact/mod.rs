@@ -36,10 +36,12 @@ const SHAPES: &[&str] = &[
     r"(?i:authorization)[\x22']?\s*[:=]\s*[\x22']?(?i:basic|bearer|token|bot) +([\w.~+/=-]{4,})",
     r"(?i:authorization)[\x22']?\s*[:=]\s*[\x22']?([\w.~+/=-]*\d[\w.~+/=-]{10,})",
     r"\b(?i:cookie)[\x22']?: *[\x22']?([\w.-]+=[\w.%~+/=:|-]+(?:; ?[\w.-]+=[\w.%~+/=:|-]*)*)",
+    r"(?u:的) ?(?i:key) ?(?u:是：?|[:：]) ?([0-9a-f]{32}(?:\.\w{16})?)\b",
+    r"(?:^|[ ,\n])(?i:pass) ?[:=] ?([A-Za-z][!-~]*\d[!-~]*[A-Za-z0-9!])",
     r"\b[0-9a-f]{32}\.[A-Za-z0-9]{16}\b",
     r"\b(?i:bearer) +([\w.~+/-]*\d[\w.~+/-]{6,}=*|[\w.~+/-]{20,}=*)",
     r"[?&](?:key|sig|signature|X-Amz-Signature)=([\w%.~+/=-]{16,})",
-    r"\b(?:curl\b(?u:[^\n|;]*?) (?:-u|--user) *[\x22']?[\w.@-]+:|(?:mysql\w*|mariadb)\b(?u:[^\n|;]*?) -p[\x22']?|sshpass -p *[\x22']?)((?u:[^\x00-\x20\x22']+))",
+    r"\b(?:curl\b(?u:(?:\\\n|[^\n|;])*?) (?:-u|--user) *[\x22']?[\w.@-]+:|(?:mysql\w*|mariadb)\b(?u:[^\n|;&]*?) -p[\x22']?|(?:login\b(?u:[^\n|;&]{0,200}?) -p|redis-cli\b(?u:[^\n|;&]{0,200}?) -a) +[\x22']?|(?i:identified by) [\x22']|sshpass -p *[\x22']?)((?u:[^\x00-\x20\x22']+))",
 ];
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| compile(&SHAPES.join("|")));

@@ -61,6 +61,23 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("password=@@", "Summer[2024]"),
         ("password=@@", "Pa(ss1!x"),
         ("| password | @@ |", "hunter2"),
+        ("**Password:** @@", "Sup3rS3cret"),
+        ("- **API Key:** `@@`", "3f2504e04f8911d39a0c0305e82c3301"),
+        ("密码（生产）：@@", "Sup3rS3cret"),
+        ("Password (prod): @@", "Sup3rS3cret"),
+        ("密码如下：@@", "Sup3rS3cret"),
+        ("the password is now @@", "Sup3rS3cret"),
+        ("user: ann, pass: @@", "Sup3rS3cret"),
+        ("高德的key是@@", "3f2504e04f8911d39a0c0305e82c3301"),
+        ("Here is the API key:\n```\n@@\n```", "3f2504e04f8911d39a0c0305e82c3301"),
+        ("config['password'] = '@@'", "swordfish"),
+        ("const password: string = \"@@\";", "swordfish"),
+        ("define('DB_PASSWORD', '@@');", "Sup3rS3cret"),
+        ("CREATE USER ann IDENTIFIED BY '@@';", "swordfish"),
+        ("docker login -u ann -p @@", "swordfish"),
+        ("redis-cli -a @@ ping", "swordfish"),
+        ("curl https://x \\\n  -u ann:@@", "swordfish"),
+        ("- name: DB_PASSWORD\n  value: @@", "swordfish"),
         ("https://x.example/?access_token=@@&page=2", RANDOM),
     ] {
         assert_eq!(mask(&template.replacen("@@", secret, 1)), template.replacen("@@", MARKER, 1));
@@ -84,6 +101,12 @@ fn hashes_paths_and_ordinary_names_are_untouched() {
         "the token: src/auth/token2.rs; pwd: C:\\Users\\bob2; 重置密码2024年上线",
         "PASSWORD_FILE=secrets.txt PASSWORD_MIN_LENGTH=12 TOKEN_TYPE=bearer-v2-format total_tokens=123456789",
         "| user | password | notes |\npassword = sys.argv[1]; password: Optional[str]; passwordless=true",
+        "以后改密码（包括测试环境的）之前必须先问我；点击忘记密码「重置」；密码长度为8-20位",
+        "I forgot my password: could you help? Password: must be long. Fields: [\"password\", \"email\"]",
+        "def login(user, password=None):\nconst token = response.data.access_token;",
+        "grep -n \"password=\" app.py | head; mysql -e 'select 1' && ssh -p2222 host; pass: 12, fail: 0",
+        "Pass `--password` explicitly, or `--token <token>` --another-long-option. | API key | `MISTRAL_API_KEY` |",
+        "See [the password guide](https://x.example/v2) and https://x.example/bot<token>/getUpdates",
         "我忘记密码了，密码是什么？",
     ] {
         assert_eq!(mask(text), text);
@@ -111,6 +134,10 @@ fn json_is_masked_wherever_a_name_stands_beside_its_value() {
     let mut value = with("swordfish");
     mask_json(&mut value);
     assert_eq!(value, with(MARKER));
+
+    let mut value = json!({"STRIPE_KEY": RANDOM, "SORT_KEY": "name"});
+    mask_json(&mut value);
+    assert_eq!(value, json!({"STRIPE_KEY": MARKER, "SORT_KEY": "name"}));
 }
 
 proptest! {

@@ -10,7 +10,8 @@ pub fn looks_generated(value: &str) -> bool {
 }
 
 pub fn is_common_word(value: &str) -> bool {
-    const WORDS: &str = "none null true false string required optional reset please what that this your empty unknown incorrect invalid expired";
+    const WORDS: &str = "none null true false string required optional reset please what that this your empty unknown incorrect invalid expired \
+        undefined could would should must always never cannot there when where which with have does needs keep make only just";
     WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(value))
 }
 
@@ -18,7 +19,10 @@ pub fn is_placeholder(value: &str) -> bool {
     let variable = value
         .strip_prefix('$')
         .is_some_and(|name| name.starts_with(['{', '(']) || name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_'));
+    let names_variable = ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"].iter().any(|end| value.ends_with(end))
+        && value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
     variable
+        || names_variable
         || value.starts_with(['<', '='])
         || value.starts_with("{{")
         || value.starts_with("[secret")
@@ -46,5 +50,7 @@ pub fn is_code(value: &str) -> bool {
         let others = inside.bytes().filter(|byte| !is_name(*byte) && !b"()[],=".contains(byte)).count();
         name.bytes().all(is_name) && (others <= 1 || name.contains(['.', '_']))
     });
-    is_call || value.starts_with("process.env") || value.starts_with("self.")
+    let is_field =
+        value.matches('.').count() >= 2 && value.bytes().all(is_name) && value.starts_with(char::is_lowercase);
+    is_call || is_field || value.starts_with("process.env") || value.starts_with("self.")
 }

@@ -14,24 +14,26 @@ use crate::files::stored::digest;
 /// After this long without news, a session's turn is taken to be over.
 const FORGET_AFTER: Duration = Duration::from_secs(3600);
 const PRUNE_EVERY: usize = 1024;
-const MAX_EARLIER: usize = 16;
+const MAX_REMEMBERED: usize = 128;
 
 /// What is known about each session's current turn.
 #[derive(Default)]
 pub struct Retries(Mutex<HashMap<String, (Turn, Instant)>>);
 
+/// A message may arrive while the turn of an earlier one goes on, so several are remembered.
 #[derive(Default)]
 struct Turn {
     /// Digests of the message that began it, as received and as rewritten.
     messages: Vec<String>,
-    /// The same for the last turns in which a tool ran. A message may arrive while one of them goes on.
-    earlier_with_tools: Vec<String>,
-    /// A digest of the message that failed.
-    content: String,
-    retries: usize,
     tools_ran: bool,
+    /// An error or a reply has shown that it is over.
+    is_over: bool,
     /// A retry was granted, so the next `pre-process` may be the same turn again.
     retrying: bool,
+    /// The messages of earlier turns in which a tool ran, and whose end was not seen.
+    earlier_with_tools: Vec<String>,
+    /// The message of each retry that was granted.
+    retried: Vec<String>,
 }
 
 impl Retries {
@@ -40,36 +42,35 @@ impl Retries {
         let received = event.context.clone();
         let is_turn_error =
             event.stage() == Some(Stage::OnError) && event.context.get("canRetry") != Some(&Value::Bool(false));
-        match event.stage() {
-            Some(Stage::AfterToolCall) => self.update(event, |turn| turn.tools_ran = true),
-            _ if is_turn_error => {
-                let (content, host_says) = (
-                    digest(event.content().unwrap_or_default()),
-                    event.context.get("toolsRan").and_then(Value::as_bool),
-                );
-                let (retries, tools_ran) = self.update(event, |turn| {
-                    let is_earlier = turn.earlier_with_tools.contains(&content) && !turn.messages.contains(&content);
-                    if turn.content != content {
-                        (turn.content, turn.retries) = (content, 0);
-                    }
-                    (turn.retries, host_says.unwrap_or(turn.tools_ran || is_earlier))
-                });
-                event.context.set("attempt", retries + 1);
-                event.context.set("canRetry", retries < generation.max_retries && !tools_ran);
-            }
-            _ => {}
+        let content = is_turn_error.then(|| digest(event.content().unwrap_or_default()));
+        if let Some(content) = &content {
+            let host_says = event.context.get("toolsRan").and_then(Value::as_bool);
+            let (retries, tools_ran) = self.update(event, |turn| {
+                let retries = turn.retried.iter().filter(|message| *message == content).count();
+                (retries, host_says.unwrap_or(turn.tools_ran || turn.earlier_with_tools.contains(content)))
+            });
+            event.context.set("attempt", retries + 1);
+            event.context.set("canRetry", retries < generation.max_retries.min(MAX_REMEMBERED) && !tools_ran);
         }
         let report = dispatch::run(&generation.slots, event, &generation.cx).await;
-        if event.stage() == Some(Stage::PreProcess) && report.outcome == Outcome::Continue {
-            let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
-            self.update(event, |turn| turn.begin(forms.into()));
-        } else if event.stage() == Some(Stage::BeforeToolCall) && report.outcome != Outcome::Block {
+        match (event.stage(), content) {
+            (Some(Stage::PreProcess), _) if report.outcome == Outcome::Continue => {
+                let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
+                self.update(event, |turn| turn.begin(forms.into()));
+            }
             // A call that is cut off has no result, but may have had its effect.
-            self.update(event, |turn| turn.tools_ran = true);
-        } else if is_turn_error {
-            event.context = received;
-            let retrying = report.outcome == Outcome::Retry;
-            self.update(event, |turn| (turn.retries, turn.retrying) = (turn.retries + usize::from(retrying), retrying));
+            (Some(Stage::BeforeToolCall | Stage::AfterToolCall), _) if report.outcome != Outcome::Block => {
+                self.update(event, |turn| (turn.tools_ran, turn.is_over) = (true, false));
+            }
+            (Some(Stage::PostProcess), _) => self.update(event, |turn| turn.is_over = true),
+            (_, Some(content)) => {
+                event.context = received;
+                self.update(event, |turn| {
+                    (turn.is_over, turn.retrying) = (true, report.outcome == Outcome::Retry);
+                    remember(&mut turn.retried, turn.retrying.then_some(content));
+                });
+            }
+            _ => {}
         }
         report
     }
@@ -88,14 +89,19 @@ impl Retries {
 impl Turn {
     fn begin(&mut self, messages: Vec<String>) {
         let before = std::mem::replace(&mut self.messages, messages);
-        if std::mem::take(&mut self.tools_ran) {
-            self.earlier_with_tools.extend(before);
-            self.earlier_with_tools.drain(..self.earlier_with_tools.len().saturating_sub(MAX_EARLIER));
+        if self.tools_ran && !self.is_over {
+            remember(&mut self.earlier_with_tools, before);
         }
-        if !std::mem::take(&mut self.retrying) {
-            self.retries = 0;
+        if !self.retrying {
+            self.retried.retain(|message| !self.messages.contains(message));
         }
+        (self.tools_ran, self.is_over, self.retrying) = (false, false, false);
     }
+}
+
+fn remember(list: &mut Vec<String>, messages: impl IntoIterator<Item = String>) {
+    list.extend(messages);
+    list.drain(..list.len().saturating_sub(MAX_REMEMBERED));
 }
 
 /// An `on-error` event for a failed tool call, and one for each hook that failed on this event.

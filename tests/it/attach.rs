@@ -165,9 +165,12 @@ fn a_shim_that_someone_copied_or_edited_is_their_own_hook() {
     }
     let code = "export default () => {};";
     state.write("hooks/session-memory/handler.js", code);
+    state.write("hooks/command-logger/NOTES.md", "");
     state.ok(&["attach", "--yes"]);
+    assert_eq!(state.json(&["info", "command-logger"])["source"], "openclaw-bundled");
     state.ok(&["detach"]);
-    assert_eq!(state.names("hooks"), ["mine", "session-memory"]);
+    assert_eq!(state.names("hooks"), ["command-logger", "mine", "session-memory"]);
+    assert_eq!(state.names("hooks/command-logger"), ["NOTES.md"]);
     assert_eq!(state.read("hooks/session-memory/handler.js"), code);
 }
 

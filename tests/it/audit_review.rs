@@ -179,6 +179,9 @@ fn each_unusual_thing_is_found_with_its_evidence() {
     let filtered = state.json(&["audit", "stats", "--sender", "陌生人"]);
     assert_eq!((each(&filtered["findings"], "kind"), &filtered["records"]), (vec!["new-sender"], &json!(2)));
 
+    let of_one_sender = state.json(&["audit", "stats", "--sender", "1002"])["findings"].take();
+    assert!(of_one_sender.as_array().unwrap().contains(&findings[2]), "the evidence is the whole burst's");
+
     // What came before the period is not counted, and is not new either.
     let recent = state.json(&["audit", "stats", "--since", "2026-03-20"]);
     assert_eq!(each(&recent["findings"], "kind"), kinds[4..]);

@@ -211,6 +211,10 @@ fn namespaces_merge_and_their_variables_change() {
           event.messages.push([Count.up().n, Count.twice(), Count.n, Count.Inner.own()].join());
         };"#;
     says(&[("handler.ts", handler)], "3,50,2,50,9");
+
+    let shadowed = "export namespace Log { export let level = 1; export class Log { get() { return level; } } }
+        export default (event: any) => event.messages.push(`${new Log.Log().get()}`);";
+    says(&[("handler.ts", shadowed)], "1");
 }
 
 #[test]
@@ -219,8 +223,19 @@ fn imports_resolve_as_in_node() {
     let handler = ("handler.js", "module.exports = (event) => event.messages.push(require('./lib').word);");
     says(&[handler, lib[0], lib[1], ("lib/index.js", "exports.word = 'index';")], "main");
 
+    let handler = "module.exports = (event) => event.messages.push(require('./a/') + require('./a'));";
+    let namesakes =
+        [("a.js", "module.exports = 'js';"), ("a.ts", "export = 'ts';"), ("a/index.js", "module.exports = 'dir';")];
+    says(&[("handler.js", handler), namesakes[0], namesakes[1], namesakes[2]], "dirjs");
+
     let handler = "import { word } from './built.cjs'; export default (event) => event.messages.push(word);";
-    says(&[("handler.js", handler), ("built.cjs", "Object.defineProperty(exports, 'word', {value: 'own'});")], "own");
+    says(
+        &[
+            ("handler.js", handler),
+            ("built.cjs", "Object.defineProperties(exports, {word: {value: 'own'}, lazy: {get() { throw 1; }}});"),
+        ],
+        "own",
+    );
 
     let handler = "export default async (event) => {
         for (const query of ['?1', '?2', '?1']) await import(`./counter.js${query}`);

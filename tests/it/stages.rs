@@ -209,6 +209,8 @@ fn a_message_that_arrives_mid_run_does_not_allow_the_run_to_be_retried() {
     let mut outcome =
         |content| server.dispatch("on-error", json!({"error": "503", "content": content}))["outcome"].take();
     assert_eq!([outcome("send the invoices"), outcome("and hurry")], ["continue", "retry"]);
+    let alternating = ["a", "b", "a", "b", "a", "b"].map(outcome);
+    assert_eq!(alternating, ["retry", "retry", "retry", "retry", "continue", "continue"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::json;
 const ISO_TIME_BYTES: usize = 24;
 
 /// A record must meet every condition. An empty list is no condition; of a longer one, any value will do.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Filter {
     pub since: Option<DateTime<Utc>>,
     pub until: Option<DateTime<Utc>>,
@@ -25,6 +25,13 @@ pub struct Filter {
     pub failed: bool,
     /// Text that some value holds, in any letter case.
     pub grep: Option<String>,
+}
+
+impl Filter {
+    /// Every record of the same period.
+    pub(super) fn period(&self) -> Self {
+        Self { since: self.since, until: self.until, ..Self::default() }
+    }
 }
 
 /// A [`Filter`], ready for use.

@@ -58,6 +58,7 @@ fn with_others(ours: Vec<Part>, mut others: Vec<Part>) -> Result<Vec<Part>> {
     }
     let with_start = |part: Part| Ok((folder::first_link(&*part.open()?).in_file(&part.path)?, part));
     let mut parts = ours.into_iter().map(with_start).collect::<Result<Vec<_>>>()?;
+    let name_length = |part: &Part| part.path.as_os_str().len();
     others.reverse();
     for other in others {
         let (start, other) = with_start(other)?;
@@ -65,7 +66,10 @@ fn with_others(ours: Vec<Part>, mut others: Vec<Part>) -> Result<Vec<Part>> {
         let is_later =
             |(theirs, part): &(Option<Link>, Part)| part.held.is_some() || theirs.map(|link| link.seq) >= seq;
         match parts.iter_mut().find(|(theirs, _)| start.is_some() && *theirs == start) {
-            Some((_, same)) if same.length < other.length && folder::is_others(&same.path) => *same = other,
+            // Of `commands.log.2` and `commands.log.20270102`, the one with the date is the backup.
+            Some((_, same)) if folder::is_others(&same.path) && name_length(&other) < name_length(same) => {
+                *same = other
+            }
             Some(_) => {}
             None => parts.insert(parts.iter().position(is_later).unwrap_or(parts.len()), (start, other)),
         }

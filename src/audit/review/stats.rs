@@ -92,6 +92,11 @@ impl Stats {
         evidence::gather(&Search::new(snapshot, filter.clone(), &|_| {})?, &spans, &mut findings)?;
         // The filter may leave nothing of one.
         findings.retain(|finding| finding.evidence.records > 0);
+        if *filter != filter.period() {
+            // A finding is about all the records of its time, and must not be blamed on the few that match.
+            findings.iter_mut().for_each(|finding| finding.evidence = Default::default());
+            evidence::gather(&Search::new(snapshot, filter.period(), &|_| {})?, &spans, &mut findings)?;
+        }
         let days = hours.iter().map(|(day, hours)| NameCounts { name: day.to_string(), counts: hours.iter().sum() });
         let stats = Self {
             total: hours.values().flatten().sum(),

@@ -44,6 +44,8 @@ pub enum Kind {
 pub enum Answer {
     /// "yes" or "no", which answers only what was just asked.
     Bare,
+    /// It answers nothing, and asks for nothing new.
+    Thanks,
     /// "approved" or "go ahead", which may also answer an earlier question.
     Explicit(Verdict),
 }
@@ -54,16 +56,34 @@ pub struct Verdict {
     pub digest: String,
     /// What it speaks of besides the go-ahead.
     topics: Vec<String>,
-    /// Whether it starts with the go-ahead.
-    leads: bool,
+    form: Form,
+}
+
+#[derive(Debug, PartialEq)]
+enum Form {
+    /// "Approved, but keep a backup": the go-ahead is a clause of its own, and comes first.
+    Leading,
+    /// "Ann approved the migration"
+    Within,
+    /// "Don't delete them", which repeats the question's words.
+    Echo,
 }
 
 impl Verdict {
+    pub fn has_topics(&self) -> bool {
+        !self.topics.is_empty()
+    }
+
     /// "My leave was approved" answers no question about mail. In doubt, a question stays open.
     pub fn settles(&self, approval: &Approval) -> bool {
         let question = approval.text.to_lowercase();
-        let is_on_topic = self.topics.is_empty() || self.topics.iter().any(|topic| question.contains(topic));
-        (is_on_topic || (self.leads && !approval.passed_over)) && !approval.outlived.contains(&self.digest)
+        let shared = self.topics.iter().filter(|topic| question.contains(*topic)).count();
+        let fits = match self.form {
+            Form::Echo => shared > 0 && shared == self.topics.len(),
+            Form::Leading if !approval.passed_over && approval.kind != Kind::Review => true,
+            _ => shared > 0 || self.topics.is_empty(),
+        };
+        fits && !approval.outlived.contains(&self.digest)
     }
 }
 
@@ -106,11 +126,15 @@ static EXPLICIT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"^(y|yes|yep|yeah|yup|ok|okay|sure|fine|no|nope|nah|continue|carry on|go on|thanks)\b[\s.!]*(please|thanks)?[\s.!]*$",
+        r"^(y|yes|yep|yeah|yup|ok|okay|sure|fine|no|nope|nah|continue|carry on|go on)\b[\s.!]*(please|thanks)?[\s.!]*$",
         r"^(yes|yep|yeah|no|nope)[,.!]",
-        r"^(好|好的|行|可以|是的|对|嗯|确认|继续|不|不行|不用|不要|算了)([，。！]|$)",
+        r"^(好|好的|行|可以|是|是的|对|嗯|确认|继续|不|不行|不用|不要|算了)([，。！]|$)",
     ])
 });
+static ECHO: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[r"^(yes|yeah|yep|sure|ok|okay|no|nope|don't|do not)\b", r"^(确认|可以|不要|不用|别)|吧[。！]?$"])
+});
+static THANKS: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"^(thanks|thank you|thx|谢谢|多谢)[\s.!。！]*$"]));
 static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         r"[?？]|\b(not yet|wait|hold|later|let me|until|unless|once|if|before|haven't|hasn't|isn't)\b|等|先|还没|再说|想想",
@@ -158,11 +182,17 @@ pub fn awaited_in(words: &str) -> Option<Approval> {
 /// Whether a short turn settles a question, either way.
 pub fn answer_in(words: &str) -> Option<Answer> {
     let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
+    let verdict = |rest: &str, form| Answer::Explicit(Verdict { digest: digest(words), topics: topics(rest), form });
     let answer = if let Some(found) = EXPLICIT.find(&lower) {
-        let leads = topics(&lower[..found.start()]).is_empty();
-        Answer::Explicit(Verdict { digest: digest(words), topics: topics(&EXPLICIT.replace_all(&lower, " ")), leads })
+        let leads = topics(&lower[..found.start()]).is_empty()
+            && lower[found.end()..].starts_with([',', '.', '!', '，', '。', '！']);
+        verdict(&EXPLICIT.replace_all(&lower, " "), if leads { Form::Leading } else { Form::Within })
+    } else if BARE.is_match(&lower) {
+        Answer::Bare
+    } else if ECHO.is_match(&lower) {
+        verdict(&ECHO.replace_all(&lower, " "), Form::Echo)
     } else {
-        BARE.is_match(&lower).then_some(Answer::Bare)?
+        THANKS.is_match(&lower).then_some(Answer::Thanks)?
     };
     (!UNDECIDED.is_match(&lower) && !WAITING.is_match(&lower)).then_some(answer)
 }
@@ -176,7 +206,7 @@ fn topics(text: &str) -> Vec<String> {
     let words = words.filter(|word| word.len() > 2 && !FILLERS.split(' ').any(|filler| filler == *word));
     let runs: Vec<Vec<char>> =
         text.split(|c| !is_han(c) || HAN_FILLERS.contains(c)).map(|run| run.chars().collect()).collect();
-    let pairs = runs.iter().flat_map(|run| run.windows(2)).map(String::from_iter);
+    let pairs = runs.iter().flat_map(|run| run.windows(run.len().clamp(1, 2))).map(String::from_iter);
     words.map(|word| word[..word.len().min(5)].into()).chain(pairs).collect()
 }
 
@@ -228,11 +258,21 @@ mod tests {
             _ => false,
         };
         let (english, chinese) = ("Shall I run the migration?", "迁移脚本写好了，等你确认后再执行。");
-        for words in ["My flight is confirmed", "My leave was approved", "Update the changelog too, go ahead"] {
+        for words in [
+            "My flight is confirmed",
+            "My leave was approved",
+            "Update the changelog too, go ahead",
+            "Go ahead and book my flight",
+            "ok, explain the migration",
+            "thanks",
+        ] {
             assert!(!settles(english, words), "{words}");
         }
-        assert!(!settles(chinese, "单元测试通过了") && !settles(chinese, "老板同意我休假"));
-        for words in ["ok, go ahead", "Ann approved the migration", "Approved, but keep a backup"] {
+        assert!(!settles(chinese, "单元测试通过了") && !settles(chinese, "同意休假申请"));
+        assert!(["确认删除", "删除吧", "可以删", "不要删"].iter().all(|words| settles("要我删除吗？", words)));
+        for words in
+            ["ok, go ahead", "Ann approved the migration", "Approved, but keep a backup", "yes run it", "Don't run it"]
+        {
             assert!(settles(english, words), "{words}");
         }
         assert!(settles(chinese, "好的，我同意") && settles(chinese, "迁移的审批通过了"));

@@ -78,12 +78,13 @@ impl Hook for CompactGuardian {
         }
         let (store, limits, on_since) = (Store::new(cx.config().places()), self.limits, self.on_since);
         if event.stage() == Some(Stage::BeforePromptBuild) {
+            let is_persons_turn = matches!(event.context.str("trigger"), None | Some("user"));
             // Every turn passes here, so all that most do is one small read, with no lock or thread.
             match store.load(&event.session_key) {
                 Ok(None) => {}
                 Ok(Some(snapshot)) if snapshot.is_replaced_in(event) => {}
-                // A heartbeat may run under an id of its own, which says nothing about the conversation.
-                Ok(Some(snapshot)) if event.is_upkeep() && !snapshot.belongs_to(event) => {}
+                // A heartbeat or cron job may run under an id of its own, which says nothing about the conversation.
+                Ok(Some(snapshot)) if !is_persons_turn && !snapshot.belongs_to(event) => {}
                 Ok(Some(snapshot)) if !needs_writing(&snapshot, event, on_since) => inject(event, &snapshot, limits),
                 _ => {
                     cx.blocking(event, move |event, cx| {

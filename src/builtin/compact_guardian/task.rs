@@ -103,7 +103,13 @@ impl Task {
 
     fn hear(&mut self, speech: Speech) {
         if let Some(request) = speech.request {
-            let is_new_request = speech.is_owners && (speech.answer.is_none() || request.text.len() > 40);
+            let says_more = match &speech.answer {
+                Some(Answer::Explicit(verdict)) if verdict.has_topics() => {
+                    !self.approvals.iter().any(|approval| verdict.settles(approval))
+                }
+                answer => answer.is_none(),
+            };
+            let is_new_request = speech.is_owners && (says_more || request.text.len() > 40);
             let keeps_earlier =
                 !is_new_request && self.requests.first().is_some_and(|first| first.is_owners && *first != request);
             self.requests.truncate(keeps_earlier.into());
@@ -113,7 +119,7 @@ impl Task {
             return;
         }
         let is_answered = |approval: &Approval| match (&speech.answer, &approval.kind) {
-            (None, _) | (_, Kind::Command(_)) => false,
+            (None | Some(Answer::Thanks), _) | (_, Kind::Command(_)) => false,
             (Some(Answer::Explicit(answer)), _) => answer.settles(approval),
             (Some(Answer::Bare), kind) => !approval.passed_over && *kind != Kind::Review,
         };

@@ -6,13 +6,21 @@ use std::collections::{HashMap, HashSet};
 use oxc::ast::ast::*;
 use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::{Scoping, SymbolId};
+use oxc::span::GetSpan;
 
 use super::exports::exported_bindings;
 
-/// The text with `Name.` before each such use, if it has any.
+/// The text with its namespace before each such use, if it has any. The namespace's name may be
+/// shadowed there, so it is reached through a variable that is declared just before it.
 pub fn qualified(text: &str, program: &Program, scoping: &Scoping) -> Option<String> {
-    let mut uses =
-        Uses { scoping, open: Vec::new(), exports: HashMap::new(), mutable: HashMap::new(), edits: Vec::new() };
+    let mut uses = Uses {
+        scoping,
+        open: Vec::new(),
+        statement: 0,
+        exports: HashMap::new(),
+        mutable: HashMap::new(),
+        edits: Vec::new(),
+    };
     // The first pass learns the exports, since a block may use those of a later one.
     uses.visit_program(program);
     if uses.exports.is_empty() {
@@ -31,8 +39,10 @@ pub fn qualified(text: &str, program: &Program, scoping: &Scoping) -> Option<Str
 
 struct Uses<'s> {
     scoping: &'s Scoping,
-    /// The namespaces around the visited node, outermost first, each with where it starts.
-    open: Vec<(String, u32)>,
+    /// The namespaces around the visited node, outermost first.
+    open: Vec<Block>,
+    /// Where the visited statement starts.
+    statement: u32,
     /// What all the blocks of each namespace export.
     exports: HashMap<Vec<String>, HashSet<String>>,
     /// Each exported `let` and `var`, with its namespace.
@@ -40,9 +50,17 @@ struct Uses<'s> {
     edits: Vec<(u32, String)>,
 }
 
+struct Block {
+    name: String,
+    /// Where its statement starts, which `A` and `B` share in `namespace A.B`.
+    start: u32,
+    /// An expression that gives the namespace.
+    reach: String,
+}
+
 impl Uses<'_> {
     fn path(&self, depth: usize) -> Vec<String> {
-        self.open[..depth].iter().map(|(name, _)| name.clone()).collect()
+        self.open[..depth].iter().map(|block| block.name.clone()).collect()
     }
 
     /// The namespace through which this use must go.
@@ -52,26 +70,40 @@ impl Uses<'_> {
         let is_exported =
             |depth: &usize| self.exports.get(&self.path(*depth)).is_some_and(|all| all.contains(&*used.name));
         let merged = (1..=self.open.len()).rev().find(is_exported).map(|depth| &self.open[depth - 1]);
-        let merged = merged.filter(|(_, start)| declared_at.is_none_or(|at| at < *start)).map(|(name, _)| name);
+        let merged = merged.filter(|block| declared_at.is_none_or(|at| at < block.start)).map(|block| &block.reach);
         symbol.and_then(|symbol| self.mutable.get(&symbol)).or(merged).cloned()
     }
 }
 
 impl<'a> Visit<'a> for Uses<'_> {
     fn visit_ts_namespace_declaration(&mut self, namespace: &TSNamespaceDeclaration<'a>) {
-        if !namespace.declare {
-            self.open.push((namespace.id.name.to_string(), namespace.span.start));
-            walk::walk_ts_namespace_declaration(self, namespace);
-            self.open.pop();
+        if namespace.declare {
+            return;
+        }
+        let (name, start, edits) = (namespace.id.name.to_string(), self.statement, self.edits.len());
+        let dotted =
+            self.open.last().filter(|outer| outer.start == start).map(|outer| format!("{}.{name}", outer.reach));
+        let variable =
+            dotted.is_none().then(|| format!("const __namespace{start} = {{ get it() {{ return {name}; }} }}; "));
+        self.open.push(Block { name, start, reach: dotted.unwrap_or_else(|| format!("__namespace{start}.it")) });
+        walk::walk_ts_namespace_declaration(self, namespace);
+        self.open.pop();
+        if self.edits.len() > edits {
+            self.edits.extend(variable.map(|variable| (start, variable)));
         }
     }
 
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        self.statement = statement.span().start;
+        walk::walk_statement(self, statement);
+    }
+
     fn visit_export_declaration(&mut self, export: &ExportDeclaration<'a>) {
-        if let Some((namespace, _)) = self.open.last().filter(|_| !export.declaration.is_type()) {
+        if let Some(namespace) = self.open.last().filter(|_| !export.declaration.is_type()) {
             let is_mutable =
                 matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
             for binding in exported_bindings(&export.declaration) {
-                self.mutable.extend(is_mutable.then(|| (binding.symbol_id(), namespace.clone())));
+                self.mutable.extend(is_mutable.then(|| (binding.symbol_id(), namespace.reach.clone())));
                 self.exports.entry(self.path(self.open.len())).or_default().insert(binding.name.to_string());
             }
         }

@@ -5,6 +5,7 @@
 
 pub mod features;
 mod lexicon;
+mod lists;
 mod pasted;
 pub mod select;
 mod sentences;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::lexicon::{Classes, LEXICON};
+use super::lists::{heading_over, is_heading, list_end, template_end};
 use super::turn::Turn;
 
 /// A passage that scores at least this is a rule.
@@ -26,8 +27,6 @@ const WITHDRAWAL_SCORE: f32 = 2.0;
 
 /// No quote has more bytes than this, apart from its heading or template.
 const LONGEST_QUOTE: usize = 2 * LONGEST_WHOLE_SENTENCE;
-/// The most clauses that are kept for standing in a rule's list.
-const LONGEST_LIST: usize = 200;
 
 /// A run of clauses and its score.
 pub type Scored = (Range<usize>, f32);
@@ -116,69 +115,6 @@ fn widen(turn: &Turn, run: Range<usize>, best_of_sentence: &[f32]) -> Range<usiz
     start..end
 }
 
-fn ends_in_colon(turn: &Turn, clause: usize) -> bool {
-    turn.text[turn.clauses[clause].range.clone()].ends_with([':', '：']) && turn.is_boundary(clause + 1)
-}
-
-/// Whether the clause introduces the lines after it.
-fn is_heading(turn: &Turn, clause: usize) -> bool {
-    ends_in_colon(turn, clause) && clause + 1 < turn.clauses.len() && !turn.sentence_of(clause + 1).follows_block
-}
-
-/// The heading of the list that `item` is in, if the item would say something else without it.
-fn heading_over(turn: &Turn, item: usize) -> Option<usize> {
-    static TURNING: LazyLock<Classes> = LazyLock::new(|| {
-        LEXICON.set(&[
-            "never",
-            "dont",
-            "not",
-            "quit",
-            "offlimits",
-            "dislike",
-            "approval",
-            "consult",
-            "until",
-            "whenever",
-        ])
-    });
-    let heading = (0..=item).rev().take(LONGEST_LIST).find(|clause| !turn.sentence_of(*clause).is_list_item)?;
-    let mut own = turn.clauses[..=heading].iter().rev().take_while(|c| c.sentence == turn.clauses[heading].sentence);
-    (heading < item && is_heading(turn, heading) && own.any(|clause| clause.classes & *TURNING != 0)).then_some(heading)
-}
-
-/// Where the list ends that starts with this clause: marked items, or else the lines of one paragraph.
-fn list_end(turn: &Turn, first: usize) -> usize {
-    let start = turn.sentence_of(first);
-    let belongs = |clause: &usize| {
-        let sentence = turn.sentence_of(*clause);
-        if start.is_list_item { sentence.is_list_item } else { sentence.paragraph == start.paragraph }
-    };
-    first + (first..turn.clauses.len()).take(LONGEST_LIST).take_while(belongs).count()
-}
-
-/// The end of the code or sample that follows a clause such as "always answer in this format:".
-fn template_end(turn: &Turn, clause: usize) -> Option<usize> {
-    const NAMES: [&str; 12] = [
-        "format",
-        "template",
-        "structure",
-        "layout",
-        "shape",
-        "schema",
-        "json",
-        "like this",
-        "格式",
-        "模板",
-        "结构",
-        "这样",
-    ];
-    let sentence = turn.sentence_of(clause).range.clone();
-    let next = turn.sentences.get(turn.clauses[clause].sentence + 1).map_or(turn.text.len(), |next| next.line);
-    let block = turn.text.get(sentence.end..next).filter(|_| ends_in_colon(turn, clause))?.trim_end();
-    let words = turn.text[sentence.clone()].to_ascii_lowercase();
-    (block.len() <= LONGEST_QUOTE && NAMES.iter().any(|name| words.contains(name))).then(|| sentence.end + block.len())
-}
-
 /// Joins kept clauses that touch within a line, and a list with its heading: "delete mail" under
 /// "Never:" is an order if it is quoted alone.
 fn join(turn: &Turn, kept: &[Option<f32>]) -> Vec<Quote> {
@@ -187,7 +123,8 @@ fn join(turn: &Turn, kept: &[Option<f32>]) -> Vec<Quote> {
     for (index, score) in kept.iter().enumerate() {
         let Some(score) = *score else { continue };
         let range = turn.clauses[index].range.clone();
-        let range = range.start..template_end(turn, index).unwrap_or(range.end);
+        let range =
+            range.start..template_end(turn, index).filter(|end| end - range.end <= LONGEST_QUOTE).unwrap_or(range.end);
         let in_list = list.contains(&index);
         let touches = |quote: &Quote| {
             let gap = &turn.text[quote.range.end..range.start];

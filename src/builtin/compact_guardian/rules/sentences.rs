@@ -56,9 +56,11 @@ pub fn sentences(text: &str, mut regions: &[Range<usize>]) -> Vec<Sentence> {
             continue;
         }
         let marker = list_marker_len(line);
+        let continues_item = text[..start].ends_with([' ', '\t']) && found.last().is_some_and(|last| last.is_list_item);
+        let is_list_item = marker > 0 || continues_item;
         for region in regions.iter().take_while(|region| region.start < end) {
             for range in split_within(text, end.min(start + marker)..end, region) {
-                found.push(Sentence { range, line: start, paragraph, is_list_item: marker > 0, follows_block });
+                found.push(Sentence { range, line: start, paragraph, is_list_item, follows_block });
                 follows_block = false;
             }
         }
@@ -146,7 +148,11 @@ fn is_code(line: &str) -> bool {
 fn list_marker_len(line: &str) -> usize {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let rest = match line.len() - after_number.len() {
-        0 => ["- ", "* ", "• ", "· "].iter().find_map(|marker| line.strip_prefix(marker)),
+        0 => ["- ", "* ", "• ", "· "]
+            .iter()
+            .find_map(|marker| line.strip_prefix(marker))
+            .or_else(|| line.strip_prefix(|c| ('①'..='⑳').contains(&c)))
+            .or_else(|| line.strip_prefix(|c| "一二三四五六七八九十".contains(c))?.strip_prefix('、')),
         1 | 2 => [". ", ") ", "、", "）"].iter().find_map(|mark| after_number.strip_prefix(mark)),
         _ => None,
     };

@@ -25,6 +25,11 @@ fn a_list_stays_with_its_heading() {
     for list in [
         "Some ground rules:\n- no emojis\n- never push to main",
         "Never do any of these:\n\n1. delete my mail\n\n2. always-on recording",
+        "## Things you must never do\n\n- Delete mail\n- Reply to customers directly",
+        "**Never do these:**\n- delete mail\n  that is older than a year\n- email Greg",
+        "Never do the following.\n- Delete mail\n- Push to main",
+        "【禁止事项】\n- 删除邮件\n- 每次都给客户发消息",
+        "以下操作一律禁止：\n一、删除邮件\n\n二、推送到主分支",
         "Things you must not do:\n- always agree with me\n- book flights",
         "以后不要做这些事：\n1、删除邮件\n2、给客户发消息",
     ] {
@@ -42,6 +47,9 @@ fn a_format_keeps_its_template() {
     for rule in [
         "From now on, answer in this format:\n```\nStatus: …\nNext: …\n```",
         "Always reply with this JSON:\n{\"status\": \"ok\", \"items\": []}",
+        "Never run these commands:\n```\ngit push -f\n```",
+        "Always use this template:\n\n## Summary\n<text>\n\n## Risks\n<text>",
+        "以后日报都按这个格式：\n【今日完成】xxx\n\n【明日计划】xxx",
         "Always answer as {\"status\": \"ok\"}",
         "以后都按这个格式回复：\n```\n结论：\n理由：\n```",
     ] {

@@ -31,10 +31,11 @@ pub fn same_argument(wanted: &str, given: &str) -> bool {
 pub fn after_options<'w>(mut words: &'w [Word], valued: &str, mut operands: usize) -> &'w [Word] {
     while let Some((word, rest)) = words.split_first() {
         let text = word.text.as_str();
+        // In `-uroot`, what follows the first such letter is its value and no more options.
+        let value =
+            valued.split_whitespace().filter_map(|option| glued_value(text, option)).max_by_key(|value| value.len());
         words = match text {
-            _ if valued.split_whitespace().any(|option| glued_value(text, option) == Some("")) => {
-                rest.get(1..).unwrap_or_default()
-            }
+            _ if value == Some("") => rest.get(1..).unwrap_or_default(),
             _ if text.starts_with('-') || text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/'])) => {
                 rest
             }

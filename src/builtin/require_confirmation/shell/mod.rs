@@ -138,7 +138,7 @@ impl<'a> Inspector<'a> {
                     .map_or(Ok(()), |keyword| Err(Concern::Keyword(keyword)))
             }
             Kind::Other => {
-                self.subcommands(&program, arguments)?;
+                self.subcommands(&program, before_reader(arguments))?;
                 self.carried(&program, arguments, input, depth)
             }
         }
@@ -147,14 +147,11 @@ impl<'a> Inspector<'a> {
     /// `docker exec web sh -c …`, `kubectl exec pod -- …` and `adb shell '…'` carry a command of their own.
     fn carried(&self, program: &str, arguments: &[Word], input: Option<&Word>, depth: usize) -> Finding<'a> {
         // These may as well be prose, so only a keyword is a reason to ask.
-        let guess = |line: &str| {
-            self.script(line, depth).or_else(|concern| match concern {
-                Concern::Keyword(_) => Err(concern),
-                _ => Ok(()),
-            })
-        };
-        values_of(arguments, programs::COMMAND_OPTIONS).try_for_each(guess)?;
-        let (mut is_carrier, mut before) = (false, "");
+        let keyword_in =
+            |finding: Finding<'a>| if matches!(finding, Err(Concern::Keyword(_))) { finding } else { Ok(()) };
+        let guess = |line: &str| keyword_in(self.script(line, depth));
+        values_of(arguments, programs::COMMAND_OPTIONS).filter(|line| line.contains(' ')).try_for_each(guess)?;
+        let (mut is_carrier, mut before, unread) = (false, "", before_reader(arguments).len());
         for (index, word) in arguments.iter().enumerate() {
             let text = word.text.as_str();
             let is_operand = is_carrier && (before == "--" || !before.starts_with('-'));
@@ -162,8 +159,14 @@ impl<'a> Inspector<'a> {
                 if is_carrier && !programs::takes_data(program, before) {
                     guess(text)?;
                 }
-            } else if programs::starts_command(text) || (is_operand && text.starts_with(['/', '.', '~'])) {
+            } else if index == unread {
+                break;
+            } else if programs::starts_command(text) {
+                // In `pygmentize -l bash` the word is an option's value.
+                let input = input.filter(|_| is_carrier || before == "--" || !before.starts_with('-'));
                 return self.command(&arguments[index..], input, depth);
+            } else if is_operand && text.starts_with(['/', '.', '~']) {
+                return keyword_in(self.command(&arguments[index..], input, depth));
             }
             (is_carrier, before) = (is_carrier || programs::carries_command(text), text);
         }
@@ -215,7 +218,7 @@ impl<'a> Inspector<'a> {
                     if is_first && programs::ends_subcommands(program, &word.text) {
                         break;
                     }
-                    is_first &= word.text == "compose";
+                    is_first &= matches!(&*word.text, "compose" | "pr" | "issue");
                 }
             }
             before = &word.text;
@@ -223,6 +226,16 @@ impl<'a> Inspector<'a> {
         values_of(arguments, "-X --request --method").try_for_each(|method| self.phrases(&fold(method), &[], false))?;
         self.options(arguments)
     }
+}
+
+/// Leaves out a carried command that only reads, as in `docker exec web grep delete app.log`.
+fn before_reader(arguments: &[Word]) -> &[Word] {
+    let carrier = arguments.iter().position(|word| programs::carries_command(&word.text));
+    // The word right after the carrier names the container.
+    let reader = carrier.and_then(|at| (at + 2..arguments.len()).find(|at| programs::only_reads(&arguments[*at].text)));
+    &arguments[..reader
+        .filter(|at| arguments[at - 1].text == "--" || !arguments[at - 1].text.starts_with('-'))
+        .unwrap_or(arguments.len())]
 }
 
 #[cfg(test)]

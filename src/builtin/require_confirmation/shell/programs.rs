@@ -28,7 +28,7 @@ pub enum Kind {
 const DATA: &str = "[ [[ ack ag apropos basename bat cat cd chgrp chmod chown cmp code column comm cp cut date df diff dirname \
     du echo egrep export fgrep file grep gunzip gzip head help hexdump info journalctl jq less ln locate ls man md5sum \
     mkdir more mv nano nl nvim open paste pgrep printf ps pushd readlink realpath rev rg sed sha256sum sort stat strings \
-    tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep zip";
+    tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -58,17 +58,19 @@ pub fn kind(program: &str) -> Kind {
         "eval" | "trap" => Kind::Joiner { valued: "", operands: 0 },
         "watch" => Kind::Joiner { valued: "-n --interval", operands: 0 },
         "parallel" => Kind::Joiner { valued: "-j -n -N -I -S --jobs", operands: 0 },
+        "pdsh" | "pssh" | "clush" => Kind::Joiner { valued: "-w -x -l -h -H -g -t", operands: 0 },
         "ssh" => Kind::Joiner { valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", operands: 1 },
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "script" | "source" | "" => Kind::Shell,
         "at" | "batch" => Kind::Queue,
         "tmux" | "screen" => Kind::Terminal,
-        "rsync" | "scp" | "ffmpeg" | "tar" => Kind::Files,
+        "rsync" | "scp" | "ffmpeg" | "tar" | "zip" => Kind::Files,
         "find" | "fd" | "fdfind" => Kind::Finder,
         "python" | "pypy" => interpreter("-c"),
         "node" | "bun" | "perl" | "ruby" | "php" | "osascript" => interpreter("-e -E -p -r --eval"),
         "psql" | "mysql" | "mariadb" | "mongosh" | "pwsh" | "powershell" => {
             interpreter("-c -e --command --execute --eval -Command")
         }
+        "redis-cli" | "clickhouse-client" | "sqlcmd" | "cqlsh" | "mongo" => interpreter("-q -Q -e --query --eval"),
         "sqlite" | "duckdb" => interpreter(""),
         "awk" | "gawk" | "mawk" => Kind::Awk,
         _ => Kind::Other,
@@ -87,8 +89,12 @@ pub fn carries_command(word: &str) -> bool {
     is_in("exec run shell foreach", word)
 }
 
+pub fn only_reads(program: &str) -> bool {
+    is_in("cat grep egrep zgrep rg ls tail head less wc stat", program)
+}
+
 /// The options with which programs of any kind take a command line.
-pub const COMMAND_OPTIONS: &str = "-c -a --command --cmd --exec --run --args";
+pub const COMMAND_OPTIONS: &str = "-c -a -x --command --cmd --exec --run --args";
 
 /// A wrapper's options whose value is a whole command line.
 pub fn script_options(program: &str) -> &'static str {
@@ -117,12 +123,12 @@ pub fn takes_data(program: &str, option: &str) -> bool {
 pub fn ends_subcommands(program: &str, word: &str) -> bool {
     let harmless = match program {
         "git" => {
-            "add blame branch checkout clone commit diff fetch log ls-files merge mv pull push rebase reset restore \
+            "add blame branch checkout cherry-pick clone commit diff fetch log ls-files merge mv pull push rebase reset restore revert \
              show status switch tag"
         }
         "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => "add download info install search show test view",
         "docker" | "docker-compose" | "podman" | "kubectl" | "helm" | "systemctl" | "pm2" | "gh" => {
-            "describe inspect logs search status"
+            "checkout describe diff inspect list logs search status view"
         }
         _ => "",
     };
