@@ -1,4 +1,4 @@
-//! Notices when a go-ahead is asked for, and when it is answered.
+//! Notices when a go-ahead is asked for.
 
 use std::sync::LazyLock;
 
@@ -6,8 +6,6 @@ use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::task::excerpt;
-use crate::files::stored::digest;
-use crate::text::is_han;
 
 /// A question mostly stands within this many bytes of either end of a text.
 const EDGE_BYTES: usize = 600;
@@ -40,60 +38,13 @@ pub enum Kind {
     Command(String),
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Answer {
-    /// "yes" or "no", which answers only what was just asked.
-    Bare,
-    /// It answers nothing, and asks for nothing new.
-    Thanks,
-    /// "approved" or "go ahead", which may also answer an earlier question.
-    Explicit(Verdict),
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Verdict {
-    /// A digest of its text.
-    pub digest: String,
-    /// What it speaks of besides the go-ahead.
-    topics: Vec<String>,
-    form: Form,
-}
-
-#[derive(Debug, PartialEq)]
-enum Form {
-    /// "Approved, but keep a backup": the go-ahead is a clause of its own, and comes first.
-    Leading,
-    /// "Ann approved the migration"
-    Within,
-    /// "Don't delete them", which repeats the question's words.
-    Echo,
-}
-
-impl Verdict {
-    pub fn has_topics(&self) -> bool {
-        !self.topics.is_empty()
-    }
-
-    /// "My leave was approved" answers no question about mail. In doubt, a question stays open.
-    pub fn settles(&self, approval: &Approval) -> bool {
-        let question = approval.text.to_lowercase();
-        let shared = self.topics.iter().filter(|topic| question.contains(*topic)).count();
-        let fits = match self.form {
-            Form::Echo => shared > 0 && shared == self.topics.len(),
-            Form::Leading if !approval.passed_over && approval.kind != Kind::Review => true,
-            _ => shared > 0 || self.topics.is_empty(),
-        };
-        fits && !approval.outlived.contains(&self.digest)
-    }
-}
-
-fn pattern(alternatives: &[&str]) -> Regex {
+pub fn pattern(alternatives: &[&str]) -> Regex {
     // ASCII word boundaries keep the regex on its fast path in Chinese text.
     let alternatives = alternatives.join("|").replace(r"\b", r"(?-u:\b)");
     Regex::new(&alternatives).expect("valid")
 }
 
-static WAITING: LazyLock<Regex> = LazyLock::new(|| {
+pub static WAITING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         r"\b(waiting|wait|awaiting|pending|needs?|requires?)\b[^.!?\n]{0,40}\b(approval|review|sign-?off|confirmation|go-ahead|permission|ok|okay|green light)\b",
         r"\b(review|approval|sign-?off)\b[^.!?\n]{0,30}\b(pending|outstanding)\b",
@@ -115,29 +66,6 @@ static CONSEQUENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         r"\b(delete|remove|drop|send|deploy|merge|push|publish|post|pay|buy|book|order|cancel|restart|overwrite|apply|run|archive|transfer|submit)\b",
         "删|发送|发出|发布|部署|上线|合并|推送|付款|下单|取消|重启|覆盖|执行|提交|转账",
-    ])
-});
-static EXPLICIT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
-        r"\b(approved|i approve|go ahead|go for it|lgtm|ship it|do it|proceed|signed off|denied|rejected)\b",
-        r"^(confirmed|通过了)|(审核|审批|评审|复核|review) ?(已经?)?通过",
-        "批准了|同意|批了|发吧|删吧|做吧|执行吧|驳回",
-    ])
-});
-static BARE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
-        r"^(y|yes|yep|yeah|yup|ok|okay|sure|fine|no|nope|nah|continue|carry on|go on)\b[\s.!]*(please|thanks)?[\s.!]*$",
-        r"^(yes|yep|yeah|no|nope)[,.!]",
-        r"^(好|好的|行|可以|是|是的|对|嗯|确认|继续|不|不行|不用|不要|算了)([，。！]|$)",
-    ])
-});
-static ECHO: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[r"^(yes|yeah|yep|sure|ok|okay|no|nope|don't|do not)\b", r"^(确认|可以|不要|不用|别)|吧[。！]?$"])
-});
-static THANKS: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"^(thanks|thank you|thx|谢谢|多谢)[\s.!。！]*$"]));
-static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
-        r"[?？]|\b(not yet|wait|hold|later|let me|until|unless|once|if|before|haven't|hasn't|isn't)\b|等|先|还没|再说|想想",
     ])
 });
 
@@ -177,37 +105,6 @@ pub fn awaited_in(words: &str) -> Option<Approval> {
         let is_gate = ["my ", "我"].iter().any(|own| found.as_str().contains(own));
         (!is_gate).then(|| approval(sentence_from(part, sentence_start(part, found.start())), Kind::Review))
     })
-}
-
-/// Whether a short turn settles a question, either way.
-pub fn answer_in(words: &str) -> Option<Answer> {
-    let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
-    let verdict = |rest: &str, form| Answer::Explicit(Verdict { digest: digest(words), topics: topics(rest), form });
-    let answer = if let Some(found) = EXPLICIT.find(&lower) {
-        let leads = topics(&lower[..found.start()]).is_empty()
-            && lower[found.end()..].starts_with([',', '.', '!', '，', '。', '！']);
-        verdict(&EXPLICIT.replace_all(&lower, " "), if leads { Form::Leading } else { Form::Within })
-    } else if BARE.is_match(&lower) {
-        Answer::Bare
-    } else if ECHO.is_match(&lower) {
-        verdict(&ECHO.replace_all(&lower, " "), Form::Echo)
-    } else {
-        THANKS.is_match(&lower).then_some(Answer::Thanks)?
-    };
-    (!UNDECIDED.is_match(&lower) && !WAITING.is_match(&lower)).then_some(answer)
-}
-
-/// The stems of the words, and the pairs of Chinese characters, that say what a lower-case text is about.
-fn topics(text: &str) -> Vec<String> {
-    const FILLERS: &str = "yes yeah yep okay sure fine good great looks please thanks thank you now then just and the was \
-                           has been have its it's that that's this them they are all with for from too also can alright";
-    const HAN_FILLERS: &str = "好的了吧行可以是对嗯我你那就都已经没问题谢请";
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '\'');
-    let words = words.filter(|word| word.len() > 2 && !FILLERS.split(' ').any(|filler| filler == *word));
-    let runs: Vec<Vec<char>> =
-        text.split(|c| !is_han(c) || HAN_FILLERS.contains(c)).map(|run| run.chars().collect()).collect();
-    let pairs = runs.iter().flat_map(|run| run.windows(run.len().clamp(1, 2))).map(String::from_iter);
-    words.map(|word| word[..word.len().min(5)].into()).chain(pairs).collect()
 }
 
 pub fn approval(text: &str, kind: Kind) -> Approval {
@@ -252,33 +149,6 @@ mod tests {
     }
 
     #[test]
-    fn a_remark_on_something_else_settles_nothing() {
-        let settles = |question: &str, words| match answer_in(words) {
-            Some(Answer::Explicit(verdict)) => verdict.settles(&approval(question, Kind::Question)),
-            _ => false,
-        };
-        let (english, chinese) = ("Shall I run the migration?", "迁移脚本写好了，等你确认后再执行。");
-        for words in [
-            "My flight is confirmed",
-            "My leave was approved",
-            "Update the changelog too, go ahead",
-            "Go ahead and book my flight",
-            "ok, explain the migration",
-            "thanks",
-        ] {
-            assert!(!settles(english, words), "{words}");
-        }
-        assert!(!settles(chinese, "单元测试通过了") && !settles(chinese, "同意休假申请"));
-        assert!(["确认删除", "删除吧", "可以删", "不要删"].iter().all(|words| settles("要我删除吗？", words)));
-        for words in
-            ["ok, go ahead", "Ann approved the migration", "Approved, but keep a backup", "yes run it", "Don't run it"]
-        {
-            assert!(settles(english, words), "{words}");
-        }
-        assert!(settles(chinese, "好的，我同意") && settles(chinese, "迁移的审批通过了"));
-    }
-
-    #[test]
     fn a_question_is_kept_with_what_it_is_about() {
         let asked =
             asked_in("I looked through the inbox. 212 mails are older than a year. Shall I delete them?").unwrap();
@@ -287,17 +157,5 @@ mod tests {
         assert_eq!(asked_in("迁移脚本写好了，等你确认后再执行。").unwrap().kind, Kind::Question);
         assert_eq!(asked_in("That is the gist. Want me to explain more?").unwrap().kind, Kind::Offer);
         assert_eq!(asked_in("Done. The tests pass."), None);
-    }
-
-    #[test]
-    fn only_a_clear_answer_counts() {
-        for text in ["yes", "Yes, delete them", "no.", "approved", "ok go ahead", "可以，发吧"] {
-            assert!(answer_in(text).is_some(), "{text}");
-        }
-        for text in
-            ["ok, what's the weather?", "not yet", "is it approved?", "it's not approved", "好，等我想想", "note this"]
-        {
-            assert_eq!(answer_in(text), None, "{text}");
-        }
     }
 }

@@ -3,6 +3,7 @@
 //! Around a compaction, `steps` reads the transcript and `snapshot` takes in what it shows.
 //! Before each prompt, `restore` turns the snapshot into text for the model.
 
+mod answers;
 mod approvals;
 mod identifiers;
 mod plans;

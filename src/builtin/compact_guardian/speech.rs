@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::approvals::{self, Answer, Approval};
+use super::answers::{self, Answer};
+use super::approvals::{self, Approval};
 use super::rules;
 use super::snapshot::Rule;
 use super::task::{Request, excerpt, from_masked};
@@ -142,7 +143,7 @@ impl Heard {
             is_owners,
             rules: if gives_rules { found } else { Vec::new() },
             request,
-            answer: approvals::answer_in(words),
+            answer: answers::answer_in(words),
             awaited: may_be_request.then(|| from_masked(words, approvals::awaited_in)).flatten(),
         }
     }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::approvals::{self, Answer, Approval, Kind};
+use super::answers::Answer;
+use super::approvals::{self, Approval, Kind};
 use super::identifiers::MAX_IDENTIFIERS;
 use super::plans::Plan;
 use super::speech::Speech;
