@@ -94,7 +94,8 @@ pub fn without_chat(error: &str, event: &Event) -> String {
     for chat in pruner.chat.into_iter().chain(messages).map(str::trim).filter(|chat| chat.len() >= MIN_QUOTE_BYTES) {
         let chat = chat.to_ascii_lowercase();
         let escaped = Value::from(&*chat).to_string();
-        for form in [&chat, &escaped[1..escaped.len() - 1]] {
+        let escaped = Some(&escaped[1..escaped.len() - 1]).filter(|escaped| *escaped != chat);
+        for form in escaped.into_iter().chain([&*chat]) {
             lower.match_indices(form).for_each(|(start, _)| is_chat[start..start + form.len()].fill(true));
             quoted.extend(form.as_bytes().windows(QUOTE_BYTES).filter_map(|window| windows.get(window).copied()));
         }

@@ -59,11 +59,14 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             if !global.inventory(&config)?.running().any(|found| found.name() == NAME) {
                 notes.push(format!("It has no effect until you run `clawhooks enable {NAME}`."));
             }
-            if !session.starts_with("agent:") && matches!(store.load(session), Ok(None)) {
-                notes.push(format!("Check that key: OpenClaw's look like {main_session}."));
-            }
-            if store.load(session).is_ok_and(|known| known.is_some_and(|known| known.replaced_by.is_some())) {
-                notes.push("The rules of its earlier conversation, which has ended, were dropped.".into());
+            match store.load(session) {
+                Ok(None) if !session.starts_with("agent:") => {
+                    notes.push(format!("Check that key: OpenClaw's look like {main_session}."));
+                }
+                Ok(Some(known)) if known.replaced_by.is_some() => {
+                    notes.push("The rules of its earlier conversation, which has ended, were dropped.".into());
+                }
+                _ => {}
             }
             let rule = store.update(session, |snapshot| snapshot.pin(rule.trim()))?;
             ("pinned", json!(rule.text), format!("Pinned \"{}\"", rule.text))

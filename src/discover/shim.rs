@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::files::{self, file_name, stored::digest};
+use crate::manifest::MAX_BYTES;
 
 /// Holds the name of the hook that the folder stands in for.
 pub const MARKER: &str = ".clawhooks-shim";
@@ -11,7 +12,6 @@ pub const HANDLER: &str =
     "// Written by `clawhooks attach`, and removed by `clawhooks detach`.\nexport { forward as default } from ";
 /// In the order of removal: the marker claims the folder to the last.
 pub const FILES: [&str; 4] = ["HOOK.md", "handler.js", "package.json", MARKER];
-const MAX_BYTES: u64 = 1 << 20;
 
 /// How a shim's folder ends where it cannot simply have its hook's name.
 pub fn suffix(hook: &str) -> String {

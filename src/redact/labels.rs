@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{compile, values};
-use crate::text::name_words;
+use crate::text::{ending, name_words};
 
 const PASSWORD_WORDS: &str = "password|passwd|passphrase|passcode|_pass\\b|pwd|(?u:密码|密碼|口令)";
 const KEY_WORDS: &str = "secret|token|credential|(?:api|access|secret|private|app|auth|signing|encryption|master)[ _-]?key|\
@@ -124,7 +124,7 @@ enum Link {
 
 /// The text just before a label.
 fn before<'a>(text: &'a str, label: &Label) -> &'a str {
-    &text[text.ceil_char_boundary(label.range.start.saturating_sub(LONGEST_SUFFIX))..label.range.start]
+    ending(&text[..label.range.start], LONGEST_SUFFIX)
 }
 
 fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {

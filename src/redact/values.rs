@@ -16,17 +16,15 @@ pub fn is_common_word(value: &str) -> bool {
 }
 
 pub fn is_placeholder(value: &str) -> bool {
-    let variable = value
-        .strip_prefix('$')
-        .is_some_and(|name| name.starts_with(['{', '(']) || name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_'));
-    let names_variable = ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"].iter().any(|end| value.ends_with(end))
-        && value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
+    let is_upper_name = |name: &str| name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
+    let variable = value.strip_prefix('$').is_some_and(|name| name.starts_with(['{', '(']) || is_upper_name(name));
+    let names_variable =
+        ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"].iter().any(|end| value.ends_with(end)) && is_upper_name(value);
     variable
         || names_variable
         || value.starts_with(['<', '='])
         || value.starts_with("{{")
         || value.starts_with("[secret")
-        || value.starts_with("secret redacted]")
         || value.bytes().all(|b| b == b'*')
 }
 

@@ -6,6 +6,7 @@ use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::task::excerpt;
+use crate::text;
 
 /// A question mostly stands within this many bytes of either end of a text.
 const EDGE_BYTES: usize = 600;
@@ -76,7 +77,7 @@ pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
         approval(&part[sentence_start(part, sentence_start(part, start).saturating_sub(4))..], kind)
     };
     let at_end = || {
-        let ending = ending_of(reply, EDGE_BYTES);
+        let ending = text::ending(reply, EDGE_BYTES);
         let lower = ending.to_ascii_lowercase();
         let question = ASKING.find(&lower).or_else(|| WAITING.find(&lower));
         let start = question.or_else(|| OFFERING.find(&lower))?.start();
@@ -84,7 +85,7 @@ pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
         Some(quote(ending, start, if is_question { Kind::Question } else { Kind::Offer }))
     };
     let earlier = || {
-        let part = if thorough { ending_of(reply, THOROUGH_BYTES) } else { start_of(reply) };
+        let part = if thorough { text::ending(reply, THOROUGH_BYTES) } else { start_of(reply) };
         let lower = Some(part).filter(|_| reply.len() > EDGE_BYTES)?.to_ascii_lowercase();
         let has_consequences = |offer: &Match| CONSEQUENTIAL.is_match(sentence_from(&lower, offer.start()));
         let question = ASKING.find(&lower).or_else(|| OFFERING.find_iter(&lower).find(has_consequences))?;
@@ -98,7 +99,7 @@ pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
 
 /// The sentence in which the user says that a review is still to come.
 pub fn awaited_in(words: &str) -> Option<Approval> {
-    let parts = [Some(ending_of(words, EDGE_BYTES)), (words.len() > EDGE_BYTES).then(|| start_of(words))];
+    let parts = [Some(text::ending(words, EDGE_BYTES)), (words.len() > EDGE_BYTES).then(|| start_of(words))];
     parts.into_iter().flatten().find_map(|part| {
         let lower = part.to_ascii_lowercase();
         let found = WAITING.find(&lower)?;
@@ -113,10 +114,6 @@ pub fn approval(text: &str, kind: Kind) -> Approval {
 
 fn start_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(EDGE_BYTES)]
-}
-
-fn ending_of(text: &str, bytes: usize) -> &str {
-    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
 fn sentence_from(text: &str, start: usize) -> &str {

@@ -9,6 +9,7 @@ mod identifiers;
 mod plans;
 pub mod restore;
 mod rules;
+mod scoring;
 pub mod snapshot;
 mod speech;
 mod steps;

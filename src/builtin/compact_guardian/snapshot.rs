@@ -95,13 +95,9 @@ impl Snapshot {
     /// Like `belongs_to`, but a compaction may move its conversation to a new id, and either of its
     /// events may be missing.
     pub fn continues_in(&self, event: &Event) -> bool {
-        let is_moved = match self.phase {
-            _ if self.is_replaced_in(event) || event.is("session:compact:before") => false,
-            _ if event.is("session:compact:after") => true,
-            Phase::Compacting => Utc::now() - self.saved_at < LONGEST_COMPACTION,
-            _ => false,
-        };
-        self.belongs_to(event) || is_moved
+        let is_compacting = self.phase == Phase::Compacting && Utc::now() - self.saved_at < LONGEST_COMPACTION;
+        let may_move = event.is("session:compact:after") || (is_compacting && !event.is("session:compact:before"));
+        self.belongs_to(event) || (may_move && !self.is_replaced_in(event))
     }
 
     /// Whether the host's transcript shows a `/new` since this was saved. It keeps the session id.

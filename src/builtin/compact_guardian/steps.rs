@@ -2,15 +2,13 @@
 
 use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
-use std::sync::mpsc::TrySendError::{Disconnected, Full};
-use std::sync::mpsc::sync_channel;
 
 use chrono::{DateTime, Utc};
 
 use super::identifiers::Identifiers;
 use super::speech::{self, Heard, Listener, Speech};
 use super::tools::{self, Call, Outcome};
-use super::{approvals, task};
+use super::{approvals, scoring, task};
 use crate::event::{Event, time_of};
 use crate::hook::Context;
 use crate::transcript::{Message, Role};
@@ -19,8 +17,6 @@ use crate::transcript::{Message, Role};
 const RECENT_MESSAGES: usize = 200;
 /// Of replies older than this, only the ends are searched.
 const LATEST_MESSAGES: usize = 40;
-/// Turns go to the second thread in batches of this size, since waking it costs more than scoring one.
-const BATCH_BYTES: usize = 16 << 10;
 
 pub enum Step {
     Said(Speech),
@@ -49,13 +45,8 @@ impl History {
         let read_until = read_until.filter(|_| !event.context.contains("conversation"));
         let mut reader = Reader { listener: Listener::new(event), ..Reader::default() };
         let mut newest = None;
-        // A second thread scores turns while this one reads on. It takes as many as it can keep up with.
-        let (helper, batches) = sync_channel::<Vec<_>>(2);
-        let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        let understand = |(age, heard): (usize, Heard)| (age, Step::Said(heard.understand()));
-        let reading = std::thread::scope(|scope| {
-            let helped = scope.spawn(move || batches.iter().flatten().map(understand).collect::<Vec<_>>());
-            let reading = cx.read_back(event, |message| {
+        let (reading, said) = scoring::alongside(|score| {
+            cx.read_back(event, |message| {
                 let time = time_of(&message.timestamp);
                 // A user message bears the time that it was sent, which is before it waited in a queue.
                 if message.role == Role::Assistant {
@@ -65,22 +56,12 @@ impl History {
                     newest = newest.max(time);
                 }
                 if let Some(heard) = reader.read(message) {
-                    batch_bytes += heard.words.len();
-                    batch.push((reader.messages, heard));
-                }
-                if batch_bytes >= BATCH_BYTES {
-                    batch_bytes = 0;
-                    if let Err(Full(batch) | Disconnected(batch)) = helper.try_send(std::mem::take(&mut batch)) {
-                        reader.steps.extend(batch.into_iter().map(understand));
-                    }
+                    score(reader.messages, heard);
                 }
                 Continue(())
-            });
-            drop(helper);
-            reader.steps.extend(batch.into_iter().map(understand));
-            reader.steps.extend(helped.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            reading
+            })
         });
+        reader.steps.extend(said.into_iter().map(|(age, speech)| (age, Step::Said(speech))));
         match reading {
             Ok(Some(_)) => {}
             Ok(None) => event.note("the event leads to no transcript"),

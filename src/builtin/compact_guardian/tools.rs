@@ -8,8 +8,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::json;
 use crate::transcript::Message;
+use crate::{json, text};
 
 /// A tool's status is in the first or the last bytes of its output, so no more of it is searched.
 const STATUS_BYTES: usize = 600;
@@ -141,7 +141,7 @@ fn status_in_text(content: &str) -> Option<Status> {
         Regex::new(&format!(r#"(?-u){started}|{held}|status\\": ?\\"(?:error|forbidden)"#)).expect("valid")
     });
     let Some(found) = START.captures(&content[..content.floor_char_boundary(STATUS_BYTES)]) else {
-        let ending = &content[content.ceil_char_boundary(content.len().saturating_sub(STATUS_BYTES))..];
+        let ending = text::ending(content, STATUS_BYTES);
         return (ending.contains("Process exited") || ending.contains("Process stopped")).then_some(Status::Exited);
     };
     Some(match (found.get(1), found.get(2)) {

@@ -111,14 +111,17 @@ pub fn package_type(file: &Path) -> Option<String> {
 
 /// The `main` of a folder's own `package.json`.
 pub fn package_main(dir: &Path) -> Option<String> {
-    let text = files::read_text(&dir.join("package.json"), MAX_BYTES).ok()??;
-    json::parse_json5(&text).ok()?["main"].as_str().map(Into::into)
+    json_at(&dir.join("package.json"))?["main"].as_str().map(Into::into)
 }
 
 /// The content of the first file of this name in the folders above `file`, or `null`.
 fn nearest_json(file: &Path, name: &str) -> Value {
-    let text = file.ancestors().skip(1).find_map(|dir| files::read_text(&dir.join(name), MAX_BYTES).ok()?);
-    text.and_then(|text| json::parse_json5(&text).ok()).unwrap_or_default()
+    file.ancestors().skip(1).find_map(|dir| json_at(&dir.join(name))).unwrap_or_default()
+}
+
+/// `None` if there is no such file to read, and `null` if it is not JSON.
+fn json_at(path: &Path) -> Option<Value> {
+    Some(json::parse_json5(&files::read_text(path, MAX_BYTES).ok()??).unwrap_or_default())
 }
 
 /// A file's syntax outranks its name and its package, so that a mislabelled file still runs.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::lexicon::{Classes, LEXICON};
 use super::lists::{heading_over, is_heading, list_end, template_end};
 use super::turn::Turn;
+use crate::text::ending;
 
 /// A passage that scores at least this is a rule.
 pub const THRESHOLD: f32 = 0.0;
@@ -136,9 +137,9 @@ fn join(turn: &Turn, kept: &[Option<f32>]) -> Vec<Quote> {
             None => quotes.push(Quote { heading: in_list.then(|| heading.clone()), range, score }),
         }
         if !in_list && is_heading(turn, index) {
-            (heading, list) = (turn.sentence_of(index).range.clone(), index + 1..list_end(turn, index + 1));
-            heading.start =
-                heading.start.max(turn.text.ceil_char_boundary(heading.end.saturating_sub(LONGEST_COMPANION)));
+            let sentence = turn.sentence_of(index).range.clone();
+            heading = sentence.end - ending(&turn.text[sentence.clone()], LONGEST_COMPANION).len()..sentence.end;
+            list = index + 1..list_end(turn, index + 1);
         }
     }
     quotes

@@ -2,6 +2,11 @@
 
 use super::syntax::Word;
 
+/// Whether the word after this one may be its value.
+pub fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "--"
+}
+
 /// The values of these `options`: `-c X`, `-Atc X`, `-cX`, `--command X` and `--command=X`.
 pub fn values_of<'w>(arguments: &'w [Word], options: &'w str) -> impl Iterator<Item = &'w str> {
     arguments.iter().enumerate().filter_map(move |(index, word)| {

@@ -6,7 +6,7 @@ mod syntax;
 
 use std::fmt;
 
-use arguments::{after_options, same_argument, values_of};
+use arguments::{after_options, is_option, same_argument, values_of};
 use programs::Kind;
 use syntax::{Command, Word};
 
@@ -138,34 +138,39 @@ impl<'a> Inspector<'a> {
                     .map_or(Ok(()), |keyword| Err(Concern::Keyword(keyword)))
             }
             Kind::Other => {
-                self.subcommands(&program, before_reader(arguments))?;
-                self.carried(&program, arguments, input, depth)
+                let reader = reader_start(arguments);
+                self.subcommands(&program, &arguments[..reader])?;
+                self.carried(&program, arguments, reader, input, depth)
             }
         }
     }
 
     /// `docker exec web sh -c …`, `kubectl exec pod -- …` and `adb shell '…'` carry a command of their own.
-    fn carried(&self, program: &str, arguments: &[Word], input: Option<&Word>, depth: usize) -> Finding<'a> {
+    fn carried(
+        &self,
+        program: &str,
+        arguments: &[Word],
+        reader: usize,
+        input: Option<&Word>,
+        depth: usize,
+    ) -> Finding<'a> {
         // These may as well be prose, so only a keyword is a reason to ask.
         let keyword_in =
             |finding: Finding<'a>| if matches!(finding, Err(Concern::Keyword(_))) { finding } else { Ok(()) };
         let guess = |line: &str| keyword_in(self.script(line, depth));
         values_of(arguments, programs::COMMAND_OPTIONS).filter(|line| line.contains(' ')).try_for_each(guess)?;
-        let (mut is_carrier, mut before, unread) = (false, "", before_reader(arguments).len());
-        for (index, word) in arguments.iter().enumerate() {
+        let (mut is_carrier, mut before) = (false, "");
+        for (index, word) in arguments[..reader].iter().enumerate() {
             let text = word.text.as_str();
-            let is_operand = is_carrier && (before == "--" || !before.starts_with('-'));
             if text.contains(' ') {
                 if is_carrier && !programs::takes_data(program, before) {
                     guess(text)?;
                 }
-            } else if index == unread {
-                break;
             } else if programs::starts_command(text) {
                 // In `pygmentize -l bash` the word is an option's value.
-                let input = input.filter(|_| is_carrier || before == "--" || !before.starts_with('-'));
+                let input = input.filter(|_| is_carrier || !is_option(before));
                 return self.command(&arguments[index..], input, depth);
-            } else if is_operand && text.starts_with(['/', '.', '~']) {
+            } else if is_carrier && !is_option(before) && text.starts_with(['/', '.', '~']) {
                 return keyword_in(self.command(&arguments[index..], input, depth));
             }
             (is_carrier, before) = (is_carrier || programs::carries_command(text), text);
@@ -228,14 +233,12 @@ impl<'a> Inspector<'a> {
     }
 }
 
-/// Leaves out a carried command that only reads, as in `docker exec web grep delete app.log`.
-fn before_reader(arguments: &[Word]) -> &[Word] {
+/// Where a carried command that only reads starts, as in `docker exec web grep delete app.log`, or else the end.
+fn reader_start(arguments: &[Word]) -> usize {
     let carrier = arguments.iter().position(|word| programs::carries_command(&word.text));
     // The word right after the carrier names the container.
     let reader = carrier.and_then(|at| (at + 2..arguments.len()).find(|at| programs::only_reads(&arguments[*at].text)));
-    &arguments[..reader
-        .filter(|at| arguments[at - 1].text == "--" || !arguments[at - 1].text.starts_with('-'))
-        .unwrap_or(arguments.len())]
+    reader.filter(|at| !is_option(&arguments[at - 1].text)).unwrap_or(arguments.len())
 }
 
 #[cfg(test)]
