@@ -210,3 +210,12 @@ fn a_hook_in_another_agents_workspace() {
     assert_eq!(state.json(&["list", "--eligible", "--agent", "ops"])["hooks"], json!([]));
     assert_eq!(state.json(&["emit", "command:new", "--hook", "it", "--agent", "ops"])["messages"], json!(["tried"]));
 }
+
+#[test]
+fn an_idle_setting_is_reported_once_however_it_is_spelt() {
+    let state = with_handler("notes.txt", "");
+    for (value, problem) in [(json!("true"), "does nothing"), (json!(1), "which is ignored")] {
+        state.configure(json!({"hooks": {"internal": {"entries": {"it": {"failOpen": value}}}}}));
+        finds(&state, &[&["it.failOpen", problem]]);
+    }
+}

@@ -163,7 +163,7 @@ fn running_work_and_changed_files_are_followed_across_compactions() {
     ));
     later.push(user("System: [2027-01-01 22:38:18 UTC] Exec completed (tidy-her, code 0)\n\nWhat is left?"));
     compact(&mut server, later.into());
-    assert_shows(&prompt(&mut server), &["survey lakes", "notes.md"], &["survey rivers", "make world", "make docs"]);
+    assert_shows(&prompt(&mut server), &["survey lakes", "notes.md"], &["rivers", "make world", "make docs"]);
 }
 
 #[test]

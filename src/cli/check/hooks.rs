@@ -75,13 +75,14 @@ fn idle_settings(found: &Found, config: &Config) -> Vec<Diagnostic> {
     let in_gateway = only_in_gateway.then(|| ("while the gateway runs the hook", isolate_command(found)));
     let no_guard = (!stages().any(Stage::is_guard))
         .then(|| ("outside `pre-process` and `before_tool_call`", "remove it".to_owned()));
-    [("timeoutMs", &in_gateway), ("maxMemoryMb", &in_gateway), ("failOpen", &no_guard)]
+    let mut settings = found.settings(config);
+    let counts =
+        ["timeoutMs", "maxMemoryMb"].map(|setting| (setting, settings.count(setting).and(in_gateway.as_ref())));
+    counts
         .into_iter()
-        .filter(|(setting, _)| {
-            found.entry(config)[setting].as_u64().map_or(found.entry(config)[setting].is_boolean(), |number| number > 0)
-        })
+        .chain([("failOpen", settings.flag("failOpen").and(no_guard.as_ref()))])
         .filter_map(|(setting, idle)| {
-            let (when, fix) = idle.as_ref()?;
+            let (when, fix) = idle?;
             Some(config.problem(&found.setting_path(setting).join("."), format!("does nothing {when}")).fix(fix))
         })
         .collect()

@@ -103,7 +103,12 @@ proptest! {
         let mut rest = text.as_str();
         for found in find(&text, close_reading) {
             prop_assert!(!found.text.is_empty() && found.score >= 0.0);
-            rest = rest.split_once(found.text.rsplit('\n').next().unwrap()).expect("in order").1;
+            // Only the later part of a list, which gets its heading again, is no single slice.
+            let slice = match &found.text {
+                std::borrow::Cow::Borrowed(whole) => whole,
+                std::borrow::Cow::Owned(headed) => headed.rsplit('\n').next().unwrap(),
+            };
+            rest = rest.split_once(slice).expect("in order").1;
         }
     }
 }
