@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use chrono::{DateTime, FixedOffset, Local, Utc};
-use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::Config;
-use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::files::user_path;
 
@@ -77,28 +74,6 @@ impl Config {
             Some(dir) => user_path(dir, self.places.config_dir()),
             None => self.workspace(&self.agent_of(event)),
         }
-    }
-
-    /// `agents.defaults.userTimezone`, if it is set.
-    pub(crate) fn timezone(&self) -> Result<Option<TimeZone>> {
-        let Some(name) = self.get(&["agents", "defaults", "userTimezone"]).as_str().map(str::trim) else {
-            return Ok(None);
-        };
-        TimeZone::get(name).map(Some).map_err(|_| {
-            self.problem(
-                "agents.defaults.userTimezone",
-                format!("is {name:?}, which is no time zone; the system's is used"),
-            )
-            .fix("write an IANA name such as \"Asia/Shanghai\"")
-        })
-    }
-
-    /// A time on the user's clock: in their configured zone, else in the system's.
-    pub(crate) fn user_time(&self, time: DateTime<Utc>) -> DateTime<FixedOffset> {
-        let configured = self.timezone().ok().flatten().and_then(|zone| {
-            FixedOffset::east_opt(zone.to_offset(jiff::Timestamp::from_second(time.timestamp()).ok()?).seconds())
-        });
-        configured.map_or_else(|| time.with_timezone(&Local).fixed_offset(), |offset| time.with_timezone(&offset))
     }
 }
 

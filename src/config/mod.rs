@@ -6,6 +6,7 @@ mod load;
 mod places;
 mod settings;
 mod stages;
+mod time_zone;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ pub(crate) use load::is_variable;
 pub use places::Places;
 pub(crate) use settings::Settings;
 pub(crate) use stages::{CONFIRMATION_KEY, PLUGIN_CONFIG, stage_keys};
+pub use time_zone::Zone;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Stamp;
@@ -76,6 +78,18 @@ impl Config {
     /// Whether our plugin is switched on for the gateway.
     pub(crate) fn is_attached(&self) -> bool {
         self.get(&PLUGIN_ENTRY)["enabled"] == true
+    }
+
+    /// The user's time zone: `agents.defaults.userTimezone`, else the system's. A name that is no
+    /// zone is an error; [`Zone::default`] is the system's.
+    pub fn time_zone(&self) -> Result<Zone> {
+        let Some(name) = self.get(&["agents", "defaults", "userTimezone"]).as_str() else {
+            return Ok(Zone::default());
+        };
+        Zone::named(name.trim()).ok_or_else(|| {
+            let message = format!("is {name:?}, which is no time zone; the system's is used");
+            self.problem("agents.defaults.userTimezone", message).fix("write an IANA name such as \"Asia/Shanghai\"")
+        })
     }
 
     /// A problem with the setting at a dotted path.

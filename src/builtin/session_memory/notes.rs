@@ -20,14 +20,14 @@ pub fn held_dir(config: &Config, agent_id: &str) -> PathBuf {
 
 /// Writes the note under a name that no other has, and tells the report where.
 pub(super) fn save(event: &mut Event, config: &Config, excerpt: &Excerpt, slug: Option<String>) -> Result<PathBuf> {
-    let time = config.user_time(event.timestamp);
-    let zone = config.timezone().inspect_err(|problem| event.warn(problem)).ok().flatten();
+    let zone = config.time_zone().inspect_err(|problem| event.warn(problem)).unwrap_or_default();
+    let time = zone.local(event.timestamp);
     let field = |value: Option<&str>| text::one_line(&redact::mask(value.unwrap_or("unknown"))).into_owned();
     let (cause, cause_field) = if event.kind == "command" { ("Source", "commandSource") } else { ("Reason", "reason") };
     let note = format!(
         "# Session: {} {}\n\n- **Session Key**: {}\n- **Session ID**: {}\n- **{cause}**: {}\n{}\n## Conversation Summary\n\n{excerpt}",
         time.format("%Y-%m-%d %H:%M:%S"),
-        zone.and_then(|zone| zone.iana_name().map(String::from)).unwrap_or_else(|| time.format("UTC%:z").to_string()),
+        zone.name().map_or_else(|| time.format("UTC%:z").to_string(), String::from),
         field(Some(&event.session_key)),
         field(event.session_id()),
         field(event.context.str(cause_field)),
