@@ -49,7 +49,8 @@ impl Record {
 
     /// Adds an error or a reason, without secrets and without the chat text that it may quote.
     pub fn with_text(self, field: &str, event: &Event, text: Option<&str>) -> Self {
-        self.with(field, text.map(|text| redact::mask(&arguments::without_chat(text, event)).into_owned()))
+        // Masking comes first, because the label that shows a secret may be part of the chat text.
+        self.with(field, text.map(|text| arguments::without_chat(&redact::mask(text), event)))
     }
 
     pub(super) fn unclosed(&self) -> &[u8] {
@@ -78,4 +79,18 @@ impl Record {
 /// Whether this is all printable ASCII. JSON lets other characters stand that could drive a terminal.
 pub fn is_plain(json: &[u8]) -> bool {
     json.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_masked_when_its_label_is_chat_text() {
+        let event = Event::new("on-error", "agent:main:main").with("content", "log in with the password");
+        let error = "could not log in with the password: Xk7dummyQ92vLp";
+        let record = Record::of(&event, "error").with_text("error", &event, Some(error));
+        let line = String::from_utf8_lossy(record.unclosed());
+        assert!(line.contains("could not [chat text not logged]") && !line.contains("Xk7dummy"), "{line}");
+    }
 }

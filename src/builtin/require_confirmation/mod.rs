@@ -1,7 +1,6 @@
 //! require-confirmation: asks before a message or a tool call that names a dangerous keyword goes ahead.
 
 mod keywords;
-#[cfg(feature = "shell")]
 mod shell;
 
 use serde_json::Value;
@@ -84,17 +83,22 @@ fn about_message(keywords: &Keywords, event: &Event) -> Option<String> {
 
 fn about_tool_call(keywords: &Keywords, event: &Event) -> Option<String> {
     let tool = event.context.str("toolName").unwrap_or_default();
-    let Some(params) = event.context.get("params") else {
-        return event
-            .context
-            .contains("params")
-            .then(|| format!("The arguments of {} cannot be checked. Run it?", text::quoted(tool)));
+    let params = match event.context.get("params") {
+        Some(params) => params,
+        None if event.context.contains("params") => {
+            return Some(format!("The arguments of {} cannot be checked. Run it?", text::quoted(tool)));
+        }
+        None => &Value::Null,
     };
     let typed = TYPED_PARAMS.iter().filter(|_| tool == "process");
     for command in COMMAND_PARAMS.iter().chain(typed).filter_map(|name| command_line(&params[name])) {
-        if let Some(concern) = concern(keywords, &command) {
+        if let Some(concern) = keywords::concern(keywords, &command) {
             return Some(format!("{}\n\n{concern}. Run it?", text::printable(&command)));
         }
+    }
+    if let Some(keyword) = params["sql"].as_str().and_then(|sql| keywords.in_text(sql)) {
+        let sql = text::clip(params["sql"].as_str()?, SHOWN_CHARS);
+        return Some(format!("{}\n\nThis query involves \"{keyword}\". Run it?", text::printable(&sql)));
     }
     // Tools that are no shell say what they do in their name or their `action`, as in `gateway` with `restart`.
     let keyword = keywords.in_name(tool).or_else(|| keywords.in_name(params["action"].as_str()?))?;
@@ -113,14 +117,4 @@ fn command_line(value: &Value) -> Option<String> {
         if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
     };
     value.as_str().map(Into::into).or_else(|| Some(value.as_array()?.iter().map(quote).collect::<Vec<_>>().join(" ")))
-}
-
-#[cfg(feature = "shell")]
-fn concern(keywords: &Keywords, command: &str) -> Option<String> {
-    shell::concern(keywords, command).map(|concern| concern.to_string())
-}
-
-#[cfg(not(feature = "shell"))]
-fn concern(_: &Keywords, _: &str) -> Option<String> {
-    Some("This build has no shell parser, so the command cannot be checked".into())
 }

@@ -1,21 +1,47 @@
 //! Reads a command's arguments the way option parsers do.
 
-use super::syntax::Word;
+/// Whether `word` is in a list that spaces separate.
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 /// Whether the word after this one may be its value.
 pub fn is_option(word: &str) -> bool {
-    word.starts_with('-') && word != "--"
+    word.starts_with('-') && word != "--" && word != "-"
+}
+
+/// The arguments before any `--`.
+pub fn before_dashes(arguments: &[String]) -> &[String] {
+    &arguments[..arguments.iter().position(|word| word == "--").unwrap_or(arguments.len())]
+}
+
+/// The arguments that are no options.
+pub fn operands(arguments: &[String]) -> Vec<&str> {
+    let options = before_dashes(arguments);
+    let literal = arguments.iter().skip(options.len() + 1);
+    options.iter().filter(|word| !is_option(word)).chain(literal).map(String::as_str).collect()
+}
+
+/// Whether a short option is given, alone or in a cluster such as `-rf`.
+pub fn has_flag(arguments: &[String], letter: char) -> bool {
+    let mut clusters = before_dashes(arguments).iter().filter_map(|word| word.strip_prefix('-'));
+    clusters.any(|cluster| cluster.chars().take_while(char::is_ascii_alphanumeric).any(|given| given == letter))
 }
 
 /// The values of these `options`: `-c X`, `-Atc X`, `-cX`, `--command X` and `--command=X`.
-pub fn values_of<'w>(arguments: &'w [Word], options: &'w str) -> impl Iterator<Item = &'w str> {
+pub fn values_of<'w>(arguments: &'w [String], options: &'w str) -> impl Iterator<Item = &'w str> {
     arguments.iter().enumerate().filter_map(move |(index, word)| {
-        let glued = options.split_whitespace().find_map(|option| glued_value(&word.text, option))?;
-        if glued.is_empty() { arguments.get(index + 1).map(|next| &*next.text) } else { Some(glued) }
+        let glued = glued_values(word, options).next()?;
+        if glued.is_empty() { arguments.get(index + 1).map(String::as_str) } else { Some(glued) }
     })
 }
 
-/// What follows `option` within `word`, if the word has that option.
+/// What follows each of the `options` that `word` has.
+fn glued_values<'w>(word: &'w str, options: &'w str) -> impl Iterator<Item = &'w str> {
+    let options = if word.starts_with('-') { options } else { "" };
+    options.split_whitespace().filter_map(|option| glued_value(word, option))
+}
+
 fn glued_value<'w>(word: &'w str, option: &str) -> Option<&'w str> {
     if option.len() > 2 {
         let rest = word.strip_prefix(option)?;
@@ -25,31 +51,22 @@ fn glued_value<'w>(word: &'w str, option: &str) -> Option<&'w str> {
     cluster.bytes().all(|letter| letter.is_ascii_alphanumeric()).then_some(rest)
 }
 
-/// Short options match in any order and company, so `rm -rf` finds `rm -fvr`.
-pub fn same_argument(wanted: &str, given: &str) -> bool {
-    let letters = |word: &str| word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(String::from);
-    wanted == given
-        || letters(wanted).zip(letters(given)).is_some_and(|(wanted, given)| wanted.chars().all(|c| given.contains(c)))
-}
-
 /// What is left after a wrapper's options, its variable assignments and its own `operands`.
-pub fn after_options<'w>(mut words: &'w [Word], valued: &str, mut operands: usize) -> &'w [Word] {
+pub fn after_options<'w>(mut words: &'w [String], valued: &str, mut operands: usize) -> &'w [String] {
     while let Some((word, rest)) = words.split_first() {
-        let text = word.text.as_str();
         // In `-uroot`, what follows the first such letter is its value and no more options.
-        let value =
-            valued.split_whitespace().filter_map(|option| glued_value(text, option)).max_by_key(|value| value.len());
-        words = match text {
-            _ if value == Some("") => rest.get(1..).unwrap_or_default(),
-            _ if text.starts_with('-') || text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/'])) => {
-                rest
-            }
-            _ if operands > 0 => {
-                operands -= 1;
-                rest
-            }
-            _ => break,
-        };
+        let value = glued_values(word, valued).max_by_key(|value| value.len());
+        let is_assignment = word.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']));
+        if value == Some("") {
+            words = rest.get(1..).unwrap_or_default();
+        } else if word.starts_with('-') || is_assignment {
+            words = rest;
+        } else if operands > 0 {
+            operands -= 1;
+            words = rest;
+        } else {
+            break;
+        }
     }
     words
 }

@@ -1,5 +1,17 @@
 //! What common programs do with their arguments.
 
+use super::arguments::{is_in, is_option, values_of};
+use super::step::Run;
+
+#[derive(Clone, Copy, PartialEq, Debug, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    /// Python, JavaScript and their like.
+    Script,
+    Sql,
+    Redis,
+}
+
 pub enum Kind {
     /// Its arguments are only text and file names.
     Data,
@@ -18,30 +30,30 @@ pub enum Kind {
     /// Like `Files`, and an option may run a command.
     Finder,
     /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
-    Interpreter { code: &'static str },
+    Interpreter { language: Language, code: &'static str },
     /// Its program is mostly patterns, but may call `system`.
     Awk,
     /// Any of its plain arguments may be a subcommand.
     Other,
 }
 
-const DATA: &str = "[ [[ ack ag apropos basename bat cat cd chgrp chmod chown cmp code column comm cp cut date df diff dirname \
+const DATA: &str = ": [ ack ag apropos basename bat cat cd chgrp chmod chown cmp code column comm cp cut date df diff dirname \
     du echo egrep export fgrep file grep gunzip gzip head help hexdump info journalctl jq less ln locate ls man md5sum \
     mkdir more mv nano nl nvim open paste pgrep printf ps pushd readlink realpath rev rg sed sha256sum sort stat strings \
-    tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep";
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
+    tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep \
+    declare local mapfile mktemp readonly typeset pidof popd pwd read true unset";
+/// Their plain arguments name tests.
+const TEST_RUNNERS: &str = "ava jest mocha phpunit playwright pytest rspec vitest";
 
 pub fn kind(program: &str) -> Kind {
     let wrapper = |valued, operands| Kind::Wrapper { valued, operands };
-    let interpreter = |code| Kind::Interpreter { code };
+    let interpreter = |language, code| Kind::Interpreter { language, code };
     match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         _ if is_in(DATA, program) => Kind::Data,
+        _ if is_in(TEST_RUNNERS, program) => Kind::Files,
         "sudo" | "doas" => wrapper("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
         "env" => wrapper("-u -C -S --unset --chdir --split-string", 0),
-        "xargs" => wrapper("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
+        "xargs" => wrapper("-a -d -E -I -L -n -P -s --replace --arg-file --delimiter --max-args --max-procs", 0),
         "nice" | "ionice" => wrapper("-n -c --adjustment --class", 0),
         "stdbuf" => wrapper("-i -o -e", 0),
         "time" => wrapper("-o -f", 0),
@@ -65,13 +77,18 @@ pub fn kind(program: &str) -> Kind {
         "tmux" | "screen" => Kind::Terminal,
         "rsync" | "scp" | "ffmpeg" | "tar" | "zip" => Kind::Files,
         "find" | "fd" | "fdfind" => Kind::Finder,
-        "python" | "pypy" => interpreter("-c"),
-        "node" | "bun" | "perl" | "ruby" | "php" | "osascript" => interpreter("-e -E -p -r --eval"),
-        "psql" | "mysql" | "mariadb" | "mongosh" | "pwsh" | "powershell" => {
-            interpreter("-c -e --command --execute --eval -Command")
+        "python" | "pypy" => interpreter(Language::Script, "-c"),
+        "node" | "bun" | "tsx" | "ts-node" | "perl" | "ruby" | "php" | "osascript" => {
+            interpreter(Language::Script, "-e -E -p -r --eval")
         }
-        "redis-cli" | "clickhouse-client" | "sqlcmd" | "cqlsh" | "mongo" => interpreter("-q -Q -e --query --eval"),
-        "sqlite" | "duckdb" => interpreter(""),
+        "mongosh" | "mongo" | "pwsh" | "powershell" => interpreter(Language::Script, "-c -e --eval -Command"),
+        "deno" => interpreter(Language::Script, ""),
+        "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "hive" | "trino" => {
+            interpreter(Language::Sql, "-c -e --command --execute")
+        }
+        "clickhouse-client" | "clickhouse" | "sqlcmd" | "snowsql" => interpreter(Language::Sql, "-q -Q --query"),
+        "sqlite" | "duckdb" | "bq" | "sqlplus" => interpreter(Language::Sql, ""),
+        "redis-cli" | "valkey-cli" => interpreter(Language::Redis, "--eval"),
         "awk" | "gawk" | "mawk" => Kind::Awk,
         _ => Kind::Other,
     }
@@ -81,7 +98,10 @@ pub fn kind(program: &str) -> Kind {
 pub fn starts_command(word: &str) -> bool {
     let (folder, name) = word.rsplit_once('/').unwrap_or(("", word));
     (folder.starts_with('/') && folder.ends_with("bin"))
-        || is_in("sh bash zsh dash ash sudo su ssh xargs python python3 node psql mysql mariadb mongosh sqlite3", name)
+        || is_in(
+            "sh bash zsh dash ash sudo su ssh xargs python python3 node psql mysql mariadb mongosh sqlite3 redis-cli",
+            name,
+        )
 }
 
 /// Whether a command may follow this word among another program's arguments.
@@ -89,12 +109,32 @@ pub fn carries_command(word: &str) -> bool {
     is_in("exec run shell foreach", word)
 }
 
-pub fn only_reads(program: &str) -> bool {
-    is_in("cat grep egrep zgrep rg ls tail head less wc stat", program)
+/// The arguments before a carried command that only reads, as in `tool exec web grep delete app.log`.
+pub fn before_reader(arguments: &[String]) -> &[String] {
+    let Some(carrier) = arguments.iter().position(|word| carries_command(word)) else { return arguments };
+    // The word right after the carrier names the container.
+    for index in carrier + 2..arguments.len() {
+        if is_in("cat grep egrep zgrep rg ls tail head less wc stat", &arguments[index]) {
+            return if is_option(&arguments[index - 1]) { arguments } else { &arguments[..index] };
+        }
+    }
+    arguments
 }
 
-/// The options with which programs of any kind take a command line.
-pub const COMMAND_OPTIONS: &str = "-c -a -x --command --cmd --exec --run --args";
+pub fn is_remote_shell(program: &str) -> bool {
+    is_in("ssh pdsh pssh clush", program)
+}
+
+/// The code that an interpreter is given, in its arguments or as its input.
+pub fn code_of(run: &Run) -> Vec<&str> {
+    let Kind::Interpreter { code: options, .. } = kind(&run.program) else { return Vec::new() };
+    let mut code: Vec<&str> = values_of(&run.arguments, options).collect();
+    if options.is_empty() {
+        code.extend(run.arguments.iter().map(String::as_str));
+    }
+    code.extend(run.input.as_deref());
+    code
+}
 
 /// A wrapper's options whose value is a whole command line.
 pub fn script_options(program: &str) -> &'static str {
@@ -117,25 +157,4 @@ pub fn takes_data(program: &str, option: &str) -> bool {
         "gh" => is_in("-S -t -b -l", option),
         _ => false,
     }
-}
-
-/// Whether all that follows this first subcommand is only text and names.
-pub fn ends_subcommands(program: &str, word: &str) -> bool {
-    let harmless = match program {
-        "git" => {
-            "add blame branch checkout cherry-pick clone commit diff fetch log ls-files merge mv pull push rebase reset restore revert \
-             show status switch tag"
-        }
-        "cargo" | "npm" | "pip" | "go" | "apt" | "brew" => "add download info install search show test view",
-        "docker" | "docker-compose" | "podman" | "kubectl" | "helm" | "systemctl" | "pm2" | "gh" => {
-            "checkout describe diff inspect list logs search status view"
-        }
-        _ => "",
-    };
-    is_in("grep help", word) || is_in(harmless, word)
-}
-
-/// Options that contain an action's name without doing it.
-pub fn is_harmless_option(name: &str) -> bool {
-    name.trim_start_matches('-').starts_with("no-") || name == "restart"
 }

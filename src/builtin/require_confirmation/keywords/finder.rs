@@ -40,7 +40,9 @@ impl Keywords {
             if c == '_' || (c.is_uppercase() && spaced.ends_with(char::is_lowercase)) {
                 spaced.push(' ');
             }
-            spaced.extend((c != '_').then_some(c));
+            if c != '_' {
+                spaced.push(c);
+            }
         }
         self.in_text(name).or_else(|| self.in_text(&spaced))
     }

@@ -1,0 +1,9 @@
+//! The operator's own keywords, from `security.requireConfirmation`.
+
+mod commands;
+mod finder;
+#[cfg(test)]
+mod tests;
+
+pub use commands::concern;
+pub use finder::Keywords;
