@@ -5,10 +5,13 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::labels::Label;
-use super::{MARKER, mask, replace, secrets_in};
+use super::numbers;
+use super::spans::{MARKER, mask, replace, secrets_in};
 
 /// In prose these label much else, but as a whole name they are clear.
-const WHOLE_NAMES: [&str; 7] = ["authorization", "proxy-authorization", "cookie", "set-cookie", "pass", "pw", "auth"];
+const WHOLE_NAMES: &[&str] = &["authorization", "proxy-authorization", "cookie", "set-cookie", "pass", "auth"];
+/// These hold a secret whatever it looks like.
+const SEED_NAMES: &[&str] = &["mnemonic", "seedphrase", "seed_phrase", "助记词"];
 /// In `{name: "X-Api-Key", value: …}` and in a form field, one of these says what the other holds.
 const NAMING_KEYS: [&str; 8] = ["name", "key", "type", "label", "field", "header", "selector", "element"];
 const VALUE_KEYS: [&str; 3] = ["value", "values", "text"];
@@ -39,9 +42,20 @@ fn mask_members(members: &mut Map<String, Value>) {
             .or(named.filter(|_| VALUE_KEYS.contains(&name.as_str())))
         {
             Some(secrecy) => hide(member, secrecy),
+            None if is_secret_number(name, member) => *member = MARKER.into(),
             None => mask_json(member),
         }
     }
+}
+
+/// As in `{"pin": 4821}`.
+fn is_secret_number(name: &str, value: &Value) -> bool {
+    let digits = match value {
+        Value::Number(number) => number.to_string(),
+        Value::String(text) if text.len() <= 24 && text.starts_with(|c: char| c.is_ascii_digit()) => text.clone(),
+        _ => return false,
+    };
+    numbers::find(&format!("{name}: {digits}")).iter().any(|secret| secret.start > name.len())
 }
 
 fn mask_items(items: &mut [Value]) {
@@ -79,7 +93,7 @@ enum Secrecy {
 }
 
 fn secrecy_of(name: &str) -> Option<Secrecy> {
-    if WHOLE_NAMES.iter().any(|whole| whole.eq_ignore_ascii_case(name)) {
+    if WHOLE_NAMES.iter().chain(SEED_NAMES).any(|whole| whole.eq_ignore_ascii_case(name)) {
         return Some(Secrecy::TextAndNumbers);
     }
     Label::ending(name).map(|label| if label.takes_numbers() { Secrecy::TextAndNumbers } else { Secrecy::Text })

@@ -85,6 +85,78 @@ fn labelled_values_are_masked_and_the_label_stays() {
 }
 
 #[test]
+fn pasted_formats_are_masked_whole() {
+    let seed = "legal winner thank year wave sausage worth useful legal winner thank yellow";
+    let numbered =
+        seed.split(' ').enumerate().map(|(n, word)| format!("{}. {word}", n + 1)).collect::<Vec<_>>().join("\n");
+    let hex = "4c0883a69102937d6231471b5dbb6204fe5129617082792ae468d01a3f362318";
+    for (template, secret) in [
+        ("seed phrase: @@", seed),
+        ("MNEMONIC=\"@@\"", seed),
+        ("助记词：@@，别外传", seed),
+        ("助记词：@@", "的 一 是 在 不 了 有 和 人 这 中 大"),
+        ("restore it: @@. Thanks", seed),
+        ("1. @@", &numbered[3..]),
+        ("My recovery phrase is @@", "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima"),
+        ("私钥：@@", &format!("0x{hex}")),
+        ("PK=@@", &format!("0x{hex}")),
+        ("加签 @@", &format!("SEC{hex}")),
+        ("EncodingAESKey: @@", RANDOM),
+        ("AK: abc SK: @@", &hex[..32]),
+        ("服务器密码我发你：@@", "Xk7dummyQ92"),
+        ("密码我改了，现在是 @@", "Xk7dummyQ92"),
+        ("密码用 @@ 登录", "Xk7dummyQ92"),
+        ("密码是@@", "swordfish"),
+        ("密码：@@", "我爱你1314"),
+        ("邮箱授权码：@@", "abcdefghijklmnop"),
+        ("账号：admin / @@", "Xk7dummyQ92"),
+        ("@@ 是密码", "Xk7dummyQ92"),
+        ("use @@ as the password", "Xk7dummyQ92"),
+        ("here's the password you asked for: @@", "Xk7dummyQ92"),
+        ("the password has been changed to @@", "Xk7dummyQ92"),
+        ("pw: @@", "Xk7dummyQ92"),
+        ("my password is @@.", "swordfish"),
+        ("my PIN is @@.", "4821"),
+        ("the pin for my card is @@", "4821"),
+        ("PIN码：@@", "482193"),
+        ("验证码是@@", "482193"),
+        ("SSN: @@", "078-05-1120"),
+        ("backup codes:\n@@", "1234-5678\n8765-4321"),
+        ("card @@ exp 12/29", "4111 1111 1111 1111"),
+        ("cvv @@", "123"),
+        ("amex @@", "378282246310005"),
+        ("我的是@@。", "11010519491231002X"),
+        ("pay to @@", "GB82 WEST 1234 5698 7654 32"),
+        ("AWS Secret Access Key [None]: @@", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
+        ("Access key ID,Secret access key\r\nid,@@\r\n", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
+        ("name,password,note\nmail,\"@@\",mine", "sword,fish"),
+        ("| 账号 | 密码 |\n|---|---|\n| ann | @@ |", "hunter2"),
+        ("db:\n  password: |\n    @@\n  port: 5", "first line\n    second"),
+        (r#"{"name": "DB_PASSWORD", "value": "@@"}"#, "swordfish"),
+        (r#"<add key="ApiToken" value="@@"/>"#, "abcdefghij"),
+        (r#"{"password": "@@"}"#, r#"ab\"cd"#),
+        ("root:@@@tcp(db:3306)/app", "sword@fish"),
+        ("postgres://app:@@@db/x", "12/cd+ef"),
+        ("smtp://me@x.example:@@@mail.example", "swordfish"),
+        ("db:5432:app:ann:@@", "swordfish"),
+        ("echo '@@' | sudo -S ls", "swordfish"),
+        ("mysql -p'@@' db", "two words"),
+        ("get(url, auth=('ann', '@@'))", "swordfish"),
+        ("password: @@\nport: 5", "correct horse battery staple"),
+        ("DB_PASSWORD=@@", "my dog has fleas"),
+        ("the passphrase is @@, keep it", "correct horse battery staple"),
+        ("wifi密码：@@，别外传", "Blue7 horse 99"),
+        ("password: @@", "it's4me"),
+        ("password: @@ is what I use", "hunter2"),
+        ("PGPASSWORD=@@ psql -h db", "swordfish"),
+    ] {
+        let masked = template.replacen("@@", MARKER, 1);
+        assert_eq!(mask(&template.replacen("@@", secret, 1)), masked);
+        assert_eq!(mask(&masked), masked);
+    }
+}
+
+#[test]
 fn hashes_paths_and_ordinary_names_are_untouched() {
     for text in [
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 and 55f5963a-8404-4472-a5e1-06b35f061b3f",
@@ -108,6 +180,12 @@ fn hashes_paths_and_ordinary_names_are_untouched() {
         "Pass `--password` explicitly, or `--token <token>` --another-long-option. | API key | `MISTRAL_API_KEY` |",
         "See [the password guide](https://x.example/v2) and https://x.example/bot<token>/getUpdates",
         "我忘记密码了，密码是什么？",
+        "token = tokens[i+1]\ntoken = tokens[i + 1]\nsecret = parts[-1]",
+        "boarding pass: AC1234. The token is base64-encoded. The password is SHA-256 hashed.",
+        "my password is too weak; the password is stored in plain text; 密码是bcrypt加密的，密码用AES256加密",
+        "set pin 13 high, LED_PIN = 13, pin to 2024.1; order 4111111111111112 at 1735689600000000; 0.4111111111111111",
+        "A seed phrase is the list that you write down and keep safe from other people always",
+        "| field | type |\n| password | string |\n| created_at | timestamp |",
     ] {
         assert_eq!(mask(text), text);
     }
@@ -135,9 +213,9 @@ fn json_is_masked_wherever_a_name_stands_beside_its_value() {
     mask_json(&mut value);
     assert_eq!(value, with(MARKER));
 
-    let mut value = json!({"STRIPE_KEY": RANDOM, "SORT_KEY": "name"});
+    let mut value = json!({"STRIPE_KEY": RANDOM, "SORT_KEY": "name", "pin": 4821, "mnemonic": ["legal"]});
     mask_json(&mut value);
-    assert_eq!(value, json!({"STRIPE_KEY": MARKER, "SORT_KEY": "name"}));
+    assert_eq!(value, json!({"STRIPE_KEY": MARKER, "SORT_KEY": "name", "pin": MARKER, "mnemonic": [MARKER]}));
 }
 
 proptest! {

@@ -1,5 +1,11 @@
 //! Tells a secret from the other things that follow a label.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern::compile;
+
 /// Letters of both cases and digits, changing often. A hash has one case, and a name has long runs.
 pub fn looks_generated(value: &str) -> bool {
     let classes: Vec<_> =
@@ -11,7 +17,8 @@ pub fn looks_generated(value: &str) -> bool {
 
 pub fn is_common_word(value: &str) -> bool {
     const WORDS: &str = "none null true false string required optional reset please what that this your empty unknown incorrect invalid expired \
-        undefined could would should must always never cannot there when where which with have does needs keep make only just";
+        undefined could would should must always never cannot there when where which with have does needs keep make only just \
+        i it is a an not no see same ask use enter type str text varchar bool boolean any await new if in at to";
     WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(value))
 }
 
@@ -38,7 +45,7 @@ pub fn is_path(value: &str) -> bool {
     rooted
         || relative
         || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\', ..])
-        || ["~/", "./", "../", "http://", "https://"].iter().any(|start| value.starts_with(start))
+        || ["~/", "./", "../", "http://", "https://", "@http"].iter().any(|start| value.starts_with(start))
 }
 
 /// `input(prompt)` and `argv[1]` are code; `Summer[2024]` is not.
@@ -48,7 +55,30 @@ pub fn is_code(value: &str) -> bool {
         let others = inside.bytes().filter(|byte| !is_name(*byte) && !b"()[],=".contains(byte)).count();
         name.bytes().all(is_name) && (others <= 1 || name.contains(['.', '_']))
     });
+    // The index or argument is a variable, as in `tokens[i+1]`.
+    static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"^[a-z][A-Za-z_.]*[(\[](?:[A-Za-z_.]+|-?\d\d?)(?:[-+*:,(\[\])]+(?:[A-Za-z_.]+|\d\d?)?)*$")
+    });
     let is_field =
         value.matches('.').count() >= 2 && value.bytes().all(is_name) && value.starts_with(char::is_lowercase);
-    is_call || is_field || value.starts_with("process.env") || value.starts_with("self.")
+    is_call || is_field || EXPRESSION.is_match(value) || value.starts_with("process.env") || value.starts_with("self.")
+}
+
+/// Says what kind of secret it is: `base64-encoded`, `AES-256`, `32-byte`.
+pub fn is_description(value: &str) -> bool {
+    static TERM: LazyLock<Regex> = LazyLock::new(|| {
+        let names = r"base-?(?:32|58|64)(?:url)?|(?:sha|aes|rsa|utf|[hre]s)-?(?:[1-38]|16|128|256|384|512|2048|4096)|md5|sm[234]|oauth-?2|argon2(?:id)?|pbkdf2|ed25519|x\.?509";
+        let sizes = r"\d{1,4}(?:-\d{1,3})?-(?:bit|byte|char|character|digit|hour|minute|day)s?";
+        compile(&format!(r"^(?i:(?:[a-z]+-)?(?:{names}|{sizes})(?:-[a-z]+)*)$"))
+    });
+    TERM.is_match(value)
+}
+
+pub fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Has a digit or a mark that words do not have.
+pub fn is_odd(value: &str) -> bool {
+    has_digit(value) || value.trim_end_matches(['!', '?']).contains(['!', '@', '#', '$', '%', '^', '*'])
 }

@@ -1,0 +1,58 @@
+//! Finds a wallet's seed phrase: by its label, or as twelve words in a row from the BIP-39 list.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use bip39::Language;
+use regex::Regex;
+
+use super::pattern::compile;
+
+const SHORTEST_PHRASE: usize = 12;
+/// Spaces, commas, quotes and the numbers of a list.
+const GAP: &str = r"(?:[\s,.)\d\x22'-]|(?u:[，、\u{3000}]))+";
+
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = listed_words(text);
+    secrets.extend(labelled(text));
+    secrets
+}
+
+/// After a label any words count: wallets have other lists, and people mistype.
+fn labelled(text: &str) -> Vec<Range<usize>> {
+    static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
+        let label = r"(?i:mnemonic|seed|(?:recovery|backup|secret|wallet)[ _-]?(?:phrase|words))|(?u:助记词|助記詞|恢复短语|种子短语)";
+        let link = r"(?u:[^\n:：=是]{0,24})(?:[:=]| is| are|(?u:：|是：?))[\s\d.)\x22'`\[*]*";
+        let english = format!(r"[A-Za-z]{{3,}}(?:{GAP}[a-z]{{3,}}){{11,24}}");
+        let chinese = r"(?u:\p{Han}(?:[ ，、]\p{Han}){11,23})";
+        compile(&format!("(?:{label}){link}({english}|{chinese})"))
+    });
+    static HINT: LazyLock<Regex> = LazyLock::new(|| compile("(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)"));
+    if !HINT.is_match(text) {
+        return Vec::new();
+    }
+    let is_prose = |phrase: &str| phrase.split(' ').any(|word| matches!(word, "the" | "and" | "for" | "with" | "your"));
+    let phrases = PHRASE.captures_iter(text).filter_map(|found| found.get(1));
+    phrases.filter(|phrase| !is_prose(phrase.as_str())).map(|phrase| phrase.range()).collect()
+}
+
+/// The list has no "the", "a", "to", "of" or "and", so no sentence has twelve of its words in a row.
+fn listed_words(text: &str) -> Vec<Range<usize>> {
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| compile(&format!(r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}")));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z]+"));
+    let is_listed = |word: &regex::Match| Language::English.find_word(&word.as_str().to_ascii_lowercase()).is_some();
+
+    let mut secrets = Vec::new();
+    for run in WORDS.find_iter(text) {
+        let words: Vec<_> = WORD.find_iter(run.as_str()).collect();
+        for phrase in words.split(|word| !is_listed(word)) {
+            // The usual test phrase repeats one word, but so does filler text.
+            let varies = phrase.iter().any(|word| word.as_str() != phrase[0].as_str());
+            if phrase.len() >= SHORTEST_PHRASE && varies {
+                secrets.push(run.start() + phrase[0].start()..run.start() + phrase[phrase.len() - 1].end());
+            }
+        }
+    }
+    secrets
+}
