@@ -1,4 +1,4 @@
-// The two sockets to clawhooks, one JSON object a line. Neither is a standard stream, so nothing
+// The two sockets to clawhooks, one JSON value a line. Neither is a standard stream, so nothing
 // that a hook or its children print can reach them.
 "use strict";
 
@@ -10,6 +10,8 @@ const EVENTS = 3;
 const TALK = 4;
 const NEWLINE = 10;
 const CHUNK_BYTES = 64 * 1024;
+// A hook may replace the global.
+const { stringify } = JSON;
 
 /**
  * Makes a function that takes bytes, which it does not keep, and calls `onMessage` for each line.
@@ -35,11 +37,15 @@ function splitter(onMessage) {
 }
 
 /** @param {string} json */
-function send(json) {
-  const line = json + "\n";
-  let written = writeSync(TALK, line);
-  if (written === Buffer.byteLength(line)) return;
-  for (const bytes = Buffer.from(line); written < bytes.length; ) written += writeSync(TALK, bytes, written);
+function sendJson(json) {
+  const bytes = Buffer.from(json + "\n");
+  let written = 0;
+  while (written < bytes.length) written += writeSync(TALK, bytes, written);
+}
+
+/** @param {unknown} message */
+function send(message) {
+  sendJson(stringify(message));
 }
 
 const talkBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -61,11 +67,11 @@ function readLine(socket, buffer, take) {
 
 /**
  * Sends a question and blocks until it is answered.
- * @param {object} question
+ * @param {unknown} question
  * @returns {any}
  */
 function ask(question) {
-  send(JSON.stringify(question));
+  send(question);
   let answer;
   readLine(
     TALK,
@@ -78,14 +84,21 @@ function ask(question) {
 /**
  * Takes events until clawhooks closes the socket. Node then exits once the hook's work is done.
  * @param {(message: any) => void} onMessage
+ * @param {(open: () => void) => void} schedule Opens the socket, after the first event.
  */
-function listen(onMessage) {
+function listen(onMessage, schedule) {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const take = splitter(onMessage);
-  const onread = { buffer, callback: (/** @type {number} */ length) => (take(buffer, length), true) };
+  const callback = (/** @type {number} */ length) => {
+    take(buffer, length);
+    return true;
+  };
   // A worker starts only because an event is waiting, which need not also wait for `net` to load.
   readLine(EVENTS, buffer, take);
-  setImmediate(() => new (require("node:net").Socket)({ fd: EVENTS, readable: true, writable: false, onread }));
+  schedule(() => {
+    const { Socket } = require("node:net");
+    return new Socket({ fd: EVENTS, readable: true, writable: false, onread: { buffer, callback } });
+  });
 }
 
-module.exports = { ask, listen, send };
+module.exports = { ask, listen, send, sendJson, stringify };

@@ -3,7 +3,7 @@
 // Packages and Node's own modules are left to Node.
 "use strict";
 
-const { dirname, extname, resolve } = require("node:path");
+const { dirname } = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const vm = require("node:vm");
 const { ask } = require("./channel.cjs");
@@ -22,7 +22,7 @@ const Module = require("node:module");
 
 /** @typedef {{module: vm.Module, loaded: Promise<void>}} Entry */
 
-/** @type {Map<string, Source | null>} By the path as it was written. */
+/** @type {Map<string, Source>} By importer and specifier. */
 const sources = new Map();
 /** @type {Set<string>} */
 const ownFiles = new Set();
@@ -34,29 +34,22 @@ const dependencies = new WeakMap();
 const mixed = new WeakMap();
 
 /**
- * The hook's own file at a path, if there is one.
- * @param {string} path
+ * The hook's own file that an import of a path means, if there is one.
+ * @param {string} specifier
+ * @param {string} from
  */
-function find(path) {
-  if (!sources.has(path)) {
-    /** @type {{source?: Source, error?: string}} */
-    const { source, error } = ask({ find: path });
-    if (error) throw new Error(error);
-    if (!source) return null;
-    if (source.needsHelpers) require("./helpers.cjs");
-    sources.set(path, source);
-    ownFiles.add(source.path);
-  }
-  return sources.get(path) ?? null;
-}
-
-/**
- * The file that a specifier means. As in Node, a trailing slash means the folder, and JavaScript prefers JavaScript.
- * @param {string} specifier @param {string} path @param {string} from
- */
-function findMeant(specifier, path, from) {
-  if (/(^|\/)\.{0,2}$/.test(specifier)) return find(resolve(path, "index")) ?? find(path);
-  return (from.endsWith("js") && !extname(path) ? find(`${path}.js`) : null) ?? find(path);
+function find(specifier, from) {
+  const key = `${from}\0${specifier}`;
+  const known = sources.get(key);
+  if (known) return known;
+  /** @type {{source?: Source, error?: string}} */
+  const { source, error } = ask({ import: { specifier, from } });
+  if (error) throw new Error(error);
+  if (!source) return undefined;
+  if (source.needsHelpers) require("./helpers.cjs");
+  sources.set(key, source);
+  ownFiles.add(source.path);
+  return source;
 }
 
 const isPath = (/** @type {string} */ specifier) => /^(\.\.?(\/|$)|\/|file:)/.test(specifier);
@@ -164,7 +157,7 @@ const nodeLoad = Module._load;
 Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Module | undefined} */ parent) {
   adjustNow(specifier.replace(/^node:/, ""));
   const from = parent?.filename;
-  const source = from && ownFiles.has(from) && isPath(specifier) && findMeant(specifier, resolve(dirname(from), specifier), from);
+  const source = from && ownFiles.has(from) && isPath(specifier) && find(specifier, from);
   return source ? requireOwn(source) : nodeLoad.apply(this, arguments);
 };
 
@@ -172,7 +165,7 @@ Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Modu
 async function importForeign(/** @type {string} */ specifier, /** @type {string} */ from) {
   if (Module.isBuiltin(specifier)) return synthetic({ ...require(specifier), default: require(specifier) });
   // What a package imports cannot be seen from here.
-  [...onLoad.keys()].forEach(adjustNow);
+  for (const name of onLoad.keys()) adjustNow(name);
   const { module } = commonJsScope(from);
   module._compile("module.exports = (specifier, options) => import(specifier, options)", from, "commonjs");
   return synthetic(await module.exports(specifier, specifier.endsWith(".json") ? { with: { type: "json" } } : {}));
@@ -242,7 +235,7 @@ async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]}
 
 async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {
   const url = isPath(specifier) ? new URL(specifier, pathToFileURL(from)) : undefined;
-  const source = url && findMeant(specifier, fileURLToPath(url), from);
+  const source = url && find(fileURLToPath(url), from);
   return source ? importOwn(source, chain, url.search + url.hash) : importForeign(specifier, from);
 }
 

@@ -2,8 +2,9 @@
 "use strict";
 
 const { inspect } = require("node:util");
-const { ask, listen, send } = require("./channel.cjs");
+const { ask, listen, send, sendJson, stringify } = require("./channel.cjs");
 const { load, whenLoaded } = require("./modules.cjs");
+const { enter, outsideCalls } = require("./running.cjs");
 
 /**
  * @typedef {object} Call
@@ -16,11 +17,9 @@ const { load, whenLoaded } = require("./modules.cjs");
 
 /** The id under which the worker says whether the hook has loaded. */
 const LOADING = 0;
-// A hook may replace the global.
-const { stringify } = JSON;
 
 /** @type {{handler: string, exports: string[][], maxAnswerBytes: number}} */
-const setup = ask({ setup: true });
+const setup = ask("setup");
 /** @type {unknown} */
 let cfg;
 
@@ -31,7 +30,7 @@ function describe(error) {
 }
 
 function fail(/** @type {number} */ id, /** @type {unknown} */ error) {
-  send(stringify({ id, error: describe(error) }));
+  send({ answer: { id, error: describe(error) } });
 }
 
 /** A value in a form that shows whether it has changed. */
@@ -66,28 +65,39 @@ async function answer(handler, { id, event, listsCfg, wantsResult }) {
       const now = context[name];
       if (name !== "cfg" && (Array.isArray(old) ? old[0] !== stringify(now) : old !== now)) changed[name] = now;
     }
-    for (const name of before.keys()) if (name !== "cfg" && context[name] === undefined) removed.push(name);
-    const json = stringify({ id, changed, removed, messages, result: wantsResult && result !== event ? result : null });
+    for (const name of before.keys()) {
+      if (name !== "cfg" && context[name] === undefined) removed.push(name);
+    }
+    const returned = wantsResult && result !== event ? result : null;
+    const json = stringify({ answer: { id, changed, removed, messages, result: returned } });
     if (Buffer.byteLength(json) < setup.maxAnswerBytes) return json;
-    return stringify({ id, oversized: true });
+    return stringify({ answer: { id, oversized: true } });
   } catch (error) {
-    return stringify({ id, error: `its result cannot be sent as JSON: ${error}` });
+    return stringify({ answer: { id, error: `its result cannot be sent as JSON: ${error}` } });
   }
 }
 
-/** A detached child would leave the process group, and so outlive clawhooks. */
-function keepChildrenInGroup(/** @type {any} */ children) {
+/** Reports each child, and keeps it in the process group: a detached one would outlive clawhooks. */
+function watchChildren(/** @type {any} */ children) {
   for (const name of ["spawnSync", "execSync", "execFileSync"]) {
     const run = children[name];
-    children[name] = (/** @type {any[]} */ ...args) => run(...args.map((arg) => (arg?.detached ? { ...arg, detached: false } : arg)));
+    children[name] = (/** @type {any[]} */ ...args) => {
+      send("startedProgram");
+      return run(...args.map((arg) => (arg?.detached ? { ...arg, detached: false } : arg)));
+    };
   }
   const { prototype } = children.ChildProcess;
-  const [{ spawn }, { kill }] = [prototype, process];
+  const { spawn } = prototype;
+  const { kill } = process;
   /** @type {Set<number>} */
   const undetached = new Set();
   prototype.spawn = function (/** @type {{detached?: boolean}} */ options) {
+    send("startedProgram");
     const result = spawn.call(this, { ...options, detached: false });
-    if (options.detached) undetached.add(this.once("exit", () => undetached.delete(this.pid)).pid);
+    if (options.detached) {
+      undetached.add(this.pid);
+      this.once("exit", () => undetached.delete(this.pid));
+    }
     return result;
   };
   // The hook may signal the group that it believes the child leads.
@@ -107,17 +117,20 @@ function handlerIn(/** @type {Record<string, any>} */ exports) {
 }
 
 async function main() {
-  whenLoaded("child_process", keepChildrenInGroup);
+  whenLoaded("child_process", watchChildren);
   const exports = await load(setup.handler);
   const handler = handlerIn(exports);
-  send(stringify({ id: LOADING, unusable: handler ? undefined : Object.keys(exports) }));
+  send({ answer: { id: LOADING, unusable: handler ? undefined : Object.keys(exports) } });
   if (!handler) return;
-  listen((/** @type {Call} */ call) => {
+  const receive = (/** @type {Call | "ping"} */ call) => {
+    if (call === "ping") return send("pong");
     cfg = call.cfg ?? cfg;
-    answer(handler, call).then(send, (error) => fail(call.id, error));
-  });
+    enter(call.id);
+    answer(handler, call).then(sendJson, (error) => fail(call.id, error));
+  };
+  listen(receive, (open) => setImmediate(() => outsideCalls(open)));
 }
 
 // With no listener for rejections, Node sends those here too.
-process.on("uncaughtException", (error) => send(stringify({ stray: describe(error) })));
+process.on("uncaughtException", (error) => send({ uncaught: describe(error) }));
 main().catch((error) => fail(LOADING, error));

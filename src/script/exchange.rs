@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::protocol::Said;
+use super::protocol::Answer;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Stage};
 use crate::hook::Flow;
@@ -39,21 +39,15 @@ pub fn completed(event: &Event, workspace: &Path) -> Event {
 }
 
 /// Makes the handler's edits to the event, and gives its verdict.
-pub fn apply(hook: &str, said: Said, event: &mut Event) -> Result<Flow> {
-    let removed = said.removed.into_iter().map(|name| (name, None));
-    for (name, value) in said.changed.into_iter().map(|(name, value)| (name, Some(value))).chain(removed) {
-        match (name.as_str(), value) {
-            ("content", value) if !value.as_ref().is_some_and(Value::is_string) => {
-                return Err(wrong_type("`context.content`", value.as_ref(), "a string"));
-            }
-            (BOOTSTRAP_FILES, Some(Value::Array(entries))) => set_bootstrap_files(hook, entries, event),
-            (BOOTSTRAP_FILES, value) => return Err(wrong_type("`context.bootstrapFiles`", value.as_ref(), "an array")),
-            (_, Some(value)) => event.context.set(&name, value),
-            (_, None) => event.context.remove(&name),
-        }
+pub fn apply(hook: &str, answer: Answer, event: &mut Event) -> Result<Flow> {
+    for (name, value) in answer.changed {
+        edit_context(hook, &name, Some(value), event)?;
     }
-    set_messages(said.messages, event)?;
-    match said.result {
+    for name in answer.removed {
+        edit_context(hook, &name, None, event)?;
+    }
+    set_messages(answer.messages, event)?;
+    match answer.result {
         Value::Object(result) => verdict(hook, &result, event),
         // An arrow function returns what `push` or an assignment gives, without meaning to.
         Value::Null | Value::Number(_) => Ok(Flow::Continue),
@@ -66,6 +60,20 @@ pub fn apply(hook: &str, said: Said, event: &mut Event) -> Result<Flow> {
             Ok(Flow::Continue)
         }
     }
+}
+
+/// `None` removes the field.
+fn edit_context(hook: &str, name: &str, value: Option<Value>, event: &mut Event) -> Result<()> {
+    match (name, value) {
+        ("content", value) if !value.as_ref().is_some_and(Value::is_string) => {
+            return Err(wrong_type("`context.content`", value.as_ref(), "a string"));
+        }
+        (BOOTSTRAP_FILES, Some(Value::Array(entries))) => set_bootstrap_files(hook, entries, event),
+        (BOOTSTRAP_FILES, value) => return Err(wrong_type("`context.bootstrapFiles`", value.as_ref(), "an array")),
+        (_, Some(value)) => event.context.set(name, value),
+        (_, None) => event.context.remove(name),
+    }
+    Ok(())
 }
 
 fn kind(value: &Value) -> &'static str {
@@ -107,7 +115,9 @@ fn set_messages(messages: Value, event: &mut Event) -> Result<()> {
         }
         event.messages.push(text);
     }
-    ignored.inspect(|kind| event.warn(format!("pushed {kind} to `event.messages`, which takes only strings")));
+    if let Some(kind) = ignored {
+        event.warn(format!("pushed {kind} to `event.messages`, which takes only strings"));
+    }
     Ok(())
 }
 
@@ -152,7 +162,8 @@ fn verdict(hook: &str, result: &Map<String, Value>, event: &mut Event) -> Result
     if let Some(key) = result.keys().find(|key| !RESULT_KEYS.contains(&key.as_str())) {
         let fix = match text::closest(key, RESULT_KEYS) {
             _ if key == "content" => "; to rewrite, change `event.context.content`".into(),
-            meant => meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?")),
+            Some(meant) => format!("; {}", text::did_you_mean(meant)),
+            None => String::new(),
         };
         event.warn(format!("returned `{}`, which is ignored{fix}", text::clip(key, 80)));
     }

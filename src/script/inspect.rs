@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::program::{File, Program};
+use super::file::File;
+use super::packages;
+use super::program::Program;
 use super::protocol::{export_paths, unusable_export};
-use super::resolve::{package_dirs, package_name, written_path};
+use super::resolve::Wanted;
 use super::source::{Format, Import, ImportKind, Source, extension};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{garbled, real_path};
+use crate::files::{file_name, garbled, real_path};
 
 #[derive(Default)]
 pub struct Findings {
@@ -21,7 +23,7 @@ pub struct Findings {
 /// Reads a handler and the files that it imports.
 pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
     let mut findings = Findings::default();
-    if let Err(problem) = findings.gather(&Program::read(handler, false), export) {
+    if let Err(problem) = findings.gather(&Program::read(handler), export) {
         findings.problems.push(problem);
     }
     findings
@@ -46,7 +48,9 @@ impl Findings {
             self.only_ours.extend(mislabelled(file, source));
             self.problems.extend(missing_packages(file));
             for import in &source.imports {
-                self.only_ours.extend(program.imported(file, import)?.and_then(|found| respelt(file, import, &found)));
+                if let Some(found) = program.imported(file, import)? {
+                    self.only_ours.extend(inexact_import(file, import, &found));
+                }
             }
         }
         Ok(())
@@ -73,28 +77,32 @@ impl Findings {
 
 /// The packages that a file cannot load without, and that are not there.
 pub fn missing_packages(file: &File) -> Vec<Diagnostic> {
-    let imports = file.source().into_iter().flat_map(|source| &source.imports);
-    imports
+    file.imports()
+        .iter()
         .filter(|import| import.kind == ImportKind::Static)
         .filter_map(|import| missing_package(file, import))
         .collect()
 }
 
 fn missing_package(importer: &File, import: &Import) -> Option<Diagnostic> {
-    let name = package_name(&import.specifier)?;
-    let is_installed = package_dirs(&importer.path).any(|dir| dir.join(name).exists());
+    let name = packages::name(&import.specifier)?;
+    if packages::find(name, &importer.path).is_some() {
+        return None;
+    }
     let problem = importer.problem(import, format!("the package `{name}` is not installed"));
-    (!is_installed).then(|| problem.fix(format!("run `npm install {name}` in the hook's folder")))
+    Some(problem.fix(format!("run `npm install {name}` in the hook's folder")))
 }
 
 /// Node's `import` takes only a file's exact name, and its `require` does not look for TypeScript.
-fn respelt(importer: &File, import: &Import, found: &File) -> Option<Diagnostic> {
-    let is_exact = real_path(&written_path(&import.specifier, &importer.path)?) == found.path;
+fn inexact_import(importer: &File, import: &Import, found: &File) -> Option<Diagnostic> {
+    let is_exact = real_path(&Wanted::of(import, &importer.path)?.path) == found.path;
     let node_finds_it =
         is_exact || (import.kind == ImportKind::Require && matches!(&*extension(&found.path), "js" | "json"));
+    if node_finds_it {
+        return None;
+    }
     let problem = importer.problem(import, format!("OpenClaw cannot resolve `{}`", import.specifier));
-    (!node_finds_it)
-        .then(|| problem.fix(format!("spell out the file's name, {}", crate::files::file_name(&found.path))))
+    Some(problem.fix(format!("spell out the file's name, {}", file_name(&found.path))))
 }
 
 fn mislabelled(file: &File, source: &Source) -> Option<Diagnostic> {

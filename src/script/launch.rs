@@ -1,6 +1,7 @@
 //! The settings with which a hook's workers are started.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -8,22 +9,28 @@ use crate::config::{Settings, is_variable};
 use crate::manifest::Manifest;
 
 const DEFAULT_MAX_MEMORY_MB: usize = 512;
+pub const MIN_PATIENCE: Duration = Duration::from_millis(100);
+const MAX_PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Launch {
     pub name: String,
     pub export: Option<String>,
     pub env: BTreeMap<String, String>,
     pub max_memory_mb: u64,
+    /// How long a guard or filter waits behind a blocked thread. The rest of its time is for another worker.
+    pub patience: Duration,
 }
 
 impl Launch {
     pub fn new(manifest: &Manifest, settings: &mut Settings) -> Self {
+        let timeout = settings.count("timeoutMs").map(|ms| Duration::from_millis(ms as u64));
         Self {
             name: manifest.name.clone(),
             export: manifest.export.clone(),
             env: settings.config().variables().clone().into_iter().chain(read_env(settings)).collect(),
             max_memory_mb: settings.count("maxMemoryMb").unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
+            patience: timeout.map_or(MAX_PATIENCE, |timeout| (timeout / 5).clamp(MIN_PATIENCE, MAX_PATIENCE)),
         }
     }
 }
@@ -31,18 +38,18 @@ impl Launch {
 fn read_env(settings: &mut Settings) -> BTreeMap<String, String> {
     const WANTED: &str = r#"names and their values, such as {"TOKEN": "…"}"#;
     let written: BTreeMap<String, Value> = settings.get("env", WANTED).unwrap_or_default();
-    let as_variable = |(name, value): (&String, &Value)| {
+    let mut env = BTreeMap::new();
+    for (name, value) in written {
         let text = match value {
-            Value::String(text) => text.clone(),
-            Value::Number(_) | Value::Bool(_) => value.to_string(),
-            _ => return None,
+            Value::String(text) => Some(text),
+            Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+            _ => None,
         };
-        is_variable(name, &text).then(|| (name.clone(), text))
-    };
-    let env: BTreeMap<_, _> = written.iter().filter_map(as_variable).collect();
-    if env.len() < written.len() {
-        settings.refuse("env", WANTED);
-        return BTreeMap::new();
+        let Some(text) = text.filter(|text| is_variable(&name, text)) else {
+            settings.refuse("env", WANTED);
+            return BTreeMap::new();
+        };
+        env.insert(name, text);
     }
     env
 }

@@ -40,106 +40,141 @@ impl Tail {
 
     /// The new lines, without their times.
     pub fn lines(&self) -> Vec<String> {
-        let added = |path: &Path, is_rotated: bool| {
-            let id = platform::file_id(&path.metadata().ok()?);
-            let seen = self.before.as_ref().filter(|before| platform::file_id(before) == id).map(|before| before.len());
-            let start = seen.or((!is_rotated).then_some(0))?;
-            Some(files::decode(files::read_bytes(path, 2 * MAX_BYTES).ok()??.get(start as usize..)?))
-        };
-        let text: String =
-            [added(&rotated(&self.path), true), added(&self.path, false)].into_iter().flatten().collect();
+        let mut text = String::new();
+        let older = rotated(&self.path);
+        if let Some(seen) = self.seen_in(&older) {
+            text += &text_after(&older, seen);
+        }
+        text += &text_after(&self.path, self.seen_in(&self.path).unwrap_or(0));
         text.lines().map(|line| line.get(TIME_BYTES..).unwrap_or(line).into()).collect()
     }
+
+    /// How long this file was at the mark, if it is the marked one.
+    fn seen_in(&self, path: &Path) -> Option<usize> {
+        let before = self.before.as_ref()?;
+        let is_same = platform::file_id(before) == platform::file_id(&path.metadata().ok()?);
+        is_same.then_some(before.len() as usize)
+    }
+}
+
+fn text_after(path: &Path, offset: usize) -> String {
+    let bytes = files::read_bytes(path, 2 * MAX_BYTES).ok().flatten().unwrap_or_default();
+    files::decode(bytes.get(offset..).unwrap_or_default())
 }
 
 fn rotated(path: &Path) -> PathBuf {
     path.with_added_extension("1")
 }
 
+/// Collects output until [`Log::write`].
 pub struct Log {
     path: PathBuf,
     program: Arc<Program>,
+    /// Whole lines that are not written yet. Only those are masked, so that no secret is cut in two first.
+    lines: Vec<u8>,
     /// The line that has not ended yet.
     partial: Vec<u8>,
     window_start: Instant,
     room: usize,
     dropped: usize,
-    /// The newest output, to explain a crash with.
-    pub last: String,
-    pub failure: Option<io::Error>,
+    last_written: String,
 }
 
 impl Log {
     pub fn new(path: PathBuf, program: Arc<Program>) -> Self {
-        let (window_start, room) = (Instant::now(), BYTES_PER_WINDOW);
-        Self { path, program, partial: Vec::new(), window_start, room, dropped: 0, last: String::new(), failure: None }
+        Self {
+            path,
+            program,
+            lines: Vec::new(),
+            partial: Vec::new(),
+            window_start: Instant::now(),
+            room: BYTES_PER_WINDOW,
+            dropped: 0,
+            last_written: String::new(),
+        }
     }
 
-    /// Takes output as it comes. Only whole lines are masked, so that no secret is cut in two first.
+    /// Takes output as it comes.
     pub fn take(&mut self, bytes: &[u8]) {
         if self.window_start.elapsed() > WINDOW {
-            (self.window_start, self.room) = (Instant::now(), BYTES_PER_WINDOW);
+            self.window_start = Instant::now();
+            self.room = BYTES_PER_WINDOW;
             self.tell_dropped();
         }
-        let mut lines = Vec::new();
-        let mut rest = bytes;
-        while !rest.is_empty() && self.room > 0 {
-            let end = memchr::memchr(b'\n', rest);
-            let line = &rest[..end.unwrap_or(rest.len())];
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.room == 0 {
+                self.dropped += piece.len();
+                continue;
+            }
+            let line = piece.strip_suffix(b"\n").unwrap_or(piece);
             let kept = line.len().min(MAX_LINE_BYTES - self.partial.len());
             self.partial.extend(&line[..kept]);
             self.dropped += line.len() - kept;
-            rest = &rest[end.map_or(rest.len(), |end| end + 1)..];
-            if end.is_some() {
+            if piece.ends_with(b"\n") {
                 self.room = self.room.saturating_sub(self.partial.len() + TIME_BYTES);
-                lines.append(&mut self.partial);
-                lines.push(b'\n');
+                self.lines.append(&mut self.partial);
+                self.lines.push(b'\n');
             }
         }
-        self.dropped += rest.len();
-        self.write(&String::from_utf8_lossy(&lines));
     }
 
-    /// Writes out a line that has no end yet.
-    pub fn flush(&mut self) {
+    /// Ends a line that has no end yet.
+    pub fn end_line(&mut self) {
         if !self.partial.is_empty() {
             self.take(b"\n");
         }
     }
 
-    fn tell_dropped(&mut self) {
-        if let dropped @ 1.. = std::mem::take(&mut self.dropped) {
-            self.write(&format!("[{dropped} bytes of output were dropped: too fast, or in too long a line]"));
-        }
-    }
-
-    fn write(&mut self, lines: &str) {
-        if lines.is_empty() {
-            return;
-        }
-        self.last = redact::mask(&trace::correct(&self.program, lines)).into();
-        let time = iso_time(&chrono::Utc::now());
-        let stamped: String = self.last.lines().map(|line| format!("{time} {}\n", text::printable(line))).collect();
-        if let Err(error) = append(&self.path, &stamped) {
-            self.failure =
-                Some(io::Error::other(format!("its log {} cannot be written: {error}", self.path.display())));
-        }
-    }
-}
-
-impl Drop for Log {
-    fn drop(&mut self) {
-        self.flush();
+    /// Notes that no more output will come.
+    pub fn close(&mut self) {
+        self.end_line();
         self.tell_dropped();
+    }
+
+    fn tell_dropped(&mut self) {
+        let dropped = std::mem::take(&mut self.dropped);
+        if dropped > 0 {
+            let notice = format!("[{dropped} bytes of output were dropped: too fast, or in too long a line]\n");
+            self.lines.extend(notice.as_bytes());
+        }
+    }
+
+    /// The newest output, to explain a crash with.
+    pub fn last_written(&self) -> &str {
+        self.last_written.trim()
+    }
+
+    /// Masks and writes the whole lines, on another thread.
+    pub async fn write(&mut self) -> io::Result<()> {
+        if self.lines.is_empty() {
+            return Ok(());
+        }
+        let lines = std::mem::take(&mut self.lines);
+        let (path, program) = (self.path.clone(), self.program.clone());
+        let (masked, written) = tokio::task::spawn_blocking(move || {
+            let masked = redact::mask(&trace::correct(&program, &String::from_utf8_lossy(&lines))).into_owned();
+            let written = append(&path, &masked);
+            (masked, written)
+        })
+        .await?;
+        self.last_written = masked;
+        written.map_err(|error| io::Error::other(format!("its log {} cannot be written: {error}", self.path.display())))
     }
 }
 
 /// Opens the file each time, because other workers and processes share it and may rotate it.
 fn append(path: &Path, lines: &str) -> io::Result<()> {
     match path.metadata() {
-        Ok(metadata) if metadata.len() >= MAX_BYTES => std::fs::rename(path, rotated(path))?,
+        Ok(metadata) if metadata.is_file() && metadata.len() >= MAX_BYTES => std::fs::rename(path, rotated(path))?,
         Err(error) if files::is_absent(&error) => path.parent().map_or(Ok(()), platform::create_private_dir)?,
         _ => {}
     }
-    platform::private_options().append(true).create(true).open(path)?.write_all(lines.as_bytes())
+    // Without `read`, opening a named pipe would wait for a reader.
+    let mut file = platform::private_options().read(true).append(true).create(true).open(path)?;
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file; remove it"));
+    }
+    let time = iso_time(&chrono::Utc::now());
+    let stamped: String = lines.lines().map(|line| format!("{time} {}\n", text::printable(line))).collect();
+    file.write_all(stamped.as_bytes())
 }

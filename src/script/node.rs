@@ -11,9 +11,10 @@ use crate::files::{self, stored};
 const OLDEST_VERSION: u32 = 20;
 const CHOICE: &str = "CLAWHOOKS_NODE";
 /// The first is the one to run.
-const WORKER_FILES: [(&str, &str); 4] = [
+const WORKER_FILES: [(&str, &str); 5] = [
     ("worker.cjs", include_str!("../../bundled/node/worker.cjs")),
     ("channel.cjs", include_str!("../../bundled/node/channel.cjs")),
+    ("running.cjs", include_str!("../../bundled/node/running.cjs")),
     ("modules.cjs", include_str!("../../bundled/node/modules.cjs")),
     ("helpers.cjs", include_str!("../../bundled/node/helpers.cjs")),
 ];
@@ -49,10 +50,11 @@ pub fn verify() -> Result<()> {
 pub fn worker_command(places: &Places) -> Result<[PathBuf; 3]> {
     // A folder for each version, since an older clawhooks may be running on the same state.
     static VERSION: LazyLock<String> = LazyLock::new(|| stored::digest(WORKER_FILES.map(|(_, text)| text).concat()));
-    let (node, dir) = (find()?, places.own("node").join(&VERSION[..12]));
+    let node = find()?;
+    let dir = places.own("node").join(&VERSION[..12]);
     for (name, text) in WORKER_FILES {
         let path = dir.join(name);
-        if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+        if !files::holds(&path, text) {
             files::write_private(&path, text.as_bytes())?;
         }
     }

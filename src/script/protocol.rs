@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::program::Program;
+use super::resolve::Wanted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 
 pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// The id under which the worker says whether the hook has loaded.
 pub const LOADING: u64 = 0;
+pub const PING: &[u8] = b"\"ping\"\n";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,17 +27,30 @@ pub struct Call<'a> {
 }
 
 /// Anything that the worker says.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Said {
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Message {
     /// It asks for [`setup`].
-    pub setup: bool,
-    /// It asks for the [`source`] at this path.
-    pub find: Option<PathBuf>,
-    /// An error that belongs to no call.
-    pub stray: Option<String>,
-    /// The call that the other fields answer.
-    pub id: Option<u64>,
+    Setup,
+    /// It asks for the [`source`] that an import means.
+    Import {
+        specifier: String,
+        from: PathBuf,
+    },
+    /// From now on, the code on its thread belongs to this call.
+    Running(u64),
+    /// That code has started another program.
+    StartedProgram,
+    Pong,
+    /// An error that nothing caught.
+    Uncaught(String),
+    Answer(Answer),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    pub id: u64,
     pub error: Option<String>,
     pub oversized: bool,
     /// The hook's exports, when none of them can be called.
@@ -46,24 +61,29 @@ pub struct Said {
     pub result: Value,
 }
 
-impl Said {
+impl Message {
     /// An answer that cannot be read, such as one that nests too deep, fails only its own call.
     pub fn parse(line: &str) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
-        struct Answer {
+        struct Envelope {
+            answer: OnlyId,
+        }
+        #[derive(Deserialize)]
+        struct OnlyId {
             id: u64,
         }
         crate::json::parse(line).or_else(|error| {
-            let Answer { id } = serde_json::from_str(line)?;
-            Ok(Self { id: Some(id), error: Some(format!("its result cannot be read: {error}")), ..Self::default() })
+            let Envelope { answer } = serde_json::from_str(line)?;
+            let error = Some(format!("its result cannot be read: {error}"));
+            Ok(Self::Answer(Answer { id: answer.id, error, ..Answer::default() }))
         })
     }
 }
 
-pub fn line(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(message)?;
+pub fn line(message: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(message).expect("all keys are strings");
     line.push(b'\n');
-    Ok(line)
+    line
 }
 
 /// Where in a module's exports the handler may be, best first. `default` is also `module.exports`.
@@ -89,22 +109,32 @@ pub fn unusable_export(handler: &Path, export: Option<&str>, exported: &[String]
         .fix(fix)
 }
 
-pub fn setup(program: &Program, export: Option<&str>) -> Value {
-    json!({"handler": program.handler.to_string_lossy(), "exports": export_paths(export), "maxAnswerBytes": MAX_ANSWER_BYTES})
+pub fn setup(program: &Program, export: Option<&str>) -> Vec<u8> {
+    line(&json!({
+        "handler": program.handler.to_string_lossy(),
+        "exports": export_paths(export),
+        "maxAnswerBytes": MAX_ANSWER_BYTES,
+    }))
 }
 
-pub fn source(program: &Program, written: &Path) -> Value {
-    let describe = || -> Result<Value> {
-        let Some(file) = program.find(written)? else { return Ok(Value::Null) };
-        let (source, required) = (file.source()?, program.required_modules(&file));
-        Ok(json!({
-            "path": file.path.to_string_lossy(),
-            "format": source.format,
-            "code": source.code,
-            "borrowed": source.borrowed,
-            "required": required.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
-            "needsHelpers": source.needs_helpers,
-        }))
-    };
-    describe().map_or_else(|problem| json!({"error": problem.to_string()}), |source| json!({"source": source}))
+/// The hook's own file that an import means. `null` leaves the import to Node.
+pub fn source(program: &Program, specifier: &str, from: &Path) -> Vec<u8> {
+    match describe_source(program, &Wanted::new(specifier, from)) {
+        Ok(source) => line(&json!({"source": source})),
+        Err(problem) => line(&json!({"error": problem.to_string()})),
+    }
+}
+
+fn describe_source(program: &Program, wanted: &Wanted) -> Result<Value> {
+    let Some(file) = program.find(wanted)? else { return Ok(Value::Null) };
+    let source = file.source()?;
+    let required = program.required_modules(&file);
+    Ok(json!({
+        "path": file.path.to_string_lossy(),
+        "format": source.format,
+        "code": source.code,
+        "borrowed": source.borrowed,
+        "required": required.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "needsHelpers": source.needs_helpers,
+    }))
 }

@@ -1,48 +1,69 @@
-//! Which file an import means.
+//! Which of a hook's own files an import means. The worker asks, so `check` and a run agree.
 
 use std::path::{Path, PathBuf};
 
-use super::source::{EXTENSIONS, extension, package_main};
+use super::source::{EXTENSIONS, Import, ImportKind, extension, package_main};
 use crate::files::user_path;
 
-const BUILTINS: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
-    diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process punycode \
-    querystring readline repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib";
-
-/// The path that a specifier spells, unless it names a package or is a URL.
-pub fn written_path(specifier: &str, importer: &Path) -> Option<PathBuf> {
-    let is_path = matches!(specifier.split('/').next(), Some("" | "." | "..")) && !specifier.contains(['?', '#', '%']);
-    is_path.then(|| user_path(specifier, importer.parent().unwrap_or(importer)))
+/// An import of a path.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    /// The path as it is spelt, made absolute.
+    pub path: PathBuf,
+    first_choice: Option<PathBuf>,
 }
 
-/// The files that a written path may mean, best first: itself, the TypeScript that it would be
-/// compiled from, itself with an extension, its package's `main`, and its index file.
-pub fn candidates(written: &Path) -> Vec<PathBuf> {
-    let given = extension(written);
-    let itself = EXTENSIONS.contains(&given.as_str()).then(|| written.to_owned());
-    let typescript = given.strip_suffix("js").map(|kind| written.with_extension(format!("{kind}ts")));
-    let extended = |stem: &Path| EXTENSIONS.map(|extension| stem.with_added_extension(extension));
-    let main = package_main(written)
-        .map(|main| user_path(main, written))
-        .filter(|main| main.starts_with(written) && main != written);
-    let inside = main.iter().flat_map(|main| candidates(main)).chain(extended(&written.join("index")));
-    itself.into_iter().chain(typescript).chain(extended(written)).chain(inside).collect()
+impl Wanted {
+    /// `specifier` is a plain path, not a URL.
+    pub fn new(specifier: &str, importer: &Path) -> Self {
+        let path = user_path(specifier, importer.parent().unwrap_or(importer));
+        // As in Node, a trailing slash means the folder, and JavaScript prefers JavaScript.
+        let first_choice = if matches!(specifier.rsplit('/').next(), Some("" | "." | "..")) {
+            Some(path.join("index"))
+        } else if extension(importer).ends_with("js") && path.extension().is_none() {
+            Some(path.with_extension("js"))
+        } else {
+            None
+        };
+        Self { path, first_choice }
+    }
+
+    /// `None` for a package, and for a URL that only Node can decode.
+    pub fn of(import: &Import, importer: &Path) -> Option<Self> {
+        let mut specifier = import.specifier.as_str();
+        if !matches!(specifier.split('/').next(), Some("" | "." | "..")) {
+            return None;
+        }
+        if import.kind != ImportKind::Require {
+            specifier = specifier.split(['?', '#']).next().filter(|path| !path.contains('%'))?;
+        }
+        Some(Self::new(specifier, importer))
+    }
+
+    /// The files that it may mean, best first.
+    pub fn candidates(&self) -> Vec<PathBuf> {
+        self.first_choice.iter().chain([&self.path]).flat_map(|path| candidates(path)).collect()
+    }
 }
 
-/// Whether a specifier names one of Node's own modules.
-pub fn is_builtin(specifier: &str) -> bool {
-    specifier.starts_with("node:") || BUILTINS.split(' ').any(|name| specifier.split('/').next() == Some(name))
-}
-
-/// The package that a specifier names, if it names one.
-pub fn package_name(specifier: &str) -> Option<&str> {
-    let parts = if specifier.starts_with('@') { 2 } else { 1 };
-    let name = specifier.match_indices('/').nth(parts - 1).map_or(specifier, |(end, _)| &specifier[..end]);
-    let is_other = name.is_empty() || name.starts_with(['.', '#']) || name.contains(':') || is_builtin(name);
-    (!is_other).then_some(name)
-}
-
-/// The `node_modules` folders that Node searches for a file's imports.
-pub fn package_dirs(importer: &Path) -> impl Iterator<Item = PathBuf> {
-    importer.ancestors().skip(1).map(|dir| dir.join("node_modules"))
+/// The path itself, the TypeScript that it would be compiled from, itself with an extension, its
+/// package's `main`, and its index file.
+fn candidates(path: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let given = extension(path);
+    if EXTENSIONS.contains(&given.as_str()) {
+        found.push(path.to_owned());
+    }
+    if let Some(kind) = given.strip_suffix("js") {
+        found.push(path.with_extension(format!("{kind}ts")));
+    }
+    found.extend(EXTENSIONS.map(|extension| path.with_added_extension(extension)));
+    if let Some(main) = package_main(path).map(|main| user_path(main, path))
+        && main.starts_with(path)
+        && main != path
+    {
+        found.extend(candidates(&main));
+    }
+    found.extend(EXTENSIONS.map(|extension| path.join("index").with_extension(extension)));
+    found
 }

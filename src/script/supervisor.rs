@@ -1,187 +1,201 @@
-//! The task that listens to one worker process for as long as it lives, and ends it.
+//! The task that talks to one worker process for as long as it lives, and ends it.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::{Notify, oneshot};
+use tokio::process::Child;
+use tokio::sync::mpsc::{UnboundedReceiver, WeakUnboundedSender};
+use tokio::sync::oneshot;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
 
+use super::launch::Launch;
 use super::log::Log;
 use super::program::Program;
-use super::protocol::{self, MAX_ANSWER_BYTES, Said};
+use super::protocol::{self, MAX_ANSWER_BYTES, Message};
+use super::shared::Shared;
 use super::trace;
 use crate::diagnostic::Diagnostic;
-use crate::platform::{Output, ProcessGroup, Socket};
-use crate::{redact, text};
+use crate::platform::{self, Output, Socket};
+use crate::text;
 
 /// How long a worker that is no longer needed may go on with work that its hook left running.
 const GRACE: Duration = Duration::from_secs(2);
-const MEMORY_CHECKS: Duration = Duration::from_millis(200);
+const MAX_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 /// A worker that has had no call for this many checks is looked at only rarely, so that an idle `serve` sleeps.
 const CHECKS_UNTIL_IDLE: u32 = 25;
-const IDLE_MEMORY_CHECKS: Duration = Duration::from_secs(30);
-const MAX_WARNINGS: usize = 5;
-
-/// What a worker's callers and its supervisor share.
-#[derive(Default)]
-pub struct Shared {
-    calls: Mutex<Calls>,
-    pub called: Notify,
-}
-
-#[derive(Default)]
-pub struct Calls {
-    pub waiting: HashMap<u64, oneshot::Sender<Said>>,
-    /// Why the worker is gone, once it is.
-    pub ended: Option<Diagnostic>,
-    /// Problems that belong to no call, until a report carries them.
-    pub warnings: Vec<String>,
-}
-
-impl Shared {
-    pub fn lock(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().expect("not poisoned")
-    }
-
-    fn warn(&self, warning: &str) {
-        let (warning, mut calls) = (text::clip(&redact::mask(warning), 1000).into_owned(), self.lock());
-        if calls.warnings.len() < MAX_WARNINGS && !calls.warnings.contains(&warning) {
-            calls.warnings.push(warning);
-        }
-    }
-}
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(30);
+const CHUNK_BYTES: usize = 64 << 10;
 
 pub struct Supervisor {
-    pub group: Arc<ProcessGroup>,
-    pub talk: BufReader<Socket>,
-    pub output: Output,
-    pub log: Log,
     pub shared: Arc<Shared>,
     pub program: Arc<Program>,
-    pub export: Option<String>,
-    pub max_memory_mb: u64,
+    pub launch: Launch,
+}
+
+pub struct Streams {
+    /// Calls and pings go here.
+    pub input: Socket,
+    /// The worker speaks here, and its questions are answered here.
+    pub talk: Socket,
+    /// What the hook prints.
+    pub output: Output,
+    /// Lines for `input`.
+    pub queued: UnboundedReceiver<Vec<u8>>,
+    pub pings: WeakUnboundedSender<Vec<u8>>,
+    /// Ends when nobody will call the worker again.
+    pub retired: oneshot::Receiver<()>,
 }
 
 impl Supervisor {
-    /// `retired` ends when nobody will call the worker again.
-    pub async fn run(mut self, mut child: tokio::process::Child, retired: oneshot::Receiver<()>) {
+    pub async fn run(self, mut child: Child, streams: Streams, mut log: Log) {
+        let Streams { input, talk, mut output, queued, pings, retired } = streams;
         let grace = async {
             let _ = retired.await;
-            tokio::time::sleep(GRACE).await;
+            sleep(GRACE).await;
         };
-        let verdict = tokio::select! {
-            verdict = self.listen() => verdict,
-            () = grace => Some(Diagnostic::new("its worker was stopped")),
-        };
-        self.group.kill();
-        let status = child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
-        self.drain_output();
-        let reason = verdict.unwrap_or_else(|| {
-            let last_words = text::clip(self.log.last.trim(), 500);
-            let last_words =
-                if last_words.is_empty() { String::new() } else { format!("; it last printed: {last_words}") };
-            Diagnostic::new(format!("its worker exited ({status}){last_words}"))
-        });
-        let mut calls = self.shared.lock();
-        if calls.waiting.is_empty() && calls.ended.is_none() {
-            calls.warnings.push(format!("between events, {}; the hook was loaded afresh", reason.message));
+        tokio::select! {
+            () = self.listen(BufReader::new(talk), &mut output, &mut log) => {}
+            _ = async { tokio::join!(feed(input, queued), self.watch(pings)) } => {}
+            () = grace => self.kill(Diagnostic::new("its worker was stopped")),
         }
-        calls.ended.get_or_insert(reason);
-        calls.waiting.clear();
+        self.shared.group.kill();
+        let status = child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        log.take(&platform::read_waiting(&output));
+        log.close();
+        self.write_log(&mut log).await;
+
+        let mut message = format!("its worker exited ({status})");
+        if !log.last_written().is_empty() {
+            message += &format!("; it last printed: {}", text::clip(log.last_written(), 500));
+        }
+        self.kill(Diagnostic::new(message));
     }
 
-    /// Goes on until the worker hangs up, or until there is a reason to kill it.
-    async fn listen(&mut self) -> Option<Diagnostic> {
-        let (mut line, mut chunk, mut has_output) = (Vec::new(), vec![0; 64 << 10], true);
-        let mut memory_checks = tokio::time::interval(MEMORY_CHECKS);
-        memory_checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut quiet_checks = 0;
+    /// If no call waits to hear the reason, the next report carries it.
+    fn kill(&self, reason: Diagnostic) {
+        let warning = format!("between events, {}; the hook was loaded afresh", reason.message);
+        if self.shared.kill(reason) && self.shared.calls().is_idle() {
+            self.shared.warn(&warning);
+        }
+    }
+
+    /// Looks for a blocked thread and for too much memory. It never ends.
+    async fn watch(&self, pings: WeakUnboundedSender<Vec<u8>>) {
+        let Launch { patience, max_memory_mb, .. } = self.launch;
+        let mut idle_checks = 0;
         loop {
-            let mut talk = (&mut self.talk).take((MAX_ANSWER_BYTES + 1).saturating_sub(line.len()) as u64);
-            tokio::select! {
-                read = talk.read_until(b'\n', &mut line) => {
-                    if read.is_err() || (line.len() <= MAX_ANSWER_BYTES && !line.ends_with(b"\n")) {
-                        return None;
-                    }
-                    match Said::parse(&String::from_utf8_lossy(&line)) {
-                        Ok(said) => self.hear(said).await?,
-                        Err(error) => return Some(Diagnostic::new(format!("its worker sent what cannot be read: {error}"))),
-                    }
-                    quiet_checks = 0;
-                    line.clear();
-                    line.shrink_to(chunk.len());
-                }
-                read = self.output.read(&mut chunk), if has_output => match read {
-                    Ok(length @ 1..) => self.log.take(&chunk[..length]),
-                    _ => has_output = false,
-                },
-                () = self.shared.called.notified(), if quiet_checks >= CHECKS_UNTIL_IDLE => {
-                    quiet_checks = 0;
-                    memory_checks.reset();
-                }
-                _ = memory_checks.tick() => {
-                    quiet_checks = if self.shared.lock().waiting.is_empty() { quiet_checks + 1 } else { 0 };
-                    if quiet_checks >= CHECKS_UNTIL_IDLE {
-                        memory_checks.reset_after(IDLE_MEMORY_CHECKS);
-                    }
-                    if self.group.leader_memory().is_some_and(|bytes| bytes >> 20 > self.max_memory_mb) {
-                        let problem = format!("its worker was killed for using over {} MiB of memory", self.max_memory_mb);
-                        return Some(Diagnostic::new(problem).fix("if the hook needs that much, raise its `maxMemoryMb`"));
-                    }
-                }
+            if idle_checks >= CHECKS_UNTIL_IDLE
+                && timeout(IDLE_CHECK_INTERVAL, self.shared.activity.notified()).await.is_ok()
+            {
+                idle_checks = 0;
+            }
+            sleep(MAX_CHECK_INTERVAL.min(patience / 4)).await;
+            idle_checks = if self.shared.calls().is_idle() { idle_checks + 1 } else { 0 };
+
+            self.shared.calls().release_bystanders();
+            self.shared.kill_if_needed(patience);
+            if self.shared.calls().start_ping()
+                && let Some(pings) = pings.upgrade()
+            {
+                let _ = pings.send(protocol::PING.into());
+            }
+            if self.shared.group.leader_memory().is_some_and(|bytes| bytes >> 20 > max_memory_mb) {
+                let problem =
+                    Diagnostic::new(format!("its worker was killed for using over {max_memory_mb} MiB of memory"));
+                self.kill(problem.fix("if the hook needs that much, raise its `maxMemoryMb`"));
             }
         }
     }
 
-    async fn hear(&mut self, said: Said) -> Option<()> {
-        if said.setup {
-            return self.reply(&protocol::setup(&self.program, self.export.as_deref())).await;
+    /// Goes on until the worker hangs up or talks nonsense.
+    async fn listen(&self, mut talk: BufReader<Socket>, output: &mut Output, log: &mut Log) {
+        let mut line = Vec::new();
+        let mut chunk = vec![0; CHUNK_BYTES];
+        let mut has_output = true;
+        loop {
+            let mut limited = (&mut talk).take((MAX_ANSWER_BYTES + 1).saturating_sub(line.len()) as u64);
+            tokio::select! {
+                read = limited.read_until(b'\n', &mut line) => {
+                    if read.is_err() || (line.len() <= MAX_ANSWER_BYTES && !line.ends_with(b"\n")) {
+                        return;
+                    }
+                    match Message::parse(&String::from_utf8_lossy(&line)) {
+                        Ok(message) => self.hear(message, &mut talk, output, log).await,
+                        Err(error) => return self.kill(Diagnostic::new(format!("its worker sent what cannot be read: {error}"))),
+                    }
+                    line.clear();
+                    line.shrink_to(CHUNK_BYTES);
+                }
+                read = output.read(&mut chunk), if has_output => match read {
+                    Ok(length @ 1..) => {
+                        log.take(&chunk[..length]);
+                        self.write_log(log).await;
+                    }
+                    _ => has_output = false,
+                },
+            }
         }
-        if let Some(path) = said.find {
-            return self.send_source(path).await;
-        }
-        // What a hook printed is in its log by the time its report is out.
-        self.drain_output();
-        if let Some(error) = said.error.as_ref().or(said.stray.as_ref()) {
-            self.log.take(format!("{error}\n").as_bytes());
-        }
-        if let Some(error) = &said.stray {
-            self.shared.warn(&format!("nothing caught this error: {}", trace::summarize(&self.program, error)));
-        }
-        if let Some(failure) = self.log.failure.take() {
-            self.shared.warn(&failure.to_string());
-        }
-        if let Some(caller) = said.id.and_then(|id| self.shared.lock().waiting.remove(&id)) {
-            let _ = caller.send(said);
-        }
-        Some(())
     }
 
-    async fn send_source(&mut self, path: PathBuf) -> Option<()> {
-        let program = self.program.clone();
-        let source = tokio::task::spawn_blocking(move || protocol::source(&program, &path)).await.ok()?;
-        self.reply(&source).await
+    async fn hear(&self, message: Message, talk: &mut BufReader<Socket>, output: &Output, log: &mut Log) {
+        // A write fails only if the worker is gone, which the next read shows.
+        match message {
+            Message::Setup => {
+                let _ = talk.write_all(&protocol::setup(&self.program, self.launch.export.as_deref())).await;
+            }
+            Message::Import { specifier, from } => {
+                let program = self.program.clone();
+                if let Ok(line) = spawn_blocking(move || protocol::source(&program, &specifier, &from)).await {
+                    let _ = talk.write_all(&line).await;
+                }
+            }
+            Message::Running(id) => self.shared.calls().heard_running(id),
+            Message::StartedProgram => self.shared.calls().heard_program_start(),
+            Message::Pong => self.shared.calls().heard_pong(),
+            Message::Uncaught(error) => {
+                self.shared.warn(&format!("nothing caught this error: {}", trace::summarize(&self.program, &error)));
+                self.catch_up_log(Some(&error), output, log).await;
+            }
+            Message::Answer(answer) => {
+                // What a hook printed is in its log by the time its report is out.
+                self.catch_up_log(answer.error.as_deref(), output, log).await;
+                self.shared.calls().heard_answer(answer);
+            }
+        }
     }
 
-    async fn reply(&mut self, answer: &Value) -> Option<()> {
-        self.talk.write_all(&protocol::line(answer).ok()?).await.ok()
+    async fn catch_up_log(&self, error: Option<&str>, output: &Output, log: &mut Log) {
+        log.take(&platform::read_waiting(output));
+        log.end_line();
+        if let Some(error) = error {
+            log.take(error.as_bytes());
+            log.end_line();
+        }
+        self.write_log(log).await;
     }
 
-    fn drain_output(&mut self) {
-        self.log.take(&crate::platform::read_waiting(&self.output));
-        self.log.flush();
+    async fn write_log(&self, log: &mut Log) {
+        if let Err(problem) = log.write().await {
+            self.shared.warn(&problem.to_string());
+        }
+    }
+}
+
+/// Callers do not write for themselves, since a deadline could cut a line in two.
+async fn feed(mut input: Socket, mut queued: UnboundedReceiver<Vec<u8>>) {
+    while let Some(line) = queued.recv().await {
+        if input.write_all(&line).await.is_err() {
+            return;
+        }
     }
 }
 
 impl Drop for Supervisor {
-    /// The Tokio runtime may end before the worker does.
+    /// This also runs if the Tokio runtime ends before the worker does.
     fn drop(&mut self) {
-        self.group.kill();
-        let mut calls = self.shared.lock();
-        calls.ended.get_or_insert_with(|| Diagnostic::new("its worker was stopped"));
-        calls.waiting.clear();
+        self.shared.group.kill();
+        self.shared.calls().fail_all();
     }
 }

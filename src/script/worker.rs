@@ -1,143 +1,169 @@
 //! A warm Node process with one hook loaded, as its callers see it.
 
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
-use tokio::io::{AsyncWriteExt, BufReader};
-use tokio::sync::{Mutex, oneshot};
-use tokio::task::JoinHandle;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::{JoinHandle, spawn_blocking};
 
+use super::calls::{Failure, Outcome, Terms};
+use super::launch::{Launch, MIN_PATIENCE};
 use super::log::{self, Log};
 use super::program::Program;
-use super::protocol::{self, Call, LOADING, MAX_ANSWER_BYTES, Said};
-use super::supervisor::{Shared, Supervisor};
-use super::{Launch, exchange, inspect, node, trace};
+use super::protocol::{self, Answer, Call, LOADING, MAX_ANSWER_BYTES};
+use super::shared::Shared;
+use super::supervisor::{Streams, Supervisor};
+use super::{exchange, inspect, node, trace};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::event::Event;
-use crate::files;
+use crate::event::{Event, Stage};
 use crate::hook::{Context, Services};
-use crate::platform::{self, ProcessGroup, Socket};
+use crate::{files, platform};
 
 /// Dropping it lets the process finish what it is doing, for a short while.
 pub struct Worker {
-    group: Arc<ProcessGroup>,
     shared: Arc<Shared>,
     program: Arc<Program>,
+    patience: Duration,
+    workspace: PathBuf,
+    workspace_id: Option<(u64, u64)>,
     input: Mutex<Input>,
-    next_id: AtomicU64,
     supervisor: JoinHandle<()>,
     _retire: oneshot::Sender<()>,
 }
 
 struct Input {
-    socket: Socket,
+    lines: mpsc::UnboundedSender<Vec<u8>>,
+    last_id: u64,
     /// Whose config the worker has.
     configured_by: Weak<Services>,
 }
 
-/// Kills the worker if a call is given up, which is what happens at its deadline.
-struct Deadline<'w>(Option<&'w Worker>);
+/// A call's future is dropped at its deadline, and this with it.
+struct AbandonOnDrop<'w> {
+    worker: &'w Worker,
+    id: u64,
+}
 
-impl Drop for Deadline<'_> {
+impl Drop for AbandonOnDrop<'_> {
     fn drop(&mut self) {
-        if let Some(worker) = self.0 {
-            let reason = "its worker was killed, because another event passed its deadline there";
-            worker.shared.lock().ended.get_or_insert_with(|| Diagnostic::new(reason));
-            worker.group.kill();
-        }
+        self.worker.shared.calls().abandon(self.id);
+        self.worker.shared.kill_if_needed(self.worker.patience);
     }
 }
 
 impl Worker {
     /// Starts Node in the workspace and waits until the hook has loaded.
     pub async fn start(launch: &Launch, program: &Arc<Program>, workspace: &Path, cx: &Context) -> Result<Self> {
-        let (places, checked, dir) = (cx.config().places().clone(), program.clone(), workspace.to_owned());
-        let prepared = tokio::task::spawn_blocking(move || {
-            checked.verify_packages(&dir)?;
-            files::create_dir(&dir)?;
-            node::worker_command(&places)
-        });
-        let command = prepared.await.map_err(Diagnostic::new)??;
-        let process = platform::spawn_tethered(&command, workspace, &launch.env)?;
+        let spawn = {
+            let places = cx.config().places().clone();
+            let (program, workspace, env) = (program.clone(), workspace.to_owned(), launch.env.clone());
+            move || -> Result<_> {
+                program.verify()?;
+                let command = node::worker_command(&places)?;
+                files::create_dir(&workspace)?;
+                Ok((folder_id(&workspace), platform::spawn_tethered(&command, &workspace, &env)?))
+            }
+        };
+        let (workspace_id, process) = spawn_blocking(spawn).await.map_err(Diagnostic::new)??;
 
-        let (shared, group) = (Arc::new(Shared::default()), Arc::new(process.group));
+        let shared = Arc::new(Shared::new(process.group));
+        let loaded = shared.expect(LOADING, Terms { may_repeat: false, patience: launch.patience });
+        let (lines, queued) = mpsc::unbounded_channel();
         let (retire, retired) = oneshot::channel();
-        let loaded = expect(&shared, LOADING);
-        let supervisor = Supervisor {
-            group: group.clone(),
-            talk: BufReader::new(process.talk),
+        let log = Log::new(log::file(cx.config().places(), &launch.name), program.clone());
+        let supervisor = Supervisor { shared: shared.clone(), program: program.clone(), launch: launch.clone() };
+        let streams = Streams {
+            input: process.input,
+            talk: process.talk,
             output: process.output,
-            log: Log::new(log::file(cx.config().places(), &launch.name), program.clone()),
-            shared: shared.clone(),
-            program: program.clone(),
-            export: launch.export.clone(),
-            max_memory_mb: launch.max_memory_mb,
+            queued,
+            pings: lines.downgrade(),
+            retired,
         };
         let worker = Self {
-            group,
             shared,
             program: program.clone(),
-            input: Mutex::new(Input { socket: process.input, configured_by: Weak::new() }),
-            next_id: AtomicU64::new(LOADING + 1),
-            supervisor: tokio::spawn(supervisor.run(process.child, retired)),
+            patience: launch.patience,
+            workspace: workspace.into(),
+            workspace_id,
+            input: Mutex::new(Input { lines, last_id: LOADING, configured_by: Weak::new() }),
+            supervisor: tokio::spawn(supervisor.run(process.child, streams, log)),
             _retire: retire,
         };
-        let failure = match worker.wait(loaded, async {}).await {
-            Ok(Said { unusable: None, .. }) => return Ok(worker),
-            Ok(Said { unusable: Some(exported), .. }) => {
+        let problem = match worker.wait(LOADING, loaded).await {
+            Ok(Answer { unusable: None, .. }) => return Ok(worker),
+            Ok(Answer { unusable: Some(exported), .. }) => {
                 protocol::unusable_export(&program.handler, launch.export.as_deref(), &exported)
             }
-            // Node does not say which line asked for a package.
-            Err(failure) if failure.message.contains("ERR_MODULE_NOT_FOUND") => {
-                program.files()?.iter().flat_map(|file| inspect::missing_packages(file)).next().unwrap_or(failure)
-            }
-            Err(failure) => failure,
+            Err(Failure::Final(problem) | Failure::Interrupted(problem)) => problem,
         };
-        worker.group.kill();
-        Err(failure)
+        worker.shared.kill(problem.clone());
+        if !problem.message.contains("ERR_MODULE_NOT_FOUND") {
+            return Err(problem);
+        }
+        // Node does not say which line asked for a package.
+        let files = program.loaded();
+        let missing = spawn_blocking(move || files.iter().flat_map(|file| inspect::missing_packages(file)).next());
+        Err(missing.await.ok().flatten().unwrap_or(problem))
     }
 
     /// Gives the hook an event. Calls may overlap.
-    pub async fn call(&self, event: &Event, cx: &Context) -> Result<Said> {
-        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let send = async {
-            let mut input = self.input.lock().await;
+    pub async fn call(&self, event: &Event, is_repeat: bool, cx: &Context) -> Outcome {
+        let terms = Terms {
+            may_repeat: event.stage().is_some_and(|stage| stage.is_guard() || stage == Stage::PostProcess),
+            // A repeated call has already lost part of its time.
+            patience: if is_repeat { MIN_PATIENCE.max(self.patience / 4) } else { self.patience },
+        };
+        let (id, outcome) = self.send(event, terms, cx);
+        self.wait(id, outcome).await
+    }
+
+    fn send(&self, event: &Event, terms: Terms, cx: &Context) -> (u64, Result<oneshot::Receiver<Outcome>, Failure>) {
+        let mut input = self.input.lock().expect("not poisoned");
+        input.last_id += 1;
+        let id = input.last_id;
+        let outcome = self.shared.expect(id, terms);
+        if outcome.is_ok() {
             let has_config = input.configured_by.as_ptr() == Arc::as_ptr(&cx.0);
             input.configured_by = Arc::downgrade(&cx.0);
-            let cfg = (!has_config).then(|| cx.config().get(&[]));
-            let call =
-                Call { id, event, cfg, lists_cfg: exchange::has_config(event), wants_result: event.stage().is_some() };
-            let line = protocol::line(&call).expect("an event serializes");
-            // A write fails only if the worker is gone, and then the supervisor says why.
-            let _ = input.socket.write_all(&line).await;
-        };
-        self.wait(expect(&self.shared, id), send).await
-    }
-
-    async fn wait(&self, answer: oneshot::Receiver<Said>, send: impl Future<Output = ()>) -> Result<Said> {
-        let mut deadline = Deadline(Some(self));
-        send.await;
-        let answer = answer.await;
-        deadline.0 = None;
-        match answer {
-            Err(_) => Err(self.shared.lock().ended.clone().unwrap_or_default()),
-            Ok(Said { error: Some(error), .. }) => Err(trace::summarize(&self.program, &error)),
-            Ok(Said { oversized: true, .. }) => {
-                let problem = format!("its result is too large: over the limit of {} MiB", MAX_ANSWER_BYTES >> 20);
-                Err(Diagnostic::new(problem).in_file(&self.program.handler).fix("write large data to a file"))
-            }
-            Ok(said) => Ok(said),
+            let call = Call {
+                id,
+                event,
+                cfg: if has_config { None } else { Some(cx.config().get(&[])) },
+                lists_cfg: exchange::has_config(event),
+                wants_result: event.stage().is_some(),
+            };
+            // This fails only if the worker is gone, and then the supervisor says why.
+            let _ = input.lines.send(protocol::line(&call));
         }
+        (id, outcome)
     }
 
-    pub fn is_alive(&self) -> bool {
-        self.shared.lock().ended.is_none()
+    async fn wait(&self, id: u64, outcome: Result<oneshot::Receiver<Outcome>, Failure>) -> Outcome {
+        let _abandon = AbandonOnDrop { worker: self, id };
+        let answer = outcome?.await.map_err(|_| Failure::Final(Diagnostic::new("its worker was stopped")))??;
+        if let Some(error) = &answer.error {
+            return Err(Failure::Final(trace::summarize(&self.program, error)));
+        }
+        if answer.oversized {
+            let message = format!("its result is too large: over the limit of {} MiB", MAX_ANSWER_BYTES >> 20);
+            let problem = Diagnostic::new(message).in_file(&self.program.handler);
+            return Err(Failure::Final(problem.fix("write large data to a file")));
+        }
+        Ok(answer)
+    }
+
+    /// A worker whose workspace was deleted or replaced still stands in the old folder, so it takes none.
+    pub fn takes_calls(&self) -> bool {
+        folder_id(&self.workspace) == self.workspace_id && self.shared.calls().takes_calls()
     }
 
     /// Passes on the problems that belong to no call.
     pub fn tell_warnings(&self, event: &mut Event) {
-        self.shared.lock().warnings.drain(..).for_each(|warning| event.warn(warning));
+        for warning in self.shared.take_warnings() {
+            event.warn(warning);
+        }
     }
 
     /// Closes the worker's input. The result ends when its process has.
@@ -146,12 +172,6 @@ impl Worker {
     }
 }
 
-/// Where the answer with this id will come. A worker that is gone gives none.
-fn expect(shared: &Shared, id: u64) -> oneshot::Receiver<Said> {
-    let ((sender, receiver), mut calls) = (oneshot::channel(), shared.lock());
-    if calls.ended.is_none() {
-        calls.waiting.insert(id, sender);
-        shared.called.notify_one();
-    }
-    receiver
+fn folder_id(dir: &Path) -> Option<(u64, u64)> {
+    Some(platform::file_id(&dir.metadata().ok()?))
 }

@@ -117,5 +117,5 @@ fn a_workspace_hook_does_not_restart_on_edited_packages() {
     hear(&mut server, json!({}), "approved");
     state.write("workspace/node_modules/words/index.js", "exports.word = 'edited';");
     server.dispatch("message:sent", json!({"exit": true}));
-    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("index.js: has changed since"));
+    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("words: has changed since"));
 }

@@ -47,6 +47,80 @@ fn at_the_deadline_the_whole_group_dies_and_nothing_is_replayed() {
 }
 
 #[test]
+fn a_promise_that_never_settles_keeps_its_worker() {
+    let (_state, mut server) = obedient(json!({"timeoutMs": 2500}));
+    let pid = order(&mut server, "")["messages"].clone();
+    assert_eq!(said(&order(&mut server, "await new Promise(() => {});"), "status"), "timeout");
+    assert_eq!(order(&mut server, "")["messages"], pid);
+}
+
+#[test]
+fn the_bystanders_of_a_bad_call_get_their_answer() {
+    let pause = "await new Promise((done) => setTimeout(done, 150));";
+    for (fault, status) in [
+        ("for (;;);".to_owned(), "timeout"),
+        (format!("{pause} for (;;) await null;"), "timeout"),
+        (format!("{START_CHILD} await new Promise(() => {{}});"), "timeout"),
+        (format!("{pause} process.exit(1);"), "failed"),
+    ] {
+        let state = with_script(&["pre-process"], json!({"timeoutMs": 4000}), OBEY);
+        let mut server = state.serve();
+        server.dispatch("pre-process", json!({"content": "warm up"}));
+        let mut bad_id = 0;
+        for number in 0..40 {
+            let code = match number {
+                20 => format!("fs.appendFileSync('calls', 'x'); {fault}"),
+                _ => format!("{pause} {pause}"),
+            };
+            let id = server.send(event("pre-process", &format!("s{number}"), json!({"content": "hi", "do": code})));
+            if number == 20 {
+                bad_id = id;
+            }
+        }
+        for _ in 0..40 {
+            let answer = server.receive();
+            let expected = if answer["id"] == bad_id { status } else { "ok" };
+            assert_eq!(said(&answer["result"], "status"), expected, "{fault}: {answer}");
+        }
+        assert_eq!(state.read("workspace/calls"), "x", "{fault}");
+    }
+}
+
+#[test]
+fn a_slow_synchronous_guard_finishes_while_others_go_round_it() {
+    let (state, mut server) = obedient(json!({}));
+    let slow = "fs.writeFileSync('started', ''); child.execSync('until [ -e go ]; do sleep 0.05; done');";
+    server.send(event("post-process", "slow", json!({"content": "text", "do": slow})));
+    wait_until("the slow call runs", || state.path("workspace/started").exists());
+    assert_eq!(said(&order(&mut server, ""), "status"), "ok");
+    state.write("workspace/go", "");
+    assert_eq!(said(&server.receive()["result"], "status"), "ok");
+}
+
+#[test]
+fn a_named_pipe_in_place_of_the_log_is_a_warning() {
+    let (state, mut server) = obedient(json!({}));
+    state.write("clawhooks/logs/other.log", "");
+    assert!(Command::new("mkfifo").arg(state.path("clawhooks/logs/it.log")).status().unwrap().success());
+    let report = order(&mut server, "console.log('hello');");
+    assert!(said(&report, "status") == "ok" && said(&report, "warnings").contains("not a regular file"), "{report}");
+}
+
+#[test]
+fn a_worker_follows_a_workspace_that_is_made_again() {
+    let (state, mut server) = obedient(json!({}));
+    order(&mut server, "");
+    for is_made_again in [true, false] {
+        std::fs::remove_dir_all(state.path("workspace")).unwrap();
+        if is_made_again {
+            state.write("workspace/other", "");
+        }
+        assert_eq!(said(&order(&mut server, "fs.writeFileSync('mark', 'here');"), "status"), "ok");
+        assert_eq!(state.read("workspace/mark"), "here");
+    }
+}
+
+#[test]
 fn no_process_outlives_us() {
     for is_killed in [true, false] {
         let (state, mut server) = obedient(json!({}));

@@ -6,13 +6,15 @@ use std::path::Path;
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::codegen::{Codegen, CodegenOptions};
-use oxc::diagnostics::Diagnostics;
 use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder};
-use oxc::span::{SourceType, Span};
+use oxc::span::SourceType;
 use oxc::transformer::{HelperLoaderMode, TransformOptions, Transformer};
 
-use super::{Format, Place, Source, exports, format_of, is_typescript, namespaces, nearest_json, promises, survey};
+use super::compiled::{Format, Source, format_of};
+use super::lines::Lines;
+use super::project::{is_typescript, nearest_json};
+use super::{exports, namespaces, promises, survey};
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_NESTING: usize = 10_000;
@@ -21,16 +23,16 @@ const STACK_PER_BYTE: usize = 4 << 10;
 /// The parser recurses without a limit, and an overflow would end the whole program. So it gets a
 /// stack in proportion to the text, of which only the part that it uses costs memory.
 pub fn compile(path: &Path, text: String, in_module_package: bool) -> Result<Source> {
-    let mut depths = text.bytes().scan(0usize, |depth, byte| {
-        *depth = match byte {
-            b'(' | b'[' | b'{' => *depth + 1,
-            b')' | b']' | b'}' => depth.saturating_sub(1),
-            _ => *depth,
-        };
-        Some(*depth)
-    });
-    if depths.any(|depth| depth > MAX_NESTING) {
-        return Err(Diagnostic::new(format!("brackets nest more than {MAX_NESTING} deep")));
+    let mut depth = 0usize;
+    for byte in text.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(Diagnostic::new(format!("brackets nest more than {MAX_NESTING} deep")));
+        }
     }
     let thread = std::thread::Builder::new().stack_size((text.len() * STACK_PER_BYTE).clamp(2 << 20, 1 << 30));
     std::thread::scope(|scope| {
@@ -40,7 +42,8 @@ pub fn compile(path: &Path, text: String, in_module_package: bool) -> Result<Sou
 }
 
 fn translate(path: &Path, text: &str, in_module_package: bool) -> Result<Source> {
-    let (allocator, lines) = (Allocator::default(), Lines::of(text));
+    let allocator = Allocator::default();
+    let lines = Lines::of(text);
     let source_type = SourceType::unambiguous().with_typescript(is_typescript(path));
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
@@ -123,33 +126,5 @@ fn export_erased_names(declared: Vec<String>, program: &Program, code: &mut Stri
     let erased = declared.iter().filter(|name| *name != "default" && !kept.contains(name));
     for (index, name) in erased.enumerate() {
         let _ = writeln!(code, "var __type{index}; export {{ __type{index} as {} }};", crate::text::quoted(name));
-    }
-}
-
-/// Turns offsets into lines and columns.
-pub struct Lines<'t> {
-    text: &'t str,
-    starts: Vec<usize>,
-}
-
-impl<'t> Lines<'t> {
-    fn of(text: &'t str) -> Self {
-        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
-        Self { text, starts: [0].into_iter().chain(after_breaks).collect() }
-    }
-
-    pub fn place(&self, span: Span) -> Place {
-        let offset = span.start as usize;
-        let line = self.starts.partition_point(|start| *start <= offset);
-        (line, self.text.get(self.starts[line - 1]..offset).map_or(0, |before| before.chars().count()) + 1)
-    }
-
-    fn refuse(&self, diagnostics: &Diagnostics) -> Result<()> {
-        let Some(error) = diagnostics.errors().next() else { return Ok(()) };
-        let label =
-            error.labels.iter().find(|label| label.primary()).or(error.labels.iter().max_by_key(|l| l.offset()));
-        let (line, column) = self.place(Span::empty(label.map_or(0, |label| label.offset())));
-        let problem = Diagnostic::new(format!("syntax error: {}", error.message)).at(line, column);
-        Err(problem.fix(error.help.as_deref().unwrap_or("correct the code at that line and column")))
     }
 }

@@ -60,7 +60,7 @@ fn declared<'p, 'a>(declaration: &'p Declaration<'a>) -> Vec<(String, Value<'p, 
     variables.declarations.iter().flat_map(of_one).collect()
 }
 
-/// See [`Source::callable`](super::Source::callable). `module.exports` counts as `default`, as it does in Node.
+/// Each way into the exports that may lead to a function. `module.exports` counts as `default`, as it does in Node.
 pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>> {
     let declarations = program.body.iter().filter_map(|statement| match statement {
         Statement::ExportDeclaration(export) => Some(&export.declaration),
@@ -78,7 +78,9 @@ pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>
                 other => found.add(default, other.as_expression().map_or(Value::Class, Value::Of)),
             },
             Statement::ExportDeclaration(export) => {
-                declared(&export.declaration).into_iter().for_each(|(name, value)| found.add(vec![name], value))
+                for (name, value) in declared(&export.declaration) {
+                    found.add(vec![name], value);
+                }
             }
             Statement::ExportNamedDeclaration(export) => {
                 for one in &export.specifiers {
@@ -87,7 +89,9 @@ pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>
                 }
             }
             Statement::ExportFromDeclaration(export) => {
-                export.specifiers.iter().for_each(|one| found.add(vec![one.exported.to_string()], Value::MayBeFunction))
+                for one in &export.specifiers {
+                    found.add(vec![one.exported.to_string()], Value::MayBeFunction);
+                }
             }
             Statement::ExportAllDeclaration(_) => found.is_open = true,
             Statement::ExpressionStatement(statement) => {

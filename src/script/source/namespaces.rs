@@ -63,6 +63,13 @@ impl Uses<'_> {
         self.open[..depth].iter().map(|block| block.name.clone()).collect()
     }
 
+    /// `{ name }` cannot become `{ Space.name }`, so it gets its key spelt out.
+    fn expand_shorthand(&mut self, used: &IdentifierReference) {
+        if self.owner(used).is_some() {
+            self.edits.push((used.span.start, format!("{}: ", used.name)));
+        }
+    }
+
     /// The namespace through which this use must go.
     fn owner(&self, used: &IdentifierReference) -> Option<String> {
         let symbol = self.scoping.get_reference(used.reference_id()).symbol_id();
@@ -80,16 +87,21 @@ impl<'a> Visit<'a> for Uses<'_> {
         if namespace.declare {
             return;
         }
-        let (name, start, edits) = (namespace.id.name.to_string(), self.statement, self.edits.len());
-        let dotted =
-            self.open.last().filter(|outer| outer.start == start).map(|outer| format!("{}.{name}", outer.reach));
-        let variable =
-            dotted.is_none().then(|| format!("const __namespace{start} = {{ get it() {{ return {name}; }} }}; "));
-        self.open.push(Block { name, start, reach: dotted.unwrap_or_else(|| format!("__namespace{start}.it")) });
+        let name = namespace.id.name.to_string();
+        let start = self.statement;
+        let edits_before = self.edits.len();
+        // The `B` of `namespace A.B` is reached through `A`.
+        let outer = self.open.last().filter(|outer| outer.start == start);
+        let needs_variable = outer.is_none();
+        let reach = match outer {
+            Some(outer) => format!("{}.{name}", outer.reach),
+            None => format!("__namespace{start}.it"),
+        };
+        self.open.push(Block { name: name.clone(), start, reach });
         walk::walk_ts_namespace_declaration(self, namespace);
         self.open.pop();
-        if self.edits.len() > edits {
-            self.edits.extend(variable.map(|variable| (start, variable)));
+        if needs_variable && self.edits.len() > edits_before {
+            self.edits.push((start, format!("const __namespace{start} = {{ get it() {{ return {name}; }} }}; ")));
         }
     }
 
@@ -103,7 +115,9 @@ impl<'a> Visit<'a> for Uses<'_> {
             let is_mutable =
                 matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
             for binding in exported_bindings(&export.declaration) {
-                self.mutable.extend(is_mutable.then(|| (binding.symbol_id(), namespace.reach.clone())));
+                if is_mutable {
+                    self.mutable.insert(binding.symbol_id(), namespace.reach.clone());
+                }
                 self.exports.entry(self.path(self.open.len())).or_default().insert(binding.name.to_string());
             }
         }
@@ -112,18 +126,20 @@ impl<'a> Visit<'a> for Uses<'_> {
 
     fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
         if let (true, Expression::Identifier(used)) = (property.shorthand, &property.value) {
-            self.edits.extend(self.owner(used).map(|_| (used.span.start, format!("{}: ", used.name))));
+            self.expand_shorthand(used);
         }
         walk::walk_object_property(self, property);
     }
 
     fn visit_assignment_target_property_identifier(&mut self, target: &AssignmentTargetPropertyIdentifier<'a>) {
         let used = &target.binding;
-        self.edits.extend(self.owner(used).map(|_| (used.span.start, format!("{}: ", used.name))));
+        self.expand_shorthand(used);
         walk::walk_assignment_target_property_identifier(self, target);
     }
 
     fn visit_identifier_reference(&mut self, used: &IdentifierReference<'a>) {
-        self.edits.extend(self.owner(used).map(|owner| (used.span.start, format!("{owner}."))));
+        if let Some(owner) = self.owner(used) {
+            self.edits.push((used.span.start, format!("{owner}.")));
+        }
     }
 }

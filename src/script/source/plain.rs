@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Source, format_of, is_typescript};
+use super::compiled::{Source, format_of};
+use super::project::is_typescript;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub fn compile(path: &Path, code: String, in_module_package: bool) -> Result<Source> {

@@ -94,10 +94,12 @@ impl Search<'_> {
     }
 
     fn inside_function(&mut self, is_async: bool, walk: impl FnOnce(&mut Self)) {
-        let outside = (self.can_wait, self.in_callback);
-        (self.can_wait, self.in_callback) = (is_async || !self.in_callback, false);
+        let Self { can_wait, in_callback, .. } = *self;
+        self.can_wait = is_async || !in_callback;
+        self.in_callback = false;
         walk(self);
-        (self.can_wait, self.in_callback) = outside;
+        self.can_wait = can_wait;
+        self.in_callback = in_callback;
     }
 }
 

@@ -6,8 +6,9 @@ use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::Scoping;
 use oxc::span::{GetSpan, Span};
 
-use super::compile::Lines;
-use super::{Import, ImportKind, Place};
+use super::builtins::is_builtin;
+use super::compiled::{Import, ImportKind, Place};
+use super::lines::Lines;
 use crate::diagnostic::{Diagnostic, Result};
 
 const COMMONJS_VARIABLES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
@@ -108,8 +109,7 @@ impl<'l> Written<'l> {
             Diagnostic::new(message).at(line, column)
         };
         let is_erased = |span: Span| static_imports(compiled).all(|kept| kept.span != span);
-        let erased =
-            self.imports.iter().filter(|(span, name)| is_erased(*span) && !crate::script::resolve::is_builtin(name));
+        let erased = self.imports.iter().filter(|(span, name)| is_erased(*span) && !is_builtin(name));
         let imports = erased.map(|(span, name)| {
             at(*span, format!("OpenClaw would try to load `{name}`, from which no value is used"))
                 .fix("write `import type`, or remove the import")
