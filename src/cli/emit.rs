@@ -81,7 +81,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
 }
 
 fn read_context(written: &str) -> Result<Map<String, Value>> {
-    match json::parse_json5(written).map_err(|problem| problem.in_file("--context"))? {
+    match json5::parse(written).map_err(|problem| problem.in_file("--context"))? {
         Value::Object(fields) => Ok(fields),
         _ => Err(Diagnostic::new("--context is not an object").fix(r#"write it as '{"content": "hello"}'"#)),
     }

@@ -8,23 +8,18 @@ use crate::files::user_path;
 #[derive(Clone, Debug)]
 pub struct Places {
     state: PathBuf,
-    config_file: PathBuf,
+    pub(crate) config_file: PathBuf,
+    /// What `~` means in the config, where that is not the user's home.
+    pub(crate) home: Option<PathBuf>,
+    /// The default agent's workspace, where the environment names one.
+    pub(crate) workspace: Option<PathBuf>,
 }
 
 impl Places {
     /// This state folder and the `openclaw.json` in it, whatever the environment says.
     pub fn new(state_dir: impl AsRef<Path>) -> Self {
-        let state = absolute(state_dir);
-        Self { config_file: state.join("openclaw.json"), state }
-    }
-
-    /// OpenClaw's places: the state folder is `state_dir`, else `OPENCLAW_STATE_DIR`, else
-    /// `~/.openclaw`; the config is `OPENCLAW_CONFIG_PATH`, else `openclaw.json` in that folder.
-    pub fn from_env(state_dir: Option<&Path>) -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let state = state_dir.map(Path::to_owned).or_else(|| variable("OPENCLAW_STATE_DIR"));
-        let places = Self::new(state.unwrap_or_else(|| "~/.openclaw".into()));
-        Self { config_file: variable("OPENCLAW_CONFIG_PATH").map_or(places.config_file, absolute), ..places }
+        let state = user_path(state_dir, &std::env::current_dir().unwrap_or_default());
+        Self { config_file: state.join("openclaw.json"), state, home: None, workspace: None }
     }
 
     /// The state folder.
@@ -42,6 +37,18 @@ impl Places {
         self.config_file.parent().unwrap_or(&self.state)
     }
 
+    /// Resolves a path from the config: `~` is the home folder, and a relative one starts at the config's folder.
+    pub fn resolve(&self, written: impl AsRef<Path>) -> PathBuf {
+        match (written.as_ref().strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => user_path(rest, home),
+            _ => user_path(written, self.config_dir()),
+        }
+    }
+
+    pub(crate) fn default_workspace(&self) -> PathBuf {
+        self.workspace.clone().unwrap_or_else(|| self.state.join("workspace"))
+    }
+
     /// A file or folder of our own, under `<state>/clawhooks/`.
     pub fn own(&self, name: impl AsRef<Path>) -> PathBuf {
         self.state.join("clawhooks").join(name)
@@ -51,8 +58,4 @@ impl Places {
     pub fn managed_hooks(&self) -> PathBuf {
         self.state.join("hooks")
     }
-}
-
-fn absolute(path: impl AsRef<Path>) -> PathBuf {
-    user_path(path, &std::env::current_dir().unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Config;
+use super::data::Config;
 use crate::diagnostic::Diagnostic;
 use crate::{json, text};
 
@@ -18,6 +18,7 @@ pub struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
+    /// The settings in `entry`, whose dotted path in the config is `location`.
     pub fn new(config: &'a Config, location: String, entry: &'a Value) -> Self {
         Self { config, location, entry, known: Vec::new(), problems: Vec::new() }
     }
@@ -27,6 +28,7 @@ impl<'a> Settings<'a> {
         Self::new(config, format!("hooks.internal.entries.{key}"), config.entry(key))
     }
 
+    /// The whole config.
     pub fn config(&self) -> &'a Config {
         self.config
     }
@@ -35,7 +37,7 @@ impl<'a> Settings<'a> {
     pub fn get<T: DeserializeOwned>(&mut self, name: &'static str, wanted: &str) -> Option<T> {
         self.known.push(name);
         let value = Some(json::member(self.entry, name)).filter(|value| !value.is_null())?;
-        // `${VAR}` can only give text, so "15" and "true" count as what they spell.
+        // `${VAR}` can only give text, so "15" counts as what it spells.
         let spelled = || serde_json::from_str(&value.as_str()?.to_lowercase()).ok();
         // JavaScript does not tell 15.0 from 15.
         let whole = || T::deserialize(Value::from(value.as_f64().filter(|number| number.fract() == 0.0)? as i64)).ok();
@@ -48,7 +50,12 @@ impl<'a> Settings<'a> {
 
     /// A true or false setting.
     pub fn flag(&mut self, name: &'static str) -> Option<bool> {
-        self.get(name, "true or false")
+        let value: Value = self.get(name, "")?;
+        let flag = json::boolean(&value);
+        if flag.is_none() {
+            self.refuse(name, "true or false");
+        }
+        flag
     }
 
     /// A whole number above zero.
@@ -91,12 +98,12 @@ impl<'a> Settings<'a> {
             if self.known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
                 continue;
             }
-            let fix = match text::closest(name, self.known.iter().copied()) {
-                Some(meant) if only_ours || strsim::damerau_levenshtein(name, meant) <= 2 => {
-                    format!("did you mean `{meant}`?")
-                }
-                _ if only_ours => format!("remove it; this hook takes {}", self.known.join(", ")),
-                _ => continue,
+            let known = self.known.iter().copied();
+            let meant = if only_ours { text::closest(name, known) } else { text::near_miss(name, known) };
+            let fix = match meant {
+                Some(meant) => text::did_you_mean(meant),
+                None if only_ours => format!("remove it; this hook takes {}", self.known.join(", ")),
+                None => continue,
             };
             self.problems.push(self.config.problem(&format!("{}.{name}", self.location), "does nothing").fix(fix));
         }

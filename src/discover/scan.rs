@@ -136,7 +136,7 @@ pub fn looks_like_hook(dir: &Path) -> bool {
 /// The folders that a `package.json` declares, if it is a pack's.
 fn pack_members(package: &Path) -> Result<Option<Vec<String>>> {
     let text = files::read_text(package, manifest::MAX_BYTES)?.unwrap_or_default();
-    let parsed = json::parse_json5(&text).in_file(package)?;
+    let parsed = json5::parse(&text).in_file(package)?;
     let members = parsed["openclaw"]["hooks"].as_array().filter(|members| !members.is_empty());
     Ok(members.map(|members| members.iter().filter_map(|member| Some(member.as_str()?.trim().into())).collect()))
 }

@@ -90,7 +90,12 @@ impl<'de> Deserialize<'de> for Fields {
 
 impl<'de> Deserialize<'de> for Field {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Box::<RawValue>::deserialize(deserializer).map(|json| Self { json: json.into(), ..Self::default() })
+        let mut json = Box::<RawValue>::deserialize(deserializer)?;
+        // The text is passed on in one line. In JSON, a line break can only stand between tokens.
+        if memchr::memchr2(b'\n', b'\r', json.get().as_bytes()).is_some() {
+            json = RawValue::from_string(json.get().replace(['\n', '\r'], " ")).map_err(serde::de::Error::custom)?;
+        }
+        Ok(Self { json: json.into(), ..Self::default() })
     }
 }
 

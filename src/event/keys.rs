@@ -8,7 +8,7 @@ pub const EVERY_EVENT: &str = "*";
 /// Each family subscribes to all its events.
 pub const FAMILIES: [&str; 5] = ["command", "session", "agent", "gateway", "message"];
 
-/// OpenClaw's own events.
+/// The events that are not stages.
 pub const EVENTS: [&str; 15] = [
     "command:new",
     "command:reset",
@@ -29,6 +29,7 @@ pub const EVENTS: [&str; 15] = [
 
 /// A point in a turn at which hooks may change what happens next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stage {
     /// `pre-process`: rewrite, block, reply or ask to confirm, before the model sees a message.
     PreProcess,
@@ -76,7 +77,12 @@ impl Stage {
         Self::ALL.into_iter().find(|stage| stage.key() == key)
     }
 
-    /// Whether a hook that fails here blocks.
+    /// Whether a hook can stop what passes here.
+    pub fn can_block(self) -> bool {
+        self.is_guard() || self == Self::PostProcess
+    }
+
+    /// Whether a hook that fails here blocks, unless its settings say otherwise.
     pub fn is_guard(self) -> bool {
         matches!(self, Self::PreProcess | Self::BeforeToolCall)
     }
@@ -94,7 +100,7 @@ pub fn is_known(key: &str) -> bool {
 /// The problem with a key that is not [known](is_known).
 pub fn unknown(key: &str) -> Diagnostic {
     let every = || format!("the events are {}", known().collect::<Vec<_>>().join(", "));
-    let fix = suggest(key).map_or_else(every, |meant| format!("did you mean `{meant}`?"));
+    let fix = suggest(key).map_or_else(every, crate::text::did_you_mean);
     Diagnostic::new(format!("unknown event `{}`: no host emits it", crate::text::clip(key, 100))).fix(fix)
 }
 
@@ -127,7 +133,7 @@ pub fn suggest(key: &str) -> Option<&'static str> {
     ];
     let key = key.to_lowercase();
     let family = FAMILIES.into_iter().find(|family| key.strip_suffix(":*") == Some(family));
-    let typo = || known().find(|known| strsim::damerau_levenshtein(&key, known) <= 2);
+    let typo = || crate::text::near_miss(&key, known());
     let intent = || BY_WORDS.iter().find(|(words, _)| words.iter().all(|word| key.contains(word))).map(|row| row.1);
     if key.len() > 100 {
         return None;

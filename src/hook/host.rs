@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 
-use super::HookError;
+/// Any error. Its text becomes the `reason` in the report.
+pub type HookError = Box<dyn std::error::Error + Send + Sync>;
 
 /// The agent host, as hooks see it. Without one, boot-md records that it could not run, and
 /// session-memory names its notes by itself.
@@ -41,7 +42,7 @@ pub struct HostRequest {
 
 /// The error when nothing can serve a request.
 #[derive(Debug)]
-pub(crate) struct NoHost;
+pub struct NoHost;
 
 impl fmt::Display for NoHost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,123 +1,17 @@
-//! The trait that every hook implements.
+//! The trait that every hook implements, and all that a hook may use.
 
+mod adapter;
 mod context;
+mod contract;
 mod host;
+mod observation;
 
-use futures_util::future::BoxFuture;
-
+pub use adapter::{Adapter, PlainAdapter};
+pub(crate) use adapter::shell_command;
 pub use context::Context;
-pub(crate) use context::{Services, Tasks};
-pub(crate) use host::{DynHost, NoHost};
-pub use host::{Host, HostRequest};
-
-use crate::event::Event;
-use crate::manifest::Manifest;
-
-/// Any error. Its text becomes the `reason` in the report.
-pub type HookError = Box<dyn std::error::Error + Send + Sync>;
-
-/// Code that runs when something happens in an agent host.
-///
-/// Hooks run in turn, and each sees the edits of those before it. The dispatcher looks after the
-/// rest: if a hook fails, panics or passes its deadline, its edits are dropped and the report says
-/// so. On a guard stage (`pre-process`, `before_tool_call`) that blocks; elsewhere the next hook runs.
-///
-/// Calls for different sessions may overlap. A deadline can stop a hook only where it awaits, so
-/// slow synchronous work belongs in [`Context::blocking`].
-///
-/// ```
-/// use clawhooks::{Context, Event, Flow, Hook, HookError, Manifest};
-///
-/// struct Footer(Manifest);
-///
-/// impl Hook for Footer {
-///     fn manifest(&self) -> &Manifest {
-///         &self.0
-///     }
-///
-///     async fn handle(&self, event: &mut Event, _: &Context) -> Result<Flow, HookError> {
-///         let reply = event.content().ok_or("no content")?;
-///         event.context.set("content", format!("{reply}\n(sent by a bot)"));
-///         Ok(Flow::Continue)
-///     }
-/// }
-///
-/// let hook = Footer(Manifest::new("footer", ["post-process"]));
-/// ```
-pub trait Hook: Send + Sync + 'static {
-    /// The hook's name and the events that it listens to.
-    fn manifest(&self) -> &Manifest;
-
-    /// Handles one event. The future is dropped at the deadline.
-    fn handle(&self, event: &mut Event, cx: &Context) -> impl Future<Output = Result<Flow, HookError>> + Send;
-
-    /// Finishes any work that events have left running. [`Runtime::shutdown`](crate::Runtime::shutdown) waits for it.
-    fn shutdown(&self) -> impl Future<Output = ()> + Send {
-        async {}
-    }
-}
-
-/// What a hook wants to happen next. [`Stage`](crate::Stage) says which stage allows what; any other
-/// wish is ignored, with a warning in the report.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Flow {
-    /// Go on.
-    Continue,
-    /// There was nothing to do, for this reason. Go on.
-    Skip(String),
-    /// Stop the message, tool call or reply, for this reason.
-    Block(String),
-    /// Answer with this text, in place of the model.
-    Reply(String),
-    /// Ask the person this question first.
-    Confirm(String),
-    /// Try the failed turn again.
-    Retry,
-}
-
-/// Makes a hook of a closure. A hook that needs to await implements [`Hook`] itself.
-pub fn hook_fn<F>(manifest: Manifest, handle: F) -> impl Hook
-where
-    F: Fn(&mut Event, &Context) -> Result<Flow, HookError> + Send + Sync + 'static,
-{
-    FnHook { manifest, handle }
-}
-
-struct FnHook<F> {
-    manifest: Manifest,
-    handle: F,
-}
-
-impl<F> Hook for FnHook<F>
-where
-    F: Fn(&mut Event, &Context) -> Result<Flow, HookError> + Send + Sync + 'static,
-{
-    fn manifest(&self) -> &Manifest {
-        &self.manifest
-    }
-
-    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
-        (self.handle)(event, cx)
-    }
-}
-
-/// [`Hook`] in a form that can stand behind a pointer.
-pub(crate) trait DynHook: Send + Sync {
-    fn dyn_manifest(&self) -> &Manifest;
-    fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>>;
-    fn dyn_shutdown(&self) -> BoxFuture<'_, ()>;
-}
-
-impl<H: Hook> DynHook for H {
-    fn dyn_manifest(&self) -> &Manifest {
-        self.manifest()
-    }
-
-    fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>> {
-        Box::pin(self.handle(event, cx))
-    }
-
-    fn dyn_shutdown(&self) -> BoxFuture<'_, ()> {
-        Box::pin(self.shutdown())
-    }
-}
+pub(crate) use context::Services;
+pub(crate) use contract::DynHook;
+pub use contract::{Flow, Hook, hook_fn};
+pub(crate) use host::DynHost;
+pub use host::{HookError, Host, HostRequest, NoHost};
+pub use observation::{Decision, Observation};

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::json::parse_json5;
+use crate::json5::parse;
 
 const EXAMPLE: &str = "start the file with a line `---`, then `name: …` and \
     `metadata: {\"openclaw\": {\"events\": [\"command:new\"]}}`, then another `---`";

@@ -8,8 +8,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::event::{self, Event};
-use crate::json::member;
+use crate::event::{self, Event, Stage};
+use crate::json::{self, member};
+use crate::text;
 
 /// The longest `HOOK.md` that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
@@ -30,6 +31,12 @@ pub struct Manifest {
     pub events: Vec<String>,
     /// Hooks with a higher priority run first.
     pub priority: i64,
+    /// The chat commands that it answers. For each, it gets the message as a `before_agent_reply`
+    /// or `pre-process` event, without listening to all others.
+    pub commands: Vec<ChatCommand>,
+    /// It keeps a record and changes nothing, and is told what the runtime decided through
+    /// [`Hook::observe`](crate::Hook::observe).
+    pub observer: bool,
     pub(crate) emoji: Option<String>,
     pub(crate) homepage: Option<String>,
     pub(crate) export: Option<String>,
@@ -40,18 +47,50 @@ pub struct Manifest {
     /// Forms that we understand and OpenClaw does not.
     pub(crate) extensions: Vec<Diagnostic>,
     /// Misspelt keys, and text that could not be decoded.
-    pub(crate) slips: Vec<Diagnostic>,
+    pub(crate) mistakes: Vec<Diagnostic>,
+}
+
+/// A command that people type in the chat, such as `/rules`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub struct ChatCommand {
+    /// Its name, without the slash.
+    pub name: String,
+    /// One line for the chat's menu.
+    pub description: String,
 }
 
 /// What a hook needs before it may run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Requirements {
+pub struct Requirements {
+    /// Programs that must all be on `PATH`.
     pub bins: Vec<String>,
+    /// Programs of which one must be.
     pub any_bins: Vec<String>,
+    /// Environment variables.
     pub env: Vec<String>,
+    /// Dotted paths of settings that must be set.
     pub config: Vec<String>,
+    /// Operating systems, as Node names them.
     pub os: Vec<String>,
+}
+
+impl Requirements {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// `bins: a, b; env: C`
+impl std::fmt::Display for Requirements {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kinds =
+            [("bins", &self.bins), ("anyBins", &self.any_bins), ("env", &self.env), ("config", &self.config), ("os", &self.os)];
+        let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
+        let parts: Vec<_> = present.map(|(kind, names)| format!("{kind}: {}", names.join(", "))).collect();
+        f.write_str(&parts.join("; "))
+    }
 }
 
 impl Manifest {
@@ -98,14 +137,16 @@ impl Manifest {
             description: scalar(member(&top, "description")).unwrap_or_default(),
             events,
             priority: member(meta, "priority").as_i64().unwrap_or_default(),
+            commands: Vec::new(),
+            observer: false,
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),
             export: scalar(member(meta, "export")),
             hook_key: scalar(member(meta, "hookKey")),
-            always: scalar(member(meta, "always")).is_some_and(|always| always.eq_ignore_ascii_case("true")),
+            always: json::boolean(member(meta, "always")).unwrap_or(false),
             requires: Requirements { bins, any_bins, env, config, os },
             install: member(meta, "install").as_array().cloned().unwrap_or_default(),
-            slips: misspelt(meta, &META_KEYS)
+            mistakes: misspelt(meta, &META_KEYS)
                 .chain(misspelt(requires, &REQUIRES_KEYS))
                 .map(|problem| problem.in_file(file))
                 .chain(crate::files::garbled(file, text))
@@ -126,7 +167,23 @@ impl Manifest {
 
     /// Whether the hook subscribes to the event.
     pub fn listens_to(&self, event: &Event) -> bool {
-        self.listens_to_family(event) || self.events.iter().any(|key| event.is(key))
+        self.listens_to_family(event) || self.events.iter().any(|key| event.is(key)) || self.answers_command(event)
+    }
+
+    fn answers_command(&self, event: &Event) -> bool {
+        self.commands.iter().any(|command| {
+            event.chat_command().is_some_and(|(name, _)| name.eq_ignore_ascii_case(&command.name))
+        })
+    }
+
+    /// The stages among its events.
+    pub(crate) fn stages(&self) -> impl Iterator<Item = Stage> {
+        self.events.iter().filter_map(|key| Stage::from_key(key))
+    }
+
+    /// Reads the `HOOK.md` of a hook that is compiled in.
+    pub(crate) fn bundled(manual: &str) -> Self {
+        Self::parse(manual, Path::new("HOOK.md")).expect("bundled manifests are valid")
     }
 
     /// The subscriptions that no host emits.
@@ -138,9 +195,8 @@ impl Manifest {
 /// Other keys may be the author's own, so only near misses of `known` ones count.
 fn misspelt<'a>(section: &'a Value, known: &'a [&str]) -> impl Iterator<Item = Diagnostic> + 'a {
     section.as_object().into_iter().flat_map(|section| section.keys()).filter_map(|key| {
-        let meant = crate::text::closest(key, known.iter().copied())?;
-        let is_slip = (1..=2).contains(&strsim::damerau_levenshtein(&key.to_lowercase(), &meant.to_lowercase()));
-        is_slip.then(|| Diagnostic::new(format!("`{key}` does nothing")).fix(format!("did you mean `{meant}`?")))
+        let meant = text::near_miss(key, known.iter().copied()).filter(|meant| !meant.eq_ignore_ascii_case(key))?;
+        Some(Diagnostic::new(format!("`{key}` does nothing")).fix(text::did_you_mean(meant)))
     })
 }
 

@@ -39,6 +39,34 @@ pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile>
     AtomicWriteFile::options().mode(0o600).preserve_mode(keep_mode).open(path)
 }
 
+/// Creates an owner-only file that has no name until it is whole, so that a kill leaves nothing behind.
+/// `may_appear` is asked last. It fails if the path is taken.
+#[cfg(target_os = "linux")]
+pub fn create_without_temporary_name(path: &Path, bytes: &[u8], may_appear: fn() -> io::Result<()>) -> io::Result<()> {
+    use std::io::Write;
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat};
+    let dir = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = private_options().write(true).custom_flags(OFlags::TMPFILE.bits() as i32).open(dir)?;
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    may_appear()?;
+    linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?;
+    File::open(dir)?.sync_all()
+}
+
+/// Only Linux has files without a name.
+#[cfg(not(target_os = "linux"))]
+pub fn create_without_temporary_name(_: &Path, _: &[u8], _: fn() -> io::Result<()>) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// How long ago the file was last written.
+pub fn age(path: &Path) -> Option<std::time::Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
 /// With this flag, opening a named pipe returns at once instead of waiting for a writer.
 const NO_WAIT: i32 = rustix::fs::OFlags::NONBLOCK.bits() as i32;
 

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{Config, Places};
+use super::agents;
+use super::keys::{PLUGIN_CONFIG, PLUGIN_ENTRY};
+use crate::config::{Config, Places, is_variable};
 use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::files::{real_path, user_path};
-use crate::json::parse_json5;
+use crate::files::{self, Stamp, real_path, user_path};
+use crate::{json, json5};
 
 pub const INCLUDE: &str = "$include";
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -18,6 +20,21 @@ const MAX_TOTAL_BYTES: usize = 32 << 20;
 
 /// Gives a file's text, or `None` if it does not exist.
 pub type Read<'a> = &'a mut dyn FnMut(&Path) -> Result<Option<String>>;
+
+impl Config {
+    /// Reads OpenClaw's config file. One that does not exist counts as empty.
+    pub fn load(places: &Places) -> Result<Self> {
+        load_watching(places, &mut Vec::new())
+    }
+}
+
+/// Like [`Config::load`], and adds each file that it tries to `stamps`, also when it fails.
+pub fn load_watching(places: &Places, stamps: &mut Vec<Stamp>) -> Result<Config> {
+    resolve(places, &mut |path| {
+        stamps.push(Stamp::of(path));
+        files::read_text(path, MAX_FILE_BYTES)
+    })
+}
 
 /// The whole configuration.
 pub fn resolve(places: &Places, read: Read) -> Result<Config> {
@@ -37,17 +54,16 @@ pub fn resolve(places: &Places, read: Read) -> Result<Config> {
     let known =
         |variables: &BTreeMap<_, _>, name: &str| std::env::var(name).ok().or_else(|| variables.get(name).cloned());
     for (name, value) in [&root["env"]["vars"], &root["env"]].into_iter().filter_map(Value::as_object).flatten() {
-        let value = value.as_str().map(|text| expand(text, &|name| known(&from_file, name)));
-        value.map(|value| variables.entry(name.clone()).or_insert(value));
+        if let Some(text) = value.as_str() {
+            variables.entry(name.clone()).or_insert_with(|| expand(text, &|name| known(&from_file, name)));
+        }
     }
     expand_all(&mut root, &|name| known(&variables, name));
     variables.retain(|name, value| is_variable(name, value) && std::env::var_os(name).is_none());
-    Ok(Config { places: places.clone(), root, variables, is_blank })
-}
-
-/// Whether a process can be given this.
-pub fn is_variable(name: &str, value: &str) -> bool {
-    !name.is_empty() && !name.contains(['=', '\0']) && !value.contains('\0')
+    let agents = agents::read(&root["agents"], places);
+    let is_attached = json::at_path(&root, &PLUGIN_ENTRY).is_some_and(|entry| entry["enabled"] == true);
+    let own_section = Some(&PLUGIN_CONFIG[..]);
+    Ok(Config { places: places.clone(), root, variables, is_blank, agents, own_section, is_attached })
 }
 
 struct Loader<'a> {
@@ -67,7 +83,7 @@ impl Loader<'_> {
             let message = format!("the config includes more than {MAX_FILES} files or {} MiB", MAX_TOTAL_BYTES >> 20);
             return Err(Diagnostic::new(message).in_file(path).fix("include each file once"));
         }
-        let mut value = parse_json5(&text).in_file(path)?;
+        let mut value = json5::parse(&text).in_file(path)?;
         self.chain.push(path.into());
         self.include_all(&mut value, path)?;
         self.chain.pop();

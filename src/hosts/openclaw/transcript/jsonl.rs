@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{EntryVisitor, MAX_ENTRY_BYTES};
+use super::message::{LineVisitor, MAX_ENTRY_BYTES};
 use crate::diagnostic::{InFile, Result};
 use crate::files::{self, file_name};
 
@@ -16,8 +16,8 @@ pub fn find(path: &Path) -> Result<Option<PathBuf>> {
     Ok(files::list_dir(dir)?.into_iter().rfind(|other| file_name(other).starts_with(&renamed)))
 }
 
-pub fn read_back(path: &Path, visit: EntryVisitor) -> Result<()> {
-    let file = std::fs::File::open(path).in_file(path)?;
+pub fn read_back(path: &Path, visit: LineVisitor) -> Result<()> {
+    let file = crate::platform::open_for_reading(path).in_file(path)?;
     files::lines_back(file, MAX_ENTRY_BYTES, |line| match line.map(String::from_utf8_lossy) {
         Some(text) if text.trim().is_empty() => std::ops::ControlFlow::Continue(()),
         text => visit(text.as_deref().map(|text| text.trim_start_matches('\u{feff}'))),

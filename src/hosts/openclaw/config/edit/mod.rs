@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::Value;
 
 use super::load::{self, INCLUDE};
-use super::{Config, Places};
+use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::{files, json};
+use crate::json5::Document;
+use crate::{files, json, redact};
 
 const BOM: &str = "\u{feff}";
 
@@ -18,6 +19,8 @@ const BOM: &str = "\u{feff}";
 pub struct Editor {
     config: Config,
     files: BTreeMap<PathBuf, Draft>,
+    /// Each edit in words, for an operator who must make it by hand.
+    steps: Vec<String>,
     _lock: Option<File>,
 }
 
@@ -30,7 +33,7 @@ struct Draft {
 /// The deepest node on the way to a path.
 struct Spot {
     file: PathBuf,
-    root: CstRootNode,
+    document: Document,
     node: CstNode,
     /// How many keys of the path lead to `node`.
     depth: usize,
@@ -49,7 +52,7 @@ impl Editor {
 
     fn with_lock(places: &Places, lock: Option<File>) -> Result<Self> {
         let mut editor =
-            Self { config: load::resolve(places, &mut |_| Ok(None))?, files: BTreeMap::new(), _lock: lock };
+            Self { config: load::resolve(places, &mut |_| Ok(None))?, files: BTreeMap::new(), steps: Vec::new(), _lock: lock };
         editor.resolve()?;
         Ok(editor)
     }
@@ -62,11 +65,11 @@ impl Editor {
     /// Sets a value, creating the objects that lead to it. A key that is a number indexes a list.
     pub fn set(&mut self, path: &[&str], value: impl Into<Value>) -> Result<()> {
         let value = value.into();
-        if lookup(&self.config.root, path) == Some(&value) {
+        if json::at_path(&self.config.root, path) == Some(&value) {
             return Ok(());
         }
         self.set_source(path, &value.to_string())?;
-        self.confirm(path, lookup(&self.config.root, path) == Some(&value))
+        self.confirm(path, json::at_path(&self.config.root, path) == Some(&value))
     }
 
     /// Sets a value to this JSON5 text, exactly as written.
@@ -78,7 +81,9 @@ impl Editor {
             |keys: &[&str]| keys.iter().rfold(leaf, |inner, key| CstInputValue::Object(vec![((*key).into(), inner)]));
         let holder = spot.node.parent().and_then(|parent| parent.as_object_prop());
         match (&path[spot.depth..], spot.node.as_object(), holder) {
-            ([key, rest @ ..], Some(object), _) => drop(object.append(key, nest(rest))),
+            ([key, rest @ ..], Some(object), _) => {
+                object.append(key, nest(rest));
+            }
             (rest, _, Some(holder)) if rest.is_empty() || spot.node.as_null_keyword().is_some() => {
                 holder.set_value(nest(rest))
             }
@@ -87,13 +92,14 @@ impl Editor {
                 return Err(problem.in_file(spot.file).fix("make it an object, as in { enabled: true }"));
             }
         }
+        self.steps.push(format!("set {} to {}", path.join("."), redact::mask(source)));
         self.store(&spot)
     }
 
     /// The text of a value as it stands in its file, comments and unexpanded variables included.
     pub fn source(&mut self, path: &[&str]) -> Result<Option<String>> {
         let spot = self.locate(path)?;
-        Ok((spot.depth == path.len()).then(|| spot.node.to_string()))
+        Ok((spot.depth == path.len()).then(|| spot.document.text_of(&spot.node)))
     }
 
     /// Removes a value, if it is there.
@@ -107,6 +113,7 @@ impl Editor {
                 return self.confirm(path, false);
             };
             holder.remove();
+            self.steps.push(format!("remove {}", path.join(".")));
             self.store(&spot)?;
         }
     }
@@ -128,12 +135,27 @@ impl Editor {
                 .for_each(CstNode::remove),
             None => {}
         }
+        let step = if listed { format!("add {item:?} to") } else { format!("take {item:?} out of") };
+        self.steps.push(format!("{step} {}", path.join(".")));
         self.store(&spot)?;
         self.confirm(path, is_listed(self) == listed)
     }
 
+    /// Fails with the edits to make by hand, if there are any and the config is not ours to edit.
+    pub fn refuse_if_read_only(&self) -> Result<()> {
+        for (path, _) in self.files.iter().filter(|(_, draft)| draft.edited) {
+            if let Some(why) = why_read_only(path) {
+                let problem = Diagnostic::new(format!("the config was not changed, because {why}")).in_file(path);
+                let steps = self.steps.join("\n  ");
+                return Err(problem.fix(format!("make these edits where it is managed, then run this again:\n  {steps}")));
+            }
+        }
+        Ok(())
+    }
+
     /// Writes each edited file whole or not at all.
     pub fn commit(&self) -> Result<()> {
+        self.refuse_if_read_only()?;
         let edited = || self.files.iter().filter(|(_, draft)| draft.edited);
         for (path, draft) in edited() {
             // OpenClaw and text editors do not take our lock.
@@ -153,7 +175,7 @@ impl Editor {
     fn confirm(&self, path: &[&str], took_effect: bool) -> Result<()> {
         let problem =
             || self.config.problem(&path.join("."), "cannot be edited through its includes").fix("edit it by hand");
-        took_effect.then_some(()).ok_or_else(problem)
+        if took_effect { Ok(()) } else { Err(problem()) }
     }
 
     fn resolve(&mut self) -> Result<()> {
@@ -178,7 +200,8 @@ impl Editor {
                 .in_file(&spot.file)
                 .fix("save it as UTF-8"));
         }
-        (draft.text, draft.edited) = (Some(spot.root.to_string()), true);
+        draft.text = Some(spot.document.text_of(&spot.document.root));
+        draft.edited = true;
         self.resolve()
     }
 
@@ -189,9 +212,9 @@ impl Editor {
 
     fn locate_in_file(&mut self, file: &Path, path: &[&str], depth: usize) -> Result<Spot> {
         let text = self.draft(file)?.text.as_deref().unwrap_or_default();
-        let root = CstRootNode::parse(text, &json::json5_options()).in_file(file)?;
-        let node = root.value().unwrap_or_else(|| root.object_value_or_set().into());
-        self.descend(Spot { file: file.into(), root, node, depth }, path)
+        let document = Document::parse(text).in_file(file)?;
+        let node = document.root.value().unwrap_or_else(|| document.root.object_value_or_set().into());
+        self.descend(Spot { file: file.into(), document, node, depth }, path)
     }
 
     /// Finds the place that already holds most of the path. Among equals, the one that a read obeys wins.
@@ -209,7 +232,7 @@ impl Editor {
         });
         if let Some(node) = child {
             candidates.push(self.descend(
-                Spot { file: here.file.clone(), root: here.root.clone(), node, depth: here.depth + 1 },
+                Spot { file: here.file.clone(), document: here.document.clone(), node, depth: here.depth + 1 },
                 path,
             )?);
         }
@@ -217,13 +240,20 @@ impl Editor {
     }
 }
 
+/// Replacing a file works whatever its own mode is, so its mode is looked at too.
+fn why_read_only(file: &Path) -> Option<String> {
+    for name in ["OPENCLAW_CONFIG_READONLY", "OPENCLAW_NIX_MODE"] {
+        if std::env::var_os(name).is_some_and(|value| value == "1") {
+            return Some(format!("{name} is set"));
+        }
+    }
+    let is_read_only = file.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
+    is_read_only.then(|| "the file is read-only".into())
+}
+
 /// Of duplicate keys, a read takes the last.
 fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|property| property.decoded_name().is_some_and(|name| name == key))
-}
-
-fn lookup<'a>(root: &'a Value, path: &[&str]) -> Option<&'a Value> {
-    path.iter().try_fold(root, |value, key| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?)))
 }
 
 #[cfg(test)]

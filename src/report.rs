@@ -1,13 +1,11 @@
 //! What came of an event.
 
 use std::fmt;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::event::{Event, Injection};
-use crate::hook::Flow;
+use crate::event::Injection;
 
 /// The answer to one event. Its JSON form is what `serve` and `emit --json` print.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,6 +35,7 @@ pub struct Report {
 /// What the host should do with the message, tool call or error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Outcome {
     /// Go on, with any changed context.
     #[default]
@@ -92,35 +91,6 @@ impl Status {
     /// Whether the hook failed or timed out.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Timeout)
-    }
-}
-
-impl HookRun {
-    /// Takes the notes and warnings out of the event that the hook worked on.
-    pub(super) fn new(name: &str, took: Duration, event: &mut Event) -> Self {
-        Self {
-            name: name.into(),
-            status: Status::Ok,
-            duration_ms: took.as_micros() as f64 / 1000.0,
-            reason: None,
-            notes: std::mem::take(&mut event.notes),
-            warnings: std::mem::take(&mut event.warnings),
-        }
-    }
-
-    /// Records a skip, or gives the outcome that the hook wishes for.
-    pub(super) fn take_flow(&mut self, flow: Flow) -> Option<(Outcome, Option<String>)> {
-        match flow {
-            Flow::Continue => None,
-            Flow::Skip(reason) => {
-                (self.status, self.reason) = (Status::Skipped, Some(reason));
-                None
-            }
-            Flow::Block(reason) => Some((Outcome::Block, Some(reason))),
-            Flow::Reply(text) => Some((Outcome::Reply, Some(text))),
-            Flow::Confirm(question) => Some((Outcome::Confirm, Some(question))),
-            Flow::Retry => Some((Outcome::Retry, None)),
-        }
     }
 }
 

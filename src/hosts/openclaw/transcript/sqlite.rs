@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
-use super::{EntryVisitor, MAX_ENTRY_BYTES};
+use super::message::{LineVisitor, MAX_ENTRY_BYTES};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::Event;
 
@@ -41,10 +41,13 @@ impl Session {
         open().in_file(path)
     }
 
-    pub fn read_back(&self, visit: EntryVisitor) -> Result<()> {
+    pub fn read_back(&self, visit: LineVisitor) -> Result<()> {
         let mut read = || {
-            let query = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC";
-            let mut statement = self.store.prepare_cached(query)?;
+            // Before 2026.9.6 no row is compressed, and that column does not exist.
+            let is_compressed = self.store.column_exists(None, "transcript_events", "event_zstd")?;
+            let frame = if is_compressed { "event_zstd" } else { "NULL" };
+            let query = format!("SELECT event_json, {frame} FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC");
+            let mut statement = self.store.prepare(&query)?;
             let mut rows = statement.query([&self.id])?;
             let mut decompressor = None;
             while let Some(row) = rows.next()? {

@@ -40,7 +40,7 @@ fn a_new_value_goes_into_the_section_s_include() {
     let main = "{hooks: {$include: './one.json5'}}";
     let after = enabled(&[("openclaw.json", main), ("one.json5", "{}")]).unwrap();
     assert_eq!(after[0], main);
-    assert_eq!(json::parse_json5(&after[1]).unwrap(), json!({"a": {"enabled": true}}));
+    assert_eq!(json5::parse(&after[1]).unwrap(), json!({"a": {"enabled": true}}));
 }
 
 #[test]
@@ -69,9 +69,9 @@ proptest! {
         let before = ["{", &lines.join(newline), hooks, "}"].join(newline);
         let after = enabled(&[("openclaw.json", &before)]).unwrap().remove(0);
 
-        let mut expected = json::parse_json5(&before).unwrap();
+        let mut expected = json5::parse(&before).unwrap();
         expected["hooks"]["a"]["enabled"] = true.into();
-        prop_assert_eq!(json::parse_json5(&after).unwrap(), expected);
+        prop_assert_eq!(json5::parse(&after).unwrap(), expected);
         prop_assert!(lines.iter().all(|line| after.contains(line)));
         prop_assert_eq!(after.matches('\n').count(), after.matches(newline).count());
     }
@@ -86,9 +86,9 @@ proptest! {
         "{hooks: {b: null} // c\r\n}",
     ])) {
         if let Ok(after) = enabled(&[("openclaw.json", &before)]) {
-            let mut expected = json::parse_json5(&before).unwrap();
+            let mut expected = json5::parse(&before).unwrap();
             expected["hooks"]["a"]["enabled"] = true.into();
-            prop_assert_eq!(json::parse_json5(&after[0]).unwrap(), expected);
+            prop_assert_eq!(json5::parse(&after[0]).unwrap(), expected);
         }
     }
 }

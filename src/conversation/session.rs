@@ -1,0 +1,38 @@
+//! Where an event happens, and who is behind it.
+
+use super::entry::Speaker;
+
+/// The facts about an event's session that hooks act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Session {
+    /// The id of its transcript. A session's key outlives its conversations.
+    pub id: Option<String>,
+    /// Who is behind this event.
+    pub speaker: Speaker,
+    /// Whether anybody counts as the owner here.
+    pub has_owner: bool,
+    /// Several people read it.
+    pub in_group: bool,
+    /// It is a subagent's.
+    pub in_subagent: bool,
+    /// A scheduled job runs in it.
+    pub is_scheduled: bool,
+    /// Nothing of its content may reach the disk.
+    pub incognito: bool,
+}
+
+impl Default for Session {
+    /// A direct chat with the owner.
+    fn default() -> Self {
+        Self {
+            id: None,
+            speaker: Speaker::Owner,
+            has_owner: true,
+            in_group: false,
+            in_subagent: false,
+            is_scheduled: false,
+            incognito: false,
+        }
+    }
+}

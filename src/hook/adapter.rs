@@ -1,0 +1,105 @@
+//! The boundary between a host's formats and the hooks.
+
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::conversation::{Action, Reading, Session, Speaker, ToolCall, Visitor};
+use crate::diagnostic::Result;
+use crate::event::Event;
+
+/// Translates one host's formats for every hook: who is speaking, what a tool call does, and what
+/// was said so far. Each method has a default, so a host writes only those in which it differs.
+///
+/// ```
+/// use clawhooks::conversation::{Entry, Reading, Speaker, Visitor};
+/// use clawhooks::{Adapter, Config, Diagnostic, Event};
+///
+/// /// A host that keeps each session's turns as lines of a text file.
+/// struct TextFiles;
+///
+/// impl Adapter for TextFiles {
+///     fn read_back(&self, event: &Event, _: &Config, visit: Visitor) -> Result<Option<Reading>, Diagnostic> {
+///         let Some(path) = event.context.str("transcriptPath") else { return Ok(None) };
+///         for line in std::fs::read_to_string(path)?.lines().rev() {
+///             let entry = match line.strip_prefix("> ") {
+///                 Some(words) => Entry::said(Speaker::Owner, words),
+///                 None => Entry::replied(line),
+///             };
+///             if visit(entry, None).is_break() {
+///                 break;
+///             }
+///         }
+///         Ok(Some(Reading::default()))
+///     }
+/// }
+/// ```
+pub trait Adapter: Send + Sync + 'static {
+    /// The event's session. By default the context says it, in `sessionId`, `isGroup`, `incognito`
+    /// and `senderIsOwner`; an unmarked sender is the owner, except in a group.
+    fn session(&self, event: &Event, _config: &Config) -> Session {
+        let flag = |field| event.context.get(field).and_then(Value::as_bool);
+        let in_group = flag("isGroup").unwrap_or(false);
+        Session {
+            id: event.context.str("sessionId").map(Into::into),
+            speaker: if flag("senderIsOwner").unwrap_or(!in_group) { Speaker::Owner } else { Speaker::Guest },
+            in_group,
+            incognito: flag("incognito").unwrap_or(false),
+            ..Session::default()
+        }
+    }
+
+    /// The sender's own words in the event's `content`, without what the channel wrapped around them.
+    fn words(&self, event: &Event) -> Option<String> {
+        event.content().map(Into::into)
+    }
+
+    /// What a call does. By default a `command` or `cmd` argument is shell, and nothing else is known.
+    fn actions(&self, _tool: &str, params: &Value, _tool_kind: Option<&str>) -> Vec<Action> {
+        ["command", "cmd"].into_iter().filter_map(|name| shell_command(&params[name])).map(Action::Shell).collect()
+    }
+
+    /// Shows `visit` the event's conversation, newest first, until it breaks. On a reset that is the
+    /// conversation that ended. `None` means that the event leads to no transcript.
+    fn read_back(&self, _event: &Event, _config: &Config, _visit: Visitor) -> Result<Option<Reading>> {
+        Ok(None)
+    }
+
+    /// Whether the host can put this question about a tool call to a person. If it cannot, the call
+    /// is refused, and a "yes" in the chat releases it. An event may also say `canAsk: false`.
+    fn can_ask(&self, _event: &Event, _config: &Config, _question: &str) -> bool {
+        true
+    }
+
+    /// Whether the turn that failed may be run again. An event may also say `canRetry: false`.
+    fn can_retry(&self, _event: &Event, _config: &Config) -> bool {
+        true
+    }
+}
+
+/// The adapter for a host whose events need no translation.
+pub struct PlainAdapter;
+
+impl Adapter for PlainAdapter {}
+
+impl dyn Adapter {
+    pub(crate) fn tool_call(&self, event: &Event) -> Option<ToolCall> {
+        let name = event.context.str("toolName")?;
+        let params = event.context.get("params").cloned().unwrap_or_default();
+        Some(ToolCall {
+            id: event.context.str("toolCallId").unwrap_or_default().into(),
+            name: name.into(),
+            actions: self.actions(name, &params, event.context.str("toolKind")),
+            params,
+        })
+    }
+}
+
+/// A command that is given as text, or as a list of arguments.
+pub(crate) fn shell_command(value: &Value) -> Option<String> {
+    if let Some(command) = value.as_str() {
+        return Some(command.into());
+    }
+    let words: Vec<String> =
+        value.as_array()?.iter().map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into)).collect();
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).ok()
+}

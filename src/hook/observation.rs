@@ -1,0 +1,26 @@
+//! What an observer is told.
+
+use crate::event::Event;
+use crate::report::Report;
+
+/// Something that the runtime decided or learned.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Observation<'a> {
+    /// The hooks have run on this event, with this result.
+    Dispatched(&'a Event, &'a Report),
+    /// The question about this message or tool call has been settled.
+    Answered(&'a Event, Decision),
+}
+
+/// How a question about a message or a tool call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// The person said yes.
+    Confirmed,
+    /// They said no, or went on to something else.
+    Cancelled,
+    /// Nobody answered in time.
+    Expired,
+}

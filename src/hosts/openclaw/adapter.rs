@@ -1,0 +1,69 @@
+//! OpenClaw behind the [`Adapter`] boundary, and the runtime on its config.
+
+use serde_json::Value;
+
+use super::owners::Owners;
+use super::{config, session, speech, tools, transcript};
+use crate::config::{Config, Places};
+use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
+use crate::diagnostic::Result;
+use crate::event::Event;
+use crate::hook::Adapter;
+use crate::runtime::{Builder, Runtime};
+
+/// The gateway refuses to show a longer question.
+const MAX_QUESTION_CHARS: usize = 512;
+
+/// Reads OpenClaw's session keys, transcripts, channel wrappers and tool names.
+#[derive(Clone, Copy, Default)]
+pub struct OpenClaw {
+    /// The events come from our plugin, so the gateway's own limits apply.
+    pub(crate) in_gateway: bool,
+}
+
+impl Runtime {
+    /// Starts to set up a runtime on OpenClaw's config in this state folder, with its formats.
+    pub fn builder(places: Places) -> Builder {
+        Builder::new(move |stamps| config::load_watching(&places, stamps)).adapter(OpenClaw::default())
+    }
+
+    /// The runtime behind the gateway's plugin. It leaves to the gateway the hooks that it runs itself.
+    pub(crate) fn gateway_builder(places: Places) -> Builder {
+        Self::builder(places).adapter(OpenClaw { in_gateway: true }).beside_host_hooks()
+    }
+}
+
+impl Adapter for OpenClaw {
+    fn session(&self, event: &Event, config: &Config) -> Session {
+        session::of(event, &Owners::of(config))
+    }
+
+    fn words(&self, event: &Event) -> Option<String> {
+        let words = speech::unwrap(event.content()?, None).words;
+        Some(speech::without_leading_mention(&words).into())
+    }
+
+    fn actions(&self, tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
+        tools::actions(tool, params, tool_kind)
+    }
+
+    fn read_back(&self, event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {
+        transcript::read_back(event, config, visit)
+    }
+
+    /// Without a named owner the gateway fails the call, and asks nobody.
+    fn can_ask(&self, event: &Event, config: &Config, question: &str) -> bool {
+        let is_operator = event.context.get("senderIsOwner") == Some(&Value::Bool(true));
+        let has_approver = is_operator || matches!(Owners::of(config), Owners::Named(_));
+        !self.in_gateway || (has_approver && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
+    }
+
+    /// A retry runs with the gateway's own rights, so it is only for those who have them already.
+    fn can_retry(&self, event: &Event, config: &Config) -> bool {
+        let owners = match Owners::of(config) {
+            named @ Owners::Named(_) => named,
+            _ => Owners::Nobody(Vec::new()),
+        };
+        !self.in_gateway || (event.sender_id().is_some() && session::of(event, &owners).speaker == Speaker::Owner)
+    }
+}

@@ -1,0 +1,131 @@
+//! Decides who the owner is.
+//!
+//! OpenClaw marks a sender as the owner only if `commands.ownerAllowFrom` names them, and a default
+//! install names nobody.
+
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::json;
+
+/// The Control UI, the terminal and other clients that hold the gateway's own token.
+const OPERATOR_CHANNEL: &str = "webchat";
+
+#[derive(Debug, PartialEq)]
+pub enum Owners {
+    /// The entries of `commands.ownerAllowFrom`.
+    Named(Vec<String>),
+    /// The only person who may write to the agent directly, as `channel:id`.
+    Sole(String),
+    /// Several people may write, and none is named. These are the ones that the config lists.
+    Nobody(Vec<String>),
+    /// The config has no channels, so the host's marks are all that there is to go by.
+    Unknown,
+}
+
+impl Owners {
+    pub fn of(config: &Config) -> Self {
+        let mut named = ids(config.get(&["commands", "ownerAllowFrom"]));
+        named.retain(|id| id != "*");
+        if !named.is_empty() {
+            return Self::Named(named);
+        }
+        let channels = config.get(&["channels"]).as_object().into_iter().flatten();
+        let channels: Vec<_> = channels.filter(|(name, channel)| is_channel(name, channel)).collect();
+        if channels.is_empty() {
+            return Self::Unknown;
+        }
+        let mut people = Vec::new();
+        for (name, channel) in channels {
+            let accounts = channel["accounts"].as_object().into_iter().flat_map(|accounts| accounts.values());
+            for section in accounts.chain([channel]) {
+                for id in [ids(&section["allowFrom"]), ids(&section["dm"]["allowFrom"])].concat() {
+                    people.push(format!("{name}:{}", id.strip_prefix(&format!("{name}:")).unwrap_or(&id)));
+                }
+            }
+        }
+        people.sort();
+        people.dedup();
+        match &people[..] {
+            [person] if !person.ends_with('*') && !person.contains("accessGroup:") => Self::Sole(person.clone()),
+            _ => Self::Nobody(people),
+        }
+    }
+
+    /// Whether a stored message is the owner's, given OpenClaw's `mark` on it. An unmarked one is, except in a group.
+    pub fn wrote(&self, mark: Option<bool>, sender: Option<&str>, channel: Option<&str>, in_group: bool) -> bool {
+        let is_sole = matches!(self, Self::Sole(entry) if sender.is_some_and(|id| names(entry, id, channel)));
+        is_sole || mark.unwrap_or(!in_group)
+    }
+
+    /// Whether an event's sender is the owner. Most events carry no mark.
+    pub fn sent(&self, mark: Option<bool>, sender: Option<&str>, channel: Option<&str>, in_group: bool) -> bool {
+        let (None, Some(id)) = (mark, sender) else { return self.wrote(mark, sender, channel, in_group) };
+        match self {
+            _ if channel == Some(OPERATOR_CHANNEL) => true,
+            Self::Named(entries) => entries.iter().any(|entry| names(entry, id, channel)),
+            Self::Sole(entry) => names(entry, id, channel),
+            Self::Nobody(_) => false,
+            Self::Unknown => !in_group,
+        }
+    }
+}
+
+fn is_channel(name: &str, section: &Value) -> bool {
+    section.is_object() && section["enabled"] != false && !["defaults", "modelByChannel"].contains(&name)
+}
+
+fn ids(list: &Value) -> Vec<String> {
+    list.as_array().into_iter().flatten().filter_map(json::id).map(|id| id.trim().to_owned()).collect()
+}
+
+/// Whether an entry such as `1001`, `telegram:1001`, `discord:user:7` or `whatsapp:+1555` means this sender.
+fn names(entry: &str, id: &str, channel: Option<&str>) -> bool {
+    let entry = entry.to_lowercase();
+    let id = id.trim_start_matches('+').to_lowercase();
+    let Some(prefix) = entry.strip_suffix(&id).filter(|_| !id.is_empty()) else { return false };
+    let prefix = prefix.trim_end_matches('+');
+    let first = prefix.split(':').next().unwrap_or_default();
+    let fits_channel = matches!(first, "" | "user" | "tg") || channel.is_none_or(|name| name.eq_ignore_ascii_case(first));
+    (prefix.is_empty() || prefix.ends_with(':')) && fits_channel
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::config::Places;
+
+    fn owners(channels: Value) -> Owners {
+        Owners::of(&Config::new(Places::new("state")).with(&["channels"], channels))
+    }
+
+    #[test]
+    fn only_the_one_person_who_may_write_is_taken_for_the_owner() {
+        let sole = Owners::Sole("telegram:1001".into());
+        assert_eq!(owners(json!({"telegram": {"allowFrom": [1001], "groupAllowFrom": ["1002"]}})), sole);
+        assert_eq!(owners(json!({"telegram": {"accounts": {"a": {"allowFrom": ["telegram:1001"]}}}})), sole);
+        assert_eq!(owners(json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})), sole);
+        for people in [json!(["1001", "1002"]), json!(["*"]), json!(["accessGroup:ops"]), json!([])] {
+            assert!(matches!(owners(json!({"telegram": {"allowFrom": people}})), Owners::Nobody(_)));
+        }
+        assert!(sole.wrote(Some(false), Some("1001"), Some("telegram"), true));
+        assert!(!sole.wrote(Some(false), Some("1002"), Some("telegram"), false));
+    }
+
+    #[test]
+    fn an_entry_names_one_sender_on_one_channel() {
+        for (entry, id, channel) in [
+            ("1001", "1001", "telegram"),
+            ("discord:user:7", "7", "discord"),
+            ("whatsapp:+1555", "1555", "whatsapp"),
+            ("matrix:@ann:example.org", "@Ann:example.org", "matrix"),
+        ] {
+            assert!(names(entry, id, Some(channel)), "{entry}");
+        }
+        for (id, channel) in [("001", "telegram"), ("1001", "irc"), ("", "telegram")] {
+            assert!(!names("telegram:1001", id, Some(channel)), "{id} on {channel}");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What OpenClaw's tools do, by their names and arguments.
+
+use serde_json::Value;
+
+use crate::conversation::Action;
+use crate::hook::shell_command;
+
+/// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
+pub const WRAPPER: &str = "tool_call";
+
+const WEB_TOOLS: [&str; 7] =
+    ["web_fetch", "web_search", "x_search", "browser", "firecrawl_scrape", "firecrawl_search", "tavily_search"];
+
+pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
+    let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
+    if is_code(tool, params, tool_kind) {
+        return vec![Action::Code];
+    }
+    match tool {
+        "write" | "edit" => {
+            Vec::from_iter(text(&["path", "file_path", "filePath"]).map(|path| Action::Write(path.into())))
+        }
+        "apply_patch" => {
+            let patch = text(&["input", "patch", "command"]).map(Into::into).or_else(|| shell_command(&params["command"]));
+            [in_patch(&patch.unwrap_or_default()), in_changes(&params["changes"])].concat()
+        }
+        "sessions_spawn" => {
+            let parts: Vec<_> = [text(&["label"]), text(&["task"])].into_iter().flatten().collect();
+            vec![Action::Spawn(parts.join(": "))]
+        }
+        "process" | "subagents" | "terminal" => on_background_work(params),
+        "message" | "sessions_send" | "tts" => vec![Action::Send],
+        _ if WEB_TOOLS.contains(&tool) => vec![Action::Fetch],
+        _ => commands(params),
+    }
+}
+
+/// The tool and the arguments inside a `tool_call`. An id may be `openclaw:core:NAME`.
+pub fn unwrap(params: &Value) -> Option<(&str, &Value)> {
+    Some((params["id"].as_str()?.rsplit(':').next()?, &params["args"]))
+}
+
+/// A Code Mode cell is still named `exec`, and its code is copied into `command`. Only
+/// `before_tool_call` has its `toolKind`.
+fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
+    let is_cell = match tool_kind {
+        Some(kind) => kind == "code_mode_exec",
+        None => tool == "exec" && params["code"].is_string() && [&Value::Null, &params["code"]].contains(&&params["command"]),
+    };
+    is_cell || [WRAPPER, "tool_search_code"].contains(&tool)
+}
+
+fn commands(params: &Value) -> Vec<Action> {
+    ["command", "cmd"].into_iter().filter_map(|name| shell_command(&params[name])).map(Action::Shell).collect()
+}
+
+fn on_background_work(params: &Value) -> Vec<Action> {
+    let mut actions = commands(params);
+    for name in ["data", "text", "literal"] {
+        actions.extend(shell_command(&params[name]).map(Action::Type));
+    }
+    if let Some(id) = ["sessionId", "target", "taskId"].into_iter().find_map(|name| params[name].as_str()) {
+        match params["action"].as_str() {
+            Some("kill" | "remove" | "cancel") => actions.push(Action::Stop(id.into())),
+            None | Some("poll" | "log") => actions.push(Action::Poll(id.into())),
+            Some(_) => {}
+        }
+    }
+    actions
+}
+
+fn in_patch(patch: &str) -> Vec<Action> {
+    let headers = patch.lines().filter_map(|line| line.trim_start().strip_prefix("*** ")?.split_once(": "));
+    headers.map(|(kind, path)| change(kind == "Delete File", path.trim())).collect()
+}
+
+/// Codex stores a patch as a list of `{path, kind}`.
+fn in_changes(changes: &Value) -> Vec<Action> {
+    let read = |item: &Value| Some(change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?));
+    changes.as_array().into_iter().flatten().filter_map(read).collect()
+}
+
+fn change(deletes: bool, path: &str) -> Action {
+    if deletes { Action::Delete(path.into()) } else { Action::Write(path.into()) }
+}

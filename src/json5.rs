@@ -1,0 +1,141 @@
+//! JSON5 as people write it, and as OpenClaw accepts it.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::errors::ParseError;
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::json;
+
+/// A comment, a string, or a bare word with the colon that may follow it.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s)//[^\r\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#)
+        .expect("valid")
+});
+
+fn options() -> ParseOptions {
+    ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
+}
+
+/// Parses JSON5. Text with no value in it gives `null`.
+pub fn parse(text: &str) -> Result<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    if let Ok(value) = jsonc_parser::parse_to_serde_value(text, &options()) {
+        return Ok(value);
+    }
+    let plain = respell(text, |_, plain| plain);
+    Ok(jsonc_parser::parse_to_serde_value(&plain, &options())?)
+}
+
+/// A parsed file that can be edited, and written out with all other bytes as they were.
+#[derive(Clone)]
+pub struct Document {
+    pub root: CstRootNode,
+    /// Each token that the parser could not take: its marker, its plain spelling and its own.
+    respelled: Vec<[String; 3]>,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut respelled = Vec::new();
+        if let Ok(root) = CstRootNode::parse(text, &options()) {
+            return Ok(Self { root, respelled });
+        }
+        let marked = respell(text, |written, plain| {
+            let marker = format!("/*\u{f8f1}{}*/", respelled.len());
+            let both = format!("{marker}{plain}");
+            respelled.push([marker, plain, written.to_owned()]);
+            both
+        });
+        Ok(Self { root: CstRootNode::parse(&marked, &options())?, respelled })
+    }
+
+    /// The text of the root or of one node, in the file's own spelling.
+    pub fn text_of(&self, node: &impl ToString) -> String {
+        let mut text = node.to_string();
+        for [marker, plain, written] in &self.respelled {
+            text = text.replace(&format!("{marker}{plain}"), written).replace(marker, "");
+        }
+        text
+    }
+}
+
+/// Gives `replace` each token that JSON5 allows and our parser does not, with a spelling that it takes.
+fn respell<'a>(text: &'a str, mut replace: impl FnMut(&str, String) -> String) -> Cow<'a, str> {
+    TOKEN.replace_all(text, |token: &Captures| {
+        let colon = token.get(3).map_or("", |colon| colon.as_str());
+        let (written, plain) = match (token.get(1), token.get(2)) {
+            (Some(string), _) => (string.as_str(), plain_string(string.as_str())),
+            (_, Some(word)) => (word.as_str(), plain_word(word.as_str(), !colon.is_empty())),
+            _ => return token[0].to_owned(),
+        };
+        if plain == written { token[0].to_owned() } else { replace(written, plain) + colon }
+    })
+}
+
+fn plain_string(string: &str) -> String {
+    let mut plain = String::new();
+    let mut is_escaped = false;
+    for c in json::mend_surrogates(string).chars() {
+        if c < ' ' && !matches!(c, '\n' | '\r') {
+            plain += &format!("{}u{:04x}", if is_escaped { "" } else { "\\" }, c as u32);
+        } else {
+            plain.push(c);
+        }
+        is_escaped = c == '\\' && !is_escaped;
+    }
+    plain
+}
+
+fn plain_word(word: &str, is_key: bool) -> String {
+    if is_key {
+        return if word.is_ascii() && !word.contains('\\') { word.into() } else { format!("\"{word}\"") };
+    }
+    match word.parse::<f64>() {
+        Ok(_) if word.ends_with("NaN") => "null".into(),
+        Ok(number) if number.is_infinite() && !word.to_lowercase().ends_with("inf") => {
+            format!("{:e}", f64::MAX.copysign(number))
+        }
+        _ => word.into(),
+    }
+}
+
+impl From<ParseError> for Diagnostic {
+    fn from(error: ParseError) -> Self {
+        Diagnostic::new(format!("not valid JSON5: {}", error.kind()))
+            .at(error.line_display(), error.column_display())
+            .fix("correct the syntax at that line and column")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const RARE: &str = "{ // it's\n  a: Infinity, b: -NaN, NaN: -1e999, k\\u0065y : 'x\ty', half: \"\\ud83d\" }";
+
+    #[test]
+    fn all_that_json5_allows_is_read() {
+        let expected = json!({"a": f64::MAX, "b": null, "NaN": f64::MIN, "key": "x\ty", "half": "\u{fffd}"});
+        assert_eq!(parse(RARE).unwrap(), expected);
+    }
+
+    #[test]
+    fn an_edit_keeps_rare_spellings() {
+        let document = Document::parse(RARE).unwrap();
+        document.root.object_value().unwrap().get("key").unwrap().set_value(1.into());
+        assert_eq!(document.text_of(&document.root), RARE.replace("'x\ty'", "1"));
+    }
+
+    #[test]
+    fn a_missing_comma_is_refused_with_its_place() {
+        assert_eq!(parse("{\n  a: 1\n  b: 2\n}").unwrap_err().line, Some(2));
+    }
+}
