@@ -63,6 +63,13 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+impl Diagnostic {
+    /// Rewords the message. The place and the fix stay.
+    pub fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+}
+
 impl std::error::Error for Diagnostic {}
 
 impl From<std::io::Error> for Diagnostic {

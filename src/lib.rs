@@ -23,37 +23,43 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// Much of the crate's inside exists for the command line, which a library user may leave out.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // A module imports only from the groups above its own.
 mod diagnostic;
 mod platform;
-mod text;
+pub mod text;
 
 mod json;
 
+pub mod files;
+mod json5;
+pub mod redact;
+
+pub mod conversation;
+
 mod event;
-mod files;
-mod redact;
 
 mod config;
 mod manifest;
-mod transcript;
+mod report;
 
-mod audit;
+#[allow(missing_docs)]
+pub mod audit;
 
 mod hook;
 
-mod builtin;
 mod discover;
 mod dispatch;
 mod script;
 
+pub mod builtin;
+
 mod runtime;
 
-mod attach;
-mod serve;
+pub mod hosts;
+
+pub mod ops;
+pub mod serve;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -62,10 +68,12 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
-pub use config::{Config, Places};
+pub use config::{Config, Places, Settings, Zone};
 pub use diagnostic::Diagnostic;
-pub use dispatch::{HookRun, Outcome, Report, Status};
-pub use event::{Event, Fields, Injection, Stage};
-pub use hook::{Context, Flow, Hook, HookError, Host, HostRequest, hook_fn};
-pub use manifest::Manifest;
-pub use runtime::{Builder, Runtime};
+pub use event::{Event, Fields, Injection, Stage, View};
+pub use hook::{
+    Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation, PlainAdapter, hook_fn,
+};
+pub use manifest::{ChatCommand, Manifest, Requirements};
+pub use report::{HookRun, Outcome, Report, Status};
+pub use runtime::{Builder, Listeners, Runtime};

@@ -3,8 +3,10 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::chain::{self, Link, Recovery};
 use super::flush::{Flushed, Flusher};
@@ -43,11 +45,25 @@ impl Log {
 
     /// When this returns, the record outlives the process. It reaches the disk within a second.
     pub fn append(&self, record: &Record) -> Result<()> {
-        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let writer = match &mut *writer {
-            Some(writer) => writer,
-            none => none.insert(Writer::open(&self.folder)?),
-        };
+        let mut writer = self.writer.lock();
+        match &mut *writer {
+            Some(writer) => self.append_with(writer, record),
+            none => self.append_with(none.insert(Writer::open(&self.folder)?), record),
+        }
+    }
+
+    /// Like `append`, if the log is open and that needs no waiting. Says whether it was so.
+    pub fn append_if_free(&self, record: &Record) -> Result<bool> {
+        let Some(mut writer) = self.writer.try_lock() else { return Ok(false) };
+        let Some(writer) = writer.as_mut() else { return Ok(false) };
+        let is_current = writer.log.length_at(&self.folder.current)?.is_some_and(|length| length < self.max_bytes);
+        if !is_current || writer.log.file().try_lock().is_err() {
+            return Ok(false);
+        }
+        self.append_with(writer, record).map(|()| true)
+    }
+
+    fn append_with(&self, writer: &mut Writer, record: &Record) -> Result<()> {
         let appended = self.append_locking(writer, record);
         let unlocked = writer.log.file().unlock().in_file(&self.folder.current);
         appended.and(unlocked)

@@ -19,7 +19,7 @@ pub struct Record(Vec<u8>);
 impl Record {
     /// A record of `action` in the event's session.
     pub fn of(event: &Event, action: &str) -> Self {
-        let source = ["commandSource", "channel", "channelId"].into_iter().find_map(|field| event.context.str(field));
+        let source = event.channel();
         let mut record = Self(Vec::with_capacity(256));
         record.push("timestamp", &iso_time(&event.timestamp));
         record.push_name("action", action);

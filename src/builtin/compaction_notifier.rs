@@ -1,26 +1,53 @@
 //! compaction-notifier: tells the person that a compaction is under way, and when it is done.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use crate::config::Settings;
+use super::declaration::Builtin;
 use crate::event::Event;
-use crate::hook::{Flow, Hook, hook_fn};
+use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::text::counted;
 
-#[derive(Clone, Copy, Deserialize)]
+pub(super) static BUILTIN: Builtin =
+    Builtin::new("compaction-notifier", include_str!("../../bundled/compaction-notifier/HOOK.md"), |settings| {
+        Arc::new(CompactionNotifier::new(settings.get("language", r#""en" or "zh""#).unwrap_or_default()))
+    });
+
+/// The language of a notice.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Language {
+pub enum Language {
+    /// English
+    #[default]
     En,
+    /// Chinese
     Zh,
 }
 
-pub fn new(manifest: Manifest, settings: &mut Settings) -> impl Hook + use<> {
-    let language = settings.get("language", r#""en" or "zh""#).unwrap_or(Language::En);
-    hook_fn(manifest, move |event, _| {
-        event.messages.push(notice(event, language));
+/// Says in the chat when a compaction starts and ends.
+pub struct CompactionNotifier {
+    manifest: Manifest,
+    language: Language,
+}
+
+impl CompactionNotifier {
+    /// The hook, speaking this language.
+    pub fn new(language: Language) -> Self {
+        Self { manifest: BUILTIN.manifest(), language }
+    }
+}
+
+impl Hook for CompactionNotifier {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    async fn handle(&self, event: &mut Event, _: &Context) -> Result<Flow, HookError> {
+        event.messages.push(notice(event, self.language));
         Ok(Flow::Continue)
-    })
+    }
 }
 
 fn notice(event: &Event, language: Language) -> String {

@@ -1,59 +1,56 @@
-//! The native hooks.
+//! The native hooks. They use nothing that a hook of your own cannot.
+//!
+//! The config switches them on, or a Rust host adds them with typed settings:
+//!
+//! ```
+//! use clawhooks::builtin::{SessionMemory, SessionMemorySettings};
+//! use clawhooks::{Config, Places, Runtime};
+//!
+//! # let state_dir = tempfile::tempdir()?;
+//! let mut settings = SessionMemorySettings::default();
+//! settings.recall = false;
+//! let config = Config::new(Places::new(&state_dir));
+//! let runtime = Runtime::with_config(config).hook(SessionMemory::new(settings)).build()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub mod boot_md;
-pub mod bootstrap_extra_files;
+mod boot_md;
+mod bootstrap_extra_files;
 mod command_logger;
-pub mod compact_guardian;
+pub(crate) mod compact_guardian;
 mod compaction_notifier;
-pub mod require_confirmation;
-pub mod session_memory;
+mod declaration;
+mod require_confirmation;
+pub(crate) mod session_memory;
 
-use std::path::Path;
-use std::sync::Arc;
+pub use boot_md::{BootMd, BootMdSettings, BootMode};
+pub use bootstrap_extra_files::{BootstrapExtraFiles, BootstrapExtraFilesSettings};
+pub use command_logger::CommandLogger;
+pub use compact_guardian::{CompactGuardian, CompactGuardianSettings};
+pub use compaction_notifier::{CompactionNotifier, Language};
+pub(crate) use declaration::Builtin;
+pub use declaration::{Details, Table};
+pub use require_confirmation::RequireConfirmation;
+pub use session_memory::{SessionMemory, SessionMemorySettings};
 
-use crate::config::Settings;
-use crate::hook::DynHook;
-use crate::manifest::Manifest;
-
-pub const COMMAND_LOGGER: &str = "command-logger";
-
-/// A native hook before it has its settings.
-pub struct Builtin {
-    pub name: &'static str,
-    /// Its `HOOK.md`.
-    pub manual: &'static str,
-    pub build: fn(Manifest, &mut Settings) -> Arc<dyn DynHook>,
-}
-
-macro_rules! builtin {
-    ($name:literal, $new:path) => {
-        Builtin {
-            name: $name,
-            manual: include_str!(concat!("../../bundled/", $name, "/HOOK.md")),
-            build: |manifest, settings| Arc::new($new(manifest, settings)),
-        }
-    };
-}
-
-/// The hooks that an operator picks from, in OpenClaw's order.
-pub static BUNDLED: [Builtin; 6] = [
-    builtin!("boot-md", boot_md::BootMd::new),
-    builtin!("bootstrap-extra-files", bootstrap_extra_files::BootstrapExtraFiles::new),
-    builtin!("command-logger", command_logger::new),
-    builtin!("compact-guardian", compact_guardian::CompactGuardian::new),
-    builtin!("compaction-notifier", compaction_notifier::new),
-    builtin!("session-memory", session_memory::SessionMemory::new),
+/// Every native hook, in the order in which they are listed.
+pub(crate) static ALL: [&Builtin; 7] = [
+    &boot_md::BUILTIN,
+    &bootstrap_extra_files::BUILTIN,
+    &command_logger::BUILTIN,
+    &compact_guardian::BUILTIN,
+    &compaction_notifier::BUILTIN,
+    &session_memory::BUILTIN,
+    &require_confirmation::BUILTIN,
 ];
 
-/// The hook that exists while `security.requireConfirmation` is set.
-pub static CONFIRMATION: Builtin = builtin!("require-confirmation", require_confirmation::RequireConfirmation::new);
+/// The hooks that an operator picks from.
+pub(crate) fn offered() -> impl Iterator<Item = &'static Builtin> {
+    ALL.into_iter().filter(|builtin| builtin.activation != crate::discover::Activation::OwnSetting)
+}
 
-impl Builtin {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        BUNDLED.iter().chain([&CONFIRMATION]).find(|builtin| builtin.name == name)
-    }
-
-    pub fn manifest(&self) -> Manifest {
-        Manifest::parse(self.manual, &Path::new(self.name).join("HOOK.md")).expect("bundled manifests are valid")
-    }
+/// The declaration of a hook, if it is a native one.
+pub(crate) fn behind(found: &crate::discover::Found) -> Option<&'static Builtin> {
+    let has_files = found.dir.is_some() || found.handler.is_some() || found.problem.is_some();
+    ALL.into_iter().find(|builtin| !has_files && builtin.name == found.name())
 }

@@ -63,6 +63,11 @@ impl<'a> Settings<'a> {
         self.get(name, "a whole number above 0").map(std::num::NonZeroUsize::get)
     }
 
+    /// A time above zero, in milliseconds.
+    pub fn duration(&mut self, name: &'static str) -> Option<std::time::Duration> {
+        self.count(name).map(|ms| std::time::Duration::from_millis(ms as u64))
+    }
+
     /// A list of strings, or one string. Blank ones are left out.
     pub fn strings(&mut self, name: &'static str) -> Vec<String> {
         let written = match self.get(name, "") {

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Found, Source, shim};
+use super::found::{Found, Source};
+use super::{guards, stand_in};
 use crate::config::{Config, INTERNAL, Settings};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::EVERY_EVENT;
 use crate::files::{self, Stamp, file_name, find_named, real_path};
 use crate::manifest::{self, Manifest};
-use crate::{json, platform};
+use crate::{json5, platform};
 
 /// The first that exists is the handler. OpenClaw knows only the first four.
 const HANDLERS: [&str; 12] = [
@@ -46,7 +47,7 @@ impl Scan {
         let mut scan = Self::default();
         let mut load = Settings::new(config, "hooks.internal.load".into(), &config.get(&INTERNAL)["load"]);
         for written in load.strings("extraDirs") {
-            let dir = files::user_path(&written, config.places().config_dir());
+            let dir = config.places().resolve(&written);
             if !dir.is_dir() {
                 let problem =
                     config.problem("hooks.internal.load.extraDirs", format!("names {written}, which is no folder"));
@@ -90,10 +91,15 @@ impl Scan {
         let Some(metadata) = dir.metadata().ok().filter(|metadata| metadata.is_dir()) else { return };
         let stamp = Stamp::of(dir);
         let listing = self.note(files::list_dir(dir));
-        if let Some(name) = find_named(&listing, shim::MARKER).and_then(|_| shim::stands_for(dir)) {
-            return self.shimmed.extend((source == Source::Managed).then_some(name));
+        if let Some(name) = find_named(&listing, stand_in::MARKER).and_then(|_| stand_in::stands_for(dir)) {
+            if source == Source::Managed {
+                self.shimmed.insert(name);
+            }
+            return;
         }
-        self.stamps.extend((source == Source::Managed).then(|| (dir.into(), stamp)));
+        if source == Source::Managed {
+            self.stamps.push((dir.into(), stamp));
+        }
         if let Some(package) = find_named(&listing, "package.json").filter(|_| may_be_pack) {
             self.watch(dir, package, source);
             if let Some(members) = self.note(pack_members(package)) {
@@ -101,7 +107,9 @@ impl Scan {
             }
         }
         if self.seen.insert(platform::file_id(&metadata)) {
-            find_named(&listing, "HOOK.md").inspect(|file| self.watch(dir, file, source));
+            if let Some(file) = find_named(&listing, "HOOK.md") {
+                self.watch(dir, file, source);
+            }
             let Some(found) = read_hook(dir, &listing, source) else { return };
             if source == Source::Managed && !found.is_partial() {
                 self.shimmed.remove(found.name());
@@ -144,14 +152,22 @@ fn pack_members(package: &Path) -> Result<Option<Vec<String>>> {
 fn read_hook(dir: &Path, listing: &[PathBuf], source: Source) -> Option<Found> {
     let manifest_file = find_named(listing, "HOOK.md").cloned();
     let handler = HANDLERS.into_iter().find_map(|name| find_named(listing, name)).cloned();
+    let mut text = String::new();
     let parsed = match (&manifest_file, &handler) {
-        (Some(file), _) => files::read_text(file, manifest::MAX_BYTES)
-            .and_then(|text| Manifest::parse(&text.unwrap_or_default(), file)),
+        (Some(file), _) => files::read_text(file, manifest::MAX_BYTES).and_then(|read| {
+            text = read.unwrap_or_default();
+            Manifest::parse(&text, file)
+        }),
         (None, Some(_)) => Ok(Manifest::new(file_name(dir), [EVERY_EVENT])),
         (None, None) => return None,
     };
     let problem = parsed.as_ref().err().cloned().or_else(|| handler_problem(dir, listing, handler.as_deref()));
-    let mut manifest = parsed.unwrap_or_else(|_| Manifest { name: file_name(dir).into(), ..Manifest::default() });
+    let mut manifest = parsed.unwrap_or_else(|_| {
+        let written = text.lines().find_map(|line| line.strip_prefix("name:"));
+        let name = written.map(|name| name.trim().trim_matches(['"', '\''])).filter(|name| is_plain_name(name));
+        Manifest { name: name.unwrap_or(file_name(dir)).into(), ..Manifest::default() }
+    });
+    let intended_stages = guards::intended_stages(&manifest, &text);
 
     let mut only_ours = |message: &str, file: &Path, fix: &str| {
         manifest.extensions.push(Diagnostic::new(message).in_file(file).fix(fix))
@@ -175,7 +191,11 @@ fn read_hook(dir: &Path, listing: &[PathBuf], source: Source) -> Option<Found> {
             "list its target in hooks.internal.load.extraDirs",
         );
     }
-    Some(Found { dir: Some(dir.into()), manifest_file, handler, problem, ..Found::new(manifest, source) })
+    Some(Found { dir: Some(dir.into()), manifest_file, handler, problem, intended_stages, ..Found::new(manifest, source) })
+}
+
+fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
 fn handler_problem(dir: &Path, listing: &[PathBuf], handler: Option<&Path>) -> Option<Diagnostic> {

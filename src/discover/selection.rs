@@ -1,15 +1,14 @@
-//! OpenClaw's rule for which hooks are on.
+//! The rule for which hooks are on.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Found, Source, missing, prefers_workspace};
+use super::eligibility::missing;
+use super::found::{Activation, Found, Source};
 use crate::config::{Config, INTERNAL};
+use crate::json;
 use crate::manifest::Requirements;
-
-/// The bundled hook that OpenClaw lacks. Attaching must not switch it on unasked.
-const ONLY_OURS: &str = "compact-guardian";
 
 pub const OTHER_WORKSPACE: &str = "only the default agent's workspace is loaded";
 
@@ -26,19 +25,19 @@ pub enum Selection {
 
 /// Whether a hook runs, and if not, why.
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct Standing {
     pub enabled: bool,
     pub missing: Requirements,
     pub blocked_reason: Option<&'static str>,
 }
 
-impl Verdict {
+impl Standing {
     pub fn runs(&self) -> bool {
         self.blocked_reason.is_none()
     }
 
     pub fn requirements_met(&self) -> bool {
-        self.missing == Requirements::default()
+        self.missing.is_empty()
     }
 }
 
@@ -57,7 +56,7 @@ impl Selection {
     }
 
     /// Only the default agent's workspace `is_loaded`: consent is by name, and any agent can take a name.
-    pub(super) fn judge(self, config: &Config, hooks: &[Found], is_loaded: bool) -> Vec<Verdict> {
+    pub(super) fn judge(self, config: &Config, hooks: &[Found], is_loaded: bool) -> Vec<Standing> {
         let trusted = hooks.iter().filter(|hook| hook.source != Source::Workspace);
         let trusted_keys: HashSet<_> = trusted.flat_map(|hook| [hook.name(), hook.manifest.key()]).collect();
         let judge_one = |hook: &Found| {
@@ -68,11 +67,11 @@ impl Selection {
                 // It still runs, and fails: a filter whose script is gone must not let everything through.
                 None if hook.source == Source::Config => None,
                 None if hook.source == Source::Workspace && !is_loaded => Some(OTHER_WORKSPACE),
-                None if missing != Requirements::default() => Some("missing requirements"),
+                None if !missing.is_empty() => Some("missing requirements"),
                 None if hook.manifest.events.is_empty() => Some("no events defined"),
                 None => hook.problem.as_ref().map(|_| "no usable handler file"),
             };
-            Verdict { enabled: off.is_none(), missing, blocked_reason }
+            Standing { enabled: off.is_none(), missing, blocked_reason }
         };
         hooks.iter().map(judge_one).collect()
     }
@@ -82,14 +81,19 @@ impl Selection {
         let named = [entry, config.entry(hook.name())]
             .into_iter()
             .any(|entry| !entry.is_null() && switch(entry) != Some(false));
-        let only_by_name = hook.is_partial() || (hook.name() == ONLY_OURS && config.is_attached());
+        let only_by_name = match hook.activation {
+            // A guard that has lost a file is still on.
+            Activation::Selected => hook.is_partial() && hook.intended_stages.is_empty(),
+            Activation::ByNameOnceAttached => config.is_attached,
+            Activation::ByName | Activation::OwnSetting => true,
+        };
         match hook.source {
             _ if switch(entry) == Some(false) => Some("disabled in config"),
             Source::Config => None,
             // The agent writes the `hookKey`, so it must not be a way to borrow another hook's consent.
             Source::Workspace
                 if switch(entry) != Some(true)
-                    || (trusted_keys.contains(hook.manifest.key()) && !prefers_workspace(entry)) =>
+                    || (trusted_keys.contains(hook.manifest.key()) && !hook.prefers_workspace(config)) =>
             {
                 Some("workspace hook (disabled by default)")
             }
@@ -102,6 +106,5 @@ impl Selection {
 
 /// A section's `enabled`. `"false"` from a variable, or a bare `false` for the section, also means off.
 fn switch(section: &Value) -> Option<bool> {
-    let value = if section.is_object() { crate::json::member(section, "enabled") } else { section };
-    value.as_bool().or_else(|| value.as_str()?.trim().to_lowercase().parse().ok())
+    json::boolean(if section.is_object() { json::member(section, "enabled") } else { section })
 }

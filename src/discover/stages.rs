@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Found, Source};
+use super::found::{Found, Source};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::event::Stage;
-use crate::files::user_path;
 use crate::json::member;
 use crate::manifest::Manifest;
 
@@ -30,7 +29,7 @@ pub fn stage_scripts(config: &Config) -> Vec<Found> {
 fn stage_script(config: &Config, stage: Stage, entry_path: Vec<String>, entry: &Value) -> Found {
     let location = entry_path.join(".");
     let script = entry.as_str().or(member(entry, "script").as_str());
-    let handler = script.map(|script| user_path(script.trim(), config.places().config_dir()));
+    let handler = script.map(|script| config.places().resolve(script.trim()));
     let problem: Option<Diagnostic> = match &handler {
         None => Some(
             config

@@ -1,46 +1,54 @@
 //! Keeps each session's events in order, without making one session wait for another.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
+use parking_lot::Mutex;
 use tokio::sync::{Mutex as FairLock, OwnedMutexGuard};
 
 /// Holds a lock for each session that has an event in progress, and nothing for the others.
-#[derive(Default)]
-pub struct SessionQueue(Mutex<HashMap<String, Line>>);
+#[derive(Clone, Default)]
+pub struct SessionQueue(Arc<Mutex<HashMap<String, Line>>>);
 
 /// How many events are in a session's line, and the lock that they pass along.
 type Line = (usize, Arc<FairLock<()>>);
 
 /// A place in a session's line. The next event starts when it is dropped.
-pub struct Turn<'a> {
-    queue: &'a SessionQueue,
+pub struct Place {
+    queue: SessionQueue,
     session: String,
-    held: Option<OwnedMutexGuard<()>>,
+    lock: MaybeDone<BoxFuture<'static, OwnedMutexGuard<()>>>,
 }
 
 impl SessionQueue {
-    /// The place in line is taken when the future is first polled.
-    pub async fn wait(&self, session: &str) -> Turn<'_> {
-        let lock = {
-            let mut sessions = self.0.lock().expect("not poisoned");
-            let (waiting, lock) = sessions.entry(session.into()).or_default();
-            *waiting += 1;
-            lock.clone()
-        };
-        let mut turn = Turn { queue: self, session: session.into(), held: None };
-        // Tokio's cooperative yield could otherwise return before the place in line is taken.
-        turn.held = Some(tokio::task::unconstrained(lock.lock_owned()).await);
-        turn
+    /// Takes the next place at once.
+    pub fn join(&self, session: &str) -> Place {
+        let mut sessions = self.0.lock();
+        let (waiting, lock) = sessions.entry(session.into()).or_default();
+        *waiting += 1;
+        // The lock's own line is joined on the first poll, which Tokio's cooperative yield must not put off.
+        let mut lock = maybe_done(tokio::task::unconstrained(lock.clone().lock_owned()).boxed());
+        (&mut lock).now_or_never();
+        Place { queue: self.clone(), session: session.into(), lock }
     }
 }
 
-impl Drop for Turn<'_> {
+impl Place {
+    /// Waits until the session's earlier events are done.
+    pub async fn wait(&mut self) {
+        (&mut self.lock).await;
+    }
+}
+
+impl Drop for Place {
     fn drop(&mut self) {
-        let mut sessions = self.queue.0.lock().expect("not poisoned");
-        match sessions.get_mut(&self.session) {
-            Some((waiting @ 2.., _)) => *waiting -= 1,
-            _ => drop(sessions.remove(&self.session)),
+        let mut sessions = self.queue.0.lock();
+        if let Some((waiting @ 2.., _)) = sessions.get_mut(&self.session) {
+            *waiting -= 1;
+        } else {
+            sessions.remove(&self.session);
         }
     }
 }

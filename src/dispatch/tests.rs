@@ -1,16 +1,17 @@
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use proptest::prelude::*;
 
 use super::*;
 use crate::config::{Config, Places};
-use crate::hook::{Hook, HookError, Services};
+use crate::hook::{Hook, HookError};
 use crate::manifest::Manifest;
 use crate::testing::seeded;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Act {
-    Wish(Flow),
+    Answer(Flow),
     Fail,
     Panic,
     Hang,
@@ -28,7 +29,7 @@ impl Hook for Actor {
         event.context.set("content", format!("{}{}", event.content().unwrap_or_default(), self.0.name));
         event.messages.push(self.0.name.clone());
         match &self.1 {
-            Act::Wish(flow) => Ok(flow.clone()),
+            Act::Answer(flow) => Ok(flow.clone()),
             Act::Fail => Err("it broke".into()),
             // Unlike `panic!`, this prints nothing.
             Act::Panic => std::panic::resume_unwind(Box::new("it crashed")),
@@ -37,11 +38,11 @@ impl Hook for Actor {
     }
 }
 
-const GO_ON: Act = Act::Wish(Flow::Continue);
+const GO_ON: Act = Act::Answer(Flow::Continue);
 
 fn slot(name: &str, key: &str, act: Act) -> Slot {
     let policy =
-        Policy { timeout: DEFAULT_TIMEOUT, priority: 0, fail_open: false, may_pause: true, stages_only: false };
+        Policy { timeout: DEFAULT_TIMEOUT, priority: 0, fail_open: None, may_pause: true, stages_only: false };
     Slot::new(Arc::new(Actor(Manifest::new(name, [key]), act)), policy)
 }
 
@@ -51,8 +52,7 @@ fn block_on<T>(work: impl Future<Output = T>) -> T {
 }
 
 async fn dispatch(slots: &[Slot], key: &str) -> (Report, Event) {
-    let config = Config::load(&Places::new(tempfile::tempdir().unwrap())).unwrap();
-    let cx = Context(Arc::new(Services { config, host: None, audit: None, tasks: Arc::default() }));
+    let cx = Context::new(Config::new(Places::new("unused")));
     let mut event = Event::new(key, "session").with("content", "");
     (run(slots, &mut event, &cx).await, event)
 }
@@ -87,14 +87,14 @@ fn a_guard_that_fails_blocks_unless_it_fails_open() {
 fn a_block_outranks_an_earlier_question_about_a_tool_call() {
     let key = "before_tool_call";
     let slots =
-        [slot("a", key, Act::Wish(Flow::Confirm("sure?".into()))), slot("b", key, Act::Wish(Flow::Block("no".into())))];
+        [slot("a", key, Act::Answer(Flow::Confirm("sure?".into()))), slot("b", key, Act::Answer(Flow::Block("no".into())))];
     let (report, _) = block_on(dispatch(&slots, key));
     assert_eq!((report.outcome, report.decided_by.as_deref()), (Outcome::Block, Some("b")));
 }
 
 #[test]
 fn a_wish_that_the_event_does_not_allow_is_a_warning() {
-    let (report, _) = block_on(dispatch(&[slot("a", "command", Act::Wish(Flow::Block("no".into())))], "command:new"));
+    let (report, _) = block_on(dispatch(&[slot("a", "command", Act::Answer(Flow::Block("no".into())))], "command:new"));
     assert_eq!(
         (report.outcome, &report.hooks[0].warnings[0][..]),
         (Outcome::Continue, "`block` has no effect on command:new")
@@ -128,7 +128,7 @@ proptest! {
         prop_assert_eq!(event.content().unwrap(), kept.concat());
         prop_assert_eq!(event.messages, kept);
         let expected = acts.iter().map(|act| match act {
-            Act::Wish(_) => Status::Ok,
+            Act::Answer(_) => Status::Ok,
             Act::Hang => Status::Timeout,
             _ => Status::Failed,
         });

@@ -82,6 +82,11 @@ impl Stage {
         self.is_guard() || self == Self::PostProcess
     }
 
+    /// Whether a hook's failure here blocks, given its `failOpen` setting.
+    pub(crate) fn blocks_on_failure(self, fail_open: Option<bool>) -> bool {
+        fail_open.map_or(self.is_guard(), |open| !open && self.can_block())
+    }
+
     /// Whether a hook that fails here blocks, unless its settings say otherwise.
     pub fn is_guard(self) -> bool {
         matches!(self, Self::PreProcess | Self::BeforeToolCall)

@@ -1,7 +1,7 @@
 //! Reading, replacing and locking files safely.
 
 mod backward;
-pub mod deadline;
+pub(crate) mod deadline;
 mod paths;
 mod read;
 mod sessions;
@@ -12,6 +12,7 @@ mod write;
 pub use backward::lines_back;
 pub use paths::{file_name, find_named, list_dir, real_path, user_path};
 pub use read::{decode, garbled, holds, is_absent, read_bytes, read_opened, read_text};
-pub use sessions::{MemoryFiles, SessionFiles};
+pub(crate) use sessions::MemoryFiles;
+pub use sessions::SessionFiles;
 pub use stamp::Stamp;
 pub use write::{create_dir, lock_dir, remove, rewrite, write_private};

@@ -78,6 +78,15 @@ impl SessionFiles {
         }
     }
 
+    /// Deletes what is kept for the session, and says whether there was anything. It waits for a
+    /// change that is under way, which could otherwise bring the file back.
+    pub fn remove<T: Stored>(&self, session_key: &str) -> Result<bool> {
+        if self.memory.is_none() && !self.dir.exists() {
+            return Ok(false);
+        }
+        self.update(session_key, |state: &mut Option<T>| Ok(state.take().is_some()))
+    }
+
     fn update_file<T: Stored, R>(&self, path: &Path, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
         let _lock = lock_dir(&self.dir)?;
         let mut state = T::load_or_set_aside(path)?;

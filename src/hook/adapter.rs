@@ -83,7 +83,7 @@ impl Adapter for PlainAdapter {}
 
 impl dyn Adapter {
     pub(crate) fn tool_call(&self, event: &Event) -> Option<ToolCall> {
-        let name = event.context.str("toolName")?;
+        let name = event.context.str("toolName").or(event.context.contains("params").then_some(""))?;
         let params = event.context.get("params").cloned().unwrap_or_default();
         Some(ToolCall {
             id: event.context.str("toolCallId").unwrap_or_default().into(),

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::json5::parse;
+use crate::json5;
 
 const EXAMPLE: &str = "start the file with a line `---`, then `name: …` and \
     `metadata: {\"openclaw\": {\"events\": [\"command:new\"]}}`, then another `---`";
@@ -67,11 +67,11 @@ fn key_of(line: &str) -> Option<(&str, &str)> {
 /// JSON5 goes first where there are braces, because YAML would take a `//` comment for part of a key.
 fn metadata(written: &str, as_yaml: Result<Value>) -> Result<Value> {
     let as_json5 =
-        written.trim_start().starts_with('{').then(|| parse_json5(&(" ".repeat("metadata:".len()) + written)));
+        written.trim_start().starts_with('{').then(|| json5::parse(&(" ".repeat("metadata:".len()) + written)));
     match (as_json5, as_yaml) {
         (Some(Ok(value)), _) => Ok(value),
         (Some(Err(problem)), Err(_)) => Err(problem),
-        (_, Ok(Value::String(text))) => parse_json5(&text),
+        (_, Ok(Value::String(text))) => json5::parse(&text),
         (_, as_yaml) => as_yaml,
     }
 }

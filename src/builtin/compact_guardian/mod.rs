@@ -9,26 +9,33 @@ mod identifiers;
 mod plans;
 pub mod restore;
 mod rules;
-mod scoring;
 pub mod snapshot;
 mod speech;
 mod steps;
 mod task;
-mod tools;
+
+use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
 use snapshot::{Phase, Snapshot, Store};
 use steps::History;
 
+use super::declaration::Builtin;
 use crate::config::Settings;
 use crate::diagnostic::Result;
+use crate::discover::Activation;
 use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::text::counted;
 
-pub const NAME: &str = "compact-guardian";
+pub static BUILTIN: Builtin = Builtin {
+    activation: Activation::ByNameOnceAttached,
+    ..Builtin::new("compact-guardian", include_str!("../../../bundled/compact-guardian/HOOK.md"), |settings| {
+        Arc::new(CompactGuardian::new(CompactGuardianSettings::read(settings)))
+    })
+};
 
 const DEFAULT_MAX_CHARS: usize = 4000;
 /// Below this, our own framing would leave no room.
@@ -37,21 +44,32 @@ const DEFAULT_KEEP_DAYS: usize = 30;
 /// A second `compact:after` this soon, with nothing new to tell, reports the same compaction.
 const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
 
+/// Keeps the agent's rules and task through compaction.
 pub struct CompactGuardian {
     manifest: Manifest,
-    limits: Limits,
+    limits: CompactGuardianSettings,
     /// A reset before this time may have gone unseen.
     on_since: DateTime<Utc>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Limits {
+/// The settings of [`CompactGuardian`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CompactGuardianSettings {
+    /// The most that one prompt is given.
     pub max_chars: usize,
-    keep_days: usize,
+    /// A snapshot that is unused for this long is deleted.
+    pub keep_days: usize,
 }
 
-impl Limits {
-    pub fn new(settings: &mut Settings) -> Self {
+impl Default for CompactGuardianSettings {
+    fn default() -> Self {
+        Self { max_chars: DEFAULT_MAX_CHARS, keep_days: DEFAULT_KEEP_DAYS }
+    }
+}
+
+impl CompactGuardianSettings {
+    pub(crate) fn read(settings: &mut Settings) -> Self {
         let max_chars = settings.count("maxChars");
         if max_chars.is_some_and(|chars| chars < LEAST_MAX_CHARS) {
             settings.refuse("maxChars", &format!("at least {LEAST_MAX_CHARS}"));
@@ -64,8 +82,9 @@ impl Limits {
 }
 
 impl CompactGuardian {
-    pub fn new(manifest: Manifest, settings: &mut Settings) -> Self {
-        Self { manifest, limits: Limits::new(settings), on_since: Utc::now() }
+    /// The hook with these settings.
+    pub fn new(settings: CompactGuardianSettings) -> Self {
+        Self { manifest: BUILTIN.manifest(), limits: settings, on_since: Utc::now() }
     }
 }
 
@@ -78,19 +97,20 @@ impl Hook for CompactGuardian {
         if event.session_key.is_empty() {
             return Ok(Flow::Skip("the event names no session".into()));
         }
-        let (store, limits, on_since) = (Store::new(cx.config().places()), self.limits, self.on_since);
+        let (store, limits, on_since) = (Store::of(event, cx), self.limits, self.on_since);
         if event.stage() == Some(Stage::BeforePromptBuild) {
+            let id = cx.session(event).id;
             let is_persons_turn = matches!(event.context.str("trigger"), None | Some("user"));
             // Every turn passes here, so all that most do is one small read, with no lock or thread.
             match store.load(&event.session_key) {
                 Ok(None) => {}
-                Ok(Some(snapshot)) if snapshot.is_replaced_in(event) => {}
+                Ok(Some(snapshot)) if snapshot.is_replaced_by(id.as_deref()) => {}
                 // A heartbeat or cron job may run under an id of its own, which says nothing about the conversation.
-                Ok(Some(snapshot)) if !is_persons_turn && !snapshot.belongs_to(event) => {}
-                Ok(Some(snapshot)) if !needs_writing(&snapshot, event, on_since) => inject(event, &snapshot, limits),
+                Ok(Some(snapshot)) if !is_persons_turn && !snapshot.belongs_to(id.as_deref()) => {}
+                Ok(Some(snapshot)) if !needs_writing(&snapshot, event, id.as_deref(), on_since) => inject(event, &snapshot, limits),
                 _ => {
                     cx.blocking(event, move |event, cx| {
-                        store.remove_if_ended(&event.session_key, on_since, cx.config())?;
+                        store.remove_if_ended(&event.session_key, on_since, cx)?;
                         deliver(event, cx, &store, limits)
                     })
                     .await?
@@ -105,7 +125,7 @@ impl Hook for CompactGuardian {
             if event.ends_conversation() {
                 store.remove(&event.session_key)?;
             } else {
-                store.remove_if_ended(&event.session_key, on_since, cx.config())?;
+                store.remove_if_ended(&event.session_key, on_since, cx)?;
                 let snapshot = take_snapshot(event, cx, &store)?;
                 event.note(format!("keeping {}", counted(snapshot.rules.len(), "rule")));
             }
@@ -117,12 +137,13 @@ impl Hook for CompactGuardian {
 
 /// Both compaction events do all of this, because either of them may be missing.
 fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snapshot> {
+    let id = cx.session(event).id;
     let is_before = event.is("session:compact:before");
     let known = store.load(&event.session_key).unwrap_or_else(|problem| {
         event.warn(format!("starting again from the transcript: {}", problem.message));
         None
     });
-    let known = known.filter(|known| known.continues_in(event));
+    let known = known.filter(|known| known.continues_in(event, id.as_deref()));
     let follows_before = known.as_ref().is_some_and(|known| known.phase == Phase::Compacting);
     let read_until = known.as_ref().and_then(|known| known.read_until);
 
@@ -138,13 +159,13 @@ fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snaps
     let plans = plans::read(&workspace.clone().unwrap_or_else(|| cx.config().workspace_of(event)), event);
 
     store.update(&event.session_key.clone(), |snapshot| {
-        if !snapshot.continues_in(event) {
+        if !snapshot.continues_in(event, id.as_deref()) {
             *snapshot = Snapshot::new(&event.session_key);
         }
         let task_before = snapshot.task.clone();
         histories.into_iter().for_each(|history| snapshot.take_in(history));
         (snapshot.task.plans, snapshot.workspace) = (plans, workspace);
-        snapshot.session_id = event.session_id().map(Into::into).or(snapshot.session_id.take());
+        snapshot.session_id = id.or(snapshot.session_id.take());
         snapshot.replaced_by = None;
 
         let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if event.timestamp - at < REPEAT_WINDOW);
@@ -155,21 +176,22 @@ fn take_snapshot(event: &mut Event, cx: &Context, store: &Store) -> Result<Snaps
 }
 
 /// A snapshot that is in use is saved again each day, so that the clean-up spares it.
-fn needs_writing(snapshot: &Snapshot, event: &Event, on_since: DateTime<Utc>) -> bool {
+fn needs_writing(snapshot: &Snapshot, event: &Event, id: Option<&str>, on_since: DateTime<Utc>) -> bool {
     (snapshot.task_due && !event.is_upkeep())
         || snapshot.saved_at < on_since.max(Utc::now() - TimeDelta::hours(12))
-        || !snapshot.belongs_to(event)
+        || !snapshot.belongs_to(id)
         || snapshot.replaced_by.is_some()
 }
 
 /// Injects the restore and records that it went in. An unreadable snapshot is first made anew.
-fn deliver(event: &mut Event, cx: &Context, store: &Store, limits: Limits) -> Result<()> {
+fn deliver(event: &mut Event, cx: &Context, store: &Store, limits: CompactGuardianSettings) -> Result<()> {
     let snapshot = match store.load(&event.session_key) {
         Ok(None) => return Ok(()),
         Ok(Some(snapshot)) => snapshot,
         Err(_) => take_snapshot(event, cx, store)?,
     };
-    let (continues, id) = (snapshot.continues_in(event), event.session_id().map(String::from));
+    let id = cx.session(event).id;
+    let continues = snapshot.continues_in(event, id.as_deref());
     if continues {
         inject(event, &snapshot, limits);
     }
@@ -191,7 +213,7 @@ fn deliver(event: &mut Event, cx: &Context, store: &Store, limits: Limits) -> Re
     Ok(())
 }
 
-fn inject(event: &mut Event, snapshot: &Snapshot, limits: Limits) {
+fn inject(event: &mut Event, snapshot: &Snapshot, limits: CompactGuardianSettings) {
     let restore = restore::compose(snapshot, limits.max_chars);
     if let Some(rules) = restore.rules {
         event.inject_lasting(rules);

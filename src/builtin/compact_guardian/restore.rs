@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::approvals::Kind;
 use super::snapshot::{Rule, Snapshot};
 use super::task::Task;
-use crate::text::{clip, counted, one_line};
+use crate::text::{clip, counted, for_model};
 
 /// The transcript reader drops what is between these, so a restore is never taken for speech.
 const OPENING: &str = "<compact-guardian>\n";
@@ -67,11 +67,11 @@ fn rules_block(snapshot: &Snapshot, budget: usize) -> (Option<String>, Vec<bool>
 
 fn rule_line(rule: &Rule) -> String {
     let source = match &rule.from {
-        Some(name) => format!("{} (owner): ", inert(name)),
+        Some(name) => format!("{} (owner): ", for_model(name)),
         None if rule.pinned => "(pinned by the operator) ".into(),
         None => String::new(),
     };
-    format!("- {source}\"{}\"\n", inert(&rule.text))
+    format!("- {source}\"{}\"\n", for_model(&rule.text))
 }
 
 /// One line of the task state. Lower tiers get room first.
@@ -86,7 +86,7 @@ struct Line {
 fn task_lines(task: &Task, request_chars: usize) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut add = |tier, heading: &str, noun, text: String| {
-        lines.push(Line { tier, heading: format!("{heading}:\n"), noun, text: format!("  {}\n", inert(&text)) });
+        lines.push(Line { tier, heading: format!("{heading}:\n"), noun, text: format!("  {}\n", for_model(&text)) });
     };
     for approval in task.approvals.iter().rev() {
         let text = match &approval.kind {
@@ -104,7 +104,7 @@ fn task_lines(task: &Task, request_chars: usize) -> Vec<Line> {
     }
     let mut open_items = 0;
     for plan in &task.plans {
-        let heading = format!("Plan {}, open items first", inert(&plan.file));
+        let heading = format!("Plan {}, open items first", for_model(&plan.file));
         for item in &plan.open {
             open_items += 1;
             add(if open_items <= FIRST_OPEN_ITEMS { 2 } else { 4 }, &heading, "plan line", item.clone());
@@ -159,11 +159,6 @@ fn task_block(task: &Task, lines: &[Line], mut room: usize) -> Option<String> {
         body += &format!("Cut for space: {}.\n", cut.join(", "));
     }
     framed(TASK_INTRODUCTION, &body)
-}
-
-/// Text that stays on its line and cannot open or close our frame. All else is left word for word.
-fn inert(text: &str) -> String {
-    one_line(text).replace("compact-guardian>", "compact-guardian›")
 }
 
 fn framed(introduction: &str, body: &str) -> Option<String> {

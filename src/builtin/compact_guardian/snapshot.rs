@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::steps::{History, Step};
 use super::task::Task;
-use crate::config::{Config, Places};
+use crate::config::Places;
+use crate::conversation::Entry;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::event::{Event, time_of};
+use crate::event::Event;
+use crate::files::SessionFiles;
 use crate::files::stored::{self, Stored};
-use crate::transcript::{self, Role};
+use crate::hook::Context;
 use crate::{files, redact};
 
 /// Beyond this many rules, the least likely ones are forgotten.
@@ -84,31 +86,33 @@ impl Snapshot {
     }
 
     /// A session key outlives its conversations, and a reset can go unreported; the id then tells.
-    pub fn belongs_to(&self, event: &Event) -> bool {
-        self.session_id.as_deref().zip(event.session_id()).is_none_or(|(ours, theirs)| ours == theirs)
+    pub fn belongs_to(&self, id: Option<&str>) -> bool {
+        self.session_id.as_deref().zip(id).is_none_or(|(ours, theirs)| ours == theirs)
     }
 
-    pub fn is_replaced_in(&self, event: &Event) -> bool {
-        self.replaced_by.is_some() && self.replaced_by.as_deref() == event.session_id()
+    pub fn is_replaced_by(&self, id: Option<&str>) -> bool {
+        self.replaced_by.is_some() && self.replaced_by.as_deref() == id
     }
 
     /// Like `belongs_to`, but a compaction may move its conversation to a new id, and either of its
     /// events may be missing.
-    pub fn continues_in(&self, event: &Event) -> bool {
+    pub fn continues_in(&self, event: &Event, id: Option<&str>) -> bool {
         let is_compacting = self.phase == Phase::Compacting && Utc::now() - self.saved_at < LONGEST_COMPACTION;
         let may_move = event.is("session:compact:after") || (is_compacting && !event.is("session:compact:before"));
-        self.belongs_to(event) || (may_move && !self.is_replaced_in(event))
+        self.belongs_to(id) || (may_move && !self.is_replaced_by(id))
     }
 
     /// Whether the host's transcript shows a `/new` since this was saved. It keeps the session id.
-    fn has_missed_a_reset(&self, config: &Config) -> bool {
-        let event = Event::new("session", &self.session_key).with("sessionId", self.session_id.clone());
-        let reading = transcript::read_back(&event, config.places().state(), &config.agent_of(&event), |message| {
-            let is_older = time_of(&message.timestamp).is_some_and(|time| time < self.saved_at);
-            if is_older && message.role == Role::Assistant { Break(()) } else { Continue(()) }
+    fn has_missed_a_reset(&self, cx: &Context) -> bool {
+        let mut event = Event::new("session", &self.session_key).with("sessionId", self.session_id.clone());
+        let mut missed = false;
+        // Rules that may be stale are better than none, so a transcript that cannot be read shows no reset.
+        let _ = cx.read_back(&mut event, |entry, time| {
+            missed = entry == Entry::Reset && time.is_some_and(|time| time > self.saved_at);
+            let is_older = time.is_some_and(|time| time < self.saved_at);
+            if is_older && matches!(entry, Entry::Replied { .. }) { Break(()) } else { Continue(()) }
         });
-        // Rules that may be stale are better than none.
-        reading.ok().flatten().and_then(|reading| reading.reset_at).is_some_and(|time| time > self.saved_at)
+        missed
     }
 
     /// Adds a stretch of the conversation, which may overlap what has been taken in before.
@@ -192,49 +196,52 @@ impl Snapshot {
     }
 }
 
-/// The folder of snapshots, one file for each session key.
-pub struct Store(PathBuf);
+/// The snapshots, one for each session key.
+pub struct Store(SessionFiles);
 
 impl Store {
+    const FOLDER: &str = "guardian";
+
     pub fn new(places: &Places) -> Self {
-        Self(places.own("guardian"))
+        Self(SessionFiles::on_disk(places.own(Self::FOLDER)))
+    }
+
+    /// The store for the event's session, which for an incognito one is in memory.
+    pub fn of(event: &Event, cx: &Context) -> Self {
+        Self(cx.session_files(event, Self::FOLDER))
     }
 
     pub fn load(&self, session_key: &str) -> Result<Option<Snapshot>> {
-        Snapshot::load(&stored::session_file(&self.0, session_key))
+        self.0.load(session_key)
     }
 
     /// Every snapshot, or why it cannot be read.
     pub fn all(&self) -> Result<Vec<Result<Snapshot>>> {
-        let paths = files::list_dir(&self.0)?.into_iter().filter(|path| files::file_name(path).ends_with(".json"));
+        let paths = files::list_dir(self.0.dir())?.into_iter().filter(|path| files::file_name(path).ends_with(".json"));
         Ok(paths.filter_map(|path| Snapshot::load(&path).transpose()).collect())
     }
 
     /// Changes a snapshot, or a new one, while no other process can. An error saves nothing.
     pub fn update<T>(&self, session_key: &str, change: impl FnOnce(&mut Snapshot) -> Result<T>) -> Result<T> {
-        let _lock = files::lock_dir(&self.0)?;
-        let path = stored::session_file(&self.0, session_key);
-        let mut snapshot = Snapshot::load_or_set_aside(&path).unwrap_or_else(|| Snapshot::new(session_key));
-        let result = change(&mut snapshot)?;
-        snapshot.saved_at = Utc::now();
-        snapshot.save(&path).map(|()| result)
+        self.0.update(session_key, |stored| {
+            let snapshot = stored.get_or_insert_with(|| Snapshot::new(session_key));
+            let result = change(snapshot)?;
+            snapshot.saved_at = Utc::now();
+            Ok(result)
+        })
     }
 
     /// Deletes a session's snapshot, and says whether there was one.
     pub fn remove(&self, session_key: &str) -> Result<bool> {
-        let path = stored::session_file(&self.0, session_key);
-        files::remove(&path.with_extension("unreadable"))?;
-        if !path.exists() {
-            return Ok(false);
-        }
-        let _lock = files::lock_dir(&self.0)?;
-        files::remove(&path).map(|()| true)
+        let existed = self.0.remove::<Snapshot>(session_key)?;
+        files::remove(&stored::session_file(self.0.dir(), session_key).with_extension("unreadable"))?;
+        Ok(existed)
     }
 
     /// Deletes a snapshot whose conversation ended at a time before `watched_since`.
-    pub fn remove_if_ended(&self, session_key: &str, watched_since: DateTime<Utc>, config: &Config) -> Result<()> {
+    pub fn remove_if_ended(&self, session_key: &str, watched_since: DateTime<Utc>, cx: &Context) -> Result<()> {
         match self.load(session_key) {
-            Ok(Some(snapshot)) if snapshot.saved_at < watched_since && snapshot.has_missed_a_reset(config) => {
+            Ok(Some(snapshot)) if snapshot.saved_at < watched_since && snapshot.has_missed_a_reset(cx) => {
                 self.remove(session_key).map(drop)
             }
             _ => Ok(()),
@@ -242,6 +249,6 @@ impl Store {
     }
 
     pub fn remove_unused(&self, days: usize) -> Result<()> {
-        stored::remove_older_than(&self.0, Duration::from_secs((days as u64).saturating_mul(24 * 3600)))
+        stored::remove_older_than(self.0.dir(), Duration::from_secs((days as u64).saturating_mul(24 * 3600)))
     }
 }

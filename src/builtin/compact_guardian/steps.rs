@@ -1,29 +1,28 @@
 //! Boils a transcript down to the steps that bear on rules and on the task.
 
-use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
 
 use chrono::{DateTime, Utc};
 
 use super::identifiers::Identifiers;
-use super::speech::{self, Heard, Listener, Speech};
-use super::tools::{self, Call, Outcome};
-use super::{approvals, scoring, task};
-use crate::event::{Event, time_of};
+use super::speech::{Listener, Speech};
+use super::{approvals, task};
+use crate::conversation::{Action, Entry, ToolCall, ToolStatus};
+use crate::event::Event;
 use crate::hook::Context;
-use crate::transcript::{Message, Role};
 
-/// Replies older than this many messages are not searched for questions and identifiers.
-const RECENT_MESSAGES: usize = 200;
+/// Entries older than this many are not searched for questions and identifiers.
+const RECENT_ENTRIES: usize = 200;
 /// Of replies older than this, only the ends are searched.
-const LATEST_MESSAGES: usize = 40;
+const LATEST_ENTRIES: usize = 40;
 
 pub enum Step {
     Said(Speech),
     /// The agent asked for a go-ahead.
     Asked(approvals::Approval),
-    Called(Call),
-    Returned(Outcome),
+    /// A call's id, and what it does.
+    Called(String, Vec<Action>),
+    Returned(String, ToolStatus),
     /// The host reported the end of the subagent, command or approval with this id.
     Ended(String),
 }
@@ -43,76 +42,67 @@ impl History {
     /// cannot be read is a warning, since what is known already must still be restored.
     pub fn read(event: &mut Event, cx: &Context, read_until: Option<DateTime<Utc>>) -> Self {
         let read_until = read_until.filter(|_| !event.context.contains("conversation"));
-        let mut reader = Reader { listener: Listener::new(event), ..Reader::default() };
+        let listener = Listener::new(cx.session(event).in_group);
+        let mut reader = Reader { listener, identifiers: Identifiers::default(), steps: Vec::new(), age: 0 };
         let mut newest = None;
-        let (reading, said) = scoring::alongside(|score| {
-            cx.read_back(event, |message| {
-                let time = time_of(&message.timestamp);
-                // A user message bears the time that it was sent, which is before it waited in a queue.
-                if message.role == Role::Assistant {
-                    if time.is_some() && time < read_until {
-                        return Break(());
-                    }
-                    newest = newest.max(time);
+        let reading = cx.read_back(event, |entry, time| {
+            // A user message bears the time that it was sent, which is before it waited in a queue.
+            if matches!(entry, Entry::Replied { .. } | Entry::Called(_)) {
+                if time.is_some() && time < read_until {
+                    return Break(());
                 }
-                if let Some(heard) = reader.read(message) {
-                    score(reader.messages, heard);
-                }
-                Continue(())
-            })
+                newest = newest.max(time);
+            }
+            reader.read(entry);
+            Continue(())
         });
-        reader.steps.extend(said.into_iter().map(|(age, speech)| (age, Step::Said(speech))));
         match reading {
             Ok(Some(_)) => {}
             Ok(None) => event.note("the event leads to no transcript"),
             Err(problem) => event.warn(problem),
         }
-        reader.steps.sort_by_key(|(age, _)| Reverse(*age));
-        let steps = reader.steps.into_iter().map(|(_, step)| step).collect();
-        Self { steps, identifiers: reader.identifiers.oldest_first(), newest }
+        reader.steps.reverse();
+        Self { steps: reader.steps, identifiers: reader.identifiers.oldest_first(), newest }
     }
 }
 
-/// Takes messages newest first.
-#[derive(Default)]
+/// Takes entries newest first.
 struct Reader {
     listener: Listener,
     identifiers: Identifiers,
-    /// Each with the number of its message, counted from the newest.
-    steps: Vec<(usize, Step)>,
-    messages: usize,
+    steps: Vec<Step>,
+    age: usize,
 }
 
 impl Reader {
-    /// Notes the message's steps. A person's turn is given back, to be scored.
-    fn read(&mut self, message: &Message) -> Option<Heard> {
-        self.messages += 1;
-        let (age, is_recent) = (self.messages, self.messages <= RECENT_MESSAGES);
-        let mut note = |step| self.steps.push((age, step));
-        match message.role {
-            Role::Assistant => {
-                let (calls, mut asked) = (tools::calls(message), None);
-                if is_recent && !message.is_delivery_mirror() {
-                    let reply = message.reply();
-                    self.identifiers.collect(&reply);
-                    calls.iter().rev().for_each(|call| self.identifiers.collect(&call.subject));
-                    asked = task::from_masked(&reply, |reply| approvals::asked_in(reply, age <= LATEST_MESSAGES));
-                }
-                calls.into_iter().map(Step::Called).chain(asked.map(Step::Asked)).for_each(note);
-                None
-            }
-            Role::ToolResult => {
-                note(Step::Returned(tools::outcome(message)?));
-                None
-            }
-            Role::User | Role::Other => {
-                tools::ended(message).iter().for_each(|id| note(Step::Ended(task::excerpt(id, 200))));
-                let words = speech::words_of(message)?;
-                if is_recent && self.listener.is_owners(message) {
+    fn read(&mut self, entry: Entry) {
+        self.age += 1;
+        let is_recent = self.age <= RECENT_ENTRIES;
+        match entry {
+            Entry::Said { by, sender, words, .. } if by.is_person() && !words.is_empty() => {
+                if is_recent && by.leads() {
                     self.identifiers.collect(&words);
                 }
-                Some(self.listener.hear(message, words))
+                self.steps.push(Step::Said(self.listener.hear(by, &sender, &words)));
             }
+            Entry::Replied { text, .. } if is_recent => {
+                self.identifiers.collect(&text);
+                let asked = task::from_masked(&text, |reply| approvals::asked_in(reply, self.age <= LATEST_ENTRIES));
+                self.steps.extend(asked.map(Step::Asked));
+            }
+            Entry::Called(ToolCall { id, actions, .. }) => {
+                for action in actions.iter().rev().filter(|_| is_recent) {
+                    match action {
+                        Action::Shell(text) | Action::Spawn(text) => self.identifiers.collect(text),
+                        Action::Write(path) | Action::Delete(path) => self.identifiers.collect(&path.to_string_lossy()),
+                        _ => {}
+                    }
+                }
+                self.steps.push(Step::Called(id, actions));
+            }
+            Entry::Returned { id, status } => self.steps.push(Step::Returned(id, status)),
+            Entry::Ended { id } => self.steps.push(Step::Ended(task::excerpt(&id, 200))),
+            _ => {}
         }
     }
 }

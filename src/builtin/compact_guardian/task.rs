@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::identifiers::MAX_IDENTIFIERS;
 use super::plans::Plan;
 use super::speech::Speech;
 use super::steps::{History, Step};
-use super::tools::{Action, Call, Status};
+use crate::conversation::{Action, ToolStatus};
 use crate::{redact, text};
 
 const MAX_APPROVALS: usize = 6;
@@ -71,33 +72,39 @@ pub fn from_masked<T>(text: &str, pick: impl Fn(&str) -> Option<T>) -> Option<T>
 impl Task {
     /// Plays steps onto the state. Playing the same ones again changes nothing.
     pub fn take_in(&mut self, history: History) {
-        let mut calls: HashMap<String, Call> = HashMap::new();
+        let mut calls: HashMap<String, Vec<Action>> = HashMap::new();
         // A change counts unless its result says that it failed.
-        let mut changes: Vec<(String, String)> = Vec::new();
+        let mut changes: Vec<(String, PathBuf)> = Vec::new();
         for step in history.steps {
             match step {
                 Step::Said(speech) => self.hear(speech),
                 Step::Asked(approval) => self.wait_for(approval),
                 Step::Ended(id) => self.end(&id),
-                Step::Called(call) => {
-                    if call.action == Action::ChangeFiles {
-                        changes.push((call.id.clone(), call.subject.clone()));
-                    } else if call.action == Action::Stop {
-                        self.end(&call.subject);
+                Step::Called(id, actions) => {
+                    for action in &actions {
+                        match action {
+                            Action::Write(path) | Action::Delete(path) => changes.push((id.clone(), path.clone())),
+                            Action::Stop(name) => self.end(name),
+                            _ => {}
+                        }
                     }
-                    calls.insert(call.id.clone(), call);
+                    calls.insert(id, actions);
                 }
-                Step::Returned(outcome) => match (calls.remove(&outcome.call_id), outcome.status) {
-                    (Some(call), Status::Failed) if call.action == Action::ChangeFiles => {
-                        changes.iter().rposition(|(id, _)| *id == call.id).map(|index| changes.remove(index));
+                Step::Returned(id, status) => {
+                    for action in calls.remove(&id).unwrap_or_default() {
+                        if status == ToolStatus::Failed
+                            && matches!(action, Action::Write(_) | Action::Delete(_))
+                            && let Some(index) = changes.iter().rposition(|(call, _)| *call == id)
+                        {
+                            changes.remove(index);
+                        }
+                        self.follow(&action, &status);
                     }
-                    (Some(call), status) => self.follow(&call, status),
-                    (None, _) => {}
-                },
+                }
             }
         }
-        for path in changes.iter().flat_map(|(_, paths)| paths.lines()) {
-            move_to_end(&mut self.files_changed, excerpt(path, NAME_CHARS), MAX_FILES);
+        for (_, path) in changes {
+            move_to_end(&mut self.files_changed, excerpt(&path.to_string_lossy(), NAME_CHARS), MAX_FILES);
         }
         history.identifiers.into_iter().for_each(|found| move_to_end(&mut self.identifiers, found, MAX_IDENTIFIERS));
     }
@@ -142,17 +149,17 @@ impl Task {
         move_to_end(&mut self.approvals, approval, MAX_APPROVALS);
     }
 
-    fn follow(&mut self, call: &Call, status: Status) {
-        match (call.action, status) {
-            (Action::Run | Action::Spawn, Status::Started(id)) => {
-                let (id, what) = (excerpt(&id, NAME_CHARS), excerpt(&call.subject, 120));
-                let running = Running { id, is_subagent: call.action == Action::Spawn, what };
+    fn follow(&mut self, action: &Action, status: &ToolStatus) {
+        match (action, status) {
+            (Action::Shell(what) | Action::Spawn(what), ToolStatus::Running(id)) => {
+                let is_subagent = matches!(action, Action::Spawn(_));
+                let running = Running { id: excerpt(id, NAME_CHARS), is_subagent, what: excerpt(what, 120) };
                 move_to_end(&mut self.running, running, MAX_RUNNING);
             }
-            (Action::Run, Status::AwaitsApproval(id)) => {
-                self.wait_for(approvals::approval(&call.subject, Kind::Command(excerpt(&id, NAME_CHARS))));
+            (Action::Shell(command), ToolStatus::AwaitsApproval(id)) => {
+                self.wait_for(approvals::approval(command, Kind::Command(excerpt(id, NAME_CHARS))));
             }
-            (Action::Poll, Status::Exited | Status::Failed) => self.end(&call.subject),
+            (Action::Poll(id), ToolStatus::Exited(_) | ToolStatus::Failed) => self.end(id),
             _ => {}
         }
     }

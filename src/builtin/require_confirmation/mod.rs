@@ -3,31 +3,38 @@
 mod keywords;
 mod shell;
 
-use serde_json::Value;
+use std::sync::Arc;
 
 use keywords::Keywords;
 
+use super::declaration::Builtin;
 use crate::config::{CONFIRMATION_KEY, Config, Settings};
 use crate::diagnostic::Diagnostic;
+use crate::discover::Activation;
 use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::text;
 
-/// The parameters in which tools take a shell command.
-const COMMAND_PARAMS: [&str; 2] = ["command", "cmd"];
-/// The parameters in which OpenClaw's `process` tool types into a running shell.
-const TYPED_PARAMS: [&str; 3] = ["data", "text", "literal"];
 const SHOWN_CHARS: usize = 300;
 
+pub(super) static BUILTIN: Builtin = Builtin {
+    activation: Activation::OwnSetting,
+    has_own_setting: Some(|config, problems| !configured_keywords(config, problems).is_empty()),
+    ..Builtin::new("require-confirmation", include_str!("../../../bundled/require-confirmation/HOOK.md"), |settings| {
+        Arc::new(RequireConfirmation::new(&configured_keywords(settings.config(), &mut Vec::new())))
+    })
+};
+
+/// Asks before a message or a tool call that names a keyword goes ahead.
 pub struct RequireConfirmation {
     manifest: Manifest,
-    keywords: std::sync::Arc<Keywords>,
+    keywords: Arc<Keywords>,
 }
 
 /// The keywords from every place where they may be set, and what is wrong with those settings.
-pub fn configured(config: &Config) -> (Vec<String>, Vec<Diagnostic>) {
-    let (mut keywords, mut problems) = (Vec::new(), Vec::new());
+fn configured_keywords(config: &Config, problems: &mut Vec<Diagnostic>) -> Vec<String> {
+    let mut keywords = Vec::new();
     for (mut path, _) in config.stage_values(CONFIRMATION_KEY) {
         path.pop();
         let mut section = Settings::new(config, path.join("."), config.get(&path));
@@ -42,12 +49,13 @@ pub fn configured(config: &Config) -> (Vec<String>, Vec<Diagnostic>) {
         );
         problems.extend(section.problems(false));
     }
-    (keywords, problems)
+    keywords
 }
 
 impl RequireConfirmation {
-    pub fn new(manifest: Manifest, settings: &mut Settings) -> Self {
-        Self { manifest, keywords: Keywords::new(&configured(settings.config()).0).into() }
+    /// The hook with these keywords.
+    pub fn new(keywords: &[String]) -> Self {
+        Self { manifest: BUILTIN.manifest(), keywords: Keywords::new(keywords).into() }
     }
 }
 
@@ -58,19 +66,20 @@ impl Hook for RequireConfirmation {
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         let keywords = self.keywords.clone();
-        let question = match event.stage() {
+        let ask = move |event: &mut Event, cx: &Context| match event.stage() {
             Some(Stage::PreProcess) => about_message(&keywords, event),
-            _ => cx.blocking(event, move |event, _| about_tool_call(&keywords, event)).await,
+            _ => about_tool_call(&keywords, event, cx),
         };
+        let question = cx.blocking(event, ask).await;
         Ok(question.map_or(Flow::Continue, Flow::Confirm))
     }
 }
 
 fn about_message(keywords: &Keywords, event: &Event) -> Option<String> {
-    let content = event.content().filter(|_| event.context.get("confirmed") != Some(&Value::Bool(true)))?;
+    let content = event.content()?;
     let keyword = keywords.in_text(content)?;
     let shown = text::quoted(&text::clip(&crate::redact::mask(content), SHOWN_CHARS));
-    Some(if content.chars().any(text::is_han) {
+    Some(if text::is_chinese(content) {
         format!(
             "⚠️ 这条指令包含“{keyword}”，尚未执行：\n{shown}\n请在 5 分钟内回复“是”或“确认”（yes）以继续，回复其他内容将取消。"
         )
@@ -81,19 +90,15 @@ fn about_message(keywords: &Keywords, event: &Event) -> Option<String> {
     })
 }
 
-fn about_tool_call(keywords: &Keywords, event: &Event) -> Option<String> {
-    let tool = event.context.str("toolName").unwrap_or_default();
-    let params = match event.context.get("params") {
-        Some(params) => params,
-        None if event.context.contains("params") => {
-            return Some(format!("The arguments of {} cannot be checked. Run it?", text::quoted(tool)));
-        }
-        None => &Value::Null,
-    };
-    let typed = TYPED_PARAMS.iter().filter(|_| tool == "process");
-    for command in COMMAND_PARAMS.iter().chain(typed).filter_map(|name| command_line(&params[name])) {
-        if let Some(concern) = keywords::concern(keywords, &command) {
-            return Some(format!("{}\n\n{concern}. Run it?", text::printable(&command)));
+fn about_tool_call(keywords: &Keywords, event: &Event, cx: &Context) -> Option<String> {
+    let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
+    let (tool, params) = (call.name.as_str(), &call.params);
+    if event.context.contains("params") && event.context.get("params").is_none() {
+        return Some(format!("The arguments of {} cannot be checked. Run it?", text::quoted(tool)));
+    }
+    for command in call.commands() {
+        if let Some(concern) = keywords::concern(keywords, command) {
+            return Some(format!("{}\n\n{concern}. Run it?", text::printable(command)));
         }
     }
     if let Some(keyword) = params["sql"].as_str().and_then(|sql| keywords.in_text(sql)) {
@@ -107,14 +112,4 @@ fn about_tool_call(keywords: &Keywords, event: &Event) -> Option<String> {
         text::one_line(tool),
         text::one_line(&text::clip(&params.to_string(), SHOWN_CHARS))
     ))
-}
-
-/// A command given as text, or as a list of arguments.
-fn command_line(value: &Value) -> Option<String> {
-    let quote = |word: &Value| {
-        let word = word.as_str().map_or_else(|| word.to_string(), Into::into);
-        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,+".contains(c));
-        if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
-    };
-    value.as_str().map(Into::into).or_else(|| Some(value.as_array()?.iter().map(quote).collect::<Vec<_>>().join(" ")))
 }

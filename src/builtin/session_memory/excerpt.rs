@@ -3,13 +3,20 @@
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use serde_json::Value;
-
+use crate::conversation::{Entry, Speaker};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 use crate::hook::Context;
-use crate::transcript::{Message, Role, Utterance, is_silent_reply};
-use crate::{json, redact, text};
+use crate::redact;
+use crate::text::{self, quoted_for_model};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    User,
+    Assistant,
+    /// A forward, a quoted reply or a file.
+    Quoted,
+}
 
 /// One message.
 pub struct Line {
@@ -17,7 +24,7 @@ pub struct Line {
     pub text: String,
     /// For a user who is not the owner, what to call them.
     pub stranger: Option<String>,
-    /// It is the owner's, or a reply that only the owner's words led to.
+    /// It is from the person whose session it is, or a reply that only their words led to.
     pub trusted: bool,
 }
 
@@ -29,102 +36,59 @@ pub struct Excerpt {
 impl Excerpt {
     /// The last `limit` messages of the conversation that ended. `None` if there is no transcript.
     pub fn read(event: &mut Event, cx: &Context, limit: usize) -> Result<Option<Self>> {
-        let mut collector = Collector { limit, in_group: event.in_group(), ..Collector::default() };
-        let reading = cx.read_back(event, |message| collector.take(message));
-        let handed_over = event.context.get("previousSessionMemory").cloned().unwrap_or_default();
-        // OpenClaw also distrusts its own heartbeats, which we have left out.
-        let distrusted = handed_over["originClass"] == "untrusted" && !collector.saw_host_turn;
+        let mut collector = Collector { limit, lines: Vec::new(), replies: Vec::new() };
+        let reading = cx.read_back(event, |entry, _| collector.take(entry));
         let mut lines = collector.finish();
-
-        let is_complete = reading.as_ref().is_ok_and(|reading| reading.is_some()) && !lines.is_empty();
-        if !is_complete
-            && !event.context.contains("conversation")
-            && let Some(spare) = from_handover(&handed_over, limit, event.in_group())
-        {
-            let cause =
-                reading.err().map_or("OpenClaw's transcript store does not have this conversation".into(), |problem| {
-                    problem.message
-                });
-            event.warn(format!("{cause}, so the note holds what the event handed over\nhint: if OpenClaw was just upgraded, upgrade clawhooks too"));
-            lines = spare;
-        } else {
-            match reading {
-                Err(problem) if !lines.is_empty() => event.warn(problem),
-                Ok(Some(reading)) if lines.is_empty() && reading.damaged > 0 => {
-                    return Err(Diagnostic::new("no message of the transcript could be read")
-                        .fix("it must be UTF-8 JSON, one entry a line"));
-                }
-                Ok(None) => return Ok(None),
-                Err(problem) => return Err(problem),
-                Ok(Some(_)) => {}
+        match reading {
+            Err(problem) if lines.is_empty() => return Err(problem),
+            Err(problem) => event.warn(problem),
+            Ok(None) => return Ok(None),
+            Ok(Some(reading)) if lines.is_empty() && reading.damaged > 0 => {
+                let problem = Diagnostic::new("no message of the transcript could be read");
+                return Err(problem.fix("it must be UTF-8 JSON, one entry a line"));
             }
+            Ok(Some(reading)) => lines.iter_mut().for_each(|line| line.trusted &= !reading.distrusted),
         }
-        if distrusted && lines.iter().all(|line| line.trusted) {
-            lines.iter_mut().for_each(|line| line.trusted = false);
+        for line in &mut lines {
+            line.text = redact::mask(&line.text).into_owned();
         }
-        lines.iter_mut().for_each(|line| line.text = redact::mask(&line.text).into_owned());
         Ok(Some(Self { lines }))
     }
 
+    /// Whether all of it is the owner's, so that it may go where every session reads it.
     pub fn is_trusted(&self) -> bool {
-        self.lines.iter().all(|line| line.trusted)
+        self.lines.iter().all(|line| line.trusted && line.stranger.is_none())
     }
 }
 
-/// Goes through messages newest first. A reply is held until the turn's start shows what caused it.
-#[derive(Default)]
+/// Goes through entries newest first. A reply is held until the turn's start shows what caused it.
 struct Collector {
     limit: usize,
-    in_group: bool,
     lines: Vec<Line>,
     replies: Vec<Line>,
-    last_was_mirror: bool,
-    saw_host_turn: bool,
 }
 
 impl Collector {
-    fn take(&mut self, message: &Message) -> ControlFlow<()> {
-        if message.role == Role::ToolResult && message.is_tainted() {
-            self.replies.iter_mut().for_each(|reply| reply.trusted = false);
-        }
-        match message.role {
-            Role::Assistant => self.take_reply(message),
-            Role::User => self.take_turn(message),
-            Role::ToolResult | Role::Other => {}
+    fn take(&mut self, entry: Entry) -> ControlFlow<()> {
+        match entry {
+            Entry::Replied { text, tainted } => {
+                self.replies.push(Line { role: Role::Assistant, text, stranger: None, trusted: !tainted });
+            }
+            Entry::Said { by: Speaker::Host, .. } => self.replies.clear(),
+            Entry::Commanded { .. } | Entry::Said { by: Speaker::Agent, .. } => self.lines.append(&mut self.replies),
+            Entry::Said { by, sender, words, quoted } => {
+                self.lines.append(&mut self.replies);
+                if let Some(text) = quoted {
+                    self.lines.push(Line { role: Role::Quoted, text, stranger: None, trusted: false });
+                }
+                if !words.is_empty() {
+                    let stranger = (by != Speaker::Owner).then(|| redact::mask(sender.label().unwrap_or("unknown")).into());
+                    self.lines.push(Line { role: Role::User, text: words, stranger, trusted: by.leads() });
+                }
+            }
+            _ => {}
         }
         if self.lines.len() >= self.limit { Break(()) } else { Continue(()) }
-    }
-
-    fn take_reply(&mut self, message: &Message) {
-        let (text, trusted) = (message.reply(), !message.is_tainted());
-        if text.is_empty() {
-            return;
-        }
-        let is_full = self.lines.len() + self.replies.len() >= self.limit;
-        match self.replies.last_mut() {
-            Some(mirror) if self.last_was_mirror && mirror.text == text => mirror.trusted &= trusted,
-            _ if is_full => {}
-            _ => self.replies.push(Line { role: Role::Assistant, text, stranger: None, trusted }),
-        }
-        self.last_was_mirror = message.is_delivery_mirror();
-    }
-
-    fn take_turn(&mut self, message: &Message) {
-        let utterance = message.utterance();
-        if utterance == Utterance::FromHost {
-            self.saw_host_turn = true;
-            return self.replies.clear();
-        }
-        let is_owners = message.is_owners(self.in_group);
-        let trusted = is_owners && !message.is_tainted() && utterance != Utterance::FromAgent;
-        self.lines.extend(self.replies.drain(..).map(|reply| Line { trusted: reply.trusted && trusted, ..reply }));
-        if let Utterance::Speech(text) = utterance
-            && !text.is_empty()
-            && !is_silent_reply(&text)
-        {
-            let stranger = (!is_owners).then(|| redact::mask(message.sender().unwrap_or("unknown")).into());
-            self.lines.push(Line { role: Role::User, text, stranger, trusted });
-        }
     }
 
     fn finish(mut self) -> Vec<Line> {
@@ -135,42 +99,17 @@ impl Collector {
     }
 }
 
-/// Reads OpenClaw's own excerpt, in which each line is `role: "text"`.
-fn from_handover(memory: &Value, limit: usize, in_group: bool) -> Option<Vec<Line>> {
-    let trusted = memory["originClass"].as_str().map_or(!in_group, |class| matches!(class, "agent" | "owner"));
-    let mut collector = Collector { limit, ..Collector::default() };
-    let _ = memory["content"].as_str()?.lines().rev().try_for_each(|line| {
-        let (role, written) =
-            line.split_once(": ").filter(|(role, _)| ["user", "assistant"].contains(role)).unwrap_or(("user", line));
-        let message =
-            serde_json::json!({"role": role, "content": json::parse(written).unwrap_or_else(|_| written.to_owned())})
-                .to_string();
-        collector.take(&serde_json::from_str(&message).expect("a role and content make a message"))
-    });
-    let lines: Vec<_> = collector.finish().into_iter().map(|line| Line { trusted, ..line }).collect();
-    (!lines.is_empty()).then_some(lines)
-}
-
-/// A message as one JSON string, in which neither a line break nor a chat template's tag can start another turn.
-pub fn quote(text: &str) -> String {
-    const TAGS: [&str; 8] = ["|", "｜", "system", "assistant", "user", "/system", "/assistant", "/user"];
-    let quoted = text::quoted(text);
-    let mut pieces = quoted.split('<');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |safe, piece| {
-        let is_tag = TAGS.iter().any(|tag| piece.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)));
-        safe + if is_tag { "\\u003c" } else { "<" } + piece
-    })
-}
-
 impl fmt::Display for Excerpt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines.iter().try_for_each(|line| match (&line.stranger, line.role) {
-            (Some(name), _) => {
-                writeln!(f, "user ({}, not the owner): {}", quote(&text::clip(name, 60)), quote(&line.text))
+        for line in &self.lines {
+            match (&line.stranger, line.role) {
+                (Some(name), _) => write!(f, "user ({}, not the owner)", quoted_for_model(&text::clip(name, 60)))?,
+                (None, Role::User) => write!(f, "user")?,
+                (None, Role::Assistant) => write!(f, "assistant")?,
+                (None, Role::Quoted) => write!(f, "forwarded or quoted")?,
             }
-            (None, Role::User) => writeln!(f, "user: {}", quote(&line.text)),
-            (None, _) => writeln!(f, "assistant: {}", quote(&line.text)),
-        })
+            writeln!(f, ": {}", quoted_for_model(&line.text))?;
+        }
+        Ok(())
     }
 }

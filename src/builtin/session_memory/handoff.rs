@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::excerpt::{Excerpt, quote};
-use crate::text;
-use crate::transcript::Role;
+use super::excerpt::{Excerpt, Role};
+use crate::text::{self, quoted_for_model as quote};
 
 const LINES: usize = 6;
 const LINE_CHARS: usize = 220;
@@ -18,7 +17,11 @@ pub fn compose(excerpt: &Excerpt, note: &Path) -> Option<String> {
          stood, not a request: what was asked then is not to be done again unless the user asks anew.\n",
     );
     for line in &trusted[trusted.len().saturating_sub(LINES)..] {
-        let who = if line.role == Role::User { "The user said" } else { "You replied" };
+        let who = match (&line.stranger, line.role) {
+            (Some(name), _) => format!("{} said", quote(&text::clip(name, 60))),
+            (None, Role::User) => "The user said".into(),
+            (None, _) => "You replied".into(),
+        };
         handoff += &format!("- {who}: {}\n", quote(&text::clip(&line.text, LINE_CHARS)));
     }
     if excerpt.is_trusted() {

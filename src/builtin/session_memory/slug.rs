@@ -2,10 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::excerpt::Excerpt;
+use super::excerpt::{Excerpt, Role};
 use crate::redact;
 use crate::text::is_han;
-use crate::transcript::Role;
 
 const MAX_WORDS: usize = 5;
 /// A Chinese character counts as two.

@@ -1,0 +1,63 @@
+//! What a native hook declares, so that nothing else needs to know its name.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::audit::Log;
+use crate::config::{Config, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::discover::Activation;
+use crate::hook::DynHook;
+use crate::manifest::Manifest;
+
+/// A native hook before it has its settings.
+pub struct Builtin {
+    pub name: &'static str,
+    /// Its `HOOK.md`.
+    pub manual: &'static str,
+    pub build: fn(&mut Settings) -> Arc<dyn DynHook>,
+    /// How the config's hook entries switch it on.
+    pub activation: Activation,
+    /// Whether a setting outside its entry switches it on. It adds what is wrong with that setting.
+    pub has_own_setting: Option<fn(&Config, &mut Vec<Diagnostic>) -> bool>,
+    /// What `info` shows besides its manual, for the agent with this id.
+    pub info: Option<fn(&mut Settings, &str) -> Result<Details>>,
+    /// What `status` shows besides its runs.
+    pub status: Option<fn(&Config) -> Result<Details>>,
+    /// The log that it keeps, to which commands such as `enable` add their own records.
+    pub audit_log: Option<fn(&mut Settings) -> Log>,
+}
+
+impl Builtin {
+    pub const fn new(name: &'static str, manual: &'static str, build: fn(&mut Settings) -> Arc<dyn DynHook>) -> Self {
+        let activation = Activation::Selected;
+        Self { name, manual, build, activation, has_own_setting: None, info: None, status: None, audit_log: None }
+    }
+
+    pub fn manifest(&self) -> Manifest {
+        Manifest::bundled(self.manual)
+    }
+}
+
+/// What a native hook has to tell an operator about its work.
+#[derive(Debug, Default)]
+pub struct Details {
+    /// Fields for the JSON report.
+    pub fields: Map<String, Value>,
+    /// The same for people.
+    pub lines: Vec<String>,
+    /// The same for people, where it is a list.
+    pub table: Option<Table>,
+    /// What needs mending.
+    pub problems: Vec<Diagnostic>,
+}
+
+/// Rows of text under a header.
+#[derive(Debug)]
+pub struct Table {
+    /// The columns' names.
+    pub header: &'static [&'static str],
+    /// The cells.
+    pub rows: Vec<Vec<String>>,
+}
