@@ -44,9 +44,8 @@ pub fn id(value: &Value) -> Option<String> {
 
 /// The value at a path of keys, in which a number indexes a list.
 pub fn at_path<'a>(root: &'a Value, path: &[impl AsRef<str>]) -> Option<&'a Value> {
-    path.iter().try_fold(root, |value, key| {
-        value.get(key.as_ref()).or_else(|| value.get(key.as_ref().parse::<usize>().ok()?))
-    })
+    path.iter()
+        .try_fold(root, |value, key| value.get(key.as_ref()).or_else(|| value.get(key.as_ref().parse::<usize>().ok()?)))
 }
 
 #[cfg(test)]

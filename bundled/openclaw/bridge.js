@@ -1,5 +1,5 @@
 // Keeps one `clawhooks serve` running, and sends it the events that an enabled hook listens to.
-/** @import { Api, HookEvent, Listeners, Payload, Report } from "./types.js" */
+/** @import { Api, Gateway, HookEvent, Listeners, Payload, Report } from "./types.js" */
 import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, unwatchFile, watchFile } from "node:fs";
 import { serveHost } from "./host.js";
@@ -8,6 +8,7 @@ import { environment, ServeProcess } from "./process.js";
 import { shared } from "./shared.js";
 
 const LISTENERS_FRESH_MS = 200;
+const COMMAND_MS = 60_000;
 const MARGIN_MS = 5000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
@@ -21,8 +22,11 @@ const pluginCommand = (action) => ["plugin", action, "--state-dir", install.stat
 /** @param {Listeners} listeners */
 const stagesOf = (listeners) => OPTIONAL_STAGES.filter((stage) => stage in listeners.events);
 
+/** What must be known when the plugin registers. @param {Listeners} listeners */
+const registrationOf = (listeners) => JSON.stringify([stagesOf(listeners), listeners.guards, listeners.commands]);
+
 class Bridge {
-  /** @type {{api: Api, outsideRuns: <T>(work: () => T) => T} | undefined} */
+  /** @type {Gateway | undefined} */
   gateway;
   /** @type {ServeProcess | undefined} */
   serve;
@@ -97,7 +101,7 @@ class Bridge {
       this.warn(`cannot run ${install.binary} (${error}). Run \`clawhooks status\`.`);
       this.listeners = lastKnownListeners(api.pluginConfig ?? {});
     }
-    this.registeredFor = [stagesOf(this.listeners), this.listeners.guards].join(";");
+    this.registeredFor = registrationOf(this.listeners);
     return new Set(stagesOf(this.listeners));
   }
 
@@ -108,7 +112,7 @@ class Bridge {
       this.refreshedAt = Date.now();
       if (this.missed) this.warn(`serve is back; ${this.missed} events were missed`);
       this.missed = 0;
-      const needed = [stagesOf(this.listeners), this.listeners.guards].join(";");
+      const needed = registrationOf(this.listeners);
       if (!this.gateway || needed === this.registeredFor) return;
       this.registeredFor = needed;
       execFile(install.binary, pluginCommand("reload"), { env: environment() }, (error) => error && this.warn(`restart the gateway: ${error}`));
@@ -121,13 +125,15 @@ class Bridge {
   /**
    * Gives nothing if no hook listens, or if serve is down and no guard is configured. It never throws.
    * @param {HookEvent} event
+   * @param {{isCommand?: boolean}} options A chat command is sent though no hook listens to every message.
    * @returns {Promise<Report | undefined>}
    */
-  async dispatch(event) {
+  async dispatch(event, { isCommand = false } = {}) {
     await this.refresh(LISTENERS_FRESH_MS);
     const key = event.action ? `${event.type}:${event.action}` : event.type;
-    const ownMs = this.listeners.events[key] ?? this.listeners.events[event.type];
-    if (ownMs === undefined) return undefined;
+    const hooksMs = this.listeners.events[key] ?? this.listeners.events[event.type];
+    if (hooksMs === undefined && !isCommand) return undefined;
+    const ownMs = (hooksMs ?? 0) + (isCommand ? COMMAND_MS : 0);
 
     const session = event.sessionKey ?? "";
     const queuedMs = (this.queuedMs.get(session) ?? 0) + ownMs;
@@ -141,7 +147,7 @@ class Bridge {
     } catch (error) {
       this.missed++;
       this.warn(`hooks missed ${key} in ${session}: ${error}`);
-      return this.listeners.guards.includes(key) ? { outcome: "block", text: GUARD_DOWN, messages: [], inject: [], context: {} } : undefined;
+      return this.listeners.guards.includes(key) ? { outcome: "block", text: GUARD_DOWN, messages: [], inject: [], context: {}, hooks: [] } : undefined;
     } finally {
       const leftMs = (this.queuedMs.get(session) ?? 0) - ownMs;
       if (leftMs > 0) this.queuedMs.set(session, leftMs);

@@ -13,29 +13,24 @@ const GAVE_UP = "It failed again. 重试仍然失败。";
 /** @typedef {{context: Payload, route?: Payload, timer: NodeJS.Timeout}} Failure */
 /** Each session's failed run, until it is told of. @type {Recent<Failure>} */
 const failures = new Recent("failures");
-/** What is known of each run, by its id. @type {Recent<{content?: string, isOwners?: boolean, toolsRan?: boolean, retryRoute?: Payload}>} */
+/** What is known of each run, by its id. @type {Recent<{content?: string, sender?: Payload, toolsRan?: boolean, retryRoute?: Payload}>} */
 const runs = new Recent("runs");
 
 /** @param {Api} api */
 export function registerErrors(api) {
   // A run that recovers builds its prompt again, with the gateway's own words, so the first value stays.
   const learn = (/** @type {string} */ runId, /** @type {Payload} */ facts) => runs.set(runId, { ...facts, ...runs.get(runId) });
-  api.on("before_prompt_build", ({ prompt }, { runId }) => learn(runId, { content: prompt }));
+  api.on("before_prompt_build", ({ prompt }, ctx) => learn(ctx.runId, { content: prompt, sender: { senderId: ctx.senderId, channel: ctx.channel } }));
   api.on("after_tool_call", (_event, { runId }) => learn(runId, { toolsRan: true }));
-  api.on("before_agent_run", ({ senderIsOwner }, { runId }) => {
-    learn(runId, { isOwners: senderIsOwner === true });
-    return { outcome: "pass" };
-  });
 
   api.on("agent_end", ({ messages }, ctx) => {
     forget(ctx.sessionKey);
     /** @type {Payload[]} */
     const turn = messages.slice(messages.findLastIndex((/** @type {Payload} */ message) => message.role === "user") + 1);
     if (turn.at(-1)?.stopReason !== "error") return;
-    const { content, isOwners, retryRoute, toolsRan = turn.some((message) => message.role === "toolResult") } = runs.get(ctx.runId) ?? {};
-    // A retry runs with the gateway's own rights, so it is only for the owner's messages.
-    const canRetry = isOwners && content && ctx.trigger === "user" && !isOurs(ctx.sessionKey) ? undefined : false;
-    const context = { ...origin(ctx), source: "model", error: turn.at(-1)?.errorMessage, content, toolsRan, canRetry };
+    const { content, sender, retryRoute, toolsRan = turn.some((message) => message.role === "toolResult") } = runs.get(ctx.runId) ?? {};
+    const canRetry = content && ctx.trigger === "user" && !isOurs(ctx.sessionKey) ? undefined : false;
+    const context = { ...origin(ctx), ...sender, source: "model", error: turn.at(-1)?.errorMessage, content, toolsRan, canRetry };
     // Cron runs and retries deliver no error reply that could tell us the failure is final.
     const tellLater = async () => {
       const report = await tell(ctx.sessionKey);
@@ -67,7 +62,7 @@ async function tell(sessionKey) {
   if (context && report?.outcome === "retry" && bridge.gateway) {
     const { api, outsideRuns } = bridge.gateway;
     const runId = randomUUID();
-    runs.set(runId, { content: context.content, isOwners: true, retryRoute: route });
+    runs.set(runId, { content: context.content, sender: { senderId: context.senderId, channel: context.channel }, retryRoute: route });
     // The gateway refuses a run that is started from inside the failed one.
     const run = async () => api.runtime.subagent.run({ sessionKey, message: context.content, deliver: true, idempotencyKey: runId });
     outsideRuns(run).catch((error) => bridge.warn(`the retry did not start: ${error}`));

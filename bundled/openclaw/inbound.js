@@ -2,7 +2,7 @@
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
 import { routes, sendDirectly } from "./outbound.js";
-import { isOurs, origin, PATIENT, Recent } from "./shared.js";
+import { isOurs, origin, PATIENT, Recent, textOf } from "./shared.js";
 
 /** Every field in which the gateway keeps the text of an inbound message. */
 const TEXT_FIELDS = ["Body", "BodyForAgent", "RawBody", "CommandBody", "BodyForCommands", "commandText", "agentText", "rawText"];
@@ -17,6 +17,17 @@ const edits = new Recent("edits");
 /** Each session's rewrites, until a run shows that they took. @type {Recent<Swap[]>} */
 const unverified = new Recent("unverified");
 
+/** The messages that came with a picture or a file. @type {Recent<boolean>} */
+const withMedia = new Recent("withMedia");
+
+/**
+ * Slack's `content` is made for spotting commands, and has lost its line breaks and mentions.
+ * @param {Payload} message @returns {string}
+ */
+function wholeText({ content, body, channel }) {
+  return channel === "slack" && body && !content.startsWith("/") ? body : content;
+}
+
 /** @param {string} sessionKey @param {(swap: Swap) => boolean} isSettled */
 function stillUnverified(sessionKey, isSettled = () => false) {
   const swaps = (unverified.get(sessionKey) ?? []).filter((swap) => Date.now() - swap.at < VERIFY_WITHIN_MS && !isSettled(swap));
@@ -26,8 +37,15 @@ function stillUnverified(sessionKey, isSettled = () => false) {
 
 /** @param {Api} api */
 export function registerInbound(api) {
-  api.on("before_dispatch", async ({ content, senderId, channel, isGroup, messageId }, { sessionKey }) => {
-    const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { content, senderId, channel, isGroup } });
+  api.on("message_received", ({ media, originalMedia, messageId }, ctx) => {
+    if (media?.length || originalMedia?.length) withMedia.set(`${ctx.sessionKey} ${messageId ?? ctx.messageId}`, true);
+  });
+  api.on("before_dispatch", async (message, { sessionKey }) => {
+    const { senderId, channel, isGroup, messageId, body = "" } = message;
+    const content = wholeText(message);
+    const hasForward = body.includes("[Forwarded ") && !content.includes("[Forwarded ");
+    const hasAttachments = withMedia.take(`${sessionKey} ${messageId}`) || Boolean(message.replyToBody) || hasForward || undefined;
+    const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { content, senderId, channel, isGroup, hasAttachments } });
     const swaps = stillUnverified(sessionKey, ({ from }) => from === content);
     if (!report) return undefined;
     const to = report.context.content;
@@ -97,11 +115,6 @@ async function screenRestricted(api, content, ctx) {
   const report = await bridge.dispatch({ type: "pre-process", sessionKey, context: { ...origin(ctx), content } });
   if (!report || (report.outcome === "continue" && report.context.content === undefined)) return undefined;
   return report.outcome === "block" || report.outcome === "reply" ? report.text || NOT_REWRITTEN : NOT_REWRITTEN;
-}
-
-/** @param {Payload} message @returns {string} */
-function textOf({ content }) {
-  return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }
 
 /** @param {Api} api */

@@ -3,6 +3,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { registerAgent, registerToolGuard } from "./agent.js";
 import { bridge } from "./bridge.js";
+import { registerCommand } from "./commands.js";
 import { registerErrors } from "./errors.js";
 import { registerInbound, registerReplies } from "./inbound.js";
 import { registerMissingEvents } from "./internal.js";
@@ -29,5 +30,6 @@ export default {
     if (stages.has("before_tool_call")) registerToolGuard(api);
     if (stages.has("on-error")) registerErrors(api);
     if (stages.has("post-process")) registerOutbound(api);
+    for (const command of bridge.listeners.commands ?? []) registerCommand(api, command);
   },
 };

@@ -13,7 +13,10 @@ const REMEMBERED = 16;
  */
 async function postProcess(content, { sessionKey, senderId, channelId }) {
   const report = await bridge.dispatch({ type: "post-process", sessionKey, context: { content, senderId, channel: channelId } });
-  return report?.outcome === "block" ? undefined : (report?.context.content ?? content);
+  if (report?.outcome !== "block") return report?.context.content ?? content;
+  // A filter that refuses says nothing, but one that failed must not look like silence.
+  const hasFailed = report.hooks.at(-1)?.status !== "ok";
+  return hasFailed ? (report.text ?? undefined) : undefined;
 }
 
 /** Where each session's latest message came from. @type {Recent<Payload>} */

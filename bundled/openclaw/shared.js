@@ -49,8 +49,9 @@ export class Recent {
  * @param {import("./types.js").Payload} ctx
  */
 export function origin(ctx) {
-  const { agentId, sessionId, workspaceDir, trigger, requester } = ctx;
-  return { agentId, sessionId, workspaceDir, trigger, senderId: ctx.senderId ?? requester?.senderId, channel: ctx.channel ?? requester?.channel };
+  const { agentId, sessionId, workspaceDir, trigger, runId, inputProvenance, requester } = ctx;
+  const sender = { senderId: ctx.senderId ?? requester?.senderId, senderIsOwner: requester?.senderIsOwner, channel: ctx.channel ?? requester?.channel };
+  return { agentId, sessionId, workspaceDir, trigger, runId, inputProvenance, ...sender };
 }
 
 /**
@@ -61,3 +62,8 @@ export const turnOrigins = new Recent("turnOrigins");
 
 /** The runs that serve asks for are nobody's message. @param {string} sessionKey */
 export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sessionKey);
+
+/** @param {Payload} message @returns {string} */
+export function textOf({ content }) {
+  return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
+}

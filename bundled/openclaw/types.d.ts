@@ -8,7 +8,19 @@ export interface Api {
   pluginConfig?: Payload;
   runtime: Payload;
   logger: { warn(message: string): void };
+  registerCommand(command: Payload): void;
   on(name: string, handler: (event: Payload, ctx: Payload) => unknown, options?: Payload): void;
+}
+
+export interface Gateway {
+  api: Api;
+  /** Runs work in the gateway's start-up context, outside any agent run. */
+  outsideRuns: <T>(work: () => T) => T;
+}
+
+export interface ChatCommand {
+  name: string;
+  description: string;
 }
 
 export interface HookEvent {
@@ -26,10 +38,12 @@ export interface Report {
   messages: string[];
   inject: { text: string; lasting?: boolean }[];
   context: Payload;
+  hooks: { status: string }[];
 }
 
 export interface Listeners {
   /** Milliseconds that the hooks may take, by event key. */
   events: Record<string, number>;
   guards: string[];
+  commands?: ChatCommand[];
 }

@@ -21,6 +21,8 @@ pub struct Builtin {
     pub activation: Activation,
     /// Whether a setting outside its entry switches it on. It adds what is wrong with that setting.
     pub has_own_setting: Option<fn(&Config, &mut Vec<Diagnostic>) -> bool>,
+    /// It does less where nobody is the owner, so `init` and `status` say how to name one.
+    pub needs_owner: bool,
     /// What `info` shows besides its manual, for the agent with this id.
     pub info: Option<fn(&mut Settings, &str) -> Result<Details>>,
     /// What `status` shows besides its runs.
@@ -32,7 +34,17 @@ pub struct Builtin {
 impl Builtin {
     pub const fn new(name: &'static str, manual: &'static str, build: fn(&mut Settings) -> Arc<dyn DynHook>) -> Self {
         let activation = Activation::Selected;
-        Self { name, manual, build, activation, has_own_setting: None, info: None, status: None, audit_log: None }
+        Self {
+            name,
+            manual,
+            build,
+            activation,
+            has_own_setting: None,
+            needs_owner: false,
+            info: None,
+            status: None,
+            audit_log: None,
+        }
     }
 
     pub fn manifest(&self) -> Manifest {

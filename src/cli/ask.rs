@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stderr, stdin};
 
 use futures_util::FutureExt;
 
-use super::{Global, block_on};
+use super::global::{Global, block_on};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Without a terminal, nothing may wait for an answer.

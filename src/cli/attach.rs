@@ -5,12 +5,10 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Global, ask, output};
-use crate::attach::{self, Plan};
-use crate::config::Editor;
+use super::global::Global;
+use super::{ask, output};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{Found, Source};
-use crate::event::Stage;
+use crate::ops::gateway::{self, AttachPlan, Detached};
 
 const CONSENT: &str =
     "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
@@ -40,8 +38,7 @@ pub fn attach(global: &Global, options: &Options) -> Result<ExitCode> {
 /// Shows the changes, asks, and makes them. Gives the JSON report.
 pub fn offer(global: &Global, options: &Options) -> Result<Value> {
     let places = global.places();
-    // No lock is held while a person thinks.
-    let Plan { changes, notes, .. } = Plan::new(Editor::preview(&places)?)?;
+    let AttachPlan { changes, notes } = gateway::plan_attach(&places)?;
     let say = |text: &str| global.tell(text);
     if changes.is_empty() {
         say("Already attached; nothing to change.");
@@ -55,7 +52,7 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
         && !options.dry_run
         && (options.yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
     if agreed {
-        Plan::new(Editor::open(&places)?)?.apply()?;
+        gateway::attach(&places)?;
         say("Attached. Restart the gateway (`openclaw gateway restart`), then check with `clawhooks status`.");
     } else if !changes.is_empty() {
         say("Not attached. `clawhooks attach` does it later.");
@@ -64,13 +61,7 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
 }
 
 pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
-    let open = if options.dry_run { Editor::preview } else { Editor::open };
-    let editor = open(&global.places())?;
-    let inventory = global.inventory(editor.config())?;
-    let on_stages =
-        inventory.running().filter(|found| found.manifest.events.iter().any(|key| Stage::from_key(key).is_some()));
-    let stopped: Vec<_> = on_stages.filter(|found| found.source != Source::Bundled).map(Found::name).collect();
-    let changes = attach::detach(editor, options.dry_run)?;
+    let Detached { changes, stopped } = gateway::detach(&global.places(), options.dry_run)?;
     if global.json {
         output::json(&json!({"dryRun": options.dry_run, "changes": changes, "stopped": stopped}));
     } else if changes.is_empty() {

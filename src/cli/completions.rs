@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 
-use super::{Cli, output};
+use super::output;
 use crate::diagnostic::Result;
 
 #[derive(Args)]
@@ -12,9 +12,9 @@ pub struct Options {
     shell: clap_complete::Shell,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options, mut command: Command) -> Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(options.shell, &mut Cli::command(), "clawhooks", &mut script);
+    clap_complete::generate(options.shell, &mut command, "clawhooks", &mut script);
     output::write(&script);
     Ok(ExitCode::SUCCESS)
 }

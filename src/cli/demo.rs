@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::{Global, block_on, emit, output};
-use crate::builtin::BUNDLED;
+use super::global::{Global, block_on};
+use super::{emit, output};
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::event::Event;
@@ -68,7 +68,8 @@ fn day() -> Vec<(&'static str, Event)> {
 }
 
 fn set_up(places: &Places) -> Result<()> {
-    let mut entries: Value = BUNDLED.iter().map(|builtin| (builtin.name, json!({"enabled": true}))).collect();
+    let mut entries: Value =
+        crate::ops::bundled().into_iter().map(|hook| (hook.name, json!({"enabled": true}))).collect();
     entries["bootstrap-extra-files"]["paths"] = json!(["packages/*/AGENTS.md"]);
     let config = json!({"hooks": {"internal": {"entries": entries}}, "security": {"requireConfirmation": ["rm"]}});
     files::write_private(places.config_file(), config.to_string().as_bytes())?;

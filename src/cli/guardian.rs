@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use super::{Global, output};
+use super::global::Global;
+use super::output;
 use crate::builtin::compact_guardian::snapshot::{Snapshot, Store};
-use crate::builtin::compact_guardian::{Limits, NAME, restore};
+use crate::builtin::compact_guardian::{BUILTIN, CompactGuardianSettings as Limits, restore};
 use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::text::{counted, one_line};
@@ -40,11 +41,14 @@ enum Action {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let config = global.config()?;
+    let name = BUILTIN.name;
+    let installation = global.installation()?;
+    let config = installation.config.clone();
+    let cx = crate::hook::Context::new(config.clone()).with_adapter(crate::hosts::openclaw::OpenClaw::default());
     let store = Store::new(config.places());
-    let main_session = format!("agent:{}:main", global.agent_id(&config)?);
+    let main_session = format!("agent:{}:main", installation.agent_id);
     let session = options.session.as_ref().unwrap_or(&main_session);
-    store.remove_if_ended(session, chrono::Utc::now(), &config)?;
+    store.remove_if_ended(session, chrono::Utc::now(), &cx)?;
     let mut notes = Vec::new();
     let (field, value, message) = match &options.action {
         None | Some(Action::Show) => {
@@ -52,12 +56,12 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
                 Some(session) => store.load(session).transpose().into_iter().collect(),
                 None => store.all()?,
             };
-            let limits = Limits::new(&mut Settings::of_entry(&config, NAME));
+            let limits = Limits::read(&mut Settings::of_entry(&config, name));
             return Ok(show(global, snapshots, limits));
         }
         Some(Action::Pin { rule }) => {
-            if !global.inventory(&config)?.running().any(|found| found.name() == NAME) {
-                notes.push(format!("It has no effect until you run `clawhooks enable {NAME}`."));
+            if !installation.inventory().running().any(|found| found.name() == name) {
+                notes.push(format!("It has no effect until you run `clawhooks enable {name}`."));
             }
             match store.load(session) {
                 Ok(None) if !session.starts_with("agent:") => {

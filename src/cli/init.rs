@@ -5,13 +5,10 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
-use super::switch::{Enable, Switchboard};
-use super::{Global, ask, attach, output};
-use crate::attach::Plan;
-use crate::builtin::BUNDLED;
-use crate::config::Editor;
+use super::global::Global;
+use super::{ask, attach, output};
 use crate::diagnostic::Result;
-use crate::discover::Inventory;
+use crate::ops::{self, Enable, gateway};
 
 #[derive(Args)]
 pub struct Options {
@@ -30,22 +27,17 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let mut inventory = global.inventory(&global.config()?)?;
-    let chosen = choose(global, options, &inventory)?;
+    let chosen: Vec<_> = choose(global, options)?.into_iter().map(Enable::named).collect();
     let mut notes = Vec::new();
     if !chosen.is_empty() {
         // A script that asks for both gets neither if attaching would be refused.
         if options.yes {
-            Plan::new(Editor::preview(&global.places())?)?;
+            gateway::plan_attach(&global.places())?;
         }
-        let mut switchboard = Switchboard::open(global)?;
-        for name in chosen {
-            switchboard.enable(&Enable::named(name))?;
-        }
-        (inventory, notes) = switchboard.commit()?;
+        notes = ops::enable(&global.places(), global.agent.as_deref(), &chosen)?.notes;
         notes.iter().for_each(|note| global.tell(note));
     }
-    let enabled: Vec<_> = inventory.running().map(|found| found.name()).collect();
+    let enabled = running(global)?;
     global.tell(if enabled.is_empty() {
         "No hook is on. `clawhooks enable NAME` adds one at any time.\n".into()
     } else {
@@ -59,27 +51,31 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn running(global: &Global) -> Result<Vec<String>> {
+    let hooks = ops::list(&global.installation()?).hooks;
+    Ok(hooks.into_iter().filter(|hook| hook.eligible).map(|hook| hook.name).collect())
+}
+
 /// The hooks to switch on. Choosing never switches one off.
-fn choose(global: &Global, options: &Options, inventory: &Inventory) -> Result<Vec<String>> {
+fn choose(global: &Global, options: &Options) -> Result<Vec<String>> {
+    let bundled = ops::bundled();
     if options.all {
-        return Ok(BUNDLED.iter().map(|builtin| builtin.name.into()).collect());
+        return Ok(bundled.into_iter().map(|hook| hook.name).collect());
     }
     if options.skip || !options.enable.is_empty() {
         return Ok(options.enable.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect());
     }
-    let line = |builtin: &crate::builtin::Builtin| {
-        let is_on = inventory.running().any(|found| found.name() == builtin.name);
-        format!("{:<22}{}{}", builtin.name, builtin.manifest().description, if is_on { " (on)" } else { "" })
-    };
+    let running = running(global)?;
+    let mut items = vec![("Skip for now".to_owned(), true)];
+    for hook in &bundled {
+        let mark = if running.contains(&hook.name) { " (on)" } else { "" };
+        items.push((format!("{:<22}{}{mark}", hook.name, hook.description), false));
+    }
     if options.yes || !ask::is_possible(global) {
-        BUNDLED.iter().for_each(|builtin| global.tell(line(builtin)));
+        items[1..].iter().for_each(|(line, _)| global.tell(line));
         global.tell("\nSkip for now is the default. To choose: clawhooks init --enable a,b (or --all)");
         return Ok(Vec::new());
     }
-    let items: Vec<_> = [("Skip for now".into(), true)]
-        .into_iter()
-        .chain(BUNDLED.iter().map(|builtin| (line(builtin), false)))
-        .collect();
     let ticked = ask::tick("Which hooks do you want? (space ticks, enter goes on)", &items)?;
-    Ok(ticked.into_iter().filter_map(|index| Some(BUNDLED[index.checked_sub(1)?].name.into())).collect())
+    Ok(ticked.into_iter().filter_map(|index| Some(bundled[index.checked_sub(1)?].name.clone())).collect())
 }

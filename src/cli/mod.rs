@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod demo;
 mod emit;
+mod global;
 mod guardian;
 mod info;
 mod init;
@@ -15,20 +16,15 @@ mod memory;
 mod new;
 mod output;
 mod plugin;
-mod sample;
 mod serve;
 mod status;
 mod switch;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::config::{Config, Places};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::Inventory;
-use crate::runtime;
+use global::Global;
 
 /// A hook runtime for AI agents. With no command, lists the hooks.
 #[derive(Parser)]
@@ -38,21 +34,6 @@ struct Cli {
     global: Global,
     #[command(subcommand)]
     command: Option<Command>,
-}
-
-/// The options that every command takes.
-#[derive(Args)]
-#[command(next_help_heading = "Global options")]
-struct Global {
-    /// The state folder [default: $OPENCLAW_STATE_DIR, else ~/.openclaw]
-    #[arg(long, global = true, value_name = "DIR")]
-    state_dir: Option<PathBuf>,
-    /// The agent to look at
-    #[arg(long, global = true, value_name = "ID")]
-    agent: Option<String>,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -74,9 +55,9 @@ enum Command {
     /// Find the hooks that cannot fire, and say why
     Check(check::Options),
     /// Switch a hook on
-    Enable(switch::Enable),
+    Enable(switch::EnableOptions),
     /// Switch a hook off
-    Disable(switch::Disable),
+    Disable(switch::DisableOptions),
     /// Write a new script hook
     New(new::Options),
     /// Send one event through the hooks
@@ -118,56 +99,16 @@ pub fn main() -> ExitCode {
         Command::Enable(options) => switch::enable(&global, &options),
         Command::Disable(options) => switch::disable(&global, &options),
         Command::New(options) => new::run(&global, &options),
-        Command::Emit(options) => emit::run(&global, &options),
+        Command::Emit(options) => emit::run(&global, options),
         Command::Serve(options) => serve::run(&global, &options),
         Command::Audit(options) => audit::run(&global, &options),
         Command::Memory { request } => memory::run(&global, request.as_ref()),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),
-        Command::Completions(options) => completions::run(&options),
+        Command::Completions(options) => completions::run(&options, Cli::command()),
     };
     result.unwrap_or_else(|problem| {
         output::error(&problem);
         ExitCode::FAILURE
     })
-}
-
-impl Global {
-    fn places(&self) -> Places {
-        Places::from_env(self.state_dir.as_deref())
-    }
-
-    /// Prints a line for people, unless JSON was asked for.
-    fn tell(&self, message: impl std::fmt::Display) {
-        if !self.json {
-            output::say(message);
-        }
-    }
-
-    fn config(&self) -> Result<Config> {
-        Config::load(&self.places())
-    }
-
-    /// The agent that `--agent` names, else the default one.
-    fn agent_id(&self, config: &Config) -> Result<String> {
-        let Some(wanted) = &self.agent else { return Ok(config.default_agent()) };
-        let ids = config.agent_ids();
-        let unknown = || {
-            Diagnostic::new(format!("no agent is named `{wanted}`")).fix(format!("the agents are {}", ids.join(", ")))
-        };
-        ids.iter().find(|id| id.eq_ignore_ascii_case(wanted.trim())).cloned().ok_or_else(unknown)
-    }
-
-    fn inventory(&self, config: &Config) -> Result<Inventory> {
-        Ok(runtime::inventory(config, &self.agent_id(config)?))
-    }
-}
-
-/// Runs a command's asynchronous part.
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let result = tokio.block_on(work);
-    // A hook that is stuck in blocking work must not keep the process alive.
-    tokio.shutdown_background();
-    result
 }

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-use super::{Global, output};
-use crate::attach;
+use super::global::Global;
+use super::output;
 use crate::diagnostic::Result;
+use crate::ops::gateway;
 
 #[derive(Subcommand)]
 pub enum Request {
@@ -18,8 +19,8 @@ pub enum Request {
 
 pub fn run(global: &Global, request: &Request) -> Result<ExitCode> {
     match request {
-        Request::Listeners => output::json(&attach::save_listeners(&global.places())?),
-        Request::Reload => attach::reload(&global.places())?,
+        Request::Listeners => output::json(&gateway::listeners(&global.places())?),
+        Request::Reload => gateway::reload_plugin(&global.places())?,
     }
     Ok(ExitCode::SUCCESS)
 }

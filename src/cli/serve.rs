@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::Global;
-use crate::attach::presence;
+use super::global::Global;
 use crate::diagnostic::Result;
+use crate::ops::gateway;
 use crate::runtime::Runtime;
 
 #[derive(Args)]
@@ -17,10 +17,9 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let places = global.places();
-    let announced = options.gateway.as_ref().map(|build| presence::announce(&places, build));
-    // Hooks matter more than `status` does, so they run even if this failed.
-    let _presence = announced.and_then(|lock| lock.inspect_err(|problem| tracing::warn!("{problem}")).ok());
-    crate::serve::run(Runtime::builder(places).inside_gateway(options.gateway.is_some()))?;
+    match &options.gateway {
+        Some(plugin_build) => gateway::serve(global.places(), plugin_build)?,
+        None => crate::serve::run(Runtime::builder(global.places()))?,
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -75,7 +75,17 @@ impl Found {
     /// A hook with no files, whose settings are in `hooks.internal.entries`.
     pub fn new(manifest: Manifest, source: Source) -> Self {
         let entry_path = ["hooks", "internal", "entries", manifest.key()].map(Into::into).into();
-        Self { manifest, source, dir: None, manifest_file: None, handler: None, entry_path, problem: None, activation: Activation::Selected, intended_stages: Vec::new() }
+        Self {
+            manifest,
+            source,
+            dir: None,
+            manifest_file: None,
+            handler: None,
+            entry_path,
+            problem: None,
+            activation: Activation::Selected,
+            intended_stages: Vec::new(),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -117,4 +127,3 @@ impl Found {
         json::member(self.entry(config), "from") == "workspace"
     }
 }
-

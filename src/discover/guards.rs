@@ -42,7 +42,8 @@ fn path(config: &Config) -> PathBuf {
 pub fn intended_stages(manifest: &Manifest, manifest_text: &str) -> Vec<Stage> {
     let front_matter = manifest_text.split("\n---").next().unwrap_or_default();
     let is_intended = |stage: &Stage| {
-        let is_misspelt = manifest.unknown_events().any(|key| text::near_miss(key, Stage::ALL.map(Stage::key)) == Some(stage.key()));
+        let is_misspelt =
+            manifest.unknown_events().any(|key| text::near_miss(key, Stage::ALL.map(Stage::key)) == Some(stage.key()));
         is_misspelt || (manifest.events.is_empty() && front_matter.contains(stage.key()))
     };
     Stage::ALL.into_iter().filter(|stage| stage.can_block()).filter(is_intended).collect()
@@ -51,7 +52,8 @@ pub fn intended_stages(manifest: &Manifest, manifest_text: &str) -> Vec<Stage> {
 /// The stages at which the hook's failure must block.
 pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
     let fail_open = found.flag(config, "failOpen");
-    let is_its = |stage: &Stage| found.intended_stages.contains(stage) || found.manifest.stages().any(|own| own == *stage);
+    let is_its =
+        |stage: &Stage| found.intended_stages.contains(stage) || found.manifest.stages().any(|own| own == *stage);
     Stage::ALL.into_iter().filter(is_its).filter(|stage| stage.blocks_on_failure(fail_open)).collect()
 }
 
@@ -61,9 +63,14 @@ pub fn recall(config: &Config, found: &mut Vec<Found>) -> Result<()> {
         let stages: Vec<_> = guard.stages.iter().filter_map(|key| Stage::from_key(key)).collect();
         let mut manifest = Manifest::new(&guard.name, &guard.stages);
         manifest.hook_key = Some(guard.key);
-        let mut lost = Found { dir: Some(guard.dir.clone()), intended_stages: stages.clone(), ..Found::new(manifest, guard.source) };
+        let mut lost = Found {
+            dir: Some(guard.dir.clone()),
+            intended_stages: stages.clone(),
+            ..Found::new(manifest, guard.source)
+        };
         let in_place = found.iter().position(|hook| hook.dir == lost.dir);
-        let elsewhere = || found.iter().position(|hook| hook.source == guard.source && hook.entry_path == lost.entry_path);
+        let elsewhere =
+            || found.iter().position(|hook| hook.source == guard.source && hook.entry_path == lost.entry_path);
         let Some(hook) = in_place.or_else(elsewhere).map(|index| &mut found[index]) else {
             lost.problem = Some(Diagnostic::new("the hook's folder is gone").in_file(guard.dir).fix("put it back"));
             found.push(lost);

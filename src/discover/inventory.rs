@@ -42,7 +42,8 @@ impl Installed {
         };
         let name = found.name();
         let fix = format!("{}, or run `clawhooks disable {name}`", cause.fix.as_deref().unwrap_or("mend it"));
-        let problem = cause.reworded(|cause| format!("the guard `{name}` blocks all of {}: {cause}", keys.join(" and ")));
+        let problem =
+            cause.reworded(|cause| format!("the guard `{name}` blocks all of {}: {cause}", keys.join(" and ")));
         Some((stages, problem.fix(fix)))
     }
 }
@@ -72,8 +73,8 @@ impl Inventory {
                 }
                 Some(_) => shadowed.push(challenger),
                 None => {
- winners.insert(challenger.name().into(), challenger);
-}
+                    winners.insert(challenger.name().into(), challenger);
+                }
             }
         }
         let found: Vec<_> = winners.into_values().chain(configured).collect();
@@ -103,8 +104,7 @@ impl Inventory {
             [hook] => Ok(hook),
             [] => {
                 let meant = text::closest(name, self.hooks.iter().map(|hook| hook.found.name()));
-                let fix =
-                    meant.map_or("`clawhooks list` shows the hooks".into(), text::did_you_mean);
+                let fix = meant.map_or("`clawhooks list` shows the hooks".into(), text::did_you_mean);
                 Err(Diagnostic::new(format!("no hook is named `{name}`")).fix(fix))
             }
             several => {

@@ -191,7 +191,14 @@ fn read_hook(dir: &Path, listing: &[PathBuf], source: Source) -> Option<Found> {
             "list its target in hooks.internal.load.extraDirs",
         );
     }
-    Some(Found { dir: Some(dir.into()), manifest_file, handler, problem, intended_stages, ..Found::new(manifest, source) })
+    Some(Found {
+        dir: Some(dir.into()),
+        manifest_file,
+        handler,
+        problem,
+        intended_stages,
+        ..Found::new(manifest, source)
+    })
 }
 
 fn is_plain_name(name: &str) -> bool {

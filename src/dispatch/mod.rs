@@ -68,7 +68,11 @@ async fn run_one(slot: &Slot, event: &mut Event, cx: &Context) -> (HookRun, Flow
         Err(failure) => {
             run.status = failure.status;
             run.reason = Some(text::clip(&redact::mask(&failure.reason), MAX_REASON_CHARS).into());
-            let flow = if slot.guards(event) { Flow::Block(guard_failure(event, slot.name(), failure.status)) } else { Flow::Continue };
+            let flow = if slot.guards(event) {
+                Flow::Block(guard_failure(event, slot.name(), failure.status))
+            } else {
+                Flow::Continue
+            };
             (run, flow)
         }
     }

@@ -58,7 +58,9 @@ impl Slot {
 
     /// Whether its failure blocks this event. A hook that only answers a chat command guards nothing.
     pub fn guards(&self, event: &Event) -> bool {
-        self.manifest().stages().any(|stage| Some(stage) == event.stage() && stage.blocks_on_failure(self.policy.fail_open))
+        self.manifest()
+            .stages()
+            .any(|stage| Some(stage) == event.stage() && stage.blocks_on_failure(self.policy.fail_open))
     }
 
     pub(super) async fn call(&self, event: &mut Event, cx: &Context) -> Result<Flow, Failure> {
@@ -82,8 +84,12 @@ impl Slot {
             Ok(Ok(Ok(value))) => Ok(value),
             Ok(Ok(Err(error))) => Err(Failure { status: Status::Failed, reason: error.to_string() }),
             Ok(Err(panic)) => {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Err(Failure { status: Status::Failed, reason: format!("panicked: {}", message.unwrap_or("no message")) })
+                let message =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                Err(Failure {
+                    status: Status::Failed,
+                    reason: format!("panicked: {}", message.unwrap_or("no message")),
+                })
             }
             Err(_) => {
                 let reason = format!("stopped at its deadline of {} ms", self.policy.timeout.as_millis());

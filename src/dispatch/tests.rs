@@ -41,8 +41,7 @@ impl Hook for Actor {
 const GO_ON: Act = Act::Answer(Flow::Continue);
 
 fn slot(name: &str, key: &str, act: Act) -> Slot {
-    let policy =
-        Policy { timeout: DEFAULT_TIMEOUT, priority: 0, fail_open: None, may_pause: true, stages_only: false };
+    let policy = Policy { timeout: DEFAULT_TIMEOUT, priority: 0, fail_open: None, may_pause: true, stages_only: false };
     Slot::new(Arc::new(Actor(Manifest::new(name, [key]), act)), policy)
 }
 
@@ -77,7 +76,7 @@ fn a_guard_that_fails_blocks_unless_it_fails_open() {
         assert_eq!((report.outcome, report.hooks.len()), (Outcome::Block, 1));
         assert!(report.text.unwrap().starts_with("Blocked because the check \"a\""));
 
-        slots[0].policy.fail_open = true;
+        slots[0].policy.fail_open = Some(true);
         let (report, event) = block_on(dispatch(&slots, "pre-process"));
         assert_eq!((report.outcome, event.content()), (Outcome::Continue, Some("b")));
     }
@@ -86,8 +85,10 @@ fn a_guard_that_fails_blocks_unless_it_fails_open() {
 #[test]
 fn a_block_outranks_an_earlier_question_about_a_tool_call() {
     let key = "before_tool_call";
-    let slots =
-        [slot("a", key, Act::Answer(Flow::Confirm("sure?".into()))), slot("b", key, Act::Answer(Flow::Block("no".into())))];
+    let slots = [
+        slot("a", key, Act::Answer(Flow::Confirm("sure?".into()))),
+        slot("b", key, Act::Answer(Flow::Block("no".into()))),
+    ];
     let (report, _) = block_on(dispatch(&slots, key));
     assert_eq!((report.outcome, report.decided_by.as_deref()), (Outcome::Block, Some("b")));
 }
@@ -142,7 +143,8 @@ proptest! {
             let start = tokio::time::Instant::now();
             let (queue, finished) = (&queue, &finished);
             futures_util::future::join_all(events.iter().enumerate().map(async |(n, (session, millis))| {
-                let _turn = queue.wait(&session.to_string()).await;
+                let mut place = queue.join(&session.to_string());
+                place.wait().await;
                 tokio::time::sleep(Duration::from_millis(*millis)).await;
                 finished.lock().unwrap()[n] = start.elapsed().as_millis() as u64;
             }))

@@ -236,4 +236,3 @@ impl Event {
 pub(crate) fn agent_of(session_key: &str) -> Option<&str> {
     Some(session_key.strip_prefix("agent:")?.split_once(':')?.0)
 }
-

@@ -45,4 +45,3 @@ pub fn user_path(written: impl AsRef<Path>, base: &Path) -> PathBuf {
     }
     path
 }
-

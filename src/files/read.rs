@@ -59,4 +59,3 @@ pub fn garbled(path: &Path, text: &str) -> Option<Diagnostic> {
     let problem = Diagnostic::new("some characters are unreadable, because the file is not UTF-8").in_file(path);
     Some(problem.at(place.0, place.1).fix("save it as UTF-8"))
 }
-

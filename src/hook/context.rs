@@ -54,7 +54,13 @@ impl Context {
     /// A context with no host, in which events need no translation.
     pub fn new(config: Config) -> Self {
         let adapter = Arc::new(PlainAdapter);
-        Self(Arc::new(Services { config, host: None, adapter, tasks: TaskTracker::new(), memory: MemoryFiles::default() }))
+        Self(Arc::new(Services {
+            config,
+            host: None,
+            adapter,
+            tasks: TaskTracker::new(),
+            memory: MemoryFiles::default(),
+        }))
     }
 
     /// Gives it a host.
@@ -120,7 +126,11 @@ impl Context {
     /// the session is incognito.
     pub fn session_files(&self, event: &Event, folder: &str) -> SessionFiles {
         let dir = self.config().places().own(folder);
-        if self.session(event).incognito { SessionFiles::in_memory(dir, &self.0.memory) } else { SessionFiles::on_disk(dir) }
+        if self.session(event).incognito {
+            SessionFiles::in_memory(dir, &self.0.memory)
+        } else {
+            SessionFiles::on_disk(dir)
+        }
     }
 
     /// The configuration as of this event.

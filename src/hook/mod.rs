@@ -6,8 +6,8 @@ mod contract;
 mod host;
 mod observation;
 
-pub use adapter::{Adapter, PlainAdapter};
 pub(crate) use adapter::shell_command;
+pub use adapter::{Adapter, PlainAdapter};
 pub use context::Context;
 pub(crate) use context::Services;
 pub(crate) use contract::DynHook;

@@ -85,8 +85,13 @@ impl Requirements {
 /// `bins: a, b; env: C`
 impl std::fmt::Display for Requirements {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let kinds =
-            [("bins", &self.bins), ("anyBins", &self.any_bins), ("env", &self.env), ("config", &self.config), ("os", &self.os)];
+        let kinds = [
+            ("bins", &self.bins),
+            ("anyBins", &self.any_bins),
+            ("env", &self.env),
+            ("config", &self.config),
+            ("os", &self.os),
+        ];
         let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
         let parts: Vec<_> = present.map(|(kind, names)| format!("{kind}: {}", names.join(", "))).collect();
         f.write_str(&parts.join("; "))
@@ -171,9 +176,9 @@ impl Manifest {
     }
 
     fn answers_command(&self, event: &Event) -> bool {
-        self.commands.iter().any(|command| {
-            event.chat_command().is_some_and(|(name, _)| name.eq_ignore_ascii_case(&command.name))
-        })
+        self.commands
+            .iter()
+            .any(|command| event.chat_command().is_some_and(|(name, _)| name.eq_ignore_ascii_case(&command.name)))
     }
 
     /// The stages among its events.

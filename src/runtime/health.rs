@@ -1,42 +1,54 @@
 //! Counts and last errors for `clawhooks status`, in `<state>/clawhooks/health.json`.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Places;
 use crate::diagnostic::Result;
-use crate::dispatch::{HookRun, Report, Status};
 use crate::event::Event;
 use crate::files::{self, stored::Stored};
+use crate::hook::Context;
 use crate::redact;
+use crate::report::{HookRun, Report, Status};
 
 /// Runs are written in batches, so that an event never waits for the file.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Health {
-    pub hooks: BTreeMap<String, Tally>,
+    pub hooks: BTreeMap<String, RunCounts>,
 }
 
 impl Stored for Health {
     const VERSION: u32 = 1;
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// How one hook's runs have gone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Tally {
+pub struct RunCounts {
+    /// All its runs.
     pub runs: u64,
+    /// Those in which it had nothing to do.
     pub skipped: u64,
+    /// Those in which it failed.
     pub failures: u64,
+    /// Those in which it passed its deadline.
     pub timeouts: u64,
+    /// Their time together.
     pub total_ms: f64,
+    /// The longest one's time.
     pub max_ms: f64,
+    /// When it last ran.
     pub last_run: Option<DateTime<Utc>>,
+    /// How that ended.
     pub last_status: Option<Status>,
+    /// Its last failure.
     pub last_error: Option<Incident>,
     /// Cleared when the hook next handles the same kind of event without one.
     pub last_warning: Option<Incident>,
@@ -45,10 +57,14 @@ pub struct Tally {
     clean: Vec<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// A failure or a warning of a hook.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Incident {
+    /// When it was.
     pub at: DateTime<Utc>,
+    /// The event's key.
     pub event: String,
+    /// What went wrong, with secrets masked.
     pub message: String,
 }
 
@@ -58,11 +74,15 @@ impl Health {
     }
 }
 
-impl Tally {
-    fn count(&mut self, event: &Event, run: &HookRun) {
+impl RunCounts {
+    fn count(&mut self, event: &Event, run: &HookRun, cx: &Context) {
         let now = Utc::now();
         let incident = |message: &str| {
-            let message = redact::mask(message).into_owned();
+            let message = if cx.session(event).incognito {
+                "(in an incognito session)".into()
+            } else {
+                redact::mask(message).into_owned()
+            };
             tracing::warn!("{} on {}: {message}", run.name, event.key());
             Some(Incident { at: now, event: event.key(), message })
         };
@@ -70,8 +90,10 @@ impl Tally {
         self.skipped += u64::from(run.status == Status::Skipped);
         self.failures += u64::from(run.status == Status::Failed);
         self.timeouts += u64::from(run.status == Status::Timeout);
-        (self.total_ms, self.max_ms) = (self.total_ms + run.duration_ms, self.max_ms.max(run.duration_ms));
-        (self.last_run, self.last_status) = (Some(now), Some(run.status));
+        self.total_ms += run.duration_ms;
+        self.max_ms = self.max_ms.max(run.duration_ms);
+        self.last_run = Some(now);
+        self.last_status = Some(run.status);
         if run.status.is_failure() {
             self.last_error = incident(run.reason.as_deref().unwrap_or_default());
         }
@@ -79,7 +101,9 @@ impl Tally {
             self.last_warning = incident(&run.warnings.join("\n"));
         } else if run.status == Status::Ok {
             self.last_warning.take_if(|warning| event.is(&warning.event));
-            self.clean.extend((!self.clean.iter().any(|key| event.is(key))).then(|| event.key()));
+            if !self.clean.iter().any(|key| event.is(key)) {
+                self.clean.push(event.key());
+            }
         }
     }
 
@@ -88,8 +112,10 @@ impl Tally {
         self.skipped += later.skipped;
         self.failures += later.failures;
         self.timeouts += later.timeouts;
-        (self.total_ms, self.max_ms) = (self.total_ms + later.total_ms, self.max_ms.max(later.max_ms));
-        (self.last_run, self.last_status) = (later.last_run, later.last_status);
+        self.total_ms += later.total_ms;
+        self.max_ms = self.max_ms.max(later.max_ms);
+        self.last_run = later.last_run;
+        self.last_status = later.last_status;
         self.last_error = later.last_error.or(self.last_error.take());
         self.last_warning =
             later.last_warning.or(self.last_warning.take().filter(|warning| !later.clean.contains(&warning.event)));
@@ -102,19 +128,19 @@ pub(super) struct Recorder(Arc<Unwritten>);
 
 struct Unwritten {
     places: Places,
-    tallies: Mutex<BTreeMap<String, Tally>>,
+    counts: Mutex<BTreeMap<String, RunCounts>>,
     /// Held while writing, so that the last flush waits for one that is under way.
     writing: Mutex<()>,
 }
 
 impl Recorder {
     pub fn new(places: &Places) -> Self {
-        Self(Arc::new(Unwritten { places: places.clone(), tallies: Mutex::default(), writing: Mutex::default() }))
+        Self(Arc::new(Unwritten { places: places.clone(), counts: Mutex::default(), writing: Mutex::default() }))
     }
 
-    pub fn record(&self, event: &Event, report: &Report) {
-        let mut tallies = self.0.tallies.lock().expect("not poisoned");
-        if tallies.is_empty() && !report.hooks.is_empty() {
+    pub fn record(&self, event: &Event, report: &Report, cx: &Context) {
+        let mut counts = self.0.counts.lock();
+        if counts.is_empty() && !report.hooks.is_empty() {
             let recorder = self.clone();
             tokio::spawn(async move {
                 tokio::time::sleep(FLUSH_AFTER).await;
@@ -122,22 +148,28 @@ impl Recorder {
             });
         }
         for run in &report.hooks {
-            tallies.entry(run.name.clone()).or_default().count(event, run);
+            counts.entry(run.name.clone()).or_default().count(event, run, cx);
         }
     }
 
     pub fn flush(&self) {
-        let _writing = self.0.writing.lock().expect("not poisoned");
-        let tallies = std::mem::take(&mut *self.0.tallies.lock().expect("not poisoned"));
-        if tallies.is_empty() {
+        let _writing = self.0.writing.lock();
+        let counts = std::mem::take(&mut *self.0.counts.lock());
+        if counts.is_empty() {
             return;
         }
+        if let Err(problem) = self.add_to_file(counts) {
+            tracing::warn!("cannot record hook runs: {problem}");
+        }
+    }
+
+    fn add_to_file(&self, counts: BTreeMap<String, RunCounts>) -> Result<()> {
+        let _lock = files::lock_dir(&self.0.places.own(""))?;
         let path = self.0.places.own("health.json");
-        let written = files::lock_dir(&self.0.places.own("")).and_then(|_lock| {
-            let mut health = Health::load_or_set_aside(&path).unwrap_or_default();
-            tallies.into_iter().for_each(|(name, tally)| health.hooks.entry(name).or_default().add(tally));
-            health.save(&path)
-        });
-        written.unwrap_or_else(|problem| tracing::warn!("cannot record hook runs: {problem}"));
+        let mut health = Health::load_or_set_aside(&path)?.unwrap_or_default();
+        for (name, later) in counts {
+            health.hooks.entry(name).or_default().add(later);
+        }
+        health.save(&path)
     }
 }

@@ -5,17 +5,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::generation::Generation;
-use crate::builtin::COMMAND_LOGGER;
 use crate::dispatch::Slot;
 use crate::event::{EVENTS, EVERY_EVENT, Event, Stage};
 use crate::files::stored::Stored;
+use crate::manifest::ChatCommand;
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+/// What the enabled hooks listen to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Listeners {
     /// For each event key worth sending, the sum of its hooks' deadlines in milliseconds.
-    events: BTreeMap<String, u64>,
+    pub events: BTreeMap<String, u64>,
     /// The stages at which the host must block if it gets no answer.
-    guards: BTreeSet<String>,
+    pub guards: BTreeSet<String>,
+    /// The chat commands to send as `before_agent_reply`, even if no hook listens to that stage.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<ChatCommand>,
 }
 
 impl Stored for Listeners {
@@ -24,39 +30,45 @@ impl Stored for Listeners {
 
 impl Listeners {
     pub(super) fn of(generation: &Generation) -> Self {
-        let of_key = |key: &str| -> Vec<&Slot> {
+        let slots = &generation.slots;
+        let listening = |key: &str| -> Vec<&Slot> {
             let event = Event::new(key, "");
-            generation.slots.iter().filter(|slot| slot.listens_to(&event)).collect()
+            slots.iter().filter(|slot| slot.listens_to(&event)).collect()
         };
-        let deadline = |slots: &[&Slot]| {
-            slots.iter().fold(0u64, |sum, slot| sum.saturating_add(slot.policy.timeout.as_millis() as u64))
-        };
-        let error_hooks = of_key(Stage::OnError.key());
-        let declared = generation.slots.iter().flat_map(|slot| &slot.hook.dyn_manifest().events).map(String::as_str);
+        // Any hook may fail, and then these run too.
+        let error_ms = total_ms(&listening(Stage::OnError.key()));
+        let declared = slots.iter().flat_map(|slot| &slot.manifest().events).map(String::as_str);
         let keys: BTreeSet<_> = declared.chain(EVENTS).filter(|key| *key != EVERY_EVENT).collect();
 
         let mut listeners = Self::default();
-        for (key, slots) in keys.into_iter().map(|key| (key, of_key(key))).filter(|(_, slots)| !slots.is_empty()) {
-            listeners.events.insert(key.into(), deadline(&slots).saturating_add(deadline(&error_hooks)));
-            if Stage::from_key(key).is_some_and(Stage::is_guard) && slots.iter().any(|slot| !slot.policy.fail_open) {
+        for key in keys {
+            let hooks = listening(key);
+            if !hooks.is_empty() {
+                listeners.events.insert(key.into(), total_ms(&hooks).saturating_add(error_ms));
+            }
+            if hooks.iter().any(|slot| slot.guards(&Event::new(key, ""))) {
                 listeners.guards.insert(key.into());
             }
         }
-        // The runtime has needs of its own: to hand over text that waits, and to follow turns for retries.
-        let leaves_text = ["command:new", "command:reset", "session:compact:after"]
-            .into_iter()
-            .flat_map(of_key)
-            .any(|slot| slot.name() != COMMAND_LOGGER);
-        let follows_turns = !error_hooks.is_empty();
-        for (stage, needed) in [
-            (Stage::BeforePromptBuild, leaves_text),
-            (Stage::PreProcess, follows_turns),
-            (Stage::AfterToolCall, follows_turns),
-        ] {
-            if needed {
-                listeners.events.entry(stage.key().into()).or_insert(deadline(&error_hooks));
-            }
+        listeners.commands = slots.iter().flat_map(|slot| slot.manifest().commands.clone()).collect();
+
+        // The runtime has needs of its own: to hand over text that waits, to hear a "yes" to a refused
+        // tool call, and to follow turns for retries.
+        let mut own_needs = Vec::new();
+        let keys = ["command:new", "command:reset", "session:compact:after", Stage::BeforeToolCall.key()];
+        if keys.into_iter().flat_map(listening).any(|slot| !slot.manifest().observer) {
+            own_needs.push(Stage::BeforePromptBuild);
+        }
+        if generation.hears_errors {
+            own_needs.extend([Stage::PreProcess, Stage::AfterToolCall]);
+        }
+        for stage in own_needs {
+            listeners.events.entry(stage.key().into()).or_insert(error_ms);
         }
         listeners
     }
+}
+
+fn total_ms(slots: &[&Slot]) -> u64 {
+    slots.iter().fold(0, |sum, slot| sum.saturating_add(slot.policy.timeout.as_millis() as u64))
 }

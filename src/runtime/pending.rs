@@ -1,16 +1,16 @@
 //! Text that waits for a session's next prompt, in `<state>/clawhooks/pending/`.
 
-use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::generation::Generation;
+use crate::conversation::Session;
 use crate::diagnostic::Result;
 use crate::event::{Event, Injection, Stage};
-use crate::files::stored::{self, Stored};
-use crate::{files, redact, text};
+use crate::files::SessionFiles;
+use crate::files::stored::Stored;
+use crate::{redact, text};
 
 const MAX_TEXT_CHARS: usize = 60_000;
 const MAX_TEXTS: usize = 32;
@@ -18,58 +18,114 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Pending {
-    texts: Vec<Injection>,
+    texts: Vec<Waiting>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Waiting {
+    hook: String,
+    text: String,
+    /// Set if it holds someone's own words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reader: Option<Reader>,
+}
+
+/// The person whom a text waits for. With no id, it is whoever leads the session.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Reader {
+    id: Option<String>,
+    channel: Option<String>,
 }
 
 impl Stored for Pending {
     const VERSION: u32 = 1;
 }
 
+impl Reader {
+    fn of(event: &Event, session: &Session) -> Self {
+        if !session.speaker.leads() {
+            return Self::default();
+        }
+        Self { id: event.sender_id(), channel: event.channel().map(Into::into) }
+    }
+
+    /// The owner has another id on another channel.
+    fn sent(&self, event: &Event, session: &Session) -> bool {
+        let has_other_id = self.id.as_ref().zip(event.sender_id()).is_some_and(|(ours, theirs)| *ours != theirs);
+        let has_other_channel =
+            self.channel.as_deref().zip(event.channel()).is_some_and(|(ours, theirs)| ours != theirs);
+        // Everyone in a group has read what was said there.
+        session.in_group || (session.speaker.leads() && (has_other_channel || !has_other_id))
+    }
+}
+
 /// On `before_prompt_build`, gives the event what is waiting. On any other, stores what hooks injected.
 pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> {
     let is_prompt = event.stage() == Some(Stage::BeforePromptBuild);
-    if !is_prompt && !event.ends_conversation() && event.injections.is_empty() {
+    let has_text = !is_prompt && !event.injections.is_empty();
+    if !is_prompt && !has_text && !event.ends_conversation() {
         return Ok(());
     }
-    let path = stored::session_file(&generation.cx.config().places().own("pending"), &event.session_key);
-    if is_prompt {
-        let Some(Pending { mut texts }) = (!event.is_upkeep()).then(|| Pending::load_or_set_aside(&path)).flatten()
-        else {
-            return Ok(());
-        };
-        texts.retain(|text| generation.slots.iter().any(|slot| slot.name() == text.hook));
-        event.injections.splice(0..0, texts);
-        return files::remove(&path);
+    let cx = &generation.cx;
+    let files = generation.session_files(event, "pending");
+    if !has_text && (!files.has(&event.session_key) || event.is_upkeep()) {
+        return Ok(());
     }
-    if event.injections.is_empty() {
-        // What was meant for the conversation that ended is not for the next.
-        return files::remove(&path);
+    if !is_prompt {
+        return cx.blocking(event, move |event, cx| store(event, &cx.session(event), &files)).await;
     }
-    generation.cx.blocking(event, move |event, _| store(event, &path)).await
+    let mut due = cx.blocking(event, move |event, cx| take_due(event, &cx.session(event), &files)).await?;
+    due.retain(|waiting| generation.slots.iter().any(|slot| slot.name() == waiting.hook));
+    let injection = |Waiting { hook, text, .. }| Injection { hook, text, lasting: false, personal: false };
+    event.injections.splice(0..0, due.into_iter().map(injection));
+    Ok(())
 }
 
-fn store(event: &mut Event, path: &Path) -> Result<()> {
-    let earlier = (!event.ends_conversation()).then(|| Pending::load_or_set_aside(path)).flatten();
-    let mut texts = earlier.unwrap_or_default().texts;
-    let known = texts.len();
-    for injection in std::mem::take(&mut event.injections) {
-        let masked = redact::mask(&injection.text);
-        let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
-        if text != masked {
-            event.warn(format!("text for the model from `{}` was cut to {MAX_TEXT_CHARS} characters", injection.hook));
+fn take_due(event: &Event, session: &Session, files: &SessionFiles) -> Result<Vec<Waiting>> {
+    let is_too_old = is_too_old(event, files);
+    files.update(&event.session_key, |pending: &mut Option<Pending>| {
+        let mut texts = pending.take().filter(|_| !is_too_old).unwrap_or_default().texts;
+        let is_due = |waiting: &mut Waiting| waiting.reader.as_ref().is_none_or(|reader| reader.sent(event, session));
+        let due = texts.extract_if(.., is_due).collect();
+        if !texts.is_empty() {
+            *pending = Some(Pending { texts });
         }
-        // An event that is repeated must not say everything twice.
-        if !texts[..known].iter().any(|earlier| earlier.text == text) {
-            texts.push(Injection { text, lasting: false, ..injection });
-        }
-    }
-    if let surplus @ 1.. = texts.drain(..texts.len().saturating_sub(MAX_TEXTS)).count() {
-        event.warn(format!("over {MAX_TEXTS} texts wait for the next prompt, so the oldest {surplus} were dropped"));
-    }
-    Pending { texts }.save(path)?;
+        Ok(due)
+    })
+}
 
-    static SWEPT: AtomicBool = AtomicBool::new(false);
-    path.parent()
-        .filter(|_| !SWEPT.swap(true, Ordering::Relaxed))
-        .map_or(Ok(()), |dir| stored::remove_older_than(dir, KEPT_FOR))
+fn store(event: &mut Event, session: &Session, files: &SessionFiles) -> Result<()> {
+    // What was meant for the conversation that ended is not for the next.
+    let starts_anew = event.ends_conversation() || is_too_old(event, files);
+    let reader = Reader::of(event, session);
+    files.update(&event.session_key.clone(), |pending: &mut Option<Pending>| {
+        let mut texts = pending.take().filter(|_| !starts_anew).unwrap_or_default().texts;
+        let known = texts.len();
+        for Injection { hook, text, personal, .. } in std::mem::take(&mut event.injections) {
+            let masked = redact::mask(&text);
+            let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
+            if text != masked {
+                event.warn(format!("text for the model from `{hook}` was cut to {MAX_TEXT_CHARS} characters"));
+            }
+            // An event that is repeated must not say everything twice.
+            if texts[..known].iter().all(|earlier| earlier.text != text) {
+                texts.push(Waiting { hook, text, reader: personal.then(|| reader.clone()) });
+            }
+        }
+        let surplus = texts.len().saturating_sub(MAX_TEXTS);
+        if surplus > 0 {
+            texts.drain(..surplus);
+            event
+                .warn(format!("over {MAX_TEXTS} texts wait for the next prompt, so the oldest {surplus} were dropped"));
+        }
+        if !texts.is_empty() {
+            *pending = Some(Pending { texts });
+        }
+        Ok(())
+    })?;
+    files.remove_stale_once(KEPT_FOR)
+}
+
+fn is_too_old(event: &Event, files: &SessionFiles) -> bool {
+    files.age(&event.session_key).is_some_and(|age| age > KEPT_FOR)
 }

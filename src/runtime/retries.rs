@@ -1,29 +1,26 @@
-//! Bounds retries, and makes `on-error` events of tool and hook failures.
+//! Bounds retries. What is known of each session's turn is in `<state>/clawhooks/turns/`.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::generation::Generation;
-use crate::dispatch::{self, Outcome, Report};
+use crate::diagnostic::Result;
+use crate::dispatch;
 use crate::event::{Event, Stage};
-use crate::files::stored::digest;
+use crate::files::stored::{Stored, digest};
+use crate::report::{Outcome, Report};
 
 /// After this long without news, a session's turn is taken to be over.
-const FORGET_AFTER: Duration = Duration::from_secs(3600);
-const PRUNE_EVERY: usize = 1024;
+const FORGET_AFTER: Duration = Duration::from_secs(24 * 3600);
 const MAX_REMEMBERED: usize = 128;
 
-/// What is known about each session's current turn.
-#[derive(Default)]
-pub struct Retries(Mutex<HashMap<String, (Turn, Instant)>>);
-
-/// A message may arrive while the turn of an earlier one goes on, so several are remembered.
-#[derive(Default)]
+/// A message may arrive while the turn of an earlier one goes on, so several are remembered, by their digests.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Turn {
-    /// Digests of the message that began it, as received and as rewritten.
+    /// The message that began it, as received and as rewritten.
     messages: Vec<String>,
     tools_ran: bool,
     /// An error or a reply has shown that it is over.
@@ -36,54 +33,71 @@ struct Turn {
     retried: Vec<String>,
 }
 
-impl Retries {
-    /// Dispatches the event. An `on-error` hook sees `attempt` and `canRetry` in its context.
-    pub async fn around(&self, event: &mut Event, generation: &Generation) -> Report {
-        let received = event.context.clone();
-        let is_turn_error =
-            event.stage() == Some(Stage::OnError) && event.context.get("canRetry") != Some(&Value::Bool(false));
-        let content = is_turn_error.then(|| digest(event.content().unwrap_or_default()));
-        if let Some(content) = &content {
-            let host_says = event.context.get("toolsRan").and_then(Value::as_bool);
-            let (retries, tools_ran) = self.update(event, |turn| {
-                let retries = turn.retried.iter().filter(|message| *message == content).count();
-                (retries, host_says.unwrap_or(turn.tools_ran || turn.earlier_with_tools.contains(content)))
-            });
-            event.context.set("attempt", retries + 1);
-            event.context.set("canRetry", retries < generation.max_retries.min(MAX_REMEMBERED) && !tools_ran);
-        }
-        let report = dispatch::run(&generation.slots, event, &generation.cx).await;
-        match (event.stage(), content) {
-            (Some(Stage::PreProcess), _) if report.outcome == Outcome::Continue => {
-                let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
-                self.update(event, |turn| turn.begin(forms.into()));
-            }
-            // A call that is cut off has no result, but may have had its effect.
-            (Some(Stage::BeforeToolCall | Stage::AfterToolCall), _) if report.outcome != Outcome::Block => {
-                self.update(event, |turn| (turn.tools_ran, turn.is_over) = (true, false));
-            }
-            (Some(Stage::PostProcess), _) => self.update(event, |turn| turn.is_over = true),
-            (_, Some(content)) => {
-                event.context = received;
-                self.update(event, |turn| {
-                    (turn.is_over, turn.retrying) = (true, report.outcome == Outcome::Retry);
-                    remember(&mut turn.retried, turn.retrying.then_some(content));
-                });
-            }
-            _ => {}
-        }
-        report
-    }
+impl Stored for Turn {
+    const VERSION: u32 = 1;
+}
 
-    fn update<T>(&self, event: &Event, change: impl FnOnce(&mut Turn) -> T) -> T {
-        let mut turns = self.0.lock().expect("not poisoned");
-        if !turns.contains_key(&event.session_key) && turns.len().is_multiple_of(PRUNE_EVERY) {
-            turns.retain(|_, (_, seen)| seen.elapsed() < FORGET_AFTER);
-        }
-        let (turn, seen) = turns.entry(event.session_key.clone()).or_insert_with(|| (Turn::default(), Instant::now()));
-        *seen = Instant::now();
-        change(turn)
+/// Dispatches the event, and follows the session's turn.
+pub async fn dispatch(event: &mut Event, generation: &Generation) -> Report {
+    if event.stage() == Some(Stage::OnError) && event.context.get("canRetry") != Some(&Value::Bool(false)) {
+        return dispatch_error(event, generation).await;
     }
+    let received = event.context.clone();
+    let report = dispatch::run(&generation.slots, event, &generation.cx).await;
+    match event.stage() {
+        Some(Stage::PreProcess) if report.outcome == Outcome::Continue => {
+            let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
+            update(event, generation, move |turn| turn.begin(forms.into())).await;
+        }
+        // A call that is cut off has no result, but may have had its effect.
+        Some(Stage::BeforeToolCall | Stage::AfterToolCall) if report.outcome != Outcome::Block => {
+            update(event, generation, Turn::run_tool).await;
+        }
+        Some(Stage::PostProcess) => {
+            update(event, generation, |turn| turn.is_over = true).await;
+        }
+        _ => {}
+    }
+    report
+}
+
+/// The `on-error` hooks see `attempt` and `canRetry` in the context.
+async fn dispatch_error(event: &mut Event, generation: &Generation) -> Report {
+    let received = event.context.clone();
+    let message = digest(event.content().unwrap_or_default());
+    let asked = message.clone();
+    let known = update(event, generation, move |turn| turn.retries_and_tools(&asked)).await;
+    // With no record of the turn, a retry could be one too many.
+    let (retries, tools_ran) = known.unwrap_or((MAX_REMEMBERED, true));
+    let tools_ran = event.context.get("toolsRan").and_then(Value::as_bool).unwrap_or(tools_ran);
+    let cx = &generation.cx;
+    let is_allowed = retries < generation.max_retries.min(MAX_REMEMBERED) && cx.0.adapter.can_retry(event, cx.config());
+    event.context.set("attempt", retries + 1);
+    event.context.set("canRetry", is_allowed && !tools_ran);
+
+    let mut report = dispatch::run(&generation.slots, event, cx).await;
+    event.context = received;
+    let retrying = report.outcome == Outcome::Retry;
+    let counted = update(event, generation, move |turn| turn.fail(message, retrying)).await;
+    if retrying && counted.is_none() {
+        report.outcome = Outcome::Continue;
+        report.decided_by = None;
+    }
+    report
+}
+
+/// `None` means that the record could not be kept, which is a warning on the event.
+async fn update<T: Send + 'static>(
+    event: &mut Event,
+    generation: &Generation,
+    change: impl FnOnce(&mut Turn) -> T + Send + 'static,
+) -> Option<T> {
+    let files = generation.session_files(event, "turns");
+    let work = move |event: &mut Event, _: &_| -> Result<T> {
+        files.remove_stale_once(FORGET_AFTER)?;
+        files.update(&event.session_key, |turn: &mut Option<Turn>| Ok(change(turn.get_or_insert_default())))
+    };
+    generation.cx.blocking(event, work).await.inspect_err(|problem| event.warn(problem)).ok()
 }
 
 impl Turn {
@@ -95,31 +109,32 @@ impl Turn {
         if !self.retrying {
             self.retried.retain(|message| !self.messages.contains(message));
         }
-        (self.tools_ran, self.is_over, self.retrying) = (false, false, false);
+        self.tools_ran = false;
+        self.is_over = false;
+        self.retrying = false;
+    }
+
+    fn run_tool(&mut self) {
+        self.tools_ran = true;
+        self.is_over = false;
+    }
+
+    fn fail(&mut self, message: String, retrying: bool) {
+        self.is_over = true;
+        self.retrying = retrying;
+        if retrying {
+            remember(&mut self.retried, vec![message]);
+        }
+    }
+
+    /// How often the message was retried, and whether a tool ran in its turn.
+    fn retries_and_tools(&self, message: &String) -> (usize, bool) {
+        let retries = self.retried.iter().filter(|retried| *retried == message).count();
+        (retries, self.tools_ran || self.earlier_with_tools.contains(message))
     }
 }
 
-fn remember(list: &mut Vec<String>, messages: impl IntoIterator<Item = String>) {
+fn remember(list: &mut Vec<String>, messages: Vec<String>) {
     list.extend(messages);
     list.drain(..list.len().saturating_sub(MAX_REMEMBERED));
-}
-
-/// An `on-error` event for a failed tool call, and one for each hook that failed on this event.
-pub fn errors_in(event: &Event, report: &Report) -> Vec<Event> {
-    let error = |source: &str, text: Value| {
-        let mut error = Event::new(Stage::OnError.key(), &event.session_key).with("source", source).with("error", text);
-        for field in ["content", "senderId", "agentId", "workspaceDir", "toolName"] {
-            event.context.get(field).inspect(|value| error.context.set(field, (*value).clone()));
-        }
-        // Running a tool or a hook again is never safe to assume.
-        error.with("canRetry", false)
-    };
-    let tool_error = event
-        .context
-        .get("error")
-        .filter(|text| event.stage() == Some(Stage::AfterToolCall) && !text.is_null() && **text != "");
-    let failed_hooks = report.hooks.iter().filter(|run| run.status.is_failure());
-    let of_hooks = failed_hooks
-        .map(|run| error("hook", run.reason.clone().into()).with("hook", &*run.name).with("event", event.key()));
-    tool_error.map(|text| error("tool", text.clone())).into_iter().chain(of_hooks).collect()
 }

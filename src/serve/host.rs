@@ -1,8 +1,9 @@
 //! The client, in its role as [`Host`].
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -30,13 +31,15 @@ impl RemoteHost {
 
     /// An answer that comes after its request's deadline is dropped.
     pub fn answer(&self, id: u64, result: Result<Value, RpcError>) {
-        let waiting = self.requests.lock().expect("not poisoned").open.remove(&id);
-        drop(waiting.map(|waiting| waiting.send(result)));
+        let waiting = self.requests.lock().open.remove(&id);
+        if let Some(waiting) = waiting {
+            let _ = waiting.send(result);
+        }
     }
 
     /// No answer can come any more.
     pub fn hang_up(&self) {
-        let mut requests = self.requests.lock().expect("not poisoned");
+        let mut requests = self.requests.lock();
         requests.hung_up = true;
         requests.open.clear();
     }
@@ -44,7 +47,7 @@ impl RemoteHost {
     async fn ask(&self, method: &str, request: HostRequest) -> Result<String, HookError> {
         let (sender, answer) = oneshot::channel();
         {
-            let mut requests = self.requests.lock().expect("not poisoned");
+            let mut requests = self.requests.lock();
             if requests.hung_up {
                 return Err(NoHost.into());
             }

@@ -1,7 +1,7 @@
 //! JSON-RPC 2.0 on standard input and output, one object a line.
 //!
-//! The reading thread takes each event as far as it goes without waiting. Most finish there, with
-//! no hand-over between threads; the rest go on in the Tokio runtime, already in their session's line.
+//! One thread reads the requests and gives each event its place in its session's line. All else
+//! happens on other threads, so that no hook and no file can hold up the reading.
 
 mod host;
 mod output;
@@ -9,9 +9,9 @@ mod protocol;
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
-use std::task::{Context, Waker};
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 
 use host::RemoteHost;
@@ -19,9 +19,12 @@ use output::Output;
 use protocol::{Call, Incoming, RpcError};
 
 use crate::diagnostic::Result;
+use crate::dispatch::Place;
 use crate::platform;
 use crate::runtime::{Builder, Runtime};
 
+/// Enough that one large event does not hold up the others.
+const WORKER_THREADS: usize = 3;
 const MAX_LINE_BYTES: usize = 64 << 20;
 /// Reading pauses while this much waits for hooks. A small event counts as `MIN_WEIGHT`.
 const MAX_WAITING_BYTES: u32 = 256 << 20;
@@ -37,32 +40,24 @@ struct Server {
 
 /// Serves until standard input ends and every event is answered.
 pub fn run(builder: Builder) -> Result<()> {
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build()?;
     let (output, writer) = Output::start()?;
     let host = RemoteHost::new(output.clone());
     let runtime = Arc::new(tokio.block_on(async { builder.host(host.clone()).build() })?);
     let room = Arc::new(Semaphore::new(MAX_WAITING_BYTES as usize));
     let server = Server { runtime, output, host, room, tokio: tokio.handle().clone() };
 
-    let (input_ended, wait_for_end) = tokio::sync::oneshot::channel::<()>();
-    let (runtime, host, room) = (server.runtime.clone(), server.host.clone(), server.room.clone());
-    let driver = std::thread::spawn(move || {
-        tokio.block_on(async move {
-            let _ = wait_for_end.await;
-            host.hang_up();
-            drop(room.acquire_many(MAX_WAITING_BYTES).await);
-            runtime.finish().await;
-        });
-        // A hook that is stuck in blocking work must not keep the process alive.
-        tokio.shutdown_background();
-    });
     platform::widen_pipe(io::stdin());
     let read = server.read_requests(io::BufReader::with_capacity(64 << 10, io::stdin().lock()));
-    let output = server.output.clone();
+    server.host.hang_up();
+    tokio.block_on(async {
+        let _all_answered = server.room.acquire_many(MAX_WAITING_BYTES).await;
+        server.runtime.finish().await;
+    });
+    server.output.close();
     drop(server);
-    drop(input_ended);
-    driver.join().expect("the driver does not panic");
-    output.close();
+    // A hook that is stuck in blocking work must not keep the process alive.
+    tokio.shutdown_background();
     writer.join().expect("the writer does not panic");
     Ok(read?)
 }
@@ -91,35 +86,45 @@ impl Server {
     }
 
     fn take(&self, line: &[u8]) {
-        let _inside = self.tokio.enter();
         let (id, call) = match protocol::parse(line) {
             Incoming::Call { id, call } => (id, call),
             Incoming::Answer { id, result } => return self.host.answer(id, result),
             Incoming::Bad { id, error } => return self.output.send(protocol::failure(id.as_deref(), &error)),
         };
-        self.runtime.reload_if_changed();
-        let answer = match call {
-            Call::Dispatch(event) => {
-                let weight = line.len().max(MIN_WEIGHT) as u32;
-                let wait = || self.tokio.block_on(self.room.clone().acquire_many_owned(weight)).ok();
-                let share = self.room.clone().try_acquire_many_owned(weight).ok().or_else(wait);
-                let (runtime, output) = (self.runtime.clone(), self.output.clone());
-                let mut work = Box::pin(async move {
-                    let report = runtime.dispatch(event).await;
-                    id.inspect(|id| output.send(protocol::success(id, &report)));
-                    drop((runtime, share));
-                });
-                if work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
-                    self.tokio.spawn(work);
-                }
-                return;
-            }
-            Call::Listeners => id.map(|id| protocol::success(&id, &self.runtime.listeners())),
-            Call::Approval(event) => match self.runtime.record_approval(&event) {
-                Ok(()) => id.map(|id| protocol::success(&id, &Value::Null)),
-                Err(problem) => Some(protocol::failure(id.as_deref(), &RpcError::internal(problem))),
-            },
+        let weight = line.len().max(MIN_WEIGHT) as u32;
+        let share = self.tokio.block_on(self.room.clone().acquire_many_owned(weight));
+        let place = match &call {
+            Call::Dispatch(event) => Some(self.runtime.queue_up(event)),
+            _ => None,
         };
-        answer.into_iter().for_each(|line| self.output.send(line));
+        let (runtime, output) = (self.runtime.clone(), self.output.clone());
+        self.tokio.spawn(async move {
+            let answer = answer(&runtime, call, place, id.as_deref().unwrap_or(RawValue::NULL)).await;
+            // Without an id it was a notification.
+            if id.is_some() {
+                output.send(answer);
+            }
+            drop(share);
+        });
+    }
+}
+
+async fn answer(runtime: &Arc<Runtime>, call: Call, place: Option<Place>, id: &RawValue) -> Vec<u8> {
+    if !runtime.is_current() {
+        let reloading = runtime.clone();
+        if let Err(panic) = tokio::task::spawn_blocking(move || reloading.reload_if_changed()).await {
+            return protocol::failure(Some(id), &RpcError::internal(panic));
+        }
+    }
+    match call {
+        Call::Dispatch(event) => {
+            let place = place.unwrap_or_else(|| runtime.queue_up(&event));
+            protocol::success(id, &runtime.dispatch_from(place, event).await)
+        }
+        Call::Listeners => protocol::success(id, &runtime.listeners()),
+        Call::Approval(event) => match runtime.record_approval(&event, protocol::decision(&event)).await {
+            Ok(()) => protocol::success(id, &Value::Null),
+            Err(problem) => protocol::failure(Some(id), &RpcError::internal(problem)),
+        },
     }
 }

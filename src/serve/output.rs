@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::thread::JoinHandle;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::platform;
 
@@ -74,10 +76,12 @@ impl Output {
     }
 
     fn lock(&self) -> MutexGuard<'_, Backlog> {
-        self.0.backlog.lock().expect("not poisoned")
+        self.0.backlog.lock()
     }
 
     fn wait_while(&self, condition: impl FnMut(&mut Backlog) -> bool) -> MutexGuard<'_, Backlog> {
-        self.0.changed.wait_while(self.lock(), condition).expect("not poisoned")
+        let mut backlog = self.lock();
+        self.0.changed.wait_while(&mut backlog, condition);
+        backlog
     }
 }

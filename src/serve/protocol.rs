@@ -6,6 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::event::Event;
+use crate::hook::Decision;
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 
@@ -76,7 +77,7 @@ pub fn parse(line: &[u8]) -> Incoming {
     // One pass reads a good event. Only a line that fails it is looked at again.
     let why_no_event = match serde_json::from_str::<Line<Event>>(line) {
         Ok(Line { id, method, params: Some(event), .. }) if method == "dispatch" => {
-            return Incoming::Call { id, call: Call::Dispatch(event.split_key()) };
+            return Incoming::Call { id, call: Call::Dispatch(event) };
         }
         Ok(Line { id, method, params: Some(event), .. }) if method == "approval" => {
             return Incoming::Call { id, call: Call::Approval(event) };
@@ -113,6 +114,15 @@ pub fn parse(line: &[u8]) -> Incoming {
             Incoming::Answer { id, result: Err(RpcError { code: error["code"].as_i64().unwrap_or_default(), message }) }
         }
         (None, None) => Incoming::Bad { id, error: RpcError::invalid("the request has no `method`".into()) },
+    }
+}
+
+/// The `decision` in the context of an `approval`.
+pub fn decision(approval: &Event) -> Decision {
+    match approval.context.str("decision") {
+        Some("allow-once" | "allow-always") => Decision::Confirmed,
+        Some("timeout") => Decision::Expired,
+        _ => Decision::Cancelled,
     }
 }
 

@@ -86,7 +86,13 @@ impl std::fmt::Display for Run {
 
 impl Run {
     /// Claims this start for a run, or says why there is none.
-    pub fn claim(&mut self, mode: BootMode, cooldown: Duration, content: String, now: DateTime<Utc>) -> Result<(), &'static str> {
+    pub fn claim(
+        &mut self,
+        mode: BootMode,
+        cooldown: Duration,
+        content: String,
+        now: DateTime<Utc>,
+    ) -> Result<(), &'static str> {
         let is_same = |known: &Option<String>| known.as_ref() == Some(&content);
         let is_recent = (now - self.last_start).abs().to_std().is_ok_and(|gap| gap < cooldown);
         self.last_start = now;
@@ -120,4 +126,3 @@ impl Run {
         }
     }
 }
-

@@ -60,7 +60,9 @@ impl BootMdSettings {
         let default = Self::default();
         Self {
             mode: settings.get("mode", r#""always", "once" or "on-change""#).unwrap_or(default.mode),
-            cooldown: settings.get("cooldownMs", "a number of milliseconds").map_or(default.cooldown, Duration::from_millis),
+            cooldown: settings
+                .get("cooldownMs", "a number of milliseconds")
+                .map_or(default.cooldown, Duration::from_millis),
             run_timeout: settings.duration("runTimeoutMs").unwrap_or(default.run_timeout),
         }
     }
@@ -126,12 +128,7 @@ fn workspaces(event: &Event, cx: &Context) -> Vec<(String, PathBuf)> {
 }
 
 /// Completes the request if a run is due, and otherwise gives the reason.
-fn prepare(
-    event: &Event,
-    cx: &Context,
-    settings: BootMdSettings,
-    request: HostRequest,
-) -> Result<Prepared> {
+fn prepare(event: &Event, cx: &Context, settings: BootMdSettings, request: HostRequest) -> Result<Prepared> {
     let workspace = &request.workspace_dir;
     let skip = |reason: &str| Ok(Prepared::Skipped(format!("{}: {reason}", workspace.join("BOOT.md").display())));
     let listing = files::list_dir(workspace)?;

@@ -56,7 +56,8 @@ pub fn info(settings: &mut Settings, agent_id: &str) -> Result<Details> {
 }
 
 fn forecast(settings: &BootstrapExtraFilesSettings, config: &Config, agent_id: &str) -> Result<Vec<Forecast>> {
-    let limit = |setting, default| config.agent_setting(agent_id, setting).as_u64().map_or(default, |chars| chars as usize);
+    let limit =
+        |setting, default| config.agent_setting(agent_id, setting).as_u64().map_or(default, |chars| chars as usize);
     let total = limit("bootstrapTotalMaxChars", 60_000);
     let mut budget = Budget { per_file: limit("bootstrapMaxChars", 20_000), total, left: total };
     let workspace = config.workspace(agent_id);
@@ -64,7 +65,8 @@ fn forecast(settings: &BootstrapExtraFilesSettings, config: &Config, agent_id: &
     let host = BootstrapExtraFilesSettings { paths: HOST_FILES.map(Into::into).into(), allow_names: Vec::new() };
     let mut hosts_files = host.collect(&Session::default(), &workspace, &[])?;
     hosts_files.retain(|candidate| candidate.path.is_absolute());
-    let listed: Vec<_> = hosts_files.iter().map(|candidate| json!({"path": candidate.path.to_string_lossy()})).collect();
+    let listed: Vec<_> =
+        hosts_files.iter().map(|candidate| json!({"path": candidate.path.to_string_lossy()})).collect();
     let mut forecasts = Vec::new();
     for candidate in hosts_files {
         forecasts.push(budget.spend(candidate, "by OpenClaw itself"));

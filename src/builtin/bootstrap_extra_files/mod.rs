@@ -20,9 +20,11 @@ use crate::{files, text};
 
 pub(super) static BUILTIN: Builtin = Builtin {
     info: Some(budget::info),
-    ..Builtin::new("bootstrap-extra-files", include_str!("../../../bundled/bootstrap-extra-files/HOOK.md"), |settings| {
-        Arc::new(BootstrapExtraFiles::new(BootstrapExtraFilesSettings::read(settings)))
-    })
+    ..Builtin::new(
+        "bootstrap-extra-files",
+        include_str!("../../../bundled/bootstrap-extra-files/HOOK.md"),
+        |settings| Arc::new(BootstrapExtraFiles::new(BootstrapExtraFilesSettings::read(settings))),
+    )
 };
 
 /// Adds more `AGENTS.md`-style files to `context.bootstrapFiles`.
@@ -71,4 +73,3 @@ impl Hook for BootstrapExtraFiles {
         .await
     }
 }
-

@@ -32,6 +32,7 @@ use crate::text::counted;
 
 pub static BUILTIN: Builtin = Builtin {
     activation: Activation::ByNameOnceAttached,
+    needs_owner: true,
     ..Builtin::new("compact-guardian", include_str!("../../../bundled/compact-guardian/HOOK.md"), |settings| {
         Arc::new(CompactGuardian::new(CompactGuardianSettings::read(settings)))
     })
@@ -107,7 +108,9 @@ impl Hook for CompactGuardian {
                 Ok(Some(snapshot)) if snapshot.is_replaced_by(id.as_deref()) => {}
                 // A heartbeat or cron job may run under an id of its own, which says nothing about the conversation.
                 Ok(Some(snapshot)) if !is_persons_turn && !snapshot.belongs_to(id.as_deref()) => {}
-                Ok(Some(snapshot)) if !needs_writing(&snapshot, event, id.as_deref(), on_since) => inject(event, &snapshot, limits),
+                Ok(Some(snapshot)) if !needs_writing(&snapshot, event, id.as_deref(), on_since) => {
+                    inject(event, &snapshot, limits)
+                }
                 _ => {
                     cx.blocking(event, move |event, cx| {
                         store.remove_if_ended(&event.session_key, on_since, cx)?;

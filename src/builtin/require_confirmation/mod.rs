@@ -20,6 +20,7 @@ const SHOWN_CHARS: usize = 300;
 
 pub(super) static BUILTIN: Builtin = Builtin {
     activation: Activation::OwnSetting,
+    needs_owner: true,
     has_own_setting: Some(|config, problems| !configured_keywords(config, problems).is_empty()),
     ..Builtin::new("require-confirmation", include_str!("../../../bundled/require-confirmation/HOOK.md"), |settings| {
         Arc::new(RequireConfirmation::new(&configured_keywords(settings.config(), &mut Vec::new())))

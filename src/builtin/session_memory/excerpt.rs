@@ -82,7 +82,8 @@ impl Collector {
                     self.lines.push(Line { role: Role::Quoted, text, stranger: None, trusted: false });
                 }
                 if !words.is_empty() {
-                    let stranger = (by != Speaker::Owner).then(|| redact::mask(sender.label().unwrap_or("unknown")).into());
+                    let stranger =
+                        (by != Speaker::Owner).then(|| redact::mask(sender.label().unwrap_or("unknown")).into());
                     self.lines.push(Line { role: Role::User, text: words, stranger, trusted: by.leads() });
                 }
             }

@@ -19,10 +19,12 @@ use crate::text;
 
 const SLUG_PROMPT_CHARS: usize = 2000;
 
-pub(super) static BUILTIN: Builtin =
-    Builtin::new("session-memory", include_str!("../../../bundled/session-memory/HOOK.md"), |settings| {
+pub(super) static BUILTIN: Builtin = Builtin {
+    needs_owner: true,
+    ..Builtin::new("session-memory", include_str!("../../../bundled/session-memory/HOOK.md"), |settings| {
         Arc::new(SessionMemory::new(SessionMemorySettings::read(settings)))
-    });
+    })
+};
 
 /// Saves a conversation as a note, and hands over to the next one.
 pub struct SessionMemory {
@@ -57,7 +59,9 @@ impl SessionMemorySettings {
         let default = Self::default();
         Self {
             // A slow model must leave time to write the note.
-            model_wait: settings.duration("timeoutMs").map_or(default.model_wait, |deadline| default.model_wait.min(deadline / 2)),
+            model_wait: settings
+                .duration("timeoutMs")
+                .map_or(default.model_wait, |deadline| default.model_wait.min(deadline / 2)),
             messages: settings.count("messages").unwrap_or(default.messages),
             recall: settings.flag("recall").unwrap_or(default.recall),
             llm_slug: settings.flag("llmSlug").unwrap_or(default.llm_slug),
@@ -80,7 +84,8 @@ impl SessionMemory {
             "Name the topic of this conversation in two to four words, in its own language. Answer with those words alone.\n\n{}",
             text::clip(&excerpt.to_string(), SLUG_PROMPT_CHARS)
         );
-        let request = HostRequest { model: self.settings.model.clone(), ..cx.request(event, prompt, self.settings.model_wait) };
+        let request =
+            HostRequest { model: self.settings.model.clone(), ..cx.request(event, prompt, self.settings.model_wait) };
         let answer =
             cx.complete(request).await.inspect_err(|error| event.warn(format!("the note was named locally: {error}")));
         slug::from_answer(&answer.ok()?)

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, Subcommand, ValueEnum};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::Global;
+use super::global::Global;
 use crate::audit::review::{BadLines, Block, Hash, Snapshot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;

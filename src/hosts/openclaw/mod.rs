@@ -7,6 +7,7 @@ pub(crate) mod gaps;
 pub(crate) mod gateway_hooks;
 mod owners;
 mod replies;
+pub(crate) mod samples;
 mod session;
 mod speech;
 mod tools;

@@ -86,7 +86,8 @@ fn names(entry: &str, id: &str, channel: Option<&str>) -> bool {
     let Some(prefix) = entry.strip_suffix(&id).filter(|_| !id.is_empty()) else { return false };
     let prefix = prefix.trim_end_matches('+');
     let first = prefix.split(':').next().unwrap_or_default();
-    let fits_channel = matches!(first, "" | "user" | "tg") || channel.is_none_or(|name| name.eq_ignore_ascii_case(first));
+    let fits_channel =
+        matches!(first, "" | "user" | "tg") || channel.is_none_or(|name| name.eq_ignore_ascii_case(first));
     (prefix.is_empty() || prefix.ends_with(':')) && fits_channel
 }
 
@@ -106,7 +107,10 @@ mod tests {
         let sole = Owners::Sole("telegram:1001".into());
         assert_eq!(owners(json!({"telegram": {"allowFrom": [1001], "groupAllowFrom": ["1002"]}})), sole);
         assert_eq!(owners(json!({"telegram": {"accounts": {"a": {"allowFrom": ["telegram:1001"]}}}})), sole);
-        assert_eq!(owners(json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})), sole);
+        assert_eq!(
+            owners(json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})),
+            sole
+        );
         for people in [json!(["1001", "1002"]), json!(["*"]), json!(["accessGroup:ops"]), json!([])] {
             assert!(matches!(owners(json!({"telegram": {"allowFrom": people}})), Owners::Nobody(_)));
         }

@@ -74,7 +74,9 @@ fn speaker(event: &Event, owners: &Owners) -> Speaker {
         }
         // Anyone can type such a prefix, so it never takes a message past a guard.
         let may_trust_text = matches!(event.stage(), Some(Stage::BeforeAgentReply | Stage::BeforePromptBuild));
-        if may_trust_text && let Some(speaker) = Origin::of_text(event.content().unwrap_or_default()).automatic_speaker() {
+        if may_trust_text
+            && let Some(speaker) = Origin::of_text(event.content().unwrap_or_default()).automatic_speaker()
+        {
             return speaker;
         }
     }

@@ -21,7 +21,8 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
             Vec::from_iter(text(&["path", "file_path", "filePath"]).map(|path| Action::Write(path.into())))
         }
         "apply_patch" => {
-            let patch = text(&["input", "patch", "command"]).map(Into::into).or_else(|| shell_command(&params["command"]));
+            let patch =
+                text(&["input", "patch", "command"]).map(Into::into).or_else(|| shell_command(&params["command"]));
             [in_patch(&patch.unwrap_or_default()), in_changes(&params["changes"])].concat()
         }
         "sessions_spawn" => {
@@ -45,7 +46,11 @@ pub fn unwrap(params: &Value) -> Option<(&str, &Value)> {
 fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
     let is_cell = match tool_kind {
         Some(kind) => kind == "code_mode_exec",
-        None => tool == "exec" && params["code"].is_string() && [&Value::Null, &params["code"]].contains(&&params["command"]),
+        None => {
+            tool == "exec"
+                && params["code"].is_string()
+                && [&Value::Null, &params["code"]].contains(&&params["command"])
+        }
     };
     is_cell || [WRAPPER, "tool_search_code"].contains(&tool)
 }
@@ -76,7 +81,9 @@ fn in_patch(patch: &str) -> Vec<Action> {
 
 /// Codex stores a patch as a list of `{path, kind}`.
 fn in_changes(changes: &Value) -> Vec<Action> {
-    let read = |item: &Value| Some(change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?));
+    let read = |item: &Value| {
+        Some(change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?))
+    };
     changes.as_array().into_iter().flatten().filter_map(read).collect()
 }
 

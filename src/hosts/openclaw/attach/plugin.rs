@@ -4,21 +4,24 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::config::{Editor, PLUGIN_CONFIG, Places};
+use super::attachment::Attachment;
+use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::iso_time;
 use crate::files::{self, stored::Stored};
+use crate::hosts::openclaw::config::{Editor, PLUGIN_CONFIG, PLUGIN_ID};
 use crate::runtime::{Listeners, Runtime};
 
 macro_rules! embedded {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../bundled/openclaw/", $name)))),*] };
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../bundled/openclaw/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 12] = embedded!(
+const FILES: [(&str, &str); 13] = embedded!(
     "openclaw.plugin.json",
     "package.json",
     "agent.js",
     "bridge.js",
+    "commands.js",
     "errors.js",
     "host.js",
     "inbound.js",
@@ -31,7 +34,7 @@ const FILES: [(&str, &str); 12] = embedded!(
 const INSTALL: &str = "install.js";
 
 pub fn dir(places: &Places) -> PathBuf {
-    places.state().join("extensions").join(super::ID)
+    places.state().join("extensions").join(PLUGIN_ID)
 }
 
 /// Names this release together with its plugin code.
@@ -60,10 +63,7 @@ pub fn is_current(places: &Places, binary: &Path) -> bool {
 
 pub fn refuse_if_foreign(places: &Places) -> Result<()> {
     let listing = files::list_dir(&dir(places))?;
-    if listing.is_empty()
-        || files::find_named(&listing, INSTALL).is_some()
-        || super::Attachment::read(places)?.is_some()
-    {
+    if listing.is_empty() || files::find_named(&listing, INSTALL).is_some() || Attachment::read(places)?.is_some() {
         return Ok(());
     }
     Err(Diagnostic::new("this folder holds files that are not our plugin").in_file(dir(places)).fix("move it away"))
@@ -80,10 +80,12 @@ pub fn listeners_file(places: &Places) -> PathBuf {
 
 /// Works out which events the plugin must send, and keeps a copy for when it cannot run this program.
 pub fn save_listeners(places: &Places) -> Result<Listeners> {
-    let (listeners, path) =
-        (Runtime::builder(places.clone()).inside_gateway(true).build()?.listeners(), listeners_file(places));
-    if Listeners::load_or_set_aside(&path).as_ref() != Some(&listeners) {
-        listeners.save(&path).unwrap_or_else(|problem| tracing::warn!("{problem}"));
+    let listeners = Runtime::gateway_builder(places.clone()).build()?.listeners();
+    let path = listeners_file(places);
+    let saved = Listeners::load_or_set_aside(&path)
+        .and_then(|known| if known.as_ref() == Some(&listeners) { Ok(()) } else { listeners.save(&path) });
+    if let Err(problem) = saved {
+        tracing::warn!("{problem}");
     }
     Ok(listeners)
 }
@@ -95,7 +97,7 @@ pub fn reload_key() -> Vec<&'static str> {
 /// Makes the gateway register the plugin anew, which it does only when the plugin's config changes.
 pub fn reload(places: &Places) -> Result<()> {
     let mut editor = Editor::open(places)?;
-    if editor.config().is_attached() {
+    if editor.config().is_attached {
         editor.set(&reload_key(), iso_time(&chrono::Utc::now()))?;
     }
     editor.commit()

@@ -9,13 +9,17 @@ use crate::config::Places;
 use crate::diagnostic::{InFile, Result};
 use crate::files::{self, stored::Stored};
 
-/// `<state>/clawhooks/gateway/serve.json`
-#[derive(Serialize, Deserialize)]
+/// The `serve` that a gateway has started, as `<state>/clawhooks/gateway/serve.json` describes it.
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Presence {
+    /// Its process id.
     pub pid: u32,
+    /// When it started.
     pub since: DateTime<Utc>,
+    /// The build of the plugin that started it.
     pub plugin_build: String,
+    /// Its own build.
     pub serve_build: String,
 }
 
@@ -32,7 +36,7 @@ pub fn announce(places: &Places, plugin_build: &str) -> Result<File> {
         pid: std::process::id(),
         since: Utc::now(),
         plugin_build: plugin_build.into(),
-        serve_build: super::build(),
+        serve_build: super::plugin::build(),
     };
     presence.save(&dir.join("serve.json")).map(|()| lock)
 }

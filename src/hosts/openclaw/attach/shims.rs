@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::config::{Config, Places};
 use crate::diagnostic::Result;
-use crate::discover::{Found, Inventory, Source, shim};
+use crate::discover::{Found, Inventory, Source, stand_in};
 use crate::event::{FAMILIES, Stage};
 use crate::files::{self, file_name};
 
@@ -48,9 +48,9 @@ impl Update {
                         .shadowed
                         .iter()
                         .any(|other| other.source == Source::Bundled && other.name() == found.name());
-                    update.notes.extend(
-                        replaces_ours.then(|| format!("Your own {} stays in place of the native one.", found.name())),
-                    );
+                    if replaces_ours {
+                        update.notes.push(format!("Your own {} stays in place of the native one.", found.name()));
+                    }
                     continue;
                 }
             };
@@ -83,7 +83,7 @@ impl Update {
             contents.iter().try_for_each(|(name, text)| files::write_private(&dir.join(name), text.as_bytes()))?;
         }
         for dir in &self.remove {
-            shim::FILES.iter().try_for_each(|name| files::remove(&dir.join(name)))?;
+            stand_in::FILES.iter().try_for_each(|name| files::remove(&dir.join(name)))?;
             // Any other file in it is someone's own.
             if files::list_dir(dir)?.is_empty() {
                 fs_err::remove_dir(dir)?;
@@ -94,7 +94,7 @@ impl Update {
 }
 
 fn is_shim(dir: &Path) -> bool {
-    shim::stands_for(dir).is_some()
+    stand_in::stands_for(dir).is_some()
 }
 
 /// A folder that sorts after every managed folder with a hook of this name.
@@ -102,7 +102,7 @@ fn outranking_dir(found: &Found, inventory: &Inventory, managed: &Path) -> PathB
     let namesakes = inventory.shadowed.iter().filter(|other| other.name() == found.name()).chain([found]);
     let folders = namesakes.filter_map(|hook| hook.dir.as_ref()?.strip_prefix(managed).ok()?.iter().next()?.to_str());
     let after = folders.max().or(found.dir.as_deref().map(file_name)).unwrap_or(found.name());
-    managed.join(after.to_owned() + &shim::suffix(found.name()))
+    managed.join(after.to_owned() + &stand_in::suffix(found.name()))
 }
 
 /// In the order of writing: the marker claims the folder, and `HOOK.md` makes it a hook once it is whole.
@@ -131,9 +131,9 @@ fn contents(found: &Found, places: &Places) -> Files {
         .replace('#', "%23")
         .replace('?', "%3F");
     [
-        (shim::MARKER, manifest.name.clone()),
+        (stand_in::MARKER, manifest.name.clone()),
         ("package.json", PACKAGE.into()),
-        ("handler.js", format!("{}{};\n", shim::HANDLER, quote(&bridge))),
+        ("handler.js", format!("{}{};\n", stand_in::HANDLER, quote(&bridge))),
         ("HOOK.md", hook),
     ]
 }

@@ -62,7 +62,8 @@ fn without_metadata(text: &str) -> String {
 
 fn is_host_line(line: &str) -> bool {
     let event = line.strip_prefix("System: [").or_else(|| line.strip_prefix("System (untrusted): ["));
-    let is_run_notice = ["[Retry after the previous model", "[Queued user message from"].iter().any(|start| line.starts_with(start));
+    let is_run_notice =
+        ["[Retry after the previous model", "[Queued user message from"].iter().any(|start| line.starts_with(start));
     is_run_notice || event.is_some_and(has_date) || (line.starts_with("Delivery: ") && line.contains("`message`"))
 }
 
@@ -80,4 +81,3 @@ fn without_envelope(text: &str) -> &str {
 fn has_date(text: &str) -> bool {
     chrono::NaiveDate::parse_and_remainder(text, "%Y-%m-%d").is_ok()
 }
-

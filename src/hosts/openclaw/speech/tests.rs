@@ -41,7 +41,11 @@ fn envelopes_and_notices_come_off() {
         "[Queued messages while agent was busy]\n\n---\nQueued #1 (from A)\n你好",
         "你好\n[whatsapp attachment unavailable]",
     ] {
-        assert_eq!(unwrap(text, None), Unwrapped { origin: Origin::Speech, words: "你好".into(), quoted: None }, "{text}");
+        assert_eq!(
+            unwrap(text, None),
+            Unwrapped { origin: Origin::Speech, words: "你好".into(), quoted: None },
+            "{text}"
+        );
     }
 }
 

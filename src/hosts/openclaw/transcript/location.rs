@@ -24,7 +24,12 @@ impl Location {
             Some(written) => config.places().resolve(written.replace("{agentId}", &agent_id)),
             None => agent_dir.join("sessions/sessions.json"),
         };
-        Self { #[cfg(feature = "sqlite")] agent_id, agent_dir, index }
+        Self {
+            #[cfg(feature = "sqlite")]
+            agent_id,
+            agent_dir,
+            index,
+        }
     }
 
     fn dir(&self) -> &Path {

@@ -34,7 +34,10 @@ pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Optio
     turns.finish();
 
     // After an upgrade of OpenClaw the store may be one that we cannot read.
-    if !turns.has_speech && inline.is_none() && let Some(excerpt) = handover["content"].as_str() {
+    if !turns.has_speech
+        && inline.is_none()
+        && let Some(excerpt) = handover["content"].as_str()
+    {
         read_handover(excerpt, &mut turns)?;
         if turns.has_speech {
             let cause = read.err().map(|problem| problem.message);
@@ -61,7 +64,8 @@ fn read_stored(event: &Event, config: &Config, turns: &mut Turns) -> Result<Opti
     if file.is_none() {
         for store in location.stores() {
             if let Some(session) = sqlite::Session::open(&store, event)? {
-                return branch::walk(event, &mut |lines| session.read_back(lines), &mut |stored| turns.take(stored)).map(Some);
+                return branch::walk(event, &mut |lines| session.read_back(lines), &mut |stored| turns.take(stored))
+                    .map(Some);
             }
         }
     }

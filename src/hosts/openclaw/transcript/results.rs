@@ -99,7 +99,8 @@ fn status_in_text(content: &str) -> Option<ToolStatus> {
     });
     let Some(found) = START.captures(&content[..content.floor_char_boundary(STATUS_BYTES)]) else {
         let ending = text::ending(content, STATUS_BYTES);
-        return (ending.contains("Process exited") || ending.contains("Process stopped")).then_some(ToolStatus::Exited(None));
+        return (ending.contains("Process exited") || ending.contains("Process stopped"))
+            .then_some(ToolStatus::Exited(None));
     };
     Some(match (found.get(1), found.get(2)) {
         (Some(id), _) => ToolStatus::Running(id.as_str().into()),

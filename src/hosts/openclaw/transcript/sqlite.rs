@@ -46,7 +46,8 @@ impl Session {
             // Before 2026.9.6 no row is compressed, and that column does not exist.
             let is_compressed = self.store.column_exists(None, "transcript_events", "event_zstd")?;
             let frame = if is_compressed { "event_zstd" } else { "NULL" };
-            let query = format!("SELECT event_json, {frame} FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC");
+            let query =
+                format!("SELECT event_json, {frame} FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC");
             let mut statement = self.store.prepare(&query)?;
             let mut rows = statement.query([&self.id])?;
             let mut decompressor = None;

@@ -108,7 +108,9 @@ impl<'a> Turns<'a> {
             Origin::Command => Entry::Commanded { by },
             // OpenClaw marks the text of a webhook or a mail so.
             _ if message.is_tainted() => Entry::Said { by, sender, words: String::new(), quoted: Some(message.text()) },
-            _ if replies::is_silent_reply(&turn.words) => Entry::Said { by, sender, words: String::new(), quoted: turn.quoted },
+            _ if replies::is_silent_reply(&turn.words) => {
+                Entry::Said { by, sender, words: String::new(), quoted: turn.quoted }
+            }
             _ => Entry::Said { by, sender, words: turn.words, quoted: turn.quoted },
         };
         self.push(entry, time);

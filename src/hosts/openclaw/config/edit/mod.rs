@@ -51,8 +51,12 @@ impl Editor {
     }
 
     fn with_lock(places: &Places, lock: Option<File>) -> Result<Self> {
-        let mut editor =
-            Self { config: load::resolve(places, &mut |_| Ok(None))?, files: BTreeMap::new(), steps: Vec::new(), _lock: lock };
+        let mut editor = Self {
+            config: load::resolve(places, &mut |_| Ok(None))?,
+            files: BTreeMap::new(),
+            steps: Vec::new(),
+            _lock: lock,
+        };
         editor.resolve()?;
         Ok(editor)
     }
@@ -147,7 +151,9 @@ impl Editor {
             if let Some(why) = why_read_only(path) {
                 let problem = Diagnostic::new(format!("the config was not changed, because {why}")).in_file(path);
                 let steps = self.steps.join("\n  ");
-                return Err(problem.fix(format!("make these edits where it is managed, then run this again:\n  {steps}")));
+                return Err(
+                    problem.fix(format!("make these edits where it is managed, then run this again:\n  {steps}"))
+                );
             }
         }
         Ok(())

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::json5;
 use crate::testing::seeded;
 
 const PATH: [&str; 3] = ["hooks", "a", "enabled"];

@@ -52,7 +52,7 @@ pub fn context(event: &Event, config: &Config) -> Map<String, Value> {
         "message:preprocessed" => vec![chat, inbound, json!({"isGroup": false})],
         "message:sent" => vec![chat, json!({"to": address, "content": ANSWER, "success": true})],
         "pre-process" | "before_agent_reply" => vec![turn],
-        "before_prompt_build" => vec![place],
+        "before_prompt_build" => vec![place, turn],
         "before_tool_call" => vec![tool],
         "after_tool_call" => vec![tool, json!({"durationMs": 12})],
         "post-process" => vec![json!({"content": ANSWER, "channelId": "telegram"})],

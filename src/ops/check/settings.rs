@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::has_openclaw;
-use crate::config::{Config, INTERNAL, PLUGIN_CONFIG, stage_keys};
+use crate::config::{Config, INTERNAL, stage_keys};
 use crate::diagnostic::Diagnostic;
 use crate::discover::Inventory;
-use crate::text;
+use crate::hosts::openclaw::config::PLUGIN_CONFIG;
+use crate::hosts::openclaw::gateway_hooks::has_openclaw;
+use crate::text::{self, did_you_mean};
 
 const INTERNAL_KEYS: [&str; 4] = ["enabled", "entries", "load", "installs"];
 
@@ -35,7 +36,7 @@ fn entries_without_hooks(config: &Config, names: &BTreeSet<&str>) -> Vec<Diagnos
     let unknown = keys(&config.get(&INTERNAL)["entries"]).filter(|key| !names.contains(key));
     let problem = |key: &str| {
         let fix = match text::closest(key, names.iter().copied()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => {
                 format!("put the hook's folder in {}, or remove the entry", config.places().managed_hooks().display())
             }
@@ -50,12 +51,15 @@ fn misshapen(config: &Config) -> Option<Diagnostic> {
     const PATH: [&str; 3] = ["hooks", "internal", "entries"];
     (0..PATH.len()).find_map(|depth| {
         let (section, dotted) = (config.get(&PATH[..=depth]), PATH[..=depth].join("."));
-        let is_near =
-            |key: &&str| *key != PATH[depth] && strsim::damerau_levenshtein(&key.to_lowercase(), PATH[depth]) <= 1;
+        let is_near = |key: &&str| {
+            *key != PATH[depth]
+                && text::near_miss(key, [PATH[depth]]).is_some()
+                && key.to_lowercase().starts_with(&PATH[depth][..1])
+        };
         // `misplaced` looks inside `hooks.internal`.
         if let Some(key) = keys(config.get(&PATH[..depth])).find(is_near).filter(|_| depth < INTERNAL.len()) {
             let written = [&PATH[..depth], &[key]].concat().join(".");
-            return Some(config.problem(&written, "does nothing").fix(format!("did you mean `{dotted}`?")));
+            return Some(config.problem(&written, "does nothing").fix(did_you_mean(&dotted)));
         }
         let fix = "remove it, then run `clawhooks enable NAME`, which writes the right form";
         (!section.is_null() && !section.is_object()).then(|| config.problem(&dotted, "is not an object").fix(fix))
@@ -66,7 +70,6 @@ fn misshapen(config: &Config) -> Option<Diagnostic> {
 /// outside `hooks.internal` only what looks like one of ours counts.
 fn misplaced(config: &Config, names: &BTreeSet<&str>) -> Vec<Diagnostic> {
     let as_entry = |key: &str| names.contains(key).then(|| format!("move it to `hooks.internal.entries.{key}`"));
-    let did_you_mean = |meant: &str| format!("did you mean `{meant}`?");
     let mut problems = Vec::new();
     let mut flag = |section: &[&str], key: &str, fix: String| {
         problems.push(config.problem(&format!("{}.{key}", section.join(".")), "does nothing").fix(fix))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Inventory, looks_like_hook, shim};
+use crate::discover::{Found, Inventory, looks_like_hook, stand_in};
 use crate::files::{self, file_name, find_named, real_path};
 use crate::manifest::{self, Manifest};
 
@@ -36,13 +36,15 @@ pub fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
         let has_handler = || listing.iter().any(|path| path.file_stem().is_some_and(|stem| stem == "handler"));
         let is_hook = manifest_file.is_some()
             || ((depth == 1 || in_collection.is_some()) && has_handler() && looks_like_hook(&dir));
-        if find_named(&listing, shim::MARKER).is_some() {
+        if stand_in::stands_for(&dir).is_some() {
             continue;
         }
         if is_hook && depth > 0 && !collections.contains(&dir) {
             let home = in_collection.unwrap_or(&collections[usize::from(dir.starts_with(workspace))]);
             let is_a_copys_source = depth > 1 && manifest_file.is_some_and(|file| is_installed(file, &installed));
-            problems.extend((!is_a_copys_source).then(|| stray(&dir, home)));
+            if !is_a_copys_source {
+                problems.push(stray(&dir, home));
+            }
         } else if depth < MAX_DEPTH {
             let is_searched = |path: &PathBuf| {
                 let name = file_name(path);
@@ -50,6 +52,28 @@ pub fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
                 !is_hidden && !path.is_symlink() && path.is_dir() && passed_over.insert(real_path(path))
             };
             pending.extend(listing.into_iter().filter(is_searched).map(|path| (path, depth + 1)));
+        }
+    }
+    problems
+}
+
+/// An `AGENTS.md` in an agent's own folder, which looks like its place but is not its workspace.
+pub fn unread_rule_files(config: &Config) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for id in config.agent_ids() {
+        let workspace = config.workspace(&id);
+        let agent_dir = config.places().state().join("agents").join(&id);
+        let chosen = config.agent_setting(&id, "agentDir").as_str().map(|dir| config.places().resolve(dir));
+        for dir in [chosen.unwrap_or_else(|| agent_dir.join("agent")), agent_dir] {
+            let listing = files::list_dir(&dir).unwrap_or_default();
+            if let Some(file) = find_named(&listing, "AGENTS.md")
+                && real_path(file) != real_path(&workspace.join("AGENTS.md"))
+            {
+                let problem = Diagnostic::new("nothing loads this file: the agent's folder is not its workspace");
+                problems.push(
+                    problem.in_file(file).fix(format!("move its text to {}", workspace.join("AGENTS.md").display())),
+                );
+            }
         }
     }
     problems

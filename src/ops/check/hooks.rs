@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use super::has_openclaw;
-use crate::cli::list;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{Found, Installed, Inventory, OTHER_WORKSPACE, Source};
 use crate::event::{self, Stage};
+use crate::hosts::openclaw::gateway_hooks::{has_openclaw, is_left_to_gateway, losses_in_gateway, needs_from_gateway};
 use crate::{runtime, script};
 
 /// All that keeps a hook from doing what its author meant. No code of the hook runs.
 pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
     let found = &hook.found;
-    let mut problems: Vec<_> =
-        found.problem.clone().into_iter().chain(runtime::settings_problems(found, config)).collect();
-    problems.extend(found.manifest.slips.iter().cloned());
+    let blocks = hook.broken_guard(config).map(|(_, problem)| problem);
+    let mut problems = Vec::from_iter(blocks.or_else(|| found.problem.clone()));
+    problems.extend(runtime::settings_problems(found, config));
+    problems.extend(found.manifest.mistakes.iter().cloned());
     problems.extend(idle_settings(found, config));
     problems.extend(missing_requirements(hook, config));
     problems.extend(found.manifest.unknown_events().map(|key| event::unknown(key).in_file(home(found, config))));
@@ -46,15 +46,10 @@ fn isolate_command(found: &Found) -> String {
     format!("clawhooks enable {} --isolate", found.name())
 }
 
-/// Whether OpenClaw's gateway, if there is one, loads the hook itself.
-fn is_left_to_gateway(found: &Found, config: &Config) -> bool {
-    let has_gateway_events = found.manifest.events.iter().any(|key| Stage::from_key(key).is_none());
-    found.dir.is_some() && !found.is_isolated(config) && has_gateway_events
-}
-
-fn missing_requirements(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
-    let is_unwanted = !verdict.enabled && (found.source == Source::Bundled || found.entry(config)["enabled"] == false);
-    let missing = &verdict.missing;
+fn missing_requirements(Installed { found, standing }: &Installed, config: &Config) -> Option<Diagnostic> {
+    let is_unwanted =
+        !standing.enabled && (found.source == Source::Bundled || found.flag(config, "enabled") == Some(false));
+    let missing = &standing.missing;
     let fixes = [
         (!missing.bins.is_empty() || !missing.any_bins.is_empty())
             .then(|| "install the program, or put it on PATH".into()),
@@ -63,18 +58,18 @@ fn missing_requirements(Installed { found, verdict }: &Installed, config: &Confi
         (!missing.config.is_empty()).then(|| "set that value in the config".into()),
         (!missing.os.is_empty()).then(|| format!("on this system, run `clawhooks disable {}`", found.name())),
     ];
-    let problem = Diagnostic::new(format!("`{}` is missing {}", found.name(), list::describe(missing)));
+    let problem = Diagnostic::new(format!("`{}` is missing {}", found.name(), missing));
     let fix = fixes.into_iter().flatten().collect::<Vec<String>>().join("; ");
-    (!verdict.requirements_met() && !is_unwanted).then(|| problem.in_file(home(found, config)).fix(fix))
+    (!standing.requirements_met() && !is_unwanted).then(|| problem.in_file(home(found, config)).fix(fix))
 }
 
 /// Settings with sound values that have no effect on this hook.
 fn idle_settings(found: &Found, config: &Config) -> Vec<Diagnostic> {
-    let stages = || found.manifest.events.iter().filter_map(|key| Stage::from_key(key));
-    let only_in_gateway = config.is_attached() && is_left_to_gateway(found, config) && stages().next().is_none();
+    let stages = || found.manifest.stages();
+    let only_in_gateway = config.is_attached && is_left_to_gateway(found, config) && stages().next().is_none();
     let in_gateway = only_in_gateway.then(|| ("while the gateway runs the hook", isolate_command(found)));
-    let no_guard = (!stages().any(Stage::is_guard))
-        .then(|| ("outside `pre-process` and `before_tool_call`", "remove it".to_owned()));
+    let no_guard = (!stages().any(Stage::can_block))
+        .then(|| ("outside `pre-process`, `before_tool_call` and `post-process`", "remove it".to_owned()));
     let mut settings = found.settings(config);
     let counts =
         ["timeoutMs", "maxMemoryMb"].map(|setting| (setting, settings.count(setting).and(in_gateway.as_ref())));
@@ -89,11 +84,11 @@ fn idle_settings(found: &Found, config: &Config) -> Vec<Diagnostic> {
 }
 
 /// The problem of a hook that is enabled, but in a workspace that no gateway loads hooks from.
-pub fn unloaded(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
+pub fn unloaded(Installed { found, standing }: &Installed, config: &Config) -> Option<Diagnostic> {
     let problem =
         Diagnostic::new(format!("`{}` never fires: {OTHER_WORKSPACE}", found.name())).in_file(home(found, config));
     let fix = format!("move it to {}, and have it check `event.sessionKey`", config.places().managed_hooks().display());
-    (verdict.blocked_reason == Some(OTHER_WORKSPACE)).then(|| problem.fix(fix))
+    (standing.blocked_reason == Some(OTHER_WORKSPACE)).then(|| problem.fix(fix))
 }
 
 /// The problem of a hook whose name another one holds, unless the operator chose so.
@@ -115,15 +110,22 @@ pub fn shadowed(found: &Found, inventory: &Inventory, config: &Config) -> Option
     Some(problem.in_file(home(if found.dir.is_some() { found } else { holder }, config)).fix(fix))
 }
 
-pub fn note(Installed { found, verdict }: &Installed, config: &Config) -> Option<Diagnostic> {
+pub fn notes(Installed { found, standing }: &Installed, config: &Config) -> Vec<Diagnostic> {
     let name = found.name();
-    let note = if !verdict.enabled && found.dir.is_some() && found.entry(config)["enabled"] != false {
-        let why = verdict.blocked_reason.unwrap_or_default();
-        Diagnostic::new(format!("`{name}` is off: {why}")).fix(format!("clawhooks enable {name}"))
-    } else if found.dir.is_some() && found.manifest.events == ["command:stop"] && has_openclaw(config) {
-        Diagnostic::new("OpenClaw answers most `/stop` commands without emitting `command:stop`")
-    } else {
-        return None;
-    };
-    Some(note.in_file(home(found, config)))
+    let mut notes = Vec::new();
+    if !standing.enabled && found.dir.is_some() && found.flag(config, "enabled") != Some(false) {
+        let why = standing.blocked_reason.unwrap_or_default();
+        notes.push(Diagnostic::new(format!("`{name}` is off: {why}")).fix(format!("clawhooks enable {name}")));
+    }
+    if standing.runs() && is_left_to_gateway(found, config) && has_openclaw(config) {
+        if found.manifest.events == ["command:stop"] {
+            notes.push(Diagnostic::new("OpenClaw answers most `/stop` commands without emitting `command:stop`"));
+        }
+        let losses = losses_in_gateway(found);
+        if !losses.is_empty() && needs_from_gateway(found).is_none() {
+            let note = Diagnostic::new(format!("`{name}` runs in the gateway, where {}", losses.join(" and ")));
+            notes.push(note.fix(format!("have clawhooks run it: {}", isolate_command(found))));
+        }
+    }
+    notes.into_iter().map(|note| note.in_file(home(found, config))).collect()
 }

@@ -1,0 +1,45 @@
+//! What `attach` did: `<state>/clawhooks/attachment.json`.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Places;
+use crate::diagnostic::Result;
+use crate::files::stored::Stored;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment {
+    /// The program that the plugin starts.
+    pub binary: PathBuf,
+    /// The sections of the config that were not there before, dotted.
+    pub(super) created: Vec<String>,
+    /// Whether we made the Control UI's messages wait for the end of a run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) set_queue_mode: bool,
+}
+
+impl Stored for Attachment {
+    const VERSION: u32 = 1;
+}
+
+impl Attachment {
+    pub(super) fn path(places: &Places) -> PathBuf {
+        places.own("attachment.json")
+    }
+
+    pub fn read(places: &Places) -> Result<Option<Self>> {
+        Self::load(&Self::path(places))
+    }
+
+    /// Notes the sections on the way to a setting that writing it will create.
+    pub(super) fn note_new_sections(&mut self, config: &crate::config::Config, setting: &[&str]) {
+        for length in 1..setting.len() {
+            let section = setting[..length].join(".");
+            if config.get(&setting[..length]).is_null() && !self.created.contains(&section) {
+                self.created.push(section);
+            }
+        }
+    }
+}

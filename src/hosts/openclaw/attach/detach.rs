@@ -1,0 +1,62 @@
+//! Undoes `attach`. Notes, logs and the operator's own settings stay.
+
+use super::attachment::Attachment;
+use super::edits::{ALLOW, remove_if_empty, switches};
+use super::{plugin, shims};
+use crate::diagnostic::Result;
+use crate::files::{self, stored::Stored};
+use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY, PLUGIN_ID};
+use crate::hosts::openclaw::gaps::CONTROL_UI_QUEUE;
+
+/// Gives one line for each change.
+pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
+    let places = editor.config().places().clone();
+    let record = Attachment::path(&places);
+    let attachment = if dry_run { Attachment::load(&record) } else { Attachment::load_or_set_aside(&record) };
+    let before = editor.config().get(&[]).clone();
+    undo_edits(&mut editor, &attachment?.unwrap_or_default())?;
+
+    let shims = shims::Update::to_none(&places)?;
+    let has_plugin = plugin::dir(&places).exists() && plugin::refuse_if_foreign(&places).is_ok();
+    let mut changes = Vec::new();
+    if *editor.config().get(&[]) != before {
+        changes.push("switch the plugin off in the config".to_owned());
+    }
+    changes.extend(shims.changes());
+    if has_plugin {
+        changes.push(format!("remove {}", plugin::dir(&places).display()));
+    }
+    if dry_run {
+        return Ok(changes);
+    }
+    editor.refuse_if_read_only()?;
+    shims.apply()?;
+    editor.commit()?;
+    if has_plugin {
+        fs_err::remove_dir_all(plugin::dir(&places))?;
+    }
+    files::remove(&record)?;
+    files::remove(&plugin::listeners_file(&places))?;
+    Ok(changes)
+}
+
+/// Stage settings stay under the plugin's entry: at the top level they would stop the gateway.
+fn undo_edits(editor: &mut Editor, attachment: &Attachment) -> Result<()> {
+    for path in switches().into_iter().chain([plugin::reload_key()]) {
+        editor.remove(&path)?;
+        for length in (PLUGIN_ENTRY.len()..path.len()).rev() {
+            remove_if_empty(editor, &path[..length])?;
+        }
+    }
+    // Taking out the only entry would allow every plugin.
+    if editor.config().get(&ALLOW).as_array().is_some_and(|ids| ids.len() > 1) {
+        editor.set_listed(&ALLOW, PLUGIN_ID, false)?;
+    }
+    if attachment.set_queue_mode && editor.config().get(&CONTROL_UI_QUEUE) == "followup" {
+        editor.remove(&CONTROL_UI_QUEUE)?;
+    }
+    for section in attachment.created.iter().rev() {
+        remove_if_empty(editor, &section.split('.').collect::<Vec<_>>())?;
+    }
+    Ok(())
+}

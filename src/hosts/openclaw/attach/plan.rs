@@ -1,0 +1,96 @@
+//! Works out what attaching needs, and does it.
+
+use std::path::PathBuf;
+
+use super::attachment::Attachment;
+use super::{edits, plugin, shims, version};
+use crate::config::Config;
+use crate::diagnostic::Result;
+use crate::discover::Inventory;
+use crate::files::real_path;
+use crate::files::stored::Stored;
+use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
+use crate::hosts::openclaw::gaps;
+use crate::runtime;
+
+/// The changes that attaching needs. Nothing is written before `apply`.
+pub struct Plan {
+    /// One line for each change. With none, everything is in place already.
+    pub changes: Vec<String>,
+    /// What the operator should know besides.
+    pub notes: Vec<String>,
+    editor: Editor,
+    attachment: Attachment,
+    shims: shims::Update,
+}
+
+impl Plan {
+    pub fn new(mut editor: Editor) -> Result<Self> {
+        let places = editor.config().places().clone();
+        let mut notes = Vec::from_iter(version::check(editor.config())?);
+        edits::refuse_if_barred(editor.config())?;
+        let known = Attachment::read(&places)?;
+        let mut attachment = Attachment { binary: this_program()?, ..known.clone().unwrap_or_default() };
+        attachment.note_new_sections(editor.config(), &PLUGIN_ENTRY);
+
+        let mut changes = Vec::new();
+        if !plugin::is_current(&places, &attachment.binary) || known.as_ref() != Some(&attachment) {
+            plugin::refuse_if_foreign(&places)?;
+            changes.push(format!("write the plugin to {}", plugin::dir(&places).display()));
+        }
+        let before = inventory(editor.config());
+        changes.extend(edits::edit_config(&mut editor)?);
+        let after = inventory(editor.config());
+        changes.extend(edits::queue_control_ui_messages(&mut editor, &after, &mut attachment)?);
+        for hook in before.running().filter(|hook| after.running().all(|other| other.name() != hook.name())) {
+            notes.push(format!("{} is new to this gateway, so it stays off until you enable it by name.", hook.name()));
+        }
+        let shims = shims::Update::to_match(editor.config(), &after)?;
+        changes.extend(shims.changes());
+        notes.extend(shims.notes.iter().cloned());
+        notes.extend(gaps::owner_advice(editor.config(), &after).map(|advice| advice.to_string()));
+        Ok(Self { changes, notes, editor, attachment, shims })
+    }
+
+    /// The config goes last, because a running gateway acts on it at once. If it is read-only, the rest
+    /// is then in place for the edits that the error lists.
+    pub fn apply(self) -> Result<()> {
+        let places = self.editor.config().places();
+        self.attachment.save(&Attachment::path(places))?;
+        plugin::write(places, &self.attachment.binary)?;
+        self.shims.apply()?;
+        self.editor.commit()?;
+        plugin::save_listeners(places)?;
+        Ok(())
+    }
+}
+
+/// Keeps an attached gateway in step with hooks that are being switched, and says what else that changed.
+pub fn follow_switch(editor: &mut Editor) -> Result<Option<String>> {
+    if !editor.config().is_attached {
+        return Ok(None);
+    }
+    let places = editor.config().places().clone();
+    let inventory = inventory(editor.config());
+    let mut change = None;
+    if let Some(mut attachment) = Attachment::read(&places)? {
+        change = edits::queue_control_ui_messages(editor, &inventory, &mut attachment)?;
+        if change.is_some() {
+            attachment.save(&Attachment::path(&places))?;
+        }
+    }
+    shims::Update::to_match(editor.config(), &inventory)?.apply()?;
+    Ok(change)
+}
+
+fn inventory(config: &Config) -> Inventory {
+    runtime::inventory(config, &config.default_agent())
+}
+
+/// This program by the path that it was started with. A link outlasts the upgrade that removes its target.
+fn this_program() -> Result<PathBuf> {
+    let real = std::env::current_exe()?;
+    let started_as = std::env::args_os().next().and_then(|name| which::which(name).ok());
+    let started_as = started_as.and_then(|path| std::path::absolute(path).ok());
+    Ok(started_as.filter(|path| real_path(path) == real_path(&real)).unwrap_or(real))
+}

@@ -1,0 +1,107 @@
+//! Lists the hooks.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::installation::Installation;
+use crate::builtin;
+use crate::discover::{Installed, Source};
+use crate::manifest::{Manifest, Requirements};
+
+/// The installed hooks.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// The agent's workspace.
+    pub workspace: PathBuf,
+    /// In the order in which they were found.
+    pub hooks: Vec<HookSummary>,
+    /// Whether [`check`](super::check()) has something to say about a hook that cannot run.
+    pub has_problems: bool,
+}
+
+/// One hook. Its JSON has the fields of `openclaw hooks list --json`.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HookSummary {
+    /// Its name.
+    pub name: String,
+    /// One line on what it does.
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    emoji: Option<String>,
+    /// Whether it runs.
+    pub eligible: bool,
+    /// Whether it is switched off.
+    pub disabled: bool,
+    enabled_by_config: bool,
+    requirements_satisfied: bool,
+    loadable: bool,
+    /// Why it does not run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked_reason: Option<&'static str>,
+    /// Where it comes from.
+    pub source: Source,
+    /// What it listens to.
+    pub events: Vec<String>,
+    unknown_events: Vec<String>,
+    /// Where to read more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub homepage: Option<String>,
+    /// The requirements that are not met.
+    pub missing: Requirements,
+    managed_by_plugin: bool,
+    /// Why it cannot be loaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+impl HookSummary {
+    pub(super) fn of(Installed { found, standing }: &Installed) -> Self {
+        let manifest = &found.manifest;
+        Self {
+            name: manifest.name.clone(),
+            description: manifest.description.clone(),
+            emoji: manifest.emoji.clone(),
+            eligible: standing.runs(),
+            disabled: !standing.enabled,
+            enabled_by_config: standing.enabled,
+            requirements_satisfied: standing.requirements_met(),
+            loadable: standing.runs(),
+            blocked_reason: standing.blocked_reason,
+            source: found.source,
+            events: manifest.events.clone(),
+            unknown_events: manifest.unknown_events().map(Into::into).collect(),
+            homepage: manifest.homepage.clone(),
+            missing: standing.missing.clone(),
+            managed_by_plugin: false,
+            problem: found.problem.as_ref().map(ToString::to_string),
+        }
+    }
+
+    /// `ready`, `blocked` or `off`.
+    pub fn status(&self) -> &'static str {
+        if self.disabled {
+            "off"
+        } else if self.eligible && self.problem.is_none() {
+            "ready"
+        } else {
+            "blocked"
+        }
+    }
+}
+
+/// Every hook, and whether it runs.
+pub fn list(installation: &Installation) -> Listing {
+    let inventory = installation.inventory();
+    let hooks: Vec<_> = inventory.hooks.iter().map(HookSummary::of).collect();
+    let is_faulty = |hook: &HookSummary| hook.problem.is_some() || hook.status() == "blocked";
+    let has_problems = !inventory.problems.is_empty() || hooks.iter().any(is_faulty);
+    Listing { workspace: inventory.workspace, hooks, has_problems }
+}
+
+/// The native hooks that an operator picks from.
+pub fn bundled() -> Vec<Manifest> {
+    builtin::offered().map(|builtin| builtin.manifest()).collect()
+}

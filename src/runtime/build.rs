@@ -1,0 +1,61 @@
+//! Makes a runnable hook of an installed one and its settings.
+
+use std::sync::Arc;
+
+use crate::builtin;
+use crate::config::{Config, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::discover::Found;
+use crate::dispatch::{DEFAULT_TIMEOUT, Policy};
+use crate::event::Stage;
+use crate::hook::{DynHook, hook_fn};
+use crate::manifest::Manifest;
+use crate::script::ScriptHook;
+
+/// Reads the settings that every hook takes.
+pub fn policy(manifest: &Manifest, settings: &mut Settings) -> Policy {
+    // Discovery acts on these three; reading them here checks their values.
+    settings.flag("enabled");
+    settings.flag("isolate");
+    settings.get::<String>("from", r#""workspace""#);
+    Policy {
+        timeout: settings.duration("timeoutMs").unwrap_or(DEFAULT_TIMEOUT),
+        priority: settings.get("priority", "a whole number").unwrap_or(manifest.priority),
+        fail_open: settings.flag("failOpen"),
+        may_pause: true,
+        stages_only: false,
+    }
+}
+
+pub fn max_retries(manifest: &Manifest, settings: &mut Settings) -> Option<usize> {
+    if manifest.stages().any(|stage| stage == Stage::OnError) {
+        settings.get("maxRetries", "a whole number")
+    } else {
+        None
+    }
+}
+
+/// `needs_consent` is for an enabled hook whose code the agent can edit.
+pub fn hook(found: &Found, needs_consent: bool, settings: &mut Settings) -> Arc<dyn DynHook> {
+    let manifest = found.manifest.clone();
+    match (&found.problem, &found.handler, builtin::behind(found)) {
+        (None, Some(handler), _) => Arc::new(ScriptHook::new(manifest, handler, needs_consent, settings)),
+        (_, _, Some(builtin)) => (builtin.build)(settings),
+        (problem, ..) => broken(manifest, problem.clone().unwrap_or_default()),
+    }
+}
+
+/// A hook that cannot load is still a hook. It fails each time, so a broken guard blocks.
+pub fn broken(manifest: Manifest, problem: Diagnostic) -> Arc<dyn DynHook> {
+    Arc::new(hook_fn(manifest, move |_, _| Err(problem.clone().into())))
+}
+
+/// Each of a hook's settings that is wrong or does nothing. No code of the hook runs.
+pub fn settings_problems(found: &Found, config: &Config) -> Vec<Diagnostic> {
+    let mut settings = found.settings(config);
+    policy(&found.manifest, &mut settings);
+    max_retries(&found.manifest, &mut settings);
+    hook(found, false, &mut settings);
+    // A script may read any setting of its own from `context.cfg`.
+    settings.problems(builtin::behind(found).is_some())
+}

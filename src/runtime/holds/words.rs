@@ -1,0 +1,71 @@
+//! Reads what a person's message means for a question that waits.
+
+use crate::text;
+
+const YES: [&str; 13] =
+    ["y", "yes", "yes please", "ok", "okay", "是", "是的", "好", "好的", "确认", "確認", "确定", "確定"];
+const NEGATIONS: [&str; 9] = ["don't", "don’t", "do not", "never", "instead of", "不要", "别", "不许", "不能"];
+
+/// Whether the whole answer is a yes.
+pub fn is_yes(answer: &str) -> bool {
+    answer.len() < 64 && YES.contains(&text::fold(answer).replace(',', "").trim_end_matches(['.', '!', '。', ' ']))
+}
+
+/// Whether the message asks for exactly this command. `rm -rf /` is not in `rm -rf /tmp/x`, nor
+/// `git clean -fd` in `git clean -fd -n`.
+pub fn spells_out(message: &str, command: &str) -> bool {
+    let lower = message.to_lowercase();
+    let command = command.trim();
+    if !command.contains(' ') || NEGATIONS.iter().any(|word| lower.contains(word)) {
+        return false;
+    }
+    message.match_indices(command).any(|(start, _)| {
+        let before = message[..start].chars().next_back();
+        before.is_none_or(|c| c.is_whitespace() || is_outside_shell(c) || c == ':')
+            && ends_command(&message[start + command.len()..])
+    })
+}
+
+fn ends_command(rest: &str) -> bool {
+    let after_punctuation = rest.trim_start_matches(['.', ',', '!']);
+    match after_punctuation.chars().next() {
+        None | Some('\n') => after_punctuation.len() + 1 >= rest.len(),
+        Some(' ') => !after_punctuation.trim_start().starts_with(['-', '/', '.', '~', '*']),
+        Some(c) => after_punctuation.len() == rest.len() && is_outside_shell(c),
+    }
+}
+
+fn is_outside_shell(c: char) -> bool {
+    matches!(c, '`' | '"' | '\'' | '“' | '”' | '，' | '。' | '！' | '：' | '「' | '」')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_yes_is_one() {
+        for answer in ["Y", "ok", "Yes, please!", "好的。", "是的", "确定", "ＹＥＳ"] {
+            assert!(is_yes(answer), "{answer}");
+        }
+        for answer in ["yes but keep a copy", "ok?", "不确定", "no", ""] {
+            assert!(!is_yes(answer), "{answer}");
+        }
+    }
+
+    #[test]
+    fn a_command_is_spelled_out_only_if_it_stands_whole() {
+        for message in ["rm -rf dist", "Please run `rm -rf dist`.", "run rm -rf dist now", "执行：rm -rf dist。"] {
+            assert!(spells_out(message, "rm -rf dist"), "{message}");
+        }
+        for (message, command) in [
+            ("rm -rf /tmp/x", "rm -rf /"),
+            ("rm -rf dist.old", "rm -rf dist"),
+            ("rm -rf 照片/旧", "rm -rf 照片"),
+            ("git clean -fd -n", "git clean -fd"),
+            ("don't rm -rf dist", "rm -rf dist"),
+        ] {
+            assert!(!spells_out(message, command), "{message}");
+        }
+    }
+}
