@@ -57,9 +57,9 @@ pub mod builtin;
 mod runtime;
 
 pub mod hosts;
+pub mod serve;
 
 pub mod ops;
-pub mod serve;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use chrono::Local;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::check;
 use super::gateway::Presence;
 use super::installation::Installation;
 use crate::builtin;
@@ -141,6 +142,7 @@ fn hook_problems(hook: &Installed, counts: Option<&RunCounts>, config: &Config) 
     } else if let Some(reason) = hook.standing.blocked_reason {
         problems.push(Diagnostic::new(format!("{name} cannot run: {reason}")).fix("`clawhooks check` says more"));
     }
+    problems.extend(check::changed_code(hook, config));
     if let Some(counts) = counts {
         let is_failing = counts.last_status.is_some_and(Status::is_failure);
         let incidents = [counts.last_error.as_ref().filter(|_| is_failing), counts.last_warning.as_ref()];

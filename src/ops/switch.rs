@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{Found, Inventory, Selection, Source, guards, missing};
 use crate::hosts::openclaw::config::Editor;
 use crate::hosts::openclaw::{attach, gateway_hooks};
-use crate::{builtin, files, runtime};
+use crate::{builtin, runtime};
 
 /// A hook to switch on.
 #[derive(Clone, Debug)]
@@ -154,8 +154,9 @@ impl Switchboard {
         }
         let config = self.editor.config();
         let consented: Vec<_> = self.enabled.iter().filter(|found| found.source == Source::Workspace).collect();
-        for found in &consented {
-            files::write_private(&runtime::approval_file(config.places(), found.name()), found.name().as_bytes())?;
+        self.editor.refuse_if_read_only()?;
+        for consent in consented.iter().filter_map(|found| runtime::consent(found, config)) {
+            consent.grant()?;
         }
         self.editor.commit()?;
         let after = runtime::inventory(config, &self.agent_id);

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use crate::builtin;
 use crate::config::{Config, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::discover::Found;
+use crate::discover::{Found, Source};
 use crate::dispatch::{DEFAULT_TIMEOUT, Policy};
 use crate::event::Stage;
 use crate::hook::{DynHook, hook_fn};
 use crate::manifest::Manifest;
-use crate::script::ScriptHook;
+use crate::script::{Consent, ScriptHook};
 
 /// Reads the settings that every hook takes.
 pub fn policy(manifest: &Manifest, settings: &mut Settings) -> Policy {
@@ -35,11 +35,20 @@ pub fn max_retries(manifest: &Manifest, settings: &mut Settings) -> Option<usize
     }
 }
 
-/// `needs_consent` is for an enabled hook whose code the agent can edit.
-pub fn hook(found: &Found, needs_consent: bool, settings: &mut Settings) -> Arc<dyn DynHook> {
+/// The operator's consent to the hook's code, if the agent can edit that code.
+pub fn consent(found: &Found, config: &Config) -> Option<Consent> {
+    let dir = found.dir.as_deref().filter(|_| found.source == Source::Workspace)?;
+    Some(Consent::of(config.places(), &found.manifest, dir, found.handler.as_deref()?))
+}
+
+/// With a `consent`, the hook runs only the code that it covers.
+pub fn hook(found: &Found, consent: Option<Consent>, settings: &mut Settings) -> Arc<dyn DynHook> {
     let manifest = found.manifest.clone();
     match (&found.problem, &found.handler, builtin::behind(found)) {
-        (None, Some(handler), _) => Arc::new(ScriptHook::new(manifest, handler, needs_consent, settings)),
+        (None, Some(handler), _) => match consent {
+            Some(consent) => Arc::new(ScriptHook::with_consent(manifest, consent, settings)),
+            None => Arc::new(ScriptHook::new(manifest, handler, false, settings)),
+        },
         (_, _, Some(builtin)) => (builtin.build)(settings),
         (problem, ..) => broken(manifest, problem.clone().unwrap_or_default()),
     }
@@ -55,7 +64,7 @@ pub fn settings_problems(found: &Found, config: &Config) -> Vec<Diagnostic> {
     let mut settings = found.settings(config);
     policy(&found.manifest, &mut settings);
     max_retries(&found.manifest, &mut settings);
-    hook(found, false, &mut settings);
+    hook(found, None, &mut settings);
     // A script may read any setting of its own from `context.cfg`.
     settings.problems(builtin::behind(found).is_some())
 }

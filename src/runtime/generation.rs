@@ -1,6 +1,5 @@
 //! One loading of the config and the hooks. An event runs wholly in the generation that it met.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -9,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::Found;
 use crate::dispatch::Slot;
 use crate::event::{Event, Stage};
-use crate::files::{MemoryFiles, SessionFiles, Stamp, stored};
+use crate::files::{MemoryFiles, SessionFiles, Stamp};
 use crate::hook::{Context, DynHook, Observation};
 
 pub struct Generation {
@@ -38,11 +37,6 @@ impl RunningScript {
     pub fn is_pinned(&self) -> bool {
         self.consent.as_ref().is_some_and(Stamp::is_current)
     }
-}
-
-/// The file that `enable` rewrites to say that a workspace hook's present code is wanted.
-pub fn approval_file(places: &crate::config::Places, hook: &str) -> PathBuf {
-    places.own("approved").join(stored::digest(hook))
 }
 
 impl Generation {

@@ -4,18 +4,19 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::generation::{Generation, RunningScript, approval_file};
+use super::generation::{Generation, RunningScript};
 use super::setup::Setup;
 use super::watch::Watch;
 use super::{build, inventory};
 use crate::config::{Config, Settings};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{Found, Installed, Inventory, Scan, Source, guards};
+use crate::discover::{Found, Installed, Inventory, Scan, guards};
 use crate::dispatch::Slot;
 use crate::event::Stage;
 use crate::files::Stamp;
 use crate::hook::{Context, DynHook};
 use crate::manifest::Manifest;
+use crate::script::Consent;
 
 const DEFAULT_RETRIES: usize = 2;
 
@@ -143,7 +144,8 @@ impl Loader<'_> {
             if installed.standing.runs() {
                 self.add_running(installed);
             } else if installed.standing.enabled {
-                self.watch_consent(installed);
+                let consent = build::consent(&installed.found, self.config);
+                self.watch.config.extend(consent.map(|consent| Stamp::of(consent.file())));
             }
             if let Some((stages, problem)) = installed.broken_guard(self.config) {
                 self.add_broken_guard(&installed.found, &stages, problem);
@@ -151,6 +153,8 @@ impl Loader<'_> {
                 self.problems.extend(installed.found.problem.clone());
             }
         }
+        // `enable` may be the first to tell of a workspace hook, which is not watched.
+        self.watch.config.push(Stamp::of(self.config.places().own("approved")));
         // While an editor saves the config it may be blank, which says nothing about the guards.
         if !self.config.is_blank
             && let Err(problem) = guards::remember(self.config, inventory.enabled())
@@ -168,8 +172,13 @@ impl Loader<'_> {
             found.dir.is_some() && self.stand_ins.as_ref().is_some_and(|names| !names.contains(found.name()));
         self.max_retries = self.max_retries.max(build::max_retries(&found.manifest, &mut settings));
 
-        let consent = self.watch_consent(installed);
-        let hook = self.unchanged_script(found).unwrap_or_else(|| build::hook(found, consent.is_some(), &mut settings));
+        let consent = build::consent(found, self.config).filter(|_| installed.standing.enabled);
+        if let Some(Err(problem)) = consent.as_ref().map(Consent::grant_if_new) {
+            self.problems.push(problem);
+        }
+        let consent_file = consent.as_ref().map(|consent| Stamp::of(consent.file()));
+        self.watch.config.extend(consent_file.clone());
+        let hook = self.unchanged_script(found).unwrap_or_else(|| build::hook(found, consent, &mut settings));
         self.problems.extend(settings.problems(false));
         self.slots.push(Slot::new(hook.clone(), policy));
         if let Some(handler) = &found.handler {
@@ -180,18 +189,9 @@ impl Loader<'_> {
                 found: found.clone(),
                 entry: found.entry(self.config).clone(),
                 hook,
-                consent,
+                consent: consent_file,
             });
         }
-    }
-
-    fn watch_consent(&mut self, Installed { found, standing }: &Installed) -> Option<Stamp> {
-        if found.source != Source::Workspace || !standing.enabled {
-            return None;
-        }
-        let stamp = Stamp::of(approval_file(self.config.places(), found.name()));
-        self.watch.config.push(stamp.clone());
-        Some(stamp)
     }
 
     /// An unchanged script keeps its worker, and with it its module state.

@@ -15,10 +15,9 @@ mod retries;
 mod setup;
 mod watch;
 
-pub(crate) use build::settings_problems;
+pub(crate) use build::{consent, settings_problems};
 pub use builder::Builder;
 pub use engine::Runtime;
-pub(crate) use generation::approval_file;
 pub(crate) use inventory::inventory;
 pub use listeners::Listeners;
 pub(crate) use setup::DryRun;

@@ -140,7 +140,7 @@ fn a_locked_corrupt_or_changed_store_costs_nothing_that_the_event_hands_over() {
             "{run}"
         );
         assert_eq!(save(&state, 9.0, handed_over.clone()).1, ["from the event"]);
-        assert!(state.ok(&["status"]).contains("the note holds what the event handed over"));
+        assert!(state.ok(&["status"]).contains("only what the event handed over was read"));
     }
 }
 

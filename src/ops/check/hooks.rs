@@ -16,6 +16,7 @@ pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
     let mut problems = Vec::from_iter(blocks.or_else(|| found.problem.clone()));
     problems.extend(runtime::settings_problems(found, config));
     problems.extend(found.manifest.mistakes.iter().cloned());
+    problems.extend(changed_code(hook, config));
     problems.extend(idle_settings(found, config));
     problems.extend(missing_requirements(hook, config));
     problems.extend(found.manifest.unknown_events().map(|key| event::unknown(key).in_file(home(found, config))));
@@ -35,6 +36,16 @@ pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
         }));
     }
     problems
+}
+
+/// The problem of a workspace hook that we run, whose code is no longer what was enabled.
+pub fn changed_code(Installed { found, standing }: &Installed, config: &Config) -> Option<Diagnostic> {
+    let runs_only_in_gateway =
+        config.is_attached && is_left_to_gateway(found, config) && found.manifest.stages().next().is_none();
+    if !standing.runs() || runs_only_in_gateway {
+        return None;
+    }
+    runtime::consent(found, config)?.problem()
 }
 
 /// The file to name in a problem with the hook as a whole.

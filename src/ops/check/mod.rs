@@ -4,7 +4,7 @@ mod hooks;
 mod settings;
 mod strays;
 
-pub(super) use hooks::problems_of;
+pub(super) use hooks::{changed_code, problems_of};
 
 use super::installation::Installation;
 use super::list::HookSummary;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::{files, json};
+use crate::{files, json5};
 
 pub const MAX_BYTES: u64 = 8 << 20;
 /// In the order in which they are tried for an import that has none.
@@ -35,5 +35,5 @@ pub fn nearest_json(file: &Path, name: &str) -> Value {
 
 /// `None` if there is no such file to read, and `null` if it is not JSON.
 pub fn json_at(path: &Path) -> Option<Value> {
-    Some(json::parse_json5(&files::read_text(path, MAX_BYTES).ok()??).unwrap_or_default())
+    Some(json5::parse(&files::read_text(path, MAX_BYTES).ok()??).unwrap_or_default())
 }
