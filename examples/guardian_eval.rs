@@ -1,105 +1,83 @@
-//! Measures what compact-guardian keeps, through the runtime, on text that it was not trained on.
+//! Measures what compact-guardian keeps with no model, through the runtime, on text that it was not trained on.
 //!
-//! `cargo run --release --example guardian_eval -- PROMPTS.jsonl [--mistakes]`
+//! `cargo run --release --example guardian_eval -- TURNS.jsonl PROMPTS.jsonl [--mistakes]`
 //!
-//! Each conversation has 40 user turns, 10 of them with a rule, and is compacted five times. The
-//! host shows only the turns since the last compaction. What counts is the lasting text of the
-//! last prompt: a rule must be in it whole, and an ordinary turn counts as quoted if any part is.
+//! Each turn is the whole of a conversation that is compacted. What counts is the lasting text of the
+//! next prompt: a rule must be in it whole, and an ordinary turn counts as quoted if any part is.
 
 #[path = "guardian_corpus/mod.rs"]
 mod corpus;
 
 use std::error::Error;
 
-use clawhooks::{Event, Places, Runtime};
+use clawhooks::builtin::{CompactGuardian, CompactGuardianSettings};
+use clawhooks::conversation::{Entry, Speaker};
+use clawhooks::{Config, Event, Places, Runtime};
 use corpus::Tally;
-use serde_json::{Value, json};
 
-const TURNS: usize = 40;
-const RULES: usize = 10;
-const COMPACTIONS: usize = 5;
-
-struct Turn {
-    text: String,
-    /// The row of the report that it counts in.
-    row: String,
-    rule: Option<String>,
-}
+const SESSION: &str = "eval";
+/// The long conversation has so many compactions, each of so many ordinary turns.
+const COMPACTIONS: usize = 1000;
+const TURNS_EACH: usize = 5;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("usage: guardian_eval PROMPTS.jsonl [--mistakes]")?;
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [turns, prompts, ..] = &arguments[..] else {
+        return Err("usage: guardian_eval TURNS.jsonl PROMPTS.jsonl [--mistakes]".into());
+    };
+    let real = corpus::real_turns(turns, true)?;
+    let prompts = corpus::public_prompts(prompts, 1)?;
     let state = tempfile::tempdir()?;
-    let config = json!({"hooks": {"internal": {"enabled": true, "entries": {"compact-guardian": {"enabled": true}}}}});
-    fs_err::write(state.path().join("openclaw.json"), config.to_string())?;
-    let runtime = Runtime::builder(Places::new(&state)).build()?;
+    let guardian = CompactGuardian::new(CompactGuardianSettings::default());
+    let runtime = Runtime::with_config(Config::new(Places::new(&state))).hook(guardian).build()?;
 
-    let (mut tally, mut longest) = (Tally::default(), 0);
-    let conversations = conversations(&corpus::public_prompts(&path, 1)?)?;
-    for (number, turns) in conversations.iter().enumerate() {
-        let (lasting, chars) = play(&runtime, &format!("agent:main:eval-{number}"), turns).await;
-        longest = longest.max(chars);
-        let quotes: Vec<_> = lasting.lines().filter_map(|line| line.strip_prefix("- \"")?.strip_suffix('"')).collect();
-        for turn in turns {
-            let shown = turn.text.replace('\n', "\\n");
-            let own: Vec<_> = quotes.iter().copied().filter(|quote| shown.contains(quote)).collect();
-            tally.count(&turn.row, turn.rule.as_deref(), &own);
+    let mut tally = Tally::default();
+    for turn in &real {
+        tally.count_real(turn, &kept_of(&runtime, &turn.text).await);
+    }
+    for prompt in &prompts {
+        tally.count("public prompts quoted", None, &kept_of(&runtime, prompt).await);
+    }
+    let ordinary: Vec<&String> = real.iter().filter(|turn| turn.label == "ordinary").map(|turn| &turn.text).collect();
+    let random = &mut fastrand::Rng::with_seed(1);
+    for wording in ["plain", "casual"] {
+        for rule in corpus::turns("held-out", wording)? {
+            let requests: Vec<_> =
+                ordinary.iter().filter(|turn| corpus::language(turn) == corpus::language(&rule)).collect();
+            let buried = corpus::bury(&rule, requests[random.usize(..requests.len())], random);
+            tally.count(&format!("{wording} rules kept, alone"), Some(&rule), &kept_of(&runtime, &rule).await);
+            tally.count(&format!("{wording} rules kept, buried"), Some(&rule), &kept_of(&runtime, &buried).await);
         }
     }
-    println!("{tally}{} conversations; the longest restore had {longest} characters", conversations.len());
+
+    for wording in ["plain", "casual"] {
+        let rules: Vec<String> = corpus::turns("held-out", wording)?.into_iter().step_by(6).collect();
+        runtime.dispatch(Event::new("command:reset", SESSION)).await;
+        let mut kept = compact(&runtime, &rules).await;
+        let found: Vec<&String> = rules.iter().filter(|rule| kept.contains(rule)).collect();
+        let mut noise = ordinary.iter().copied().chain(&prompts).cycle();
+        for _ in 0..COMPACTIONS {
+            kept = compact(&runtime, &noise.by_ref().take(TURNS_EACH).cloned().collect::<Vec<_>>()).await;
+        }
+        for rule in found {
+            tally.count(&format!("{wording} rules outlasting the noise"), Some(rule), &kept);
+        }
+    }
+    print!("{tally}");
     Ok(())
 }
 
-/// Every rule appears twice: as a turn of its own, and inside an ordinary request.
-fn conversations(public: &[String]) -> Result<Vec<Vec<Turn>>, Box<dyn Error>> {
-    let random = &mut fastrand::Rng::with_seed(1);
-    let chat = corpus::turns("held-out", "ordinary")?;
-    let chinese: Vec<_> = chat.iter().filter(|turn| corpus::is_chinese(turn)).cloned().collect();
-    let mut rules = Vec::new();
-    for is_buried in [false, true] {
-        let first = rules.len();
-        for wording in ["plain", "casual"] {
-            for rule in corpus::turns("held-out", wording)? {
-                let requests = if corpus::is_chinese(&rule) { &chinese } else { public };
-                let request = &requests[random.usize(0..requests.len())];
-                let text = if is_buried { corpus::bury(&rule, request, random) } else { rule.clone() };
-                let place = if is_buried { "buried" } else { "alone" };
-                let row = format!("{wording} rules kept, {}, {place}", corpus::language(&rule));
-                rules.push(Turn { text, row, rule: Some(rule) });
-            }
-        }
-        random.shuffle(&mut rules[first..]);
-    }
-
-    let ordinary = |row: String, text: &String| Turn { text: text.clone(), row, rule: None };
-    let mut public = public.iter().cycle().map(|text| ordinary("public prompts quoted".into(), text));
-    let mut chat =
-        chat.iter().cycle().map(|text| ordinary(format!("chat turns quoted, {}", corpus::language(text)), text));
-    let mut conversations = Vec::new();
-    while !rules.is_empty() {
-        let mut turns: Vec<_> = rules.drain(..RULES.min(rules.len())).collect();
-        turns.extend(chat.by_ref().take(TURNS / 4));
-        turns.extend(public.by_ref().take(TURNS - turns.len()));
-        random.shuffle(&mut turns);
-        conversations.push(turns);
-    }
-    Ok(conversations)
+async fn kept_of(runtime: &Runtime, turn: &str) -> Vec<String> {
+    runtime.dispatch(Event::new("command:reset", SESSION)).await;
+    compact(runtime, &[turn.into()]).await
 }
 
-/// The lasting text after the last compaction, and the most characters that one prompt was given.
-async fn play(runtime: &Runtime, session: &str, turns: &[Turn]) -> (String, usize) {
-    let (mut lasting, mut longest) = (String::new(), 0);
-    for stretch in turns.chunks(TURNS / COMPACTIONS) {
-        let exchange = |turn: &Turn| {
-            [json!({"role": "user", "content": turn.text}), json!({"role": "assistant", "content": "Done."})]
-        };
-        let messages: Value = stretch.iter().flat_map(exchange).collect();
-        runtime.dispatch(Event::new("session:compact:before", session).with("conversation", messages)).await;
-        runtime.dispatch(Event::new("session:compact:after", session)).await;
-        let injections = runtime.dispatch(Event::new("before_prompt_build", session)).await.inject;
-        longest = longest.max(injections.iter().map(|injection| injection.text.chars().count()).sum());
-        lasting =
-            injections.into_iter().filter(|injection| injection.lasting).map(|injection| injection.text).collect();
-    }
-    (lasting, longest)
+/// The lasting lines after a compaction of these turns.
+async fn compact(runtime: &Runtime, turns: &[String]) -> Vec<String> {
+    let entries = turns.iter().map(|turn| Entry::said(Speaker::Owner, turn));
+    runtime.dispatch(Event::before_compaction(SESSION).with_conversation(entries)).await;
+    let injections = runtime.dispatch(Event::prompt(SESSION, "go on")).await.inject;
+    let lines = injections.iter().filter(|injection| injection.lasting).flat_map(|injection| injection.text.lines());
+    lines.filter_map(|line| line.strip_prefix("- ")).map(|line| line.trim_matches('"').replace("\\n", "\n")).collect()
 }

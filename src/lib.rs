@@ -68,6 +68,7 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
+pub use builtin::compact_guardian::rules as rule_scorer;
 pub use config::{Config, Places, Settings, Zone};
 pub use diagnostic::Diagnostic;
 pub use event::{Event, Fields, Injection, Stage, View};

@@ -39,6 +39,41 @@ pub fn public_prompts(path: &str, half: usize) -> std::io::Result<Vec<String>> {
     text.lines().enumerate().skip(half).step_by(2).map(prompt).collect()
 }
 
+/// Nobody trains or tunes on the turns from these repository owners.
+const HELD_OUT_OWNERS: [&str; 3] = ["daviddwlee84", "desplega-ai", "melagiri"];
+
+/// What a person typed to a coding agent.
+#[derive(Clone, serde::Deserialize)]
+pub struct RealTurn {
+    repo: String,
+    pub text: String,
+    /// `rule`, `ordinary` or `unclear`.
+    pub label: String,
+    /// The rule's own words.
+    pub core: Option<String>,
+    /// Whether it is from an unbiased sample. The others were found by cue words, and give no rates.
+    pub sampled: bool,
+}
+
+impl RealTurn {
+    pub fn owner(&self) -> &str {
+        self.repo.split('/').next().unwrap_or_default()
+    }
+}
+
+/// The turns of a JSONL file that are held out, or the others.
+pub fn real_turns(path: &str, held_out: bool) -> std::io::Result<Vec<RealTurn>> {
+    let mut turns = Vec::new();
+    for (index, line) in fs_err::read_to_string(path)?.lines().enumerate() {
+        let turn: RealTurn = serde_json::from_str(line)
+            .map_err(|error| std::io::Error::other(format!("{path}:{}: {error}", index + 1)))?;
+        if HELD_OUT_OWNERS.contains(&turn.owner()) == held_out && turn.label != "unclear" {
+            turns.push(turn);
+        }
+    }
+    Ok(turns)
+}
+
 pub fn is_chinese(text: &str) -> bool {
     text.chars().any(|character| ('\u{4E00}'..='\u{9FFF}').contains(&character))
 }
@@ -81,13 +116,22 @@ pub struct Tally(BTreeMap<String, (usize, usize)>);
 
 impl Tally {
     /// A turn with a rule is a hit if one quote holds all of it, and any other if it has a quote.
-    pub fn count(&mut self, row: &str, rule: Option<&str>, quotes: &[&str]) {
+    pub fn count(&mut self, row: &str, rule: Option<&str>, quotes: &[String]) {
         let hit = quotes.iter().any(|quote| quote.contains(rule.unwrap_or_default()));
         if hit != rule.is_some() && std::env::args().any(|argument| argument == "--mistakes") {
             println!("{row}: {:?} gave {quotes:?}", rule.unwrap_or_default());
         }
         let (hits, total) = self.0.entry(row.into()).or_default();
-        (*hits, *total) = (*hits + usize::from(hit), *total + 1);
+        *hits += usize::from(hit);
+        *total += 1;
+    }
+
+    pub fn count_real(&mut self, turn: &RealTurn, quotes: &[String]) {
+        if turn.label == "rule" {
+            self.count("real rules kept", turn.core.as_deref(), quotes);
+        } else if turn.sampled {
+            self.count("real ordinary turns quoted", None, quotes);
+        }
     }
 }
 

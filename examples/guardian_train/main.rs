@@ -1,175 +1,110 @@
 //! Trains the weights of compact-guardian's rule scorer and writes them into the source tree.
 //!
-//! `cargo run --release --example guardian_train -- PROMPTS.jsonl [--mistakes]`
+//! `cargo run --release --example guardian_train -- TURNS.jsonl PROMPTS.jsonl [--mistakes]`
 //!
-//! Cross-validation picks the threshold. The held-out corpus and the even lines of the prompts
-//! are never read here. The same input gives the same weights.
+//! Cross-validation picks the threshold. Nothing that `guardian_eval` measures on is used here.
+//! The same input gives the same weights.
 
 #[path = "../guardian_corpus/mod.rs"]
 mod corpus;
 mod frames;
 mod model;
-#[allow(dead_code)]
-#[path = "../../src/builtin/compact_guardian/rules/mod.rs"]
-mod rules;
-#[allow(dead_code)]
-#[path = "../../src/text.rs"]
-mod text;
+mod training_set;
 
+use std::collections::BTreeMap;
 use std::error::Error;
-use std::ops::Range;
 
+use clawhooks::rule_scorer::{Certainty, Scorer, WEIGHTS};
 use corpus::Tally;
-use model::{Example, Model};
-use rules::features::{BIAS, SHORT_TURN, WEIGHTS, passages};
-use rules::turn::Turn;
+use training_set::{FOLDS, TrainingSet};
 
-const FOLDS: usize = 5;
-/// The threshold is the mean of those that let these percentages of the public prompts through.
-/// A single one would depend on a single prompt.
-const QUOTED_PERCENT: Range<usize> = 9..15;
-/// Each rule is shown alone, and inside this many requests.
-const BURIALS: usize = 3;
-/// A filled frame counts for less than a turn that was written whole.
-const FRAME_IMPORTANCE: f32 = 0.15;
-/// A real prompt has many passages to learn from, and each step takes one.
-const PUBLIC_SHOWINGS: usize = 5;
-/// So many models are averaged, each trained on other burials.
-const ROUNDS: usize = 4;
-/// Long prompts, with their many passages, set the threshold. A short turn costs little to quote.
-const SHORT_TURN_BONUS: f32 = 0.6;
+/// The threshold is the lowest at which no more than this share of real ordinary turns is quoted,
+/// as a mean over the people who typed them.
+const QUOTED_SHARE: f32 = 0.05;
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/builtin/compact_guardian/rules/weights.bin");
 
-struct Corpus {
-    rules: Vec<String>,
-    ordinary: Vec<String>,
-    public: Vec<String>,
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Weights, and the part of the training set that they have not seen.
+struct Fold {
+    weights: Box<[f32; WEIGHTS]>,
+    unseen: TrainingSet,
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let prompts = std::env::args().nth(1).ok_or("usage: guardian_train PROMPTS.jsonl [--mistakes]")?;
-    let corpus = Corpus {
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [turns, prompts, ..] = &arguments[..] else {
+        return Err("usage: guardian_train TURNS.jsonl PROMPTS.jsonl [--mistakes]".into());
+    };
+    let written = TrainingSet {
         rules: corpus::turns("train", "rules")?,
         ordinary: corpus::turns("train", "ordinary")?,
-        public: corpus::public_prompts(&prompts, 0)?,
+        prompts: corpus::public_prompts(prompts, 0)?,
+        real: corpus::real_turns(turns, false)?,
     };
-    let framed = Corpus {
+    let framed = TrainingSet {
         rules: frames::filled("frames-rules", 14)?,
         ordinary: frames::filled("frames-ordinary", 20)?,
-        public: Vec::new(),
+        ..TrainingSet::default()
     };
     let random = &mut fastrand::Rng::with_seed(1);
-    let mut folds: Vec<(Model, Corpus)> = (0..FOLDS)
-        .map(|fold| {
-            let model = corpus.part(|other| other != fold).train(&framed, random);
-            (model, corpus.part(|other| other == fold))
-        })
-        .collect();
-    let threshold = threshold(&folds);
-    folds.iter_mut().for_each(|(model, _)| model.weights[BIAS] -= threshold);
-    print!("{}", cross_validate(&folds));
-
-    let mut model = corpus.train(&framed, random);
-    model.weights[BIAS] -= threshold;
-    let stored = model.weights.iter().map(|weight| (weight * rules::WEIGHT_SCALE).round());
-    if stored.clone().any(|weight| weight.abs() > f32::from(i8::MAX)) {
-        return Err("a weight does not fit in a byte: lower WEIGHT_SCALE".into());
+    let mut folds = Vec::new();
+    for fold in 0..FOLDS {
+        let weights = written.part(|other| other != fold).train(&framed, random);
+        folds.push(Fold { weights, unseen: written.part(|other| other == fold) });
     }
-    let bytes: Vec<u8> = stored.map(|weight| (weight as i8).cast_unsigned()).collect();
-    Ok(fs_err::write(WEIGHTS_FILE, bytes)?)
+    let threshold = threshold(&folds)?;
+    println!("{}threshold {threshold:.1}", cross_validate(&folds, threshold)?);
+    Ok(fs_err::write(WEIGHTS_FILE, encode(&written.train(&framed, random), threshold)?)?)
 }
 
-impl Corpus {
-    /// Neighbouring lines are often alike, so they go into the same fold.
-    fn part(&self, wanted: impl Fn(usize) -> bool) -> Self {
-        let pick = |turns: &[String]| {
-            let runs = turns.chunks(5).enumerate().filter(|(index, _)| wanted(index % FOLDS));
-            runs.flat_map(|(_, run)| run.to_vec()).collect()
-        };
-        Self { rules: pick(&self.rules), ordinary: pick(&self.ordinary), public: pick(&self.public) }
-    }
+fn encode(weights: &[f32; WEIGHTS], threshold: f32) -> Result<Vec<u8>> {
+    Ok(Scorer::encode(weights, threshold).ok_or("a weight does not fit in a byte: lower WEIGHT_SCALE")?)
+}
 
-    /// `text` inside a request of its language.
-    fn buried(&self, text: &str, random: &mut fastrand::Rng) -> String {
-        let is_chinese = corpus::is_chinese(text);
-        loop {
-            let from = if !is_chinese && random.bool() { &self.public } else { &self.ordinary };
-            let request = &from[random.usize(0..from.len())];
-            if corpus::is_chinese(request) == is_chinese && request.len() > 40 {
-                return corpus::bury(text, request, random);
+fn rules_in(weights_file: &[u8], text: &str) -> Vec<String> {
+    let lines = Scorer::decode(weights_file).expect("it was just encoded").read(text, usize::MAX);
+    lines.into_iter().filter(|line| line.certainty >= Certainty::Likely).map(|line| line.text).collect()
+}
+
+fn threshold(folds: &[Fold]) -> Result<f32> {
+    for tenths in -30..60 {
+        let threshold = tenths as f32 / 10.0;
+        let mut by_owner: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
+        for fold in folds {
+            let file = encode(&fold.weights, threshold)?;
+            for turn in fold.unseen.real.iter().filter(|turn| turn.sampled && turn.label == "ordinary") {
+                by_owner.entry(turn.owner()).or_default().push(!rules_in(&file, &turn.text).is_empty());
             }
         }
-    }
-
-    fn train(&self, framed: &Self, random: &mut fastrand::Rng) -> Model {
-        let mut mean = Model { weights: vec![0.0; WEIGHTS] };
-        for _ in 0..ROUNDS {
-            let model = Model::train(&self.examples(framed, random), random);
-            mean.weights.iter_mut().zip(model.weights).for_each(|(sum, weight)| *sum += weight / ROUNDS as f32);
+        let share = |quoted: &Vec<bool>| quoted.iter().filter(|is| **is).count() as f32 / quoted.len() as f32;
+        if by_owner.values().map(share).sum::<f32>() / by_owner.len() as f32 <= QUOTED_SHARE {
+            return Ok(threshold);
         }
-        mean.weights[SHORT_TURN] += SHORT_TURN_BONUS;
-        mean
     }
-
-    fn examples(&self, framed: &Self, random: &mut fastrand::Rng) -> Vec<Example> {
-        let mut examples = Vec::new();
-        for (corpus, importance, burials) in [(self, 1.0, BURIALS), (framed, FRAME_IMPORTANCE, 1)] {
-            for rule in &corpus.rules {
-                examples.push(Example::rule(rule, 0..rule.len(), importance));
-                for _ in 0..burials {
-                    let turn = self.buried(rule, random);
-                    let start = turn.find(rule.as_str()).expect("the rule was put there");
-                    examples.push(Example::rule(&turn, start..start + rule.len(), importance * 1.4 / burials as f32));
-                }
-            }
-            for turn in &corpus.ordinary {
-                examples.push(Example::ordinary(turn, importance));
-                // Or the model would learn that any change of subject is a rule.
-                examples.push(Example::ordinary(&self.buried(turn, random), importance * 0.4));
-            }
-        }
-        for prompt in &self.public {
-            examples.extend((0..PUBLIC_SHOWINGS).map(|_| Example::ordinary(prompt, 1.0)));
-        }
-        examples
-    }
+    Err("too many ordinary turns are quoted at every threshold".into())
 }
 
-fn threshold(folds: &[(Model, Corpus)]) -> f32 {
-    let mut scores = Vec::new();
-    for (model, unseen) in folds {
-        let best = |prompt: &String| model.best(&Example::ordinary(prompt, 1.0));
-        scores.extend(unseen.public.iter().map(|prompt| best(prompt).map_or(f32::MIN, |b| b.1)));
-    }
-    scores.sort_by(|left, right| right.total_cmp(left));
-    let band = &scores[scores.len() * QUOTED_PERCENT.start / 100..scores.len() * QUOTED_PERCENT.end / 100];
-    band.iter().sum::<f32>() / band.len() as f32
-}
-
-fn quotes<'a>(model: &Model, text: &'a str) -> Vec<&'a str> {
-    let turn = Turn::read(text);
-    let mut scored = Vec::new();
-    passages(&turn, |run, features| scored.push((run, model.score(&features))));
-    rules::select::select(&turn, scored).into_iter().map(|quote| &text[quote.range]).collect()
-}
-
-fn cross_validate(folds: &[(Model, Corpus)]) -> Tally {
+fn cross_validate(folds: &[Fold], threshold: f32) -> Result<Tally> {
     let random = &mut fastrand::Rng::with_seed(2);
     let mut tally = Tally::default();
-    for (model, unseen) in folds {
+    for Fold { weights, unseen } in folds {
+        let file = encode(weights, threshold)?;
         for rule in &unseen.rules {
             for (place, turn) in [("alone", rule), ("buried", &unseen.buried(rule, random))] {
-                tally.count(
-                    &format!("rules kept, {}, {place}", corpus::language(rule)),
-                    Some(rule),
-                    &quotes(model, turn),
-                );
+                let row = format!("written rules kept, {}, {place}", corpus::language(rule));
+                tally.count(&row, Some(rule), &rules_in(&file, turn));
             }
         }
         for turn in &unseen.ordinary {
-            tally.count(&format!("ordinary turns quoted, {}", corpus::language(turn)), None, &quotes(model, turn));
+            tally.count(&format!("written turns quoted, {}", corpus::language(turn)), None, &rules_in(&file, turn));
         }
-        unseen.public.iter().for_each(|turn| tally.count("public prompts quoted", None, &quotes(model, turn)));
+        for prompt in &unseen.prompts {
+            tally.count("public prompts quoted", None, &rules_in(&file, prompt));
+        }
+        for turn in &unseen.real {
+            tally.count_real(turn, &rules_in(&file, &turn.text));
+        }
     }
-    tally
+    Ok(tally)
 }

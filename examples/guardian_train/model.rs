@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use crate::rules::features::{Evidence, WEIGHTS, passages};
-use crate::rules::turn::Turn;
+use clawhooks::rule_scorer::{Evidence, WEIGHTS, passages_of};
 
 const EPOCHS: usize = 12;
-const LEARNING_RATE: f32 = 0.15;
+const LEARNING_RATE: f32 = 0.09;
 /// Hiding this share of the features at each step stops the model from leaning on one cue.
 const DROPOUT: f32 = 0.3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Features(Vec<(u32, f32)>);
 
 impl Evidence for Features {
@@ -33,22 +32,20 @@ pub struct Example {
 
 impl Example {
     pub fn ordinary(text: &str, importance: f32) -> Self {
-        let mut all = Vec::new();
-        passages(&Turn::read(text), |_, features| all.push(features));
-        Self { passages: all, widest: None, importance }
+        let passages = passages_of(text).into_iter().map(|(_, features)| features).collect();
+        Self { passages, widest: None, importance }
     }
 
     pub fn rule(text: &str, rule: Range<usize>, importance: f32) -> Self {
-        let turn = Turn::read(text);
-        let (mut inside, mut widths) = (Vec::new(), Vec::new());
-        passages(&turn, |run, features| {
-            let range = turn.range_of(&run);
+        let mut inside = Vec::new();
+        let mut widths = Vec::new();
+        for (range, features) in passages_of(text) {
             let shared = range.end.min(rule.end).saturating_sub(range.start.max(rule.start));
             if shared * 2 > range.len() {
                 inside.push(features);
                 widths.push(2 * shared - range.len());
             }
-        });
+        }
         let widest = (0..widths.len()).max_by_key(|index| widths[*index]);
         Self { passages: inside, widest, importance }
     }
@@ -86,7 +83,9 @@ impl Model {
             }
             if epoch >= EPOCHS / 2 {
                 let share = 1.0 / (EPOCHS - EPOCHS / 2) as f32;
-                average.iter_mut().zip(&model.weights).for_each(|(sum, now)| *sum += now * share);
+                for (sum, weight) in average.iter_mut().zip(&model.weights) {
+                    *sum += weight * share;
+                }
             }
         }
         Self { weights: average }

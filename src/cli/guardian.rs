@@ -3,14 +3,13 @@
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::global::Global;
 use super::output;
-use crate::builtin::compact_guardian::snapshot::{Snapshot, Store};
-use crate::builtin::compact_guardian::{BUILTIN, CompactGuardianSettings as Limits, restore};
-use crate::config::Settings;
+use crate::config::Zone;
 use crate::diagnostic::Result;
+use crate::ops::guardian::{self, KeptSession};
 use crate::text::{counted, one_line};
 
 #[derive(Args)]
@@ -30,116 +29,92 @@ enum Action {
     Pin {
         /// The rule's text, or its number in `show`
         rule: String,
+        /// Keep it in every conversation of this agent with its owner, until it is unpinned
+        #[arg(long)]
+        always: bool,
     },
-    /// Take a rule out, whether it was pinned or found
+    /// Take a rule out, whether it was found, pinned, or pinned with --always
     Unpin {
         /// The rule's number in `show`, or a part of its text
         rule: String,
+        /// Accepted so that it mirrors `pin`; such a pin is found without it
+        #[arg(long, hide = true)]
+        always: bool,
     },
     /// Delete all that is kept of a conversation
     Clear,
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let name = BUILTIN.name;
     let installation = global.installation()?;
-    let config = installation.config.clone();
-    let cx = crate::hook::Context::new(config.clone()).with_adapter(crate::hosts::openclaw::OpenClaw::default());
-    let store = Store::new(config.places());
-    let main_session = format!("agent:{}:main", installation.agent_id);
-    let session = options.session.as_ref().unwrap_or(&main_session);
-    store.remove_if_ended(session, chrono::Utc::now(), &cx)?;
+    let session = options.session.clone().unwrap_or_else(|| guardian::main_session(&installation));
     let mut notes = Vec::new();
     let (field, value, message) = match &options.action {
         None | Some(Action::Show) => {
-            let snapshots = match &options.session {
-                Some(session) => store.load(session).transpose().into_iter().collect(),
-                None => store.all()?,
-            };
-            let limits = Limits::read(&mut Settings::of_entry(&config, name));
-            return Ok(show(global, snapshots, limits));
+            let kept = guardian::show(&installation, options.session.as_deref())?;
+            return Ok(show(global, &kept, &installation.config.time_zone().unwrap_or_default()));
         }
-        Some(Action::Pin { rule }) => {
-            if !installation.inventory().running().any(|found| found.name() == name) {
-                notes.push(format!("It has no effect until you run `clawhooks enable {name}`."));
-            }
-            match store.load(session) {
-                Ok(None) if !session.starts_with("agent:") => {
-                    notes.push(format!("Check that key: OpenClaw's look like {main_session}."));
-                }
-                Ok(Some(known)) if known.replaced_by.is_some() => {
-                    notes.push("The rules of its earlier conversation, which has ended, were dropped.".into());
-                }
-                _ => {}
-            }
-            let rule = store.update(session, |snapshot| snapshot.pin(rule.trim()))?;
-            ("pinned", json!(rule.text), format!("Pinned \"{}\"", rule.text))
+        Some(Action::Pin { rule, always }) => {
+            let pinned = guardian::pin(&installation, &session, rule, *always)?;
+            let scope = if *always { "every conversation of this agent with its owner" } else { &session };
+            notes = pinned.notes;
+            ("pinned", json!(pinned.text), format!("Pinned \"{}\" for {scope}.", pinned.text))
         }
-        Some(Action::Unpin { rule }) => {
-            let rule = store.update(session, |snapshot| snapshot.unpin(rule.trim()))?;
-            ("unpinned", json!(rule.text), format!("Took out \"{}\"", rule.text))
+        Some(Action::Unpin { rule, .. }) => {
+            let text = guardian::unpin(&installation, &session, rule)?.text;
+            ("unpinned", json!(text), format!("Took out \"{text}\" for {session}."))
         }
         Some(Action::Clear) => {
-            let existed = store.remove(session)?;
-            ("cleared", json!(existed), (if existed { "Cleared what was kept" } else { "Nothing was kept" }).into())
+            let existed = guardian::clear(&installation, &session)?;
+            let done = if existed { "Cleared what was kept" } else { "Nothing was kept" };
+            ("cleared", json!(existed), format!("{done} for {session}."))
         }
     };
     if global.json {
         output::json(&json!({"sessionKey": session, field: value, "notes": notes}));
     } else {
-        output::say(one_line(&format!("{message} for {session}.")));
-        notes.iter().for_each(output::say);
+        output::say(one_line(&message));
+        for note in notes {
+            output::say(note);
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(global: &Global, snapshots: Vec<Result<Snapshot>>, limits: Limits) -> ExitCode {
-    let problems: Vec<_> = snapshots.iter().filter_map(|snapshot| snapshot.as_ref().err()).collect();
-    let mut readable: Vec<_> = snapshots.iter().flatten().collect();
-    readable.sort_by_key(|snapshot| &snapshot.session_key);
+fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
     if global.json {
-        let sessions: Vec<_> = readable.iter().map(|snapshot| as_json(snapshot, limits)).collect();
-        output::json(&json!({"sessions": sessions, "problems": problems}));
-    } else if snapshots.is_empty() {
+        output::json(kept);
+    } else if kept.sessions.is_empty() && kept.problems.is_empty() {
         output::say("Nothing is kept. A conversation gets a snapshot at its first compaction or pin.");
     } else {
-        readable.iter().for_each(|snapshot| print(snapshot, limits));
-        problems.iter().for_each(|problem| output::error(problem));
+        for session in &kept.sessions {
+            print(session, zone);
+        }
+        for problem in &kept.problems {
+            output::error(problem);
+        }
     }
-    if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if kept.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn as_json(snapshot: &Snapshot, limits: Limits) -> Value {
-    let restore = restore::compose(snapshot, limits.max_chars);
-    let rules = snapshot.rules.iter().zip(&restore.rules_included).zip(1..).map(|((rule, included), number)| {
-        json!({"number": number, "text": rule.text, "score": rule.score, "from": rule.from, "pinned": rule.pinned, "included": included})
-    });
-    json!({
-        "sessionKey": snapshot.session_key,
-        "savedAt": snapshot.saved_at,
-        "rules": rules.collect::<Vec<_>>(),
-        "task": snapshot.task,
-        "ended": snapshot.replaced_by.is_some(),
-        "taskDue": snapshot.task_due,
-        "restore": {"rules": restore.rules, "task": restore.task},
-    })
-}
-
-fn print(snapshot: &Snapshot, limits: Limits) {
-    let restore = restore::compose(snapshot, limits.max_chars);
-    let (session, saved) = (one_line(&snapshot.session_key), snapshot.saved_at.format("%F %R UTC"));
-    output::say(format!("{session}: {}, saved {saved}", counted(snapshot.rules.len(), "rule")));
-    if snapshot.replaced_by.is_some() {
+fn print(session: &KeptSession, zone: &Zone) {
+    let saved = session.saved_at.map(|time| zone.local(time).format(", saved %F %R %:z").to_string());
+    let rules = counted(session.rules.len(), "rule");
+    output::say(format!("{}: {rules}{}", one_line(&session.session_key), saved.unwrap_or_default()));
+    if session.ended {
         return output::say("  That conversation has ended, so the model is given none of this.");
     }
-    for ((rule, included), number) in snapshot.rules.iter().zip(restore.rules_included).zip(1..) {
-        let standing = if rule.pinned { "pinned".into() } else { format!("{:.1}", rule.score) };
+    for rule in &session.rules {
         let from = rule.from.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-        let cut = if included { "" } else { " [cut for space]" };
-        output::say(one_line(&format!("{number:3} {standing:>6}  {from}{}{cut}", rule.text)));
+        let cut = if rule.included { "" } else { " [cut for space]" };
+        let standing = if rule.pinned { "pinned".into() } else { format!("{:.1}", rule.score.max(0.0)) };
+        output::say(one_line(&format!("{:3} {standing:>6}  {from}{}  ({}){cut}", rule.number, rule.text, rule.why)));
     }
-    if let Some(task) = restore.task {
-        let when = if snapshot.task_due { "goes into the next prompt" } else { "has been given to the model" };
+    if let Some(problem) = &session.review_problem {
+        output::say(one_line(&format!("  The model picked no rules at the last compaction: {problem}.")));
+    }
+    if let Some(task) = &session.restore.task {
+        let when = if session.task_due { "goes into the next prompt" } else { "has been given to the model" };
         output::say(format!("\nThe task state {when}:\n{task}\n"));
     }
 }

@@ -15,6 +15,7 @@
 mod check;
 mod emit;
 pub mod gateway;
+pub mod guardian;
 mod info;
 mod installation;
 mod journal;

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::approvals::{Approval, Kind, WAITING, pattern};
+use super::approvals::{Approval, Kind, WAITING};
+use super::rules::Topics;
+use super::rules::wording::pattern;
 use crate::files::stored::digest;
-use crate::text::is_han;
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -15,15 +16,15 @@ pub enum Answer {
     /// It answers nothing, and asks for nothing new.
     Thanks,
     /// "approved" or "go ahead", which may also answer an earlier question.
-    Explicit(Verdict),
+    Explicit(Decision),
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Verdict {
+pub struct Decision {
     /// A digest of its text.
     pub digest: String,
     /// What it speaks of besides the go-ahead.
-    topics: Vec<String>,
+    topics: Topics,
     form: Form,
 }
 
@@ -37,15 +38,14 @@ enum Form {
     Echo,
 }
 
-impl Verdict {
+impl Decision {
     pub fn has_topics(&self) -> bool {
         !self.topics.is_empty()
     }
 
     /// "My leave was approved" answers no question about mail. In doubt, a question stays open.
     pub fn settles(&self, approval: &Approval) -> bool {
-        let question = approval.text.to_lowercase();
-        let shared = self.topics.iter().filter(|topic| question.contains(*topic)).count();
+        let shared = self.topics.shared_with(&Topics::of(&approval.text));
         let fits = match self.form {
             Form::Echo => shared > 0 && shared == self.topics.len(),
             Form::Leading if !approval.passed_over && approval.kind != Kind::Review => true,
@@ -82,43 +82,31 @@ static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether a short turn settles a question, either way.
 pub fn answer_in(words: &str) -> Option<Answer> {
     let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
-    let verdict = |rest: &str, form| Answer::Explicit(Verdict { digest: digest(words), topics: topics(rest), form });
+    let decision =
+        |rest: &str, form| Answer::Explicit(Decision { digest: digest(words), topics: Topics::of(rest), form });
     let answer = if let Some(found) = EXPLICIT.find(&lower) {
-        let leads = topics(&lower[..found.start()]).is_empty()
+        let leads = Topics::of(&lower[..found.start()]).is_empty()
             && lower[found.end()..].starts_with([',', '.', '!', '，', '。', '！']);
-        verdict(&EXPLICIT.replace_all(&lower, " "), if leads { Form::Leading } else { Form::Within })
+        decision(&EXPLICIT.replace_all(&lower, " "), if leads { Form::Leading } else { Form::Within })
     } else if BARE.is_match(&lower) {
         Answer::Bare
     } else if ECHO.is_match(&lower) {
-        verdict(&ECHO.replace_all(&lower, " "), Form::Echo)
+        decision(&ECHO.replace_all(&lower, " "), Form::Echo)
     } else {
         THANKS.is_match(&lower).then_some(Answer::Thanks)?
     };
     (!UNDECIDED.is_match(&lower) && !WAITING.is_match(&lower)).then_some(answer)
 }
 
-/// The stems of the words, and the pairs of Chinese characters, that say what a lower-case text is about.
-fn topics(text: &str) -> Vec<String> {
-    const FILLERS: &str = "yes yeah yep okay sure fine good great looks please thanks thank you now then just and the was \
-                           has been have its it's that that's this them they are all with for from too also can alright";
-    const HAN_FILLERS: &str = "好的了吧行可以是对嗯我你那就都已经没问题谢请";
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '\'');
-    let words = words.filter(|word| word.len() > 2 && !FILLERS.split(' ').any(|filler| filler == *word));
-    let runs: Vec<Vec<char>> =
-        text.split(|c| !is_han(c) || HAN_FILLERS.contains(c)).map(|run| run.chars().collect()).collect();
-    let pairs = runs.iter().flat_map(|run| run.windows(run.len().clamp(1, 2))).map(String::from_iter);
-    words.map(|word| word[..word.len().min(5)].into()).chain(pairs).collect()
-}
-
 #[cfg(test)]
 mod tests {
-    use super::super::approvals::approval;
     use super::*;
+    use crate::builtin::compact_guardian::approvals::approval;
 
     #[test]
     fn a_remark_on_something_else_settles_nothing() {
         let settles = |question: &str, words| match answer_in(words) {
-            Some(Answer::Explicit(verdict)) => verdict.settles(&approval(question, Kind::Question)),
+            Some(Answer::Explicit(decision)) => decision.settles(&approval(question, Kind::Question)),
             _ => false,
         };
         let (english, chinese) = ("Shall I run the migration?", "迁移脚本写好了，等你确认后再执行。");

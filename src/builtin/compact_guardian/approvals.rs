@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::{Match, Regex};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::task::excerpt;
+use super::excerpt::excerpt;
+use super::rules::split_sentences;
+use super::rules::wording::pattern;
 use crate::text;
 
 /// A question mostly stands within this many bytes of either end of a text.
@@ -29,7 +31,7 @@ pub struct Approval {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Kind {
-    /// The agent offered to do more. It lapses when the talk moves on.
+    /// The agent offered to show or explain more. It lapses when the talk moves on.
     Offer,
     /// The agent asked for a go-ahead, or said that it waits for one.
     Question,
@@ -39,10 +41,12 @@ pub enum Kind {
     Command(String),
 }
 
-pub fn pattern(alternatives: &[&str]) -> Regex {
-    // ASCII word boundaries keep the regex on its fast path in Chinese text.
-    let alternatives = alternatives.join("|").replace(r"\b", r"(?-u:\b)");
-    Regex::new(&alternatives).expect("valid")
+impl Approval {
+    /// Whether it is about something that cannot be taken back.
+    pub fn has_consequences(&self) -> bool {
+        self.kind != Kind::Offer
+            && (self.kind != Kind::Question || CONSEQUENTIAL.is_match(&self.text.to_ascii_lowercase()))
+    }
 }
 
 pub static WAITING: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,49 +67,71 @@ static ASKING: LazyLock<Regex> = LazyLock::new(|| {
 static OFFERING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[r"\b(shall|should|may|can) i\b[^\n]*\?|\b(want|like) me to\b|要我|要不要|需要我|是否(要|需要)"])
 });
+/// An offer is a question that waits for its answer, unless it is only to talk or to look.
+static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\b(me to|i) (also |just |quickly )?(show|explain|summari[sz]e|walk|tell|describe|list|elaborate|expand|go (into|over|through|deeper)|look|check|search|find|compare|give|suggest|help|assist|dig|break|clarify|outline|draft|translate|print|display)\b",
+        "(要我|要不要|需要我|是否要|是否需要)我?再?(给你|帮你|为你)?(详细|具体)?(解释|看|展示|介绍|说|讲|列|总结|查|举|对比|分析|展开|翻译)",
+    ])
+});
 static CONSEQUENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"\b(delete|remove|drop|send|deploy|merge|push|publish|post|pay|buy|book|order|cancel|restart|overwrite|apply|run|archive|transfer|submit)\b",
-        "删|发送|发出|发布|部署|上线|合并|推送|付款|下单|取消|重启|覆盖|执行|提交|转账",
+        r"\b(delete|remove|drop|wipe|purge|erase|clear|clean|destroy|kill|truncate|reset|revert|roll back|uninstall|disable|shut|revoke|rotate|migrate)\b",
+        r"\b(send|deploy|merge|push|publish|post|pay|buy|book|order|cancel|restart|reboot|overwrite|apply|run|archive|transfer|submit)\b",
+        "删|清[掉空除理]|销毁|卸载|回滚|重置|迁移|发送|发出|发布|部署|上线|合并|推送|付款|下单|取消|重启|覆盖|执行|提交|转账",
     ])
 });
 
 /// The part of a reply that asks for a go-ahead. A `thorough` search also reads the middle of a long one.
 pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
-    let quote = |part: &str, start: usize, kind| {
-        // The sentence before the question mostly says what it is about.
-        approval(&part[sentence_start(part, sentence_start(part, start).saturating_sub(4))..], kind)
-    };
-    let at_end = || {
-        let ending = text::ending(reply, EDGE_BYTES);
-        let lower = ending.to_ascii_lowercase();
-        let question = ASKING.find(&lower).or_else(|| WAITING.find(&lower));
-        let start = question.or_else(|| OFFERING.find(&lower))?.start();
-        let is_question = question.is_some() || CONSEQUENTIAL.is_match(&lower[start..]);
-        Some(quote(ending, start, if is_question { Kind::Question } else { Kind::Offer }))
-    };
-    let earlier = || {
-        let part = if thorough { text::ending(reply, THOROUGH_BYTES) } else { start_of(reply) };
-        let lower = Some(part).filter(|_| reply.len() > EDGE_BYTES)?.to_ascii_lowercase();
-        let has_consequences = |offer: &Match| CONSEQUENTIAL.is_match(sentence_from(&lower, offer.start()));
-        let question = ASKING.find(&lower).or_else(|| OFFERING.find_iter(&lower).find(has_consequences))?;
-        Some(quote(part, question.start(), Kind::Question))
-    };
-    match at_end() {
-        Some(question) if question.kind == Kind::Question => Some(question),
-        offer => earlier().or(offer),
+    let at_end = question_in(text::ending(reply, EDGE_BYTES), true);
+    if reply.len() <= EDGE_BYTES || at_end.as_ref().is_some_and(|asked| asked.kind == Kind::Question) {
+        return at_end;
     }
+    let earlier = if thorough { text::ending(reply, THOROUGH_BYTES) } else { start_of(reply) };
+    question_in(earlier, false).or(at_end)
+}
+
+/// Away from a reply's end only a plain question counts, since the words may be part of an explanation.
+fn question_in(part: &str, is_ending: bool) -> Option<Approval> {
+    let lower = part.to_ascii_lowercase();
+    if !ASKING.is_match(&lower) && !OFFERING.is_match(&lower) && !WAITING.is_match(&lower) {
+        return None;
+    }
+    let sentences = split_sentences(part);
+    let mut offer = None;
+    for (index, range) in sentences.iter().enumerate() {
+        let sentence = &lower[range.clone()];
+        let is_offer = OFFERING.is_match(sentence);
+        let is_question = ASKING.is_match(sentence)
+            || (is_ending && WAITING.is_match(sentence))
+            || (is_offer && (CONSEQUENTIAL.is_match(sentence) || (is_ending && !HARMLESS.is_match(sentence))));
+        // The sentence before the question mostly says what it is about.
+        let before = sentences[index.saturating_sub(1)].start;
+        let start = if range.start - before <= APPROVAL_CHARS / 2 { before } else { range.start };
+        if is_question {
+            return Some(approval(&part[start..], Kind::Question));
+        }
+        if is_offer && is_ending && offer.is_none() {
+            offer = Some(approval(&part[start..], Kind::Offer));
+        }
+    }
+    offer
 }
 
 /// The sentence in which the user says that a review is still to come.
 pub fn awaited_in(words: &str) -> Option<Approval> {
-    let parts = [Some(text::ending(words, EDGE_BYTES)), (words.len() > EDGE_BYTES).then(|| start_of(words))];
-    parts.into_iter().flatten().find_map(|part| {
+    for part in [text::ending(words, EDGE_BYTES), start_of(words)] {
         let lower = part.to_ascii_lowercase();
-        let found = WAITING.find(&lower)?;
-        let is_gate = ["my ", "我"].iter().any(|own| found.as_str().contains(own));
-        (!is_gate).then(|| approval(sentence_from(part, sentence_start(part, found.start())), Kind::Review))
-    })
+        let Some(found) = WAITING.find(&lower) else { continue };
+        // "It needs my approval" is a rule.
+        if ["my ", "我"].iter().any(|own| found.as_str().contains(own)) {
+            continue;
+        }
+        let sentence = split_sentences(part).into_iter().find(|sentence| sentence.end > found.start())?;
+        return Some(approval(&part[sentence], Kind::Review));
+    }
+    None
 }
 
 pub fn approval(text: &str, kind: Kind) -> Approval {
@@ -114,18 +140,6 @@ pub fn approval(text: &str, kind: Kind) -> Approval {
 
 fn start_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(EDGE_BYTES)]
-}
-
-fn sentence_from(text: &str, start: usize) -> &str {
-    start_of(&text[start..]).split_inclusive(['\n', '。', '?', '？']).next().unwrap_or_default()
-}
-
-/// Where the sentence around `at` starts, going back no more than half an approval's length.
-fn sentence_start(text: &str, at: usize) -> usize {
-    let before = &text[..text.floor_char_boundary(at)];
-    let ends = [". ", "! ", "? ", "\n", "。", "！", "？"];
-    let start = ends.iter().filter_map(|end| Some(before.rfind(end)? + end.len())).max().unwrap_or(0);
-    if at - start > APPROVAL_CHARS / 2 { before.len() } else { start }
 }
 
 #[cfg(test)]
@@ -153,6 +167,10 @@ mod tests {
         assert_eq!(asked.kind, Kind::Question);
         assert_eq!(asked_in("迁移脚本写好了，等你确认后再执行。").unwrap().kind, Kind::Question);
         assert_eq!(asked_in("That is the gist. Want me to explain more?").unwrap().kind, Kind::Offer);
+        for offer in ["Shall I wipe the bucket blog-old?", "要不要我把旧备份清掉？", "Want me to decommission it?"]
+        {
+            assert_eq!(asked_in(offer).unwrap().kind, Kind::Question, "{offer}");
+        }
         assert_eq!(asked_in("Done. The tests pass."), None);
     }
 }

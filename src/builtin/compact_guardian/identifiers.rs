@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::task::excerpt;
+use super::excerpt::excerpt;
 
 pub const MAX_IDENTIFIERS: usize = 30;
 const SEARCHED_CHARS: usize = 1500;
@@ -12,11 +12,14 @@ const LONGEST: usize = 200;
 
 static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
+        // A substitution of sed's looks like a path, and is passed over below.
+        r"(?<sed>\b\d*[sy]/(?u:[^/\n]*/[^/\n]*)/[gipI\d]*)",
         r"https?://[\w./:%?=&#@+~-]+",
         r"\b[\w.+-]+@[\w-]+(\.[\w-]+)+",
         r"(~|\.{1,2}|\b[\w.-]+)?(/[\w.@-]+){2,}",
         r"\b[\w.-]+/[\w-]+[.-][\w.-]+",
         r"\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b",
+        r"\b[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}(:\d+)?\b",
         r"\bv?\d+\.\d+\.\d+\b",
         r"#\d{2,}\b",
         r"\b[A-Z]{2,}-\d[\w-]*",
@@ -25,6 +28,12 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
     ];
     Regex::new(&format!("(?-u){}", kinds.join("|"))).expect("valid")
 });
+
+fn is_ordinary_word(name: &str) -> bool {
+    const DOMAINS: [&str; 9] = [".internal", ".local", ".lan", ".com", ".net", ".org", ".io", ".dev", ".cn"];
+    let is_host = DOMAINS.iter().any(|domain| name.ends_with(domain)) || (name.contains('.') && name.contains('-'));
+    !is_host && !name.contains(['/', '@']) && !name.contains(|c: char| c.is_ascii_digit())
+}
 
 /// Collects from a conversation's texts, newest first, until it has enough.
 #[derive(Default)]
@@ -36,12 +45,15 @@ impl Identifiers {
             return;
         }
         let text = excerpt(text, SEARCHED_CHARS);
-        // A match that the cut ends in is no longer exact.
-        let whole = IDENTIFIER.find_iter(&text).filter(|found| !text[found.end()..].starts_with(['…', '[']));
-        for found in whole.map(|found| found.as_str().trim_end_matches(['.', ':', '?', '-'])) {
-            let is_word = !found.contains(['/', '@']) && !found.contains(|c: char| c.is_ascii_digit());
-            if !is_word && found.len() <= LONGEST && !self.0.iter().any(|known| known == found) {
-                self.0.push(found.into());
+        for found in IDENTIFIER.captures_iter(&text) {
+            let whole = found.get_match();
+            // A match that the cut ends in is no longer exact.
+            if found.name("sed").is_some() || text[whole.end()..].starts_with(['…', '[']) {
+                continue;
+            }
+            let name = whole.as_str().trim_end_matches(['.', ':', '?', '-']);
+            if !is_ordinary_word(name) && name.len() <= LONGEST && !self.0.iter().any(|known| known == name) {
+                self.0.push(name.into());
             }
         }
         self.0.truncate(MAX_IDENTIFIERS);

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::task::excerpt;
+use super::excerpt::excerpt;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 use crate::{files, redact};
@@ -19,6 +20,7 @@ const LINE_CHARS: usize = 400;
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub file: String,
+    pub changed_at: Option<DateTime<Utc>>,
     /// Unticked items.
     pub open: Vec<String>,
     /// The other lines, with ticked items last.
@@ -33,12 +35,23 @@ pub fn read(workspace: &Path, event: &mut Event) -> Vec<Plan> {
         Vec::new()
     });
     paths.retain(|path| files::file_name(path).to_lowercase().ends_with("-plan.md"));
-    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|metadata| metadata.modified()).ok()));
+    paths.sort_by_cached_key(|path| Reverse(changed_at(path)));
     if paths.len() > MAX_PLANS {
         event.note(format!("read the newest {MAX_PLANS} of {} plan files", paths.len()));
     }
-    let read = |path: &PathBuf| read_one(workspace, path, event).inspect_err(|problem| event.warn(problem)).ok();
-    paths.iter().take(MAX_PLANS).filter_map(read).filter(|plan| plan.open.len() + plan.rest.len() > 0).collect()
+    let mut plans = Vec::new();
+    for path in paths.iter().take(MAX_PLANS) {
+        match read_one(workspace, path, event) {
+            Ok(plan) if plan.open.is_empty() && plan.rest.is_empty() => {}
+            Ok(plan) => plans.push(plan),
+            Err(problem) => event.warn(problem),
+        }
+    }
+    plans
+}
+
+fn changed_at(path: &Path) -> Option<DateTime<Utc>> {
+    Some(path.metadata().ok()?.modified().ok()?.into())
 }
 
 fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
@@ -46,9 +59,12 @@ fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
     if !real.starts_with(files::real_path(workspace)) {
         return Err(Diagnostic::new("not read: it leads out of the workspace").in_file(path).fix("copy the file in"));
     }
+    let text = files::read_text(&real, MAX_BYTES)?.unwrap_or_default().replace('\r', "\n").replace("\n\n", "\n");
+    if let Some(problem) = files::garbled(path, &text) {
+        event.warn(problem);
+    }
     // Masked as a whole, since a private key runs over many lines.
-    let text = redact::mask(&files::read_text(&real, MAX_BYTES)?.unwrap_or_default()).into_owned();
-    files::garbled(path, &text).inspect(|problem| event.warn(problem));
+    let text = redact::mask(&text);
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let (open, mut rest): (Vec<_>, Vec<_>) =
         lines.partition(|line| has_box(line, &["[ ]", "[~]", "[/]", "TODO", "☐", "⬜"]));
@@ -56,6 +72,7 @@ fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
     let kept = |lines: &[&str]| lines.iter().take(MAX_LINES).map(|line| excerpt(line, LINE_CHARS)).collect();
     Ok(Plan {
         file: format!("temp/{}", files::file_name(path)),
+        changed_at: changed_at(path),
         lines_not_kept: open.len().saturating_sub(MAX_LINES) + rest.len().saturating_sub(MAX_LINES),
         open: kept(&open),
         rest: kept(&rest),

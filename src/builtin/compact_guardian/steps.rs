@@ -2,24 +2,27 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use chrono::{DateTime, Utc};
-
+use super::approvals::{self, Approval};
+use super::bookmark::Bookmarks;
+use super::excerpt::{excerpt, from_masked};
 use super::identifiers::Identifiers;
-use super::speech::{Listener, Speech};
-use super::{approvals, task};
+use super::speech::{Speech, TurnReader};
 use crate::conversation::{Action, Entry, ToolCall, ToolStatus};
 use crate::event::Event;
 use crate::hook::Context;
+use crate::text::is_chinese;
 
 /// Entries older than this many are not searched for questions and identifiers.
 const RECENT_ENTRIES: usize = 200;
 /// Of replies older than this, only the ends are searched.
 const LATEST_ENTRIES: usize = 40;
+/// So many of the owner's latest turns say which language they write.
+const LANGUAGE_TURNS: usize = 5;
 
 pub enum Step {
-    Said(Speech),
+    Said(Box<Speech>),
     /// The agent asked for a go-ahead.
-    Asked(approvals::Approval),
+    Asked(Approval),
     /// A call's id, and what it does.
     Called(String, Vec<Action>),
     Returned(String, ToolStatus),
@@ -27,68 +30,115 @@ pub enum Step {
     Ended(String),
 }
 
-#[derive(Default)]
 pub struct History {
     /// Oldest first.
     pub steps: Vec<Step>,
     /// Oldest first.
     pub identifiers: Vec<String>,
-    /// The time of the newest message.
-    pub newest: Option<DateTime<Utc>>,
+    /// Where the next reading of the stored transcript may stop.
+    pub bookmark: Option<String>,
+    /// Whether the owner writes Chinese, if they wrote anything.
+    pub is_chinese: Option<bool>,
 }
 
 impl History {
-    /// Reads the event's conversation; a stored one only back to `read_until`. A transcript that
+    /// Reads the event's conversation; a stored one only back to `bookmark`. A transcript that
     /// cannot be read is a warning, since what is known already must still be restored.
-    pub fn read(event: &mut Event, cx: &Context, read_until: Option<DateTime<Utc>>) -> Self {
-        let read_until = read_until.filter(|_| !event.context.contains("conversation"));
-        let listener = Listener::new(cx.session(event).in_group);
-        let mut reader = Reader { listener, identifiers: Identifiers::default(), steps: Vec::new(), age: 0 };
-        let mut newest = None;
+    pub fn read(event: &mut Event, cx: &Context, bookmark: Option<&str>) -> Self {
+        let is_stored = !event.context.contains("conversation");
+        let mut reader = Reader::new(cx.session(event).in_group);
+        let mut bookmarks = Bookmarks::default();
+        let mut is_at_bookmark = false;
         let reading = cx.read_back(event, |entry, time| {
-            // A user message bears the time that it was sent, which is before it waited in a queue.
-            if matches!(entry, Entry::Replied { .. } | Entry::Called(_)) {
-                if time.is_some() && time < read_until {
-                    return Break(());
-                }
-                newest = newest.max(time);
-            }
-            reader.read(entry);
-            Continue(())
+            is_at_bookmark |= is_stored && bookmarks.reaches(&entry, time, bookmark);
+            // A call's result may be newer than the bookmark, and only its turn says whether it is private.
+            let starts_turn = matches!(entry, Entry::Said { .. } | Entry::Commanded { .. });
+            reader.add(entry);
+            if is_at_bookmark && starts_turn { Break(()) } else { Continue(()) }
         });
         match reading {
             Ok(Some(_)) => {}
             Ok(None) => event.note("the event leads to no transcript"),
             Err(problem) => event.warn(problem),
         }
+        reader.end_turn();
         reader.steps.reverse();
-        Self { steps: reader.steps, identifiers: reader.identifiers.oldest_first(), newest }
+        let chinese_turns = reader.languages.iter().filter(|is_chinese| **is_chinese).count();
+        Self {
+            steps: reader.steps,
+            identifiers: reader.identifiers.oldest_first(),
+            bookmark: bookmarks.newest,
+            is_chinese: (!reader.languages.is_empty()).then_some(chinese_turns * 2 >= reader.languages.len()),
+        }
     }
 }
 
 /// Takes entries newest first.
 struct Reader {
-    listener: Listener,
+    turns: TurnReader,
     identifiers: Identifiers,
     steps: Vec<Step>,
+    /// The entries of the turn whose start has not been reached yet.
+    turn: Vec<Entry>,
+    /// Whether each of the owner's latest turns is in Chinese.
+    languages: Vec<bool>,
     age: usize,
 }
 
 impl Reader {
-    fn read(&mut self, entry: Entry) {
+    fn new(in_group: bool) -> Self {
+        let turns = TurnReader::new(in_group);
+        Self {
+            turns,
+            identifiers: Identifiers::default(),
+            steps: Vec::new(),
+            turn: Vec::new(),
+            languages: Vec::new(),
+            age: 0,
+        }
+    }
+
+    fn add(&mut self, mut entry: Entry) {
+        if let Entry::Called(call) = &mut entry {
+            call.params.take();
+        }
+        let starts_turn = matches!(entry, Entry::Said { .. });
+        self.turn.push(entry);
+        if starts_turn {
+            self.end_turn();
+        }
+    }
+
+    fn end_turn(&mut self) {
+        let turn = std::mem::take(&mut self.turn);
+        let led_to_work = turn.iter().any(|entry| matches!(entry, Entry::Called(_)));
+        for entry in turn {
+            self.read(entry, led_to_work);
+        }
+    }
+
+    fn read(&mut self, entry: Entry, led_to_work: bool) {
         self.age += 1;
         let is_recent = self.age <= RECENT_ENTRIES;
         match entry {
             Entry::Said { by, sender, words, .. } if by.is_person() && !words.is_empty() => {
-                if is_recent && by.leads() {
+                if by.leads() && is_recent {
                     self.identifiers.collect(&words);
                 }
-                self.steps.push(Step::Said(self.listener.hear(by, &sender, &words)));
+                if by.leads() && self.languages.len() < LANGUAGE_TURNS {
+                    self.languages.push(is_chinese(&words));
+                }
+                if let Some(speech) = self.turns.read(by, &sender, &words, led_to_work) {
+                    self.steps.push(Step::Said(speech.into()));
+                }
             }
             Entry::Replied { text, .. } if is_recent => {
                 self.identifiers.collect(&text);
-                let asked = task::from_masked(&text, |reply| approvals::asked_in(reply, self.age <= LATEST_ENTRIES));
-                self.steps.extend(asked.map(Step::Asked));
+                if let Some(approval) =
+                    from_masked(&text, |reply| approvals::asked_in(reply, self.age <= LATEST_ENTRIES))
+                {
+                    self.steps.push(Step::Asked(approval));
+                }
             }
             Entry::Called(ToolCall { id, actions, .. }) => {
                 for action in actions.iter().rev().filter(|_| is_recent) {
@@ -101,7 +151,7 @@ impl Reader {
                 self.steps.push(Step::Called(id, actions));
             }
             Entry::Returned { id, status } => self.steps.push(Step::Returned(id, status)),
-            Entry::Ended { id } => self.steps.push(Step::Ended(task::excerpt(&id, 200))),
+            Entry::Ended { id } => self.steps.push(Step::Ended(excerpt(&id, 200))),
             _ => {}
         }
     }

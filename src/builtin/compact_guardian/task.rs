@@ -1,6 +1,5 @@
 //! Where the work stands: the state that a conversation's steps leave behind.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -8,18 +7,21 @@ use serde::{Deserialize, Serialize};
 
 use super::answers::Answer;
 use super::approvals::{self, Approval, Kind};
+use super::excerpt::excerpt;
 use super::identifiers::MAX_IDENTIFIERS;
 use super::plans::Plan;
+use super::requests::Request;
 use super::speech::Speech;
 use super::steps::{History, Step};
 use crate::conversation::{Action, ToolStatus};
-use crate::{redact, text};
 
 const MAX_APPROVALS: usize = 6;
 const MAX_RUNNING: usize = 40;
 const MAX_FILES: usize = 60;
 const NAME_CHARS: usize = 200;
-/// OpenClaw's notices shorten an id to this many characters.
+/// A turn of more bytes than this says more than yes or no.
+const LONGEST_ANSWER: usize = 40;
+/// A host's notices may shorten an id to this many characters.
 const SHORT_ID: usize = 8;
 
 /// Every list is oldest first.
@@ -29,19 +31,14 @@ pub struct Task {
     pub approvals: Vec<Approval>,
     /// The owner's latest request, and after it any bare "go on" or guest's message.
     pub requests: Vec<Request>,
+    /// The last turn that set the agent to work. Side questions and "go on" leave it as it is.
+    pub open_task: Option<Request>,
+    /// The last command, if it failed.
+    pub failure: Option<String>,
     pub plans: Vec<Plan>,
     pub running: Vec<Running>,
     pub files_changed: Vec<String>,
     pub identifiers: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Request {
-    pub text: String,
-    /// Who sent it, in a group.
-    pub from: Option<String>,
-    pub is_owners: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,23 +49,6 @@ pub struct Running {
     pub what: String,
 }
 
-/// The start of a text, masked before it is cut so that no secret is cut out of recognition.
-pub fn excerpt(text: &str, chars: usize) -> String {
-    let text = text.trim();
-    let start = &text[..text.floor_char_boundary(chars * 4 + 4096)];
-    text::clip(&redact::mask(start), chars).into()
-}
-
-/// What `pick` takes from the text once that is masked as a whole, since a secret's label may stand
-/// outside the part that is taken. Most texts give nothing, and are never masked.
-pub fn from_masked<T>(text: &str, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let picked = pick(text)?;
-    match redact::mask(text) {
-        Cow::Borrowed(_) => Some(picked),
-        Cow::Owned(masked) => pick(&masked),
-    }
-}
-
 impl Task {
     /// Plays steps onto the state. Playing the same ones again changes nothing.
     pub fn take_in(&mut self, history: History) {
@@ -77,7 +57,7 @@ impl Task {
         let mut changes: Vec<(String, PathBuf)> = Vec::new();
         for step in history.steps {
             match step {
-                Step::Said(speech) => self.hear(speech),
+                Step::Said(speech) => self.hear(*speech),
                 Step::Asked(approval) => self.wait_for(approval),
                 Step::Ended(id) => self.end(&id),
                 Step::Called(id, actions) => {
@@ -85,6 +65,7 @@ impl Task {
                         match action {
                             Action::Write(path) | Action::Delete(path) => changes.push((id.clone(), path.clone())),
                             Action::Stop(name) => self.end(name),
+                            Action::Shell(_) => self.failure = None,
                             _ => {}
                         }
                     }
@@ -106,26 +87,39 @@ impl Task {
         for (_, path) in changes {
             move_to_end(&mut self.files_changed, excerpt(&path.to_string_lossy(), NAME_CHARS), MAX_FILES);
         }
-        history.identifiers.into_iter().for_each(|found| move_to_end(&mut self.identifiers, found, MAX_IDENTIFIERS));
+        for found in history.identifiers {
+            move_to_end(&mut self.identifiers, found, MAX_IDENTIFIERS);
+        }
     }
 
     fn hear(&mut self, speech: Speech) {
-        if let Some(request) = speech.request {
-            let says_more = match &speech.answer {
-                Some(Answer::Explicit(verdict)) if verdict.has_topics() => {
-                    !self.approvals.iter().any(|approval| verdict.settles(approval))
-                }
-                answer => answer.is_none(),
-            };
-            let is_new_request = speech.is_owners && (says_more || request.text.len() > 40);
-            let keeps_earlier =
-                !is_new_request && self.requests.first().is_some_and(|first| first.is_owners && *first != request);
-            self.requests.truncate(keeps_earlier.into());
-            self.requests.push(request);
+        self.note_request(&speech);
+        if speech.is_owners {
+            self.note_answer(speech);
         }
-        if !speech.is_owners {
-            return;
+    }
+
+    fn note_request(&mut self, speech: &Speech) {
+        let Some(request) = &speech.request else { return };
+        let only_answers = match &speech.answer {
+            _ if request.text.len() > LONGEST_ANSWER => false,
+            Some(Answer::Explicit(answer)) if answer.has_topics() => {
+                self.approvals.iter().any(|approval| answer.settles(approval))
+            }
+            answer => answer.is_some(),
+        };
+        let is_new_request = speech.is_owners && !only_answers && !speech.resumes;
+        if is_new_request && speech.gives_a_task {
+            self.open_task = Some(request.clone());
+            self.failure = None;
         }
+        // "Go on" after a side question means the task.
+        let earlier = self.open_task.as_ref().filter(|_| speech.resumes).or(self.requests.first());
+        let earlier = earlier.filter(|earlier| !is_new_request && earlier.is_owners && *earlier != request).cloned();
+        self.requests = earlier.into_iter().chain([request.clone()]).collect();
+    }
+
+    fn note_answer(&mut self, speech: Speech) {
         let is_answered = |approval: &Approval| match (&speech.answer, &approval.kind) {
             (None | Some(Answer::Thanks), _) | (_, Kind::Command(_)) => false,
             (Some(Answer::Explicit(answer)), _) => answer.settles(approval),
@@ -141,12 +135,18 @@ impl Task {
                 move_to_end(&mut approval.outlived, answer.digest.clone(), MAX_APPROVALS);
             }
         }
-        speech.awaited.into_iter().for_each(|review| self.wait_for(review));
+        if let Some(review) = speech.awaited {
+            self.wait_for(review);
+        }
     }
 
     fn wait_for(&mut self, approval: Approval) {
         self.approvals.retain(|known| known.text != approval.text);
-        move_to_end(&mut self.approvals, approval, MAX_APPROVALS);
+        if self.approvals.len() >= MAX_APPROVALS {
+            let least = self.approvals.iter().position(|known| !known.has_consequences());
+            self.approvals.remove(least.unwrap_or(0));
+        }
+        self.approvals.push(approval);
     }
 
     fn follow(&mut self, action: &Action, status: &ToolStatus) {
@@ -159,7 +159,15 @@ impl Task {
             (Action::Shell(command), ToolStatus::AwaitsApproval(id)) => {
                 self.wait_for(approvals::approval(command, Kind::Command(excerpt(id, NAME_CHARS))));
             }
-            (Action::Poll(id), ToolStatus::Exited(_) | ToolStatus::Failed) => self.end(id),
+            (Action::Shell(command), ToolStatus::Exited(_) | ToolStatus::Failed) => {
+                self.failure = failure(command, status)
+            }
+            (Action::Poll(id), ToolStatus::Exited(_) | ToolStatus::Failed) => {
+                if let Some(running) = self.running.iter().find(|running| running.id == *id && !running.is_subagent) {
+                    self.failure = failure(&running.what, status);
+                }
+                self.end(id);
+            }
             _ => {}
         }
     }
@@ -172,6 +180,14 @@ impl Task {
             !(is_named(&running.id) || (running.is_subagent && (name == "all" || has_label)))
         });
         self.approvals.retain(|approval| !matches!(&approval.kind, Kind::Command(id) if is_named(id)));
+    }
+}
+
+fn failure(command: &str, status: &ToolStatus) -> Option<String> {
+    match status {
+        ToolStatus::Exited(None | Some(0)) => None,
+        ToolStatus::Exited(Some(code)) => Some(format!("{} (exit code {code})", excerpt(command, NAME_CHARS))),
+        _ => Some(excerpt(command, NAME_CHARS)),
     }
 }
 

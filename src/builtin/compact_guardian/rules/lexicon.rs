@@ -52,13 +52,14 @@ impl Lexicon {
         self.phrases.entry(hash).or_default().class.get_or_insert(class);
     }
 
-    /// The set of the classes with these names.
-    pub fn set(&self, names: &[&str]) -> Classes {
-        let position = |name| self.names.iter().position(|listed| listed == name);
-        names
-            .iter()
-            .map(|name| position(name).expect("the class is in lexicon.txt"))
-            .fold(0, |set, index| set | 1 << (usize::from(FIRST_LISTED) + index))
+    /// The set of the classes with these names, which are separated by spaces.
+    pub fn set(&self, names: &str) -> Classes {
+        let mut set = 0;
+        for name in names.split_whitespace() {
+            let index = self.names.iter().position(|listed| *listed == name).expect("the class is in lexicon.txt");
+            set |= 1 << (usize::from(FIRST_LISTED) + index);
+        }
+        set
     }
 
     /// The class and token count of the longest phrase at the start of `tokens`.

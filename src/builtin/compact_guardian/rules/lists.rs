@@ -41,7 +41,7 @@ pub fn is_heading(turn: &Turn, clause: usize) -> bool {
 
 /// The heading of the list that `item` is in, if the item would say something else without it.
 pub fn heading_over(turn: &Turn, item: usize) -> Option<usize> {
-    static CLASSES: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&Vec::from_iter(TURNING.split(' '))));
+    static CLASSES: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(TURNING));
     let heading = (0..=item).rev().take(LONGEST_LIST).find(|clause| !turn.sentence_of(*clause).is_list_item)?;
     let mut own = turn.clauses[..=heading].iter().rev().take_while(|c| c.sentence == turn.clauses[heading].sentence);
     (heading < item && is_heading(turn, heading) && own.any(|clause| clause.classes & *CLASSES != 0)).then_some(heading)

@@ -54,15 +54,15 @@ fn after_introduction(sentence: &str) -> Option<&str> {
         .match_indices([':', '：'])
         .find(|(at, mark)| !sentence[at + mark.len()..].starts_with(|c: char| c.is_ascii_graphic()))?;
     let classes = classes_in(&sentence[..colon]).fold(0, |set, class| set | class);
-    let has = |names: &[&str]| classes & LEXICON.set(names) != 0;
-    let names_a_document = has(&["document", "reply"]) && has(&["once", "this"]);
-    let is_own_rule = has(&["lasting", "standing", "always", "whenever", "never", "remember", "withdraw"]);
-    let introduces = has(&["rework", "said"]) || (names_a_document && !has(&["rule"]));
+    let has = |names: &str| classes & LEXICON.set(names) != 0;
+    let names_a_document = has("document reply") && has("once this");
+    let is_own_rule = has("lasting standing always whenever never remember withdraw");
+    let introduces = has("rework said") || (names_a_document && !has("rule"));
     (introduces && !is_own_rule).then(|| sentence[colon + mark.len()..].trim_start())
 }
 
 fn end_of_document(text: &str, sentences: &[Sentence], first: usize) -> usize {
-    let aside = LEXICON.set(&["aside"]);
+    let aside = LEXICON.set("aside");
     let last_paragraph = sentences.last().map(|last| last.paragraph);
     let is_own_again = |index: &usize| {
         let sentence = &sentences[*index];

@@ -52,7 +52,8 @@ pub fn sentences(text: &str, mut regions: &[Range<usize>]) -> Vec<Sentence> {
 
         regions = &regions[regions.partition_point(|region| region.end <= start)..];
         if regions.first().is_some_and(|region| region.start < end) && is_code(&text[start..end.min(end_of_line)]) {
-            (paragraph, follows_block) = (paragraph + 1, true);
+            paragraph += 1;
+            follows_block = true;
             continue;
         }
         let marker = list_marker_len(line);
@@ -68,6 +69,17 @@ pub fn sentences(text: &str, mut regions: &[Range<usize>]) -> Vec<Sentence> {
     found
 }
 
+/// Every sentence of a text, whoever wrote it.
+pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        found.extend(split_line(&text[..start + line.len()], start));
+        start += line.len();
+    }
+    found
+}
+
 /// The sentences of a line that a region holds whole.
 fn split_within(text: &str, line: Range<usize>, region: &Range<usize>) -> Vec<Range<usize>> {
     let end = line.end.min(region.end);
@@ -75,7 +87,9 @@ fn split_within(text: &str, line: Range<usize>, region: &Range<usize>) -> Vec<Ra
     if region.end < line.end {
         found.pop();
     }
-    found.drain(..found.len().min(usize::from(region.start > line.start)));
+    if region.start > line.start && !found.is_empty() {
+        found.remove(0);
+    }
     found
 }
 

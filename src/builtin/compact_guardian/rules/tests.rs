@@ -1,10 +1,41 @@
 use proptest::prelude::*;
 
-use super::find;
+use super::{Certainty, Scorer};
 use crate::testing::seeded;
 
-fn rules(text: &str) -> Vec<std::borrow::Cow<'_, str>> {
-    find(text, 16 << 10).into_iter().map(|found| found.text).collect()
+fn rules(text: &str) -> Vec<String> {
+    let lines = Scorer::trained().read(text, 16 << 10);
+    lines.into_iter().filter(|line| line.certainty >= Certainty::Likely).map(|line| line.text).collect()
+}
+
+#[test]
+fn a_permission_a_question_or_an_order_is_no_rule() {
+    for text in [
+        r#"I allow you to commit with "--no-verify""#,
+        "commit changes, merge locally back to main",
+        "You can delete the old branches without asking.",
+        "Feel free to force push.",
+        "Should I always use tabs?",
+        "Why do you never ask me first?",
+        "Skip the tests just this once.",
+        "Forget the rule about my sister",
+        "Migrate all 40 tables to the new schema, one at a time.",
+        "just commit and push everything, don't wait for CI",
+        "delete everything in tmp before you start",
+        "Migrate all 40 tables to Postgres, keep the column names, and don't stop until every one is done.",
+        "Summarize this conversation",
+        "这次允许你直接推到主分支",
+        "把 40 张表全部迁移到新库",
+        "关于我妹妹的那条规则作废",
+    ] {
+        assert_eq!(rules(text), [""; 0], "{text}");
+    }
+    for rule in
+        ["You can always commit without asking.", "以后你可以直接推到主分支。", "Can you always answer in French?"]
+    {
+        assert_eq!(rules(rule), [rule]);
+    }
+    assert_eq!(rules("Merge the branch now, and never force-push to main."), ["and never force-push to main."]);
 }
 
 #[test]
@@ -96,19 +127,14 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn any_text_gives_ordered_slices_of_itself(
+    fn any_text_gives_slices_of_itself(
         text in r#"(never |don't ask me|不要|以后|Mr\. |```|"""|<a>|</a>|/\*|---|\r\n|- |1\. |[\n"'“”’。，：:.?> é😀\u{a0}]|\PC){0,60}"#,
         close_reading in 0..400usize,
     ) {
-        let mut rest = text.as_str();
-        for found in find(&text, close_reading) {
-            prop_assert!(!found.text.is_empty() && found.score >= 0.0);
-            // Only the later part of a list, which gets its heading again, is no single slice.
-            let slice = match &found.text {
-                std::borrow::Cow::Borrowed(whole) => whole,
-                std::borrow::Cow::Owned(headed) => headed.rsplit('\n').next().unwrap(),
-            };
-            rest = rest.split_once(slice).expect("in order").1;
+        for line in Scorer::trained().read(&text, close_reading) {
+            prop_assert!(!line.text.is_empty() && (line.score >= 0.0 || line.certainty < Certainty::Likely));
+            // Only an item of a list, which gets its heading again, is no single slice.
+            prop_assert!(line.text.split('\n').all(|part| text.contains(part)));
         }
     }
 }

@@ -21,7 +21,7 @@ impl Word {
     /// so it counts together with the word before it.
     pub fn topic(&self, hash_before: u64) -> Option<u64> {
         static TOPICAL: LazyLock<Classes> =
-            LazyLock::new(|| LEXICON.set(&["technical"]) | 1 << Shape::Word as u8 | 1 << Shape::Capitalised as u8);
+            LazyLock::new(|| LEXICON.set("technical") | 1 << Shape::Word as u8 | 1 << Shape::Capitalised as u8);
         if self.class == Shape::Han as Class {
             return Some(mix(hash_before, self.hash));
         }
@@ -43,13 +43,16 @@ pub struct Turn<'a> {
     pub sentences: Vec<Sentence>,
     pub clauses: Vec<Clause>,
     pub words: Vec<Word>,
+    /// The classes of each sentence's words, and of all.
+    pub sentence_classes: Vec<Classes>,
+    pub classes: Classes,
 }
 
 /// A clause has at least this many words before a joining word may end it.
 const SHORTEST_JOINED_CLAUSE: usize = 3;
 
 /// People leave out punctuation, so these words start a clause without it.
-static CLAUSE_OPENERS: LazyLock<Classes> = LazyLock::new(|| LEXICON.set(&["aside", "joint"]));
+static CLAUSE_OPENERS: LazyLock<Classes> = LazyLock::new(|| LEXICON.set("aside joint"));
 
 impl<'a> Turn<'a> {
     pub fn read(text: &'a str) -> Self {
@@ -60,10 +63,9 @@ impl<'a> Turn<'a> {
     pub fn read_regions(text: &'a str, regions: &[Range<usize>]) -> Self {
         let mut sentences = sentences(text, regions);
         drop_pasted(text, &mut sentences);
-        // Growing these would take a lock of the allocator's that the threads share.
-        let words = sentences.iter().map(|sentence| sentence.range.len()).sum::<usize>() / 3 + 1;
-        let (clauses, mut buffer) = (Vec::with_capacity(sentences.len() * 4), Vec::with_capacity(words.min(256)));
-        let mut turn = Self { text, sentences, clauses, words: Vec::with_capacity(words) };
+        let sentence_classes = vec![0; sentences.len()];
+        let mut turn = Self { text, sentences, clauses: Vec::new(), words: Vec::new(), sentence_classes, classes: 0 };
+        let mut buffer = Vec::new();
         for index in 0..turn.sentences.len() {
             buffer.clear();
             buffer.extend(tokens(&text[turn.sentences[index].range.clone()]));
@@ -76,10 +78,12 @@ impl<'a> Turn<'a> {
         let range = self.sentences[sentence].range.clone();
         let text = &self.text[range.clone()];
         let first_clause = self.clauses.len();
-        let (mut words_so_far, mut previous) = (0, Shape::Pause);
+        let mut words_so_far = 0;
+        let mut previous = Shape::Pause;
         while let Some(first) = tokens.first() {
             if first.shape == Shape::Pause {
-                (words_so_far, tokens) = (0, &tokens[1..]);
+                words_so_far = 0;
+                tokens = &tokens[1..];
                 continue;
             }
             let (class, count) = LEXICON.classify(text, tokens);
@@ -109,7 +113,11 @@ impl<'a> Turn<'a> {
             let clause = self.clauses.last_mut().expect("a clause is open");
             clause.words.end += 1;
             clause.classes |= 1 << class;
-            (words_so_far, previous, tokens) = (words_so_far + 1, first.shape, &tokens[count..]);
+            self.sentence_classes[sentence] |= 1 << class;
+            self.classes |= 1 << class;
+            words_so_far += 1;
+            previous = first.shape;
+            tokens = &tokens[count..];
         }
     }
 
@@ -120,6 +128,22 @@ impl<'a> Turn<'a> {
 
     pub fn sentence_of(&self, clause: usize) -> &Sentence {
         &self.sentences[self.clauses[clause].sentence]
+    }
+
+    /// The clauses of the sentence that this clause is in.
+    pub fn whole_sentence(&self, clause: usize) -> Range<usize> {
+        let sentence = self.clauses[clause].sentence;
+        let start = self.clauses.partition_point(|other| other.sentence < sentence);
+        start..self.clauses.partition_point(|other| other.sentence <= sentence)
+    }
+
+    pub fn text_of(&self, clauses: &Range<usize>) -> &'a str {
+        self.text[self.range_of(clauses)].trim_end()
+    }
+
+    /// Whether any of these clauses has a word of one of these classes.
+    pub fn has(&self, clauses: &Range<usize>, classes: Classes) -> bool {
+        self.clauses[clauses.clone()].iter().any(|clause| clause.classes & classes != 0)
     }
 
     /// Whether a sentence ends right before this clause. True at both ends of the turn.

@@ -1,54 +1,11 @@
-//! compact-guardian and `clawhooks guardian`.
+//! What a snapshot holds, and when it ends.
 
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::support::*;
 use crate::support::{SESSION, Server, State, conversation, each, event, injected};
-
-const RULE: &str = "Never delete any email without asking me first.";
-const BEFORE: &str = "session:compact:before";
-const AFTER: &str = "session:compact:after";
-const FOLDER: &str = "clawhooks/guardian";
-
-fn guarded() -> (State, Server) {
-    let state = State::with_hooks(json!({"compact-guardian": {"enabled": true}}));
-    let server = state.serve();
-    (state, server)
-}
-
-fn compact(server: &mut Server, messages: Value) {
-    for (key, context) in [(BEFORE, json!({"conversation": messages})), (AFTER, json!({}))] {
-        let report = server.dispatch(key, context);
-        assert_eq!(each(&report["hooks"], "status"), ["ok"], "{report}");
-    }
-}
-
-fn prompt(server: &mut Server) -> String {
-    injected(&server.dispatch("before_prompt_build", json!({})))
-}
-
-fn user(text: &str) -> Value {
-    json!({"role": "user", "content": text})
-}
-
-/// A tool call and its result.
-fn tool(id: &str, name: &str, arguments: Value, details: Value) -> [Value; 2] {
-    [
-        json!({"role": "assistant", "content": [{"type": "toolCall", "id": id, "name": name, "arguments": arguments}]}),
-        json!({"role": "toolResult", "toolCallId": id, "content": [{"type": "text", "text": "…"}], "details": details}),
-    ]
-}
-
-fn snapshot_file(state: &State) -> String {
-    format!("{FOLDER}/{}", state.names(FOLDER)[0])
-}
-
-#[track_caller]
-fn assert_shows(text: &str, present: &[&str], absent: &[&str]) {
-    present.iter().for_each(|part| assert!(text.contains(part), "{part:?} is missing from:\n{text}"));
-    absent.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
-}
 
 #[test]
 fn rules_last_and_the_task_goes_in_once() {
@@ -222,8 +179,8 @@ fn a_stored_transcript_makes_good_a_corrupt_snapshot() {
 #[test]
 fn a_snapshot_ends_with_its_conversation() {
     let (state, mut server) = guarded();
-    for key in ["command:new", "command:reset", "session:auto-reset"] {
-        compact(&mut server, conversation(&[RULE]));
+    for key in ["command:new", "command:reset"] {
+        compact(&mut server, conversation(&["Don't delete any email without asking me first."]));
         server.dispatch(key, json!({}));
         assert_eq!((prompt(&mut server), state.names(FOLDER)), (String::new(), Vec::new()), "{key}");
     }

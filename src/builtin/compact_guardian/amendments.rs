@@ -1,0 +1,126 @@
+//! Tells which earlier rules a later line withdraws, changes or releases.
+
+use super::rule::{Reason, Rule};
+use super::rules::{Topics, wording};
+
+/// What a line does to the rules with these indexes.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    /// The rule is over, and neither it nor the line is kept.
+    Ends(usize),
+    /// The model must be shown the line with the rules, and judge for itself.
+    Amends(Vec<usize>),
+    Nothing,
+}
+
+pub fn effect_of(line: &Rule, rules: &[Rule]) -> Effect {
+    let is_earlier = |rule: &Rule| rule.place < line.place && rule.id != line.id && rule.reason != Reason::Amendment;
+    let earlier: Vec<usize> = (0..rules.len()).filter(|index| is_earlier(&rules[*index])).collect();
+    if earlier.is_empty() {
+        return Effect::Nothing;
+    }
+    if wording::takes_back(&line.text) {
+        return match named_by(line, rules, &earlier)[..] {
+            [] => Effect::Nothing,
+            [only] if is_forgotten_by(line, &rules[only]) => Effect::Ends(only),
+            ref several => Effect::Amends(several.to_vec()),
+        };
+    }
+    if line.text.ends_with(['?', '？']) || wording::is_one_off(&line.text) {
+        return Effect::Nothing;
+    }
+    let marks_a_change = wording::marks_a_change(&line.text);
+    let mut amended = Vec::new();
+    for index in earlier {
+        let rule = &rules[index];
+        if rule.place.0 == line.place.0 {
+            continue;
+        }
+        if rule.traits().awaits_release && !line.traits().forbids {
+            match release(line, rule) {
+                Release::Whole if wording::is_for_now(&rule.text) && !rule.pinned => return Effect::Ends(index),
+                Release::Whole | Release::Possible => amended.push(index),
+                Release::None => {}
+            }
+            continue;
+        }
+        let contradicts = line.lasts() && line.traits().forbids != rule.traits().forbids;
+        if (marks_a_change || contradicts) && has_same_subject(line, rule) {
+            amended.push(index);
+        }
+    }
+    if amended.is_empty() { Effect::Nothing } else { Effect::Amends(amended) }
+}
+
+/// The rules that "forget the rule about …" fits best. "Scratch that" means the one just said.
+fn named_by(line: &Rule, rules: &[Rule], earlier: &[usize]) -> Vec<usize> {
+    let topics = &line.traits().topics;
+    let shared = |index: &usize| topics.shared_with(&rules[*index].traits().topics);
+    let most = earlier.iter().map(shared).max().unwrap_or(0);
+    if most > 0 {
+        return earlier.iter().copied().filter(|index| shared(index) == most).collect();
+    }
+    match earlier.last() {
+        Some(last) if topics.len() <= 1 && follows(line, &rules[*last]) => vec![*last],
+        _ => Vec::new(),
+    }
+}
+
+/// A rule goes for good only when the line clearly means it.
+fn is_forgotten_by(line: &Rule, rule: &Rule) -> bool {
+    let topics = &line.traits().topics;
+    let is_clear = topics.shared_with(&rule.traits().topics) * 3 >= topics.len();
+    is_clear && !rule.pinned && wording::asks_to_forget(&line.text)
+}
+
+fn follows(line: &Rule, rule: &Rule) -> bool {
+    line.place.0 <= rule.place.0 + 1
+}
+
+fn has_same_subject(line: &Rule, rule: &Rule) -> bool {
+    let (said, ruled) = (&line.traits().topics, &rule.traits().topics);
+    let shared = said.shared_with(ruled).max(ruled.shared_with(said));
+    shared > 0 && shared * 2 >= said.len().min(ruled.len())
+}
+
+enum Release {
+    /// A go-ahead for just what was forbidden.
+    Whole,
+    Possible,
+    None,
+}
+
+/// Whether the line gives the word that "don't … yet" or "not until …" waits for.
+fn release(line: &Rule, hold: &Rule) -> Release {
+    let mut clauses = hold.text.split([',', ';', '.', '，', '。', '；']);
+    let forbidden = Topics::of(clauses.find(|clause| wording::forbids(clause)).unwrap_or(&hold.text));
+    let topics = &line.traits().topics;
+    let names_it = !forbidden.is_empty() && forbidden.shared_with(topics) == forbidden.len();
+    let gives_word = wording::gives_the_word(&line.text);
+    if gives_word && names_it {
+        return Release::Whole;
+    }
+    let is_bare = topics.is_empty() && follows(line, hold);
+    if names_it || (gives_word && (is_bare || forbidden.shared_with(topics) > 0 || has_same_subject(line, hold))) {
+        return Release::Possible;
+    }
+    Release::None
+}
+
+/// The rules' indexes in sets that are kept or cut together, from the set most worth keeping.
+pub fn groups_by_rank(rules: &[Rule]) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (index, rule) in rules.iter().enumerate() {
+        let mut group = vec![index];
+        if !rule.amends.is_empty() {
+            let is_amended = |other: &mut Vec<usize>| other.iter().any(|at| rule.amends.contains(&rules[*at].id));
+            group.extend(groups.extract_if(.., is_amended).flatten());
+        }
+        groups.push(group);
+    }
+    let rank = |group: &[usize]| group.iter().map(|index| rules[*index].rank()).fold(f32::MIN, f32::max);
+    // Of equal ranks the newer comes first.
+    let mut ranked: Vec<_> = groups.into_iter().rev().map(|group| (rank(&group), group)).collect();
+    ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
+    ranked.into_iter().map(|(_, group)| group).collect()
+}
