@@ -51,10 +51,11 @@ impl Client {
         std::time::Duration::from_nanos(stats.map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap()).sum())
     }
 
-    /// A round trip in which a hook must have done its work.
+    /// A round trip in which a hook must have done its work, and none may have failed.
     pub fn dispatch(&mut self, line: &str) {
         let answer = self.round_trip(line);
-        assert!(answer.contains(r#""status":"ok""#), "{answer}");
+        let has = |status: &str| answer.contains(&format!(r#""status":"{status}""#));
+        assert!(has("ok") && !has("failed") && !has("timeout") && !answer.contains(r#""warnings""#), "{answer}");
     }
 }
 

@@ -2,7 +2,9 @@
 // Both take the agent's own route. `runEmbeddedAgent` would call the provider's paid API beside a subscription.
 /** @import { Api, Gateway, Payload } from "./types.js" */
 import { randomUUID } from "node:crypto";
-import { textOf } from "./shared.js";
+
+/** Keeps a run's reply out of the gateway's log. */
+const QUIET = { log() {}, error() {}, exit() {} };
 
 /**
  * @param {Gateway | undefined} gateway
@@ -20,31 +22,41 @@ export async function serveHost(gateway, method, request) {
 async function complete(api, request) {
   const { prompt, agentId, timeoutMs } = request;
   // Before 2026.9.6 there is only a run without tools.
-  if (!api.runtime.subagent.complete) return runAgent(api, request, { disableTools: true, promptMode: "minimal" });
+  if (!api.runtime.subagent.complete) return runAgent(api, request, { modelRun: true, promptMode: "none" });
   const { text } = await api.runtime.subagent.complete({ agentId, message: prompt, timeoutMs, model: allowedModel(api, request) });
   return text;
 }
 
-/** @param {Api} api @param {Payload} request @param {Payload} options @returns {Promise<string>} */
+/**
+ * A run of the kind that OpenClaw's own boot-md makes. `subagent.run` would list its prompt in the person's session.
+ * @param {Api} api @param {Payload} request @param {Payload} options @returns {Promise<string>}
+ */
 async function runAgent(api, request, options = {}) {
-  const { subagent } = api.runtime;
-  const sessionKey = request.sessionKey ?? `agent:${request.agentId}:clawhooks:${randomUUID()}`;
-  const { runId } = await subagent.run({ ...options, sessionKey, message: request.prompt, model: allowedModel(api, request), deliver: false });
+  const { agentCommandFromIngress } = await sdk("agent-runtime");
+  const { deleteSessionEntry, resolveStorePath } = await sdk("session-store-runtime");
+  const { agentId, prompt, timeoutMs } = request;
+  const sessionKey = request.sessionKey ?? `agent:${agentId}:clawhooks:${randomUUID()}`;
+  const model = allowedModel(api, request);
+  const run = { ...options, agentId, sessionKey, message: prompt, model, allowModelOverride: Boolean(model), deliver: false, timeout: `${Math.ceil(timeoutMs / 1000)}` };
   try {
-    const { status, error } = await subagent.waitForRun({ runId, timeoutMs: request.timeoutMs });
-    if (status !== "ok") throw new Error(error ?? `the run ended as ${status}`);
-    /** @type {{messages: Payload[]}} */
-    const { messages } = await subagent.getSessionMessages({ sessionKey, limit: 10 });
-    const reply = messages.findLast((message) => message.role === "assistant");
-    if (reply?.stopReason === "error") throw new Error(reply.errorMessage);
-    return reply ? textOf(reply) : "";
+    const result = await agentCommandFromIngress(run, QUIET);
+    const last = result?.payloads?.at(-1);
+    const failure = result?.meta?.error?.message ?? (last?.isError && last.text);
+    if (failure) throw new Error(failure);
+    return last?.text ?? "";
   } finally {
-    await subagent.deleteSession({ sessionKey });
+    const storePath = resolveStorePath(configOf(api).session?.store, { agentId });
+    await deleteSessionEntry({ agentId, sessionKey, storePath }).catch((/** @type {Error} */ error) => console.warn(`[clawhooks] ${sessionKey} stays: ${error}`));
   }
 }
 
+/** The gateway lends its SDK to plugins. @param {string} name @returns {Promise<Payload>} */
+const sdk = (name) => import(`openclaw/plugin-sdk/${name}`);
+
+/** @param {Api} api @returns {Payload} */
+const configOf = (api) => api.runtime.config?.current?.() ?? api.config;
+
 /** The gateway refuses another model unless the operator allows it. `clawhooks status` says so. @param {Api} api @param {Payload} request */
 function allowedModel(api, { model }) {
-  const config = api.runtime.config?.current?.() ?? api.config;
-  return config.plugins?.entries?.clawhooks?.subagent?.allowModelOverride ? model : undefined;
+  return configOf(api).plugins?.entries?.clawhooks?.subagent?.allowModelOverride ? model : undefined;
 }

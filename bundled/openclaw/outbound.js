@@ -15,7 +15,7 @@ async function postProcess(content, { sessionKey, senderId, channelId }) {
   const report = await bridge.dispatch({ type: "post-process", sessionKey, context: { content, senderId, channel: channelId } });
   if (report?.outcome !== "block") return report?.context.content ?? content;
   // A filter that refuses says nothing, but one that failed must not look like silence.
-  const hasFailed = report.hooks.at(-1)?.status !== "ok";
+  const hasFailed = report.hooks.find(({ name }) => name === report.decidedBy)?.status !== "ok";
   return hasFailed ? (report.text ?? undefined) : undefined;
 }
 

@@ -38,7 +38,8 @@ export interface Report {
   messages: string[];
   inject: { text: string; lasting?: boolean }[];
   context: Payload;
-  hooks: { status: string }[];
+  hooks: { name: string; status: string }[];
+  decidedBy?: string;
 }
 
 export interface Listeners {

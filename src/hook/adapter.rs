@@ -58,6 +58,11 @@ pub trait Adapter: Send + Sync + 'static {
         ["command", "cmd"].into_iter().filter_map(|name| shell_command(&params[name])).map(Action::Shell).collect()
     }
 
+    /// The `tool_kind` of an event's call, for hosts that give one name to several tools.
+    fn tool_kind<'a>(&self, event: &'a Event) -> Option<&'a str> {
+        event.context.str("toolKind")
+    }
+
     /// Shows `visit` the event's conversation, newest first, until it breaks. On a reset that is the
     /// conversation that ended. `None` means that the event leads to no transcript.
     fn read_back(&self, _event: &Event, _config: &Config, _visit: Visitor) -> Result<Option<Reading>> {
@@ -88,7 +93,7 @@ impl dyn Adapter {
         Some(ToolCall {
             id: event.context.str("toolCallId").unwrap_or_default().into(),
             name: name.into(),
-            actions: self.actions(name, &params, event.context.str("toolKind")),
+            actions: self.actions(name, &params, self.tool_kind(event)),
             params,
         })
     }

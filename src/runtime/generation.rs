@@ -17,6 +17,8 @@ pub struct Generation {
     pub max_retries: usize,
     pub is_dry_run: bool,
     pub hears_errors: bool,
+    /// The stage that shows the start of a turn, for counting its retries.
+    pub turn_start: Stage,
     /// The indexes of the slots that observe.
     pub observers: Vec<usize>,
     pub scripts: Vec<RunningScript>,

@@ -60,7 +60,7 @@ impl Listeners {
             own_needs.push(Stage::BeforePromptBuild);
         }
         if generation.hears_errors {
-            own_needs.extend([Stage::PreProcess, Stage::AfterToolCall]);
+            own_needs.extend([generation.turn_start, Stage::AfterToolCall]);
         }
         for stage in own_needs {
             listeners.events.entry(stage.key().into()).or_insert(error_ms);

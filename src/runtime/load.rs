@@ -59,6 +59,8 @@ pub fn load(setup: &Setup, previous: Option<&Generation>, watch: &mut Watch) -> 
         max_retries: max_retries.unwrap_or(DEFAULT_RETRIES),
         is_dry_run: setup.dry_run.is_some(),
         hears_errors: false,
+        // Merely listening to inbound messages costs a gateway some features.
+        turn_start: if setup.beside_host_hooks { Stage::BeforePromptBuild } else { Stage::PreProcess },
         scripts,
         problems,
     };

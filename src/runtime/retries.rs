@@ -22,10 +22,11 @@ const MAX_REMEMBERED: usize = 128;
 struct Turn {
     /// The message that began it, as received and as rewritten.
     messages: Vec<String>,
+    run_id: Option<String>,
     tools_ran: bool,
     /// An error or a reply has shown that it is over.
     is_over: bool,
-    /// A retry was granted, so the next `pre-process` may be the same turn again.
+    /// A retry was granted, so the next start may be the same turn again.
     retrying: bool,
     /// The messages of earlier turns in which a tool ran, and whose end was not seen.
     earlier_with_tools: Vec<String>,
@@ -45,9 +46,10 @@ pub async fn dispatch(event: &mut Event, generation: &Generation) -> Report {
     let received = event.context.clone();
     let report = dispatch::run(&generation.slots, event, &generation.cx).await;
     match event.stage() {
-        Some(Stage::PreProcess) if report.outcome == Outcome::Continue => {
+        Some(stage) if stage == generation.turn_start && report.outcome == Outcome::Continue => {
             let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
-            update(event, generation, move |turn| turn.begin(forms.into())).await;
+            let run_id = event.context.str("runId").map(Into::into);
+            update(event, generation, move |turn| turn.begin(forms.into(), run_id)).await;
         }
         // A call that is cut off has no result, but may have had its effect.
         Some(Stage::BeforeToolCall | Stage::AfterToolCall) if report.outcome != Outcome::Block => {
@@ -101,7 +103,12 @@ async fn update<T: Send + 'static>(
 }
 
 impl Turn {
-    fn begin(&mut self, messages: Vec<String>) {
+    fn begin(&mut self, messages: Vec<String>, run_id: Option<String>) {
+        // A run may build its prompt more than once.
+        if run_id.is_some() && run_id == self.run_id {
+            return;
+        }
+        self.run_id = run_id;
         let before = std::mem::replace(&mut self.messages, messages);
         if self.tools_ran && !self.is_over {
             remember(&mut self.earlier_with_tools, before);

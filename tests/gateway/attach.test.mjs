@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GROUP, GUEST } from "./mock-chat.mjs";
-import { count, createRig, textOf, until } from "./rig.mjs";
+import { count, createRig, NAMED_OWNER, textOf, until } from "./rig.mjs";
 
 const rig = await createRig();
 const notes = (dir = "workspace/memory") => rig.list(dir).map((name) => rig.read(`${dir}/${name}`));
@@ -15,6 +15,7 @@ const IMPORT_FS = 'import fs from "node:fs";';
 const mark = (text) => `fs.appendFileSync(${JSON.stringify(join(rig.state, "marks"))}, \`${text}\\n\`);`;
 
 before(async () => {
+  rig.configure(NAMED_OWNER);
   rig.configure({
     agents: {
       ownership: "explicit",
@@ -30,7 +31,7 @@ before(async () => {
   rig.write("workspace/packages/app/MEMORY.md", "PRIVATE-MEMORY\n");
   rig.hook("hooks/mine", ["command:new"], mark("mine ${process.argv[1]?.includes('openclaw.mjs') || process.title.startsWith('openclaw') ? 'gateway' : 'worker'}"), IMPORT_FS);
   rig.hook("hooks/hang", ["command:new"], "for (;;);");
-  await rig.clawhooks("enable", "mine");
+  await rig.clawhooks("enable", "mine", "--no-isolate");
   await rig.clawhooks("init", "--all", "--yes");
   await rig.start();
 });

@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GROUP, GUEST } from "./mock-chat.mjs";
 import { listen, readJson } from "./mock-model.mjs";
-import { count, createRig, textOf, until } from "./rig.mjs";
+import { count, createRig, NAMED_OWNER, textOf, until } from "./rig.mjs";
 
 const rig = await createRig();
 const alerts = [];
@@ -21,6 +21,7 @@ const FAILURE = { status: 400, error: "mock bad request" };
 const FOOTER = "AI-generated";
 
 before(async () => {
+  rig.configure(NAMED_OWNER);
   fs.cpSync(join(import.meta.dirname, "../../examples/stages/scripts"), join(rig.state, "scripts"), { recursive: true });
   rig.write("scripts/crash.js", 'export default ({ context }) => { if (context.content.includes("poison")) throw new Error("boom"); };');
   rig.configure({

@@ -10,5 +10,9 @@ fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
     let demo = state.json(&["demo"]);
     assert!(injected(&demo["steps"][5]["report"]).contains("Never delete any mail until I say so."));
     assert!(shown.contains("[secret redacted]") && !shown.contains("sk-demo"));
-    assert!(!state.path("").exists());
+
+    let mut command = state.command(&["demo"]);
+    assert!(!command.env("TMPDIR", state.home().join("missing")).output().unwrap().status.success());
+    assert!(command.env("TMPDIR", state.home()).output().unwrap().status.success());
+    assert_eq!(std::fs::read_dir(state.home()).unwrap().count(), 0);
 }

@@ -1,4 +1,4 @@
-//! Tests of the real binary, as operators and hosts use it.
+//! Tests of the real binary and the library, as operators and hosts use them.
 
 mod support;
 
@@ -13,7 +13,14 @@ mod check;
 mod demo;
 mod faults;
 mod guardian;
+mod guards;
+mod holds;
+mod library;
 mod memory;
+mod openclaw_install;
+mod openclaw_speech;
+mod openclaw_tools;
+mod plugin;
 mod project;
 mod script_edits;
 mod script_events;
@@ -22,4 +29,5 @@ mod script_forms;
 mod selection;
 mod serve;
 mod stages;
+mod stored;
 mod transcripts;

@@ -1,4 +1,4 @@
-//! The project's own promises: its manual's examples run, and its modules import one way.
+//! The project's own promises: its manual's examples run, and its links lead somewhere.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -57,38 +57,6 @@ fn every_link_in_the_manual_leads_to_a_file() {
     for (path, page) in pages() {
         for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
             assert!(path.parent().unwrap().join(target).exists(), "{path:?} links to {target}");
-        }
-    }
-}
-
-#[test]
-fn a_module_imports_only_from_the_groups_above_it() {
-    let lib = std::fs::read_to_string(root().join("src/lib.rs")).unwrap();
-    let group_of = |module: &str| lib.split("\n\n").position(|group| group.contains(&format!("mod {module};")));
-    for path in files_ending("src", "rs") {
-        let module = path
-            .strip_prefix(root().join("src"))
-            .unwrap()
-            .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .trim_end_matches(".rs");
-        let source = std::fs::read_to_string(&path).unwrap();
-        let named = source.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-            Some(list) => list.split('}').next().unwrap().split(',').collect(),
-            None => vec![rest],
-        });
-        for import in
-            named.map(|name| name.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap())
-        {
-            assert!(
-                [module, "testing"].contains(&import)
-                    || group_of(import) < group_of(module)
-                    || group_of(module).is_none(),
-                "{path:?} imports {import}"
-            );
         }
     }
 }

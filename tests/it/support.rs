@@ -241,6 +241,18 @@ pub fn note_lines(state: &State, dir: &str) -> Vec<String> {
     notes.iter().flat_map(|note| note.split_once("Summary\n\n").unwrap().1.lines()).map(Into::into).collect()
 }
 
+/// Everything in the files under these folders of the state, as one text.
+pub fn stored_text(state: &State, dirs: &[&str]) -> String {
+    let dirs = dirs.iter().map(|dir| state.path(dir)).filter(|dir| dir.exists());
+    let files = dirs.flat_map(|dir| files_under(&dir));
+    files.map(|file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned()).collect()
+}
+
+/// Makes a file look as if it was written this long ago.
+pub fn backdate(path: &Path, age: Duration) {
+    std::fs::File::open(path).unwrap().set_modified(std::time::SystemTime::now() - age).unwrap();
+}
+
 /// Every file in a folder, at any depth.
 pub fn files_under(dir: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());

@@ -145,11 +145,20 @@ mod tests {
         #![proptest_config(crate::testing::seeded(128))]
 
         #[test]
-        fn no_pattern_finds_a_path_outside(pattern in crate::testing::mangled(&["**/{a,../..}/[a-c]?/../*.rs", "~/../*/**"])) {
+        fn no_pattern_finds_a_path_outside(pattern in crate::testing::mangled(&["**/{a,../..}/[a-c]?/../*.rs", "~/../*/**", "{boot_md,x}/**/*.rs"])) {
             let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtin");
             let is_inside = |path: &PathBuf| real_path(path).starts_with(real_path(&workspace));
-            proptest::prop_assert!(matches(&workspace, &pattern).unwrap_or_default().iter().all(is_inside));
+            // A refused pattern does not count as a case, and too many of them fail the test.
+            let Ok(found) = matches(&workspace, &pattern) else { return Err(proptest::test_runner::TestCaseError::reject("refused")) };
+            proptest::prop_assert!(found.iter().all(is_inside));
         }
+    }
+
+    #[test]
+    fn a_pattern_finds_what_is_inside_and_nothing_above() {
+        let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtin");
+        assert_eq!(matches(&workspace, "{boot_md,x}/**/mod.rs").unwrap(), [workspace.join("boot_md/mod.rs")].into());
+        assert_eq!(matches(&workspace, "../lib.rs").unwrap_err(), OUTSIDE);
     }
 
     #[test]

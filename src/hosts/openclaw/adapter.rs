@@ -7,7 +7,7 @@ use super::{config, session, speech, tools, transcript};
 use crate::config::{Config, Places};
 use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
 use crate::diagnostic::Result;
-use crate::event::Event;
+use crate::event::{Event, Stage};
 use crate::hook::Adapter;
 use crate::runtime::{Builder, Runtime};
 
@@ -45,6 +45,15 @@ impl Adapter for OpenClaw {
 
     fn actions(&self, tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
         tools::actions(tool, params, tool_kind)
+    }
+
+    /// `after_tool_call` has no `toolKind`. There a cell shows by its code, which is copied into `command`.
+    fn tool_kind<'a>(&self, event: &'a Event) -> Option<&'a str> {
+        let params = event.context.get("params").unwrap_or(&Value::Null);
+        let is_cell = event.stage() == Some(Stage::AfterToolCall)
+            && params["code"].is_string()
+            && params["code"] == params["command"];
+        event.context.str("toolKind").or(is_cell.then_some(tools::CELL))
     }
 
     fn read_back(&self, event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {

@@ -8,6 +8,9 @@ use crate::hook::shell_command;
 /// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
 pub const WRAPPER: &str = "tool_call";
 
+/// The `toolKind` of a Code Mode cell.
+pub const CELL: &str = "code_mode_exec";
+
 const WEB_TOOLS: [&str; 7] =
     ["web_fetch", "web_search", "x_search", "browser", "firecrawl_scrape", "firecrawl_search", "tavily_search"];
 
@@ -41,16 +44,12 @@ pub fn unwrap(params: &Value) -> Option<(&str, &Value)> {
     Some((params["id"].as_str()?.rsplit(':').next()?, &params["args"]))
 }
 
-/// A Code Mode cell is still named `exec`, and its code is copied into `command`. Only
-/// `before_tool_call` has its `toolKind`.
+/// A Code Mode cell is still named `exec`. A live call has its `toolKind`, and a stored one has `code` alone.
+/// The model chooses the arguments, so a `command` is never excused by them.
 fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
     let is_cell = match tool_kind {
-        Some(kind) => kind == "code_mode_exec",
-        None => {
-            tool == "exec"
-                && params["code"].is_string()
-                && [&Value::Null, &params["code"]].contains(&&params["command"])
-        }
+        Some(kind) => kind == CELL,
+        None => tool == "exec" && params["code"].is_string() && params["command"].is_null(),
     };
     is_cell || [WRAPPER, "tool_search_code"].contains(&tool)
 }
