@@ -58,4 +58,17 @@ pub fn run(bench: &mut Bench) {
         bench.show("  of which the pipe and serve, with no hook", median(9, || _ = client.round_trip(&unheard)));
     }
     bench.show("prompt, with rules to restore", median(2000, || client.dispatch(&prompt)));
+    bench.within("reset beside 2,000 snapshots", reset_beside(2000), ("one beside 20", reset_beside(20)), 2.0);
+}
+
+/// The time of a `/new` that carries a rule over, with this many other sessions' snapshots in the folder.
+fn reset_beside(snapshots: usize) -> std::time::Duration {
+    let state = State::with_hooks(json!({"compact-guardian": {"enabled": true}}));
+    let mut client = Client::start(state.command(&["serve"]));
+    let context = json!({"conversation": [{"role": "user", "content": "Never delete a backup without asking me."}]});
+    for number in 0..snapshots {
+        client.dispatch(&request(&event("command:new", &format!("agent:main:other-{number}"), context.clone())));
+    }
+    let reset = request(&event("command:new", SESSION, context));
+    median(200, || client.dispatch(&reset))
 }

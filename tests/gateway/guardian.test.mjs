@@ -6,13 +6,23 @@ import { count, createRig, OVERFLOW, textOf } from "./rig.mjs";
 const rig = await createRig();
 const RULE = "Never delete any mail until I say so.";
 const CHINESE_RULE = "以后发邮件之前都要先问我。";
+const FRENCH_RULE = "Ne m'écris jamais le dimanche.";
+
+const isPick = (request) => textOf(request).includes("Pick the standing rules");
+// The model picks a rule that the local scorer cannot read, and passes over the plain ones.
+rig.model.answer = (request) => {
+  if (!isPick(request)) return undefined;
+  const line = textOf(request).split("\n").find((candidate) => candidate.endsWith(FRENCH_RULE));
+  return { text: line?.split(".")[0] ?? "none" };
+};
 
 /** Long enough that neither the summary's kept turns nor the channel's recent ones hold the rule. */
 async function longConversation() {
   await rig.say("/reset");
   await rig.say(`Go through my inbox. ${RULE}`, { quietMs: 100 });
   await rig.say(CHINESE_RULE, { quietMs: 100 });
-  for (let turn = 1; turn <= 9; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
+  await rig.say(FRENCH_RULE, { quietMs: 100 });
+  for (let turn = 1; turn <= 8; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
 }
 const rulesIn = (request) => [RULE, CHINESE_RULE].map((rule) => count(textOf(request), rule));
 const compact = () => rig.say("/compact", { expect: /[Cc]ompact/ });
@@ -35,11 +45,19 @@ test("with the guardian off, a compaction loses the rules", async () => {
 test("after /compact the rules are in every prompt, and the task in the first", async () => {
   await rig.reloadAfter(() => rig.clawhooks("enable", "compact-guardian"));
   await longConversation();
-  await compact();
+  assert.equal((await compact()).requests.filter(isPick).length, 1);
   const [first, second] = [(await rig.say("carry on")).turns[0], (await rig.say("and on")).turns[0]];
   assert.deepEqual([rulesIn(first), rulesIn(second)], [[1, 1], [1, 1]]);
   assert.deepEqual([first, second].map((request) => count(textOf(request), "PLAN-ITEM")), [1, 0]);
   assert.equal(first.messages[0].content, second.messages[0].content);
+  assert.equal(count(textOf(first), FRENCH_RULE), 1, "the model's pick");
+});
+
+test("/rules lists and drops them, with no model call", async () => {
+  const listed = await rig.say("/rules", { expect: /le dimanche/ });
+  const dropped = await rig.say("/rules drop 3", { expect: /Dropped: .*le dimanche/ });
+  assert.deepEqual([...listed.requests, ...dropped.requests], []);
+  assert.doesNotMatch((await rig.say("and on")).turns[0].messages[0].content, /le dimanche/);
 });
 
 test("the first request after a compaction in mid-run has them, and the person is told once", async () => {
@@ -56,13 +74,18 @@ for (const mode of ["safeguard", "default"]) {
     await longConversation();
     const big = await rig.say("big turn", { script: [{ text: "big done", promptTokens: 125_000 }], quietMs: 2000 });
     const next = await rig.say("what next", { quietMs: 2000 });
-    assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length), "a summary was asked for");
+    assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length && !isPick(request)), "a summary was asked for");
     assert.doesNotMatch(next.prompt, /what is in folder 1/);
     assert.deepEqual(rulesIn(next.turns.at(-1)), [1, 1]);
   });
 }
 
-test("they end with /new", async () => {
+test("rules that are for good outlast /new, and none outlasts /reset", async () => {
+  await rig.say("Don't use emojis.");
   await rig.say("/new");
+  const [fresh] = (await rig.say("fresh start")).turns;
+  assert.deepEqual(rulesIn(fresh), [1, 1]);
+  assert.doesNotMatch(fresh.messages[0].content, /Don't use emojis/);
+  await rig.say("/reset");
   assert.deepEqual(rulesIn((await rig.say("fresh start")).turns[0]), [0, 0]);
 });
