@@ -43,7 +43,8 @@ mod config;
 mod manifest;
 mod report;
 
-#[allow(missing_docs)]
+pub mod guard;
+
 pub mod audit;
 
 mod hook;

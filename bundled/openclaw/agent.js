@@ -1,20 +1,24 @@
 // The stages inside an agent run: the prompt and the tool calls.
 /** @import { Api, Payload, Report } from "./types.js" */
+import { reportEnd } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { routes, sendDirectly } from "./outbound.js";
 import { origin, PATIENT, Recent, turnOrigins } from "./shared.js";
 
 const APPROVAL_WAIT_MS = 300_000;
 
-/** For each subagent, the session whose person started the work. @type {Recent<string>} */
-const parents = new Recent("parents");
+/** For each subagent, the session, the turn and the person that its work began with. @type {Recent<Payload>} */
+const lineages = new Recent("lineages");
 
 /** @param {Api} api */
 export function registerAgent(api) {
   api.on("before_prompt_build", buildPrompt, PATIENT);
   api.on("after_tool_call", afterToolCall);
   api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
-    if (requesterSessionKey) parents.set(childSessionKey, parents.get(requesterSessionKey) ?? requesterSessionKey);
+    if (!requesterSessionKey) return;
+    const { runId, senderId, channel } = turnOrigins.get(requesterSessionKey) ?? {};
+    const start = lineages.get(requesterSessionKey) ?? { parentSessionKey: requesterSessionKey, turnId: runId, requesterId: senderId, commandSource: channel };
+    lineages.set(childSessionKey, { ...start, spawnedBy: requesterSessionKey });
   });
 }
 
@@ -39,14 +43,18 @@ function injected(report, isLasting) {
 
 /** @param {Payload} event @param {Payload} ctx */
 function toolContext({ toolName, toolCallId, toolKind, params }, ctx) {
-  return { toolName, toolCallId, toolKind: toolKind ?? ctx.toolKind, params, parentSessionKey: parents.get(ctx.sessionKey) };
+  return { toolName, toolCallId, toolKind: toolKind ?? ctx.toolKind, params, ...lineages.get(ctx.sessionKey) };
 }
 
 /** @param {Payload} event @param {Payload} ctx */
 async function afterToolCall(event, ctx) {
   const { error, durationMs, result } = event;
-  const context = { ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)), ...toolContext(event, ctx), durationMs, error, exitCode: result?.details?.exitCode };
-  await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context });
+  const context = { ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)), ...toolContext(event, ctx), durationMs, error };
+  // What `process` shows of a command's end is not its own result. That end has a report of its own.
+  const { status, sessionId, exitCode } = event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
+  const background = event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
+  await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context: { ...context, exitCode, background } });
+  if (background) void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
 }
 
 /** @param {Payload} call @param {Payload} ctx */
@@ -69,7 +77,13 @@ async function beforeToolCall(call, ctx) {
     severity: "warning",
     timeoutMs: APPROVAL_WAIT_MS,
     allowedDecisions: ["allow-once", "deny"],
-    onResolution: (/** @type {string} */ decision) => bridge.approval({ ...event, context: { ...event.context, decision } }),
+    onResolution: async (/** @type {string} */ decision) => {
+      // The "/approve" that led to this may be waiting for the same, and must reach the log first.
+      await bridge.refreshing;
+      // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
+      const context = { ...event.context, decision: ctx.abortSignal?.aborted ? "deny" : decision };
+      return bridge.approval({ ...event, context });
+    },
   };
   return { ...edited, requireApproval };
 }

@@ -9,7 +9,7 @@ export function registerCommand(api, { name, description }) {
   /** @param {Payload} ctx */
   async function handler({ sessionKey, sessionId, agentId, senderId, senderIsOwner, channel, args }) {
     const content = `/${name} ${args ?? ""}`.trim();
-    const context = { agentId, sessionId, senderId, senderIsOwner: senderIsOwner === true, channel, content };
+    const context = { agentId, sessionId, senderId, senderIsOwner, channel, content };
     const report = await bridge.dispatch({ type: "before_agent_reply", sessionKey, context }, { isCommand: true });
     return { text: report?.text || NO_ANSWER };
   }

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use super::Record;
+use super::record::Record;
 
 /// A longer line is not read. Ours stay far below it.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
@@ -81,9 +81,13 @@ pub fn seal(record: &Record, prev: &Link, recovered: Option<Recovery>, out: &mut
     out.extend_from_slice(recovered.map_or(&[], Recovery::field));
     out.extend_from_slice(SEQ);
     write!(out, "{seq}").expect("a Vec takes any bytes");
-    [PREV, &prev.hash.0, b"\""].iter().for_each(|part| out.extend_from_slice(part));
+    for part in [PREV, &prev.hash.0, b"\""] {
+        out.extend_from_slice(part);
+    }
     let hash = Hash::of(&out[start..]);
-    [HASH, &hash.0, b"\"}\n"].iter().for_each(|part| out.extend_from_slice(part));
+    for part in [HASH, &hash.0, b"\"}\n"] {
+        out.extend_from_slice(part);
+    }
     Link { seq, hash }
 }
 
@@ -102,13 +106,6 @@ impl Sealed {
         let recovered = [Recovery::TornLine, Recovery::LostHead].into_iter().find(|it| body.ends_with(it.field()));
         (Hash::of(hashed) == hash).then_some(Self { link: Link { seq, hash }, prev, recovered })
     }
-}
-
-/// The record's number, if these bytes are a well-formed seal and no more. Its hash is not checked.
-pub fn seq_of_seal(bytes: &[u8]) -> Option<&str> {
-    let Parts { body, seq, prev, hash, .. } = Parts::of(bytes)?;
-    let has_quote = [prev, hash].iter().any(|hash| memchr::memchr(b'"', &hash.0).is_some());
-    (body.is_empty() && !has_quote && seq.starts_with(|first| first != '0')).then_some(seq)
 }
 
 struct Parts<'a> {

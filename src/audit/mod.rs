@@ -2,6 +2,7 @@
 
 mod arguments;
 mod chain;
+mod effects;
 mod flush;
 mod folder;
 mod head;
@@ -9,6 +10,8 @@ mod log;
 mod record;
 mod retention;
 pub mod review;
+mod writer;
 
-pub use log::Log;
+pub use effects::Effects;
+pub use log::{Log, LogSettings};
 pub use record::Record;

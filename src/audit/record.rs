@@ -5,10 +5,17 @@ use serde_json::Value;
 
 use super::arguments;
 use crate::event::{Event, agent_of, iso_time};
-use crate::{redact, text};
+use crate::{json, redact, text};
 
 const MAX_NAME_CHARS: usize = 512;
 const MAX_TEXT_CHARS: usize = 2000;
+
+/// The fields that tie records together, and the context fields that each is taken from.
+const LINKS: [(&str, &[&str]); 3] = [
+    ("turnId", &["turnId", "runId"]),
+    ("callId", &["toolCallId"]),
+    ("parentSessionKey", &["spawnedBy", "parentSessionKey"]),
+];
 
 /// What OpenClaw writes for a sender or source that it does not know.
 pub const UNKNOWN: &str = "unknown";
@@ -24,10 +31,17 @@ impl Record {
         record.push("timestamp", &iso_time(&event.timestamp));
         record.push_name("action", action);
         record.push_name("sessionKey", &event.session_key);
-        record.push_name("senderId", event.sender_id().as_deref().unwrap_or(UNKNOWN));
+        // A subagent has no sender, but someone's request led to it.
+        let sender = event.sender_id().or_else(|| json::id(event.context.get("requesterId")?));
+        record.push_name("senderId", sender.as_deref().unwrap_or(UNKNOWN));
         record.push_name("source", source.unwrap_or(UNKNOWN));
         if let Some(agent) = event.agent_id().filter(|agent| Some(*agent) != agent_of(&event.session_key)) {
             record.push_name("agentId", agent);
+        }
+        for (field, sources) in LINKS {
+            if let Some(id) = sources.iter().find_map(|source| event.context.str(source)) {
+                record.push_name(field, id);
+            }
         }
         record
     }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Record;
 use super::folder::{self, Folder};
-use crate::config::Settings;
+use super::record::Record;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::files;
@@ -14,8 +13,8 @@ use crate::files;
 const PRUNED: &str = "log_pruned";
 
 pub struct Retention {
-    files: Option<usize>,
-    age: Option<Duration>,
+    pub files: Option<usize>,
+    pub age: Option<Duration>,
 }
 
 /// Files to delete, and the record that must be in the log first.
@@ -25,11 +24,6 @@ pub struct Pruning {
 }
 
 impl Retention {
-    pub fn new(settings: &mut Settings) -> Self {
-        let age = settings.count("keepDays").map(|days| Duration::from_secs((days as u64).saturating_mul(86_400)));
-        Self { files: settings.count("keepFiles"), age }
-    }
-
     /// Only ever the oldest files, so that what stays is one chain.
     pub fn due(&self, folder: &Folder) -> Result<Option<Pruning>> {
         if self.files.is_none() && self.age.is_none() {

@@ -11,6 +11,8 @@ use crate::discover::Activation;
 use crate::hook::DynHook;
 use crate::manifest::Manifest;
 
+type OwnSetting = fn(&Config, &mut Vec<Diagnostic>) -> Option<Manifest>;
+
 /// A native hook before it has its settings.
 pub struct Builtin {
     pub name: &'static str,
@@ -19,8 +21,8 @@ pub struct Builtin {
     pub build: fn(&mut Settings) -> Arc<dyn DynHook>,
     /// How the config's hook entries switch it on.
     pub activation: Activation,
-    /// Whether a setting outside its entry switches it on. It adds what is wrong with that setting.
-    pub has_own_setting: Option<fn(&Config, &mut Vec<Diagnostic>) -> bool>,
+    /// Its manifest, if a setting outside its entry switches it on. It adds what is wrong with that setting.
+    pub by_own_setting: Option<OwnSetting>,
     /// It does less where nobody is the owner, so `init` and `status` say how to name one.
     pub needs_owner: bool,
     /// What `info` shows besides its manual, for the agent with this id.
@@ -39,7 +41,7 @@ impl Builtin {
             manual,
             build,
             activation,
-            has_own_setting: None,
+            by_own_setting: None,
             needs_owner: false,
             info: None,
             status: None,

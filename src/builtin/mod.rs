@@ -25,12 +25,12 @@ pub(crate) mod session_memory;
 
 pub use boot_md::{BootMd, BootMdSettings, BootMode};
 pub use bootstrap_extra_files::{BootstrapExtraFiles, BootstrapExtraFilesSettings};
-pub use command_logger::CommandLogger;
+pub use command_logger::{CommandLogger, CommandLoggerSettings};
 pub use compact_guardian::{CompactGuardian, CompactGuardianSettings};
 pub use compaction_notifier::{CompactionNotifier, Language};
 pub(crate) use declaration::Builtin;
 pub use declaration::{Details, Table};
-pub use require_confirmation::RequireConfirmation;
+pub use require_confirmation::{RequireConfirmation, RequireConfirmationSettings};
 pub use session_memory::{SessionMemory, SessionMemorySettings};
 
 /// Every native hook, in the order in which they are listed.
@@ -43,11 +43,6 @@ pub(crate) static ALL: [&Builtin; 7] = [
     &session_memory::BUILTIN,
     &require_confirmation::BUILTIN,
 ];
-
-/// The hooks that an operator picks from.
-pub(crate) fn offered() -> impl Iterator<Item = &'static Builtin> {
-    ALL.into_iter().filter(|builtin| builtin.activation != crate::discover::Activation::OwnSetting)
-}
 
 /// The declaration of a hook, if it is a native one.
 pub(crate) fn behind(found: &crate::discover::Found) -> Option<&'static Builtin> {

@@ -8,6 +8,7 @@ mod completions;
 mod demo;
 mod emit;
 mod global;
+mod guard;
 mod guardian;
 mod info;
 mod init;
@@ -45,7 +46,7 @@ enum Command {
     /// Undo `attach`
     Detach(attach::Options),
     /// Say whether everything is working
-    Status,
+    Status(status::Options),
     /// Play a short day through the hooks, with no set-up
     Demo,
     /// List the hooks, and whether each runs
@@ -66,6 +67,8 @@ enum Command {
     Serve(serve::Options),
     /// Review the audit log: who did what, and has it been changed?
     Audit(Box<audit::Options>),
+    /// Show which of the guard's rules a command meets, and why
+    Guard(guard::Options),
     /// Read the notes that session-memory saved
     Memory {
         #[command(subcommand)]
@@ -92,7 +95,7 @@ pub fn main() -> ExitCode {
         Command::Attach(options) => attach::attach(&global, &options),
         Command::Detach(options) => attach::detach(&global, &options),
         Command::Demo => demo::run(&global),
-        Command::Status => status::run(&global),
+        Command::Status(options) => status::run(&global, &options),
         Command::List(options) => list::run(&global, &options),
         Command::Info(options) => info::run(&global, &options),
         Command::Check(options) => check::run(&global, &options),
@@ -102,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Emit(options) => emit::run(&global, options),
         Command::Serve(options) => serve::run(&global, &options),
         Command::Audit(options) => audit::run(&global, &options),
+        Command::Guard(options) => guard::run(&global, &options),
         Command::Memory { request } => memory::run(&global, request.as_ref()),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),

@@ -9,11 +9,19 @@ use super::output;
 use crate::diagnostic::Result;
 use crate::ops::{self, HookStatus};
 
-pub fn run(global: &Global) -> Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Exit with 1 if there is any problem
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let status = ops::status(&global.installation()?)?;
+    let code = if options.strict && !status.problems.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
     if global.json {
         output::json(&status);
-        return Ok(ExitCode::SUCCESS);
+        return Ok(code);
     }
     output::say(format!("Attached: {}", if status.attached { "yes" } else { "no" }));
     match &status.gateway {
@@ -36,7 +44,7 @@ pub fn run(global: &Global) -> Result<ExitCode> {
     if status.problems.is_empty() {
         output::say("No problems.");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(code)
 }
 
 fn cells(HookStatus { name, enabled, runs_in, counts }: &HookStatus) -> Vec<String> {

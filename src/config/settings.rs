@@ -96,6 +96,13 @@ impl<'a> Settings<'a> {
         );
     }
 
+    /// Notes that one item of a list cannot be used.
+    pub fn refuse_item(&mut self, name: &str, item: &str, wanted: &str) {
+        let message = format!("has {}, which is ignored", text::quoted(&text::clip(item, 80)));
+        let problem = self.config.problem(&format!("{}.{name}", self.location), message);
+        self.problems.push(problem.fix(format!("it must be {wanted}")));
+    }
+
     /// The wrong values. With `only_ours`, also each setting that nothing has read; without it the
     /// hook may have settings of its own, so only near misses of ours count.
     pub fn problems(mut self, only_ours: bool) -> Vec<Diagnostic> {

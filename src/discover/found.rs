@@ -49,8 +49,6 @@ pub enum Activation {
     ByNameOnceAttached,
     /// An entry.
     ByName,
-    /// A setting of its own. It is listed only while that is set.
-    OwnSetting,
 }
 
 #[derive(Clone, Debug, PartialEq)]

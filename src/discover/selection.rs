@@ -85,7 +85,7 @@ impl Selection {
             // A guard that has lost a file is still on.
             Activation::Selected => hook.is_partial() && hook.intended_stages.is_empty(),
             Activation::ByNameOnceAttached => config.is_attached,
-            Activation::ByName | Activation::OwnSetting => true,
+            Activation::ByName => true,
         };
         match hook.source {
             _ if switch(entry) == Some(false) => Some("disabled in config"),

@@ -80,6 +80,7 @@ async fn run_one(slot: &Slot, event: &mut Event, cx: &Context) -> (HookRun, Flow
 
 /// A hook edits the context and adds text. What the event is, and whose, is not for it to change.
 fn keep_edits(event: &mut Event, draft: Event, hook: &str) {
+    event.raised = draft.raised;
     event.context = draft.context;
     event.messages = draft.messages;
     event.injections = draft.injections;

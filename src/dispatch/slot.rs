@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 
 use super::breaker::Breaker;
-use crate::event::{Event, Stage};
+use crate::event::{Event, Stage, is_our_own};
 use crate::hook::{Context, DynHook, Flow, HookError, Observation};
 use crate::manifest::Manifest;
 use crate::report::Status;
@@ -53,7 +53,7 @@ impl Slot {
     }
 
     pub fn listens_to(&self, event: &Event) -> bool {
-        self.manifest().listens_to(event) && (!self.policy.stages_only || event.stage().is_some())
+        self.manifest().listens_to(event) && (!self.policy.stages_only || is_our_own(&event.key()))
     }
 
     /// Whether its failure blocks this event. A hook that only answers a chat command guards nothing.

@@ -47,6 +47,8 @@ pub struct Event {
     /// The message was held, and its sender has said yes.
     #[serde(skip)]
     pub(crate) confirmed: bool,
+    #[serde(skip)]
+    pub(crate) raised: Vec<Event>,
 }
 
 /// An event as hosts write it: any field but `type` may be absent or `null`.
@@ -109,7 +111,14 @@ impl Event {
             warnings: Vec::new(),
             conversation: None,
             confirmed: false,
+            raised: Vec::new(),
         }
+    }
+
+    /// Has the runtime dispatch `event` once this one's hooks have run, in the same session and with
+    /// the same sender. What its own hooks raise is dropped.
+    pub fn raise(&mut self, event: Event) {
+        self.raised.push(event);
     }
 
     /// Adds a context field.

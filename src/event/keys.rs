@@ -27,6 +27,14 @@ pub const EVENTS: [&str; 15] = [
     "message:sent",
 ];
 
+/// The audit log's own events. No host's hook loader knows them.
+const AUDIT_EVENTS: [&str; 3] = ["audit:finding", "audit:scan", "audit:daily"];
+
+/// Whether only clawhooks delivers this event: a stage, or one of the audit log's.
+pub fn is_our_own(key: &str) -> bool {
+    Stage::from_key(key).is_some() || key.starts_with("audit:")
+}
+
 /// A point in a turn at which hooks may change what happens next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -94,7 +102,7 @@ impl Stage {
 }
 
 fn known() -> impl Iterator<Item = &'static str> {
-    EVENTS.into_iter().chain(FAMILIES).chain(Stage::ALL.map(Stage::key))
+    EVENTS.into_iter().chain(FAMILIES).chain(AUDIT_EVENTS).chain(Stage::ALL.map(Stage::key))
 }
 
 /// Whether a hook that subscribes to `key` can ever fire without a custom emitter.

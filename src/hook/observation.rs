@@ -23,4 +23,6 @@ pub enum Decision {
     Cancelled,
     /// Nobody answered in time.
     Expired,
+    /// The host had nobody to ask, so the call was refused.
+    Unasked,
 }

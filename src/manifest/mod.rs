@@ -167,7 +167,9 @@ impl Manifest {
 
     /// Whether the hook subscribes to the event's whole family.
     pub(crate) fn listens_to_family(&self, event: &Event) -> bool {
-        self.events.iter().any(|key| *key == event.kind || (key == event::EVERY_EVENT && event.stage().is_none()))
+        self.events
+            .iter()
+            .any(|key| *key == event.kind || (key == event::EVERY_EVENT && !event::is_our_own(&event.key())))
     }
 
     /// Whether the hook subscribes to the event.

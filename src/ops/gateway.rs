@@ -1,6 +1,7 @@
 //! Attaches to an OpenClaw gateway, and serves its plugin.
 
 use super::installation::Installation;
+use super::journal;
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::discover::Source;
@@ -37,7 +38,8 @@ pub fn plan_attach(places: &Places) -> Result<AttachPlan> {
 
 /// Installs the plugin and the shims, and switches the plugin on.
 pub fn attach(places: &Places) -> Result<()> {
-    Plan::new(Editor::open(places)?)?.apply()
+    Plan::new(Editor::open(places)?)?.apply()?;
+    journal::add(Editor::preview(places)?.config(), "attach", Some(("host", "openclaw".into())))
 }
 
 /// Undoes [`attach`].
@@ -50,7 +52,12 @@ pub fn detach(places: &Places, dry_run: bool) -> Result<Detached> {
             stopped.push(found.name().into());
         }
     }
-    Ok(Detached { changes: attach::detach(editor, dry_run)?, stopped })
+    let config = editor.config().clone();
+    let changes = attach::detach(editor, dry_run)?;
+    if !dry_run && !changes.is_empty() {
+        journal::add(&config, "detach", Some(("host", "openclaw".into())))?;
+    }
+    Ok(Detached { changes, stopped })
 }
 
 /// Runs `serve` for the plugin of this build, until the gateway closes the pipe.

@@ -103,5 +103,5 @@ pub fn list(installation: &Installation) -> Listing {
 
 /// The native hooks that an operator picks from.
 pub fn bundled() -> Vec<Manifest> {
-    builtin::offered().map(|builtin| builtin.manifest()).collect()
+    builtin::ALL.into_iter().map(|builtin| builtin.manifest()).collect()
 }

@@ -15,6 +15,7 @@
 mod check;
 mod emit;
 pub mod gateway;
+mod guard;
 pub mod guardian;
 mod info;
 mod installation;
@@ -27,6 +28,7 @@ mod switch;
 
 pub use check::{Check, check};
 pub use emit::{Emit, Emitted, emit};
+pub use guard::{Explanation, explain_command};
 pub use info::{HookInfo, info};
 pub use installation::Installation;
 pub use list::{HookSummary, Listing, bundled, list};

@@ -125,9 +125,8 @@ impl Switchboard {
     }
 
     fn set(&mut self, found: &Found, enabled: bool) -> Result<()> {
-        if found.source == Source::Config && builtin::behind(found).is_some() {
-            let problem = Diagnostic::new(format!("`{}` is on while it has keywords", found.name()));
-            return Err(problem.fix("edit `security.requireConfirmation` in the config"));
+        if !enabled && found.source == Source::Config && builtin::behind(found).is_some() {
+            self.notes.push("Its keywords are off too. To keep only those, remove `enabled` from its entry.".into());
         }
         let was_open = Selection::of(self.editor.config()) == Selection::Open;
         self.editor.set(&found.setting_path("enabled"), enabled)?;

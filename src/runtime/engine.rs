@@ -76,6 +76,7 @@ impl Runtime {
             }
             self.holds.ask(asked, &mut report, &generation).await;
         }
+        self.dispatch_raised(&generation, &mut event, &mut report).await;
         self.tell_error_hooks(&generation, &event, &mut report).await;
         if !generation.is_dry_run
             && let Err(problem) = pending::exchange(&mut event, &generation).await
@@ -106,6 +107,16 @@ impl Runtime {
             self.health.record(event, &report, &generation.cx);
         }
         report
+    }
+
+    async fn dispatch_raised(&self, generation: &Generation, cause: &mut Event, report: &mut Report) {
+        for mut event in std::mem::take(&mut cause.raised) {
+            errors::carry_origin(cause, &mut event);
+            let told = self.run_hooks(generation, &mut event).await;
+            report.hooks.extend(told.hooks);
+            report.warnings.extend(told.warnings);
+            report.messages.extend(told.messages.into_iter().chain(event.messages));
+        }
     }
 
     /// Hosts report a model's errors. Those of tools and hooks are seen here.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::builtin;
 use crate::config::Config;
-use crate::discover::{Activation, Found, Inventory, Scan, Source, guards, stage_scripts};
+use crate::discover::{Found, Inventory, Scan, Source, guards, stage_scripts};
 
 /// Every hook, with the workspace hooks of this agent.
 pub fn inventory(config: &Config, agent_id: &str) -> Inventory {
@@ -21,11 +21,10 @@ pub(super) fn complete(config: &Config, workspace: &Path, mut scan: Scan) -> Inv
     }
     let (mut bundled, mut configured) = (Vec::new(), stage_scripts(config));
     for builtin in builtin::ALL {
-        let found = |source| Found { activation: builtin.activation, ..Found::new(builtin.manifest(), source) };
-        if builtin.has_own_setting.is_some_and(|is_set| is_set(config, &mut scan.problems)) {
-            configured.push(found(Source::Config));
-        } else if builtin.activation != Activation::OwnSetting {
-            bundled.push(found(Source::Bundled));
+        let found = |manifest, source| Found { activation: builtin.activation, ..Found::new(manifest, source) };
+        match builtin.by_own_setting.and_then(|manifest| manifest(config, &mut scan.problems)) {
+            Some(manifest) => configured.push(found(manifest, Source::Config)),
+            None => bundled.push(found(builtin.manifest(), Source::Bundled)),
         }
     }
     let found = bundled.into_iter().chain(scan.found).chain(configured).collect();

@@ -122,6 +122,7 @@ pub fn decision(approval: &Event) -> Decision {
     match approval.context.str("decision") {
         Some("allow-once" | "allow-always") => Decision::Confirmed,
         Some("timeout") => Decision::Expired,
+        Some("cancelled") => Decision::Unasked,
         _ => Decision::Cancelled,
     }
 }

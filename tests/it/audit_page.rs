@@ -39,7 +39,7 @@ fn the_page_tells_the_state_of_the_chain() {
 /// Uses the controls as a reader would, and leaves what it saw in the page.
 const READER: &str = r##"<script type="module">
   const find = (selector) => document.querySelector(selector);
-  const visible = () => [...document.querySelectorAll("#records tbody tr")].filter((row) => row.offsetHeight);
+  const visible = () => [...document.querySelectorAll("#records li")].filter((row) => row.offsetHeight);
   const using = (selector, property, value) => {
     const control = find(selector), before = control[property];
     const set = (to) => { control[property] = to; control.dispatchEvent(new Event("input")); };
@@ -49,13 +49,18 @@ const READER: &str = r##"<script type="module">
     return count;
   };
   const seen = {
-    title: document.title, images: document.images.length, newest: visible()[0].cells[2].textContent,
-    findings: document.querySelectorAll("#findings article").length,
+    title: document.title, images: document.images.length, hostile: find(".turn:nth-of-type(2) .who").textContent,
+    findings: document.querySelectorAll("article").length,
     words: using("#words", "value", "陌生人 READ"), action: using("#action", "value", "block"),
     trouble: using("#trouble", "checked", true),
   };
   find('[data-start="2026-03-21 03:00"]').click();
   seen.bar = visible().length;
+  find("#findings [data-finding]").click();
+  seen.behindFinding = visible().length;
+  seen.deadLinks = [...document.links].filter((link) => !find(link.hash)).length;
+  document.body.style.width = "340px";
+  seen.overflows = document.body.scrollWidth > document.body.clientWidth;
   document.body.textContent = "seen:" + [...new TextEncoder().encode(JSON.stringify(seen))].join();
 </script>"##;
 
@@ -66,17 +71,18 @@ fn chromium_filters_the_table_and_shows_logged_text_as_text() {
     let path = state.write("page.html", page + READER);
     let mut chromium = Command::new("chromium");
     chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"]);
+    chromium.arg("--window-size=500,800");
     chromium.args(["--disable-background-networking", "--disable-component-update"]);
     // It refuses to start as root with its sandbox on.
     chromium.args((path.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
     let output = chromium.arg(format!("--user-data-dir={}", state.path("profile").display())).arg(path).output();
     let dom = String::from_utf8(output.expect("chromium starts").stdout).unwrap();
-    let bytes = dom.split_once("<body>seen:").expect("the reader ran").1.split('<').next().unwrap().trim().split(',');
+    let bytes = dom.split_once(">seen:").expect("the reader ran").1.split('<').next().unwrap().trim().split(',');
     let seen: Value = serde_json::from_slice(&bytes.map(|byte| byte.parse().unwrap()).collect::<Vec<u8>>()).unwrap();
 
     let stats = state.json(&["audit", "stats", "--since", "2026-03-15"]);
     let trouble = stats["failures"].as_u64().unwrap() + stats["denials"].as_u64().unwrap();
-    let expected = json!({"title": "Audit review", "images": 0, "newest": HOSTILE, "findings": 8, "words": 2,
-        "action": 6, "trouble": trouble, "bar": 1});
+    let expected = json!({"title": "Audit review", "images": 0, "hostile": format!("{HOSTILE} on {HOSTILE}"), "findings": 8, "words": 2,
+        "action": 6, "trouble": trouble, "bar": 1, "behindFinding": 1, "deadLinks": 0, "overflows": false});
     assert_eq!(seen, expected);
 }

@@ -111,7 +111,8 @@ fn the_table_has_the_newest_records_in_local_time() {
     let output = state.command(&["audit"]).env("TZ", "CST-8").output().unwrap();
     let table = String::from_utf8(output.stdout).unwrap();
     assert_eq!(table.lines().count(), 21);
-    assert!(table.lines().last().unwrap().starts_with("2026-03-01 08:29:00  tool_call"), "{table}");
+    let last: Vec<_> = table.lines().last().unwrap().split_whitespace().collect();
+    assert_eq!(last.join(" "), "2026-03-01 08:29:00 1001 on telegram Ran read");
     assert!(State::new().ok(&["audit"]).contains("clawhooks enable command-logger"));
 }
 
@@ -174,7 +175,7 @@ fn each_unusual_thing_is_found_with_its_evidence() {
     assert_eq!(each(&findings[0]["evidence"]["examples"], "senderId"), ["陌生人", "陌生人"]);
     assert_eq!(findings[2]["evidence"]["senders"][0]["name"], "1002");
     assert_eq!(findings[4]["evidence"]["records"], 6);
-    assert!(state.ok(&["audit", "stats"]).contains("2026-03-21 03:00:00  tool_call"));
+    assert!(state.ok(&["audit", "stats"]).contains("2026-03-21 03:00:00  1001 on telegram  Ran read"));
 
     let filtered = state.json(&["audit", "stats", "--sender", "陌生人"]);
     assert_eq!((each(&filtered["findings"], "kind"), &filtered["records"]), (vec!["new-sender"], &json!(2)));
@@ -186,4 +187,44 @@ fn each_unusual_thing_is_found_with_its_evidence() {
     let recent = state.json(&["audit", "stats", "--since", "2026-03-20"]);
     assert_eq!(each(&recent["findings"], "kind"), kinds[4..]);
     assert_eq!(each(&recent["days"], "name"), ["2026-03-20", "2026-03-21"]);
+}
+
+fn shell(minute: i64, command: &str) -> Value {
+    call(minute, json!({"tool": "exec", "args": {"command": command}, "seq": minute}))
+}
+
+#[test]
+fn released_records_show_their_risks_and_files() {
+    let patch = "*** Begin Patch\n*** Update File: AGENTS.md\n*** Delete File: old.md\n*** End Patch";
+    let mut records = eventful();
+    records.extend([
+        shell(21 * DAY + 600, "rm -rf node_modules"),
+        shell(21 * DAY + 601, "cd shop && git push --force; date >> notes.md"),
+        call(21 * DAY + 602, json!({"tool": "apply_patch", "args": {"input": patch}, "senderId": "1002"})),
+        call(21 * DAY + 603, json!({"tool": "write", "args": {"path": "SOUL.md"}, "outcome": "error"})),
+    ]);
+    let state = state_with(&records);
+    let findings = state.json(&["audit", "stats", "--since", "2026-03-22"])["findings"].take();
+    assert_eq!(each(&findings, "name"), ["git-force-push", "file-delete", "AGENTS.md", "apply_patch"]);
+    let text = state.ok(&["audit", "stats"]);
+    assert!(text.find("Risky call").unwrap() < text.find("First-seen").unwrap());
+    assert!(text.rsplit("\n\n").next().unwrap().contains("quiet hour"), "{text}");
+
+    let files = |filter: &[&str]| -> Vec<String> {
+        let lines = state.ok(&[&["audit", "files", "--json"], filter].concat());
+        let changes = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        changes.map(|it| format!("{} {}", it["change"], it["path"]).replace('"', "")).collect()
+    };
+    assert_eq!(files(&[]), ["deleted node_modules", "written shop/notes.md", "written AGENTS.md", "deleted old.md"]);
+    assert_eq!(files(&["--sender", "1002", "-n", "1"]), ["deleted old.md"]);
+}
+
+#[test]
+fn without_turn_ids_a_story_ends_at_a_pause() {
+    let other_session = call(31, json!({"sessionKey": "agent:ops:main"}));
+    let state =
+        state_with(&[shell(1, "a"), shell(30, "b"), other_session, shell(32, "c"), shell(33, "d"), shell(60, "e")]);
+    let turn = state.json(&["audit", "show", "32"])["turn"].take();
+    assert_eq!(turn, json!([shell(30, "b"), shell(32, "c"), shell(33, "d")]));
+    assert!(state.error(&["audit", "show", "3"]).contains("no record has the number 3"));
 }

@@ -1,6 +1,6 @@
 //! `clawhooks audit verify`
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::audit_log::{FOREIGN, LOG, append, log_commands, logging};
@@ -121,4 +121,34 @@ fn a_log_as_an_editor_saves_it_reads_the_same_or_gets_the_cause_named() {
 
     state.write(LOG, format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert!(state.error(&["audit"]).contains("UTF-16"));
+}
+
+#[test]
+fn plain_audit_points_to_verify_after_an_edit() {
+    let state = logging(json!({}));
+    let warns = || state.run(&["audit"]).stderr.contains("audit verify");
+    log_commands(&state, 3);
+    assert!(!warns() && !warns());
+    state.write(LOG, state.read(LOG).replacen("new", "old", 1));
+    log_commands(&state, 1);
+    assert!(warns() && warns());
+    state.write(LOG, state.read(LOG).replacen("old", "new", 1));
+    assert!(!warns());
+}
+
+#[test]
+fn in_a_large_log_new_records_and_edits_are_both_checked() {
+    let state = logging(json!({}));
+    let warns = || state.run(&["audit"]).stderr.contains("audit verify");
+    log_commands(&state, 1);
+    append(&state, "\n".repeat(9 << 20));
+    assert!(!warns());
+    let checked_at =
+        || serde_json::from_str::<Value>(&state.read("clawhooks/audit-checked.json")).unwrap()["fullyCheckedAt"].take();
+    let first = checked_at();
+    log_commands(&state, 1);
+    assert!(!warns());
+    assert_eq!(checked_at(), first, "only the addition was read");
+    state.write(LOG, state.read(LOG).replacen("new", "old", 1));
+    assert!(warns());
 }

@@ -11,13 +11,19 @@ use crate::audit::chain::{Link, Recovery, Sealed};
 /// Beyond this many, breaks are only counted.
 const MAX_KEPT: usize = 1000;
 
+/// What happened to a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum BreakKind {
+    /// It is not as it was written.
     Changed,
+    /// It is gone.
     Removed,
+    /// It stands twice.
     Repeated,
+    /// It is out of order.
     Moved,
+    /// A line poses as a record.
     Inserted,
     /// The end of the log is not the one that was kept.
     Head,
@@ -26,14 +32,14 @@ pub enum Kind {
 }
 
 pub struct Break {
-    pub kind: Kind,
+    pub kind: BreakKind,
     pub record: Option<u64>,
     pub place: Place,
     pub message: String,
 }
 
 impl Break {
-    pub fn of(kind: Kind, record: u64, place: Place, what: &str) -> Self {
+    pub fn of(kind: BreakKind, record: u64, place: Place, what: &str) -> Self {
         Self { kind, record: Some(record), place, message: format!("record {record} {what}") }
     }
 }
@@ -68,8 +74,8 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new() -> Self {
-        Self { last: Link::START, last_place: Place::default(), suspects: Vec::new(), signs: Vec::new(), uncounted: 0 }
+    pub fn after(last: Link) -> Self {
+        Self { last, last_place: Place::default(), suspects: Vec::new(), signs: Vec::new(), uncounted: 0 }
     }
 
     pub fn damaged(&mut self, place: Place, flaw: Option<Flaw>) {
@@ -87,15 +93,16 @@ impl Walk {
         }
         if seq - 1 == self.last.seq && sealed.prev != self.last.hash {
             self.report(match self.last.seq {
-                0 => Break::of(Kind::Changed, seq, place, "was rewritten: it does not start a chain"),
+                0 => Break::of(BreakKind::Changed, seq, place, "was rewritten: it does not start a chain"),
                 last => {
                     let what = format!("was rewritten, or record {seq} was: their hashes do not join");
-                    Break::of(Kind::Changed, last, self.last_place, &what)
+                    Break::of(BreakKind::Changed, last, self.last_place, &what)
                 }
             });
         }
         self.reach(seq, place, sealed.recovered == Some(Recovery::TornLine));
-        (self.last, self.last_place) = (sealed.link, place);
+        self.last = sealed.link;
+        self.last_place = place;
     }
 
     pub fn report(&mut self, found: Break) {
@@ -130,14 +137,15 @@ impl Walk {
                 let (lowest, at, count) = gap.found.unwrap_or((seq, place, 0));
                 gap.found = Some(if seq < lowest { (seq, place, count + 1) } else { (lowest, at, count + 1) });
             }
-            None => self.report(Break::of(Kind::Repeated, seq, place, "is repeated")),
+            None => self.report(Break::of(BreakKind::Repeated, seq, place, "is repeated")),
         }
     }
 
     fn keep(&mut self, sign: Sign) {
-        match self.signs.len() {
-            ..MAX_KEPT => self.signs.push(sign),
-            _ => self.uncounted += 1,
+        if self.signs.len() < MAX_KEPT {
+            self.signs.push(sign);
+        } else {
+            self.uncounted += 1;
         }
     }
 }
@@ -148,10 +156,11 @@ impl Gap {
         if missing.start == 1 {
             missing.start = pruned.saturating_add(1).min(missing.end);
         }
-        let (mut breaks, mut absent) = (Vec::new(), missing.end - missing.start);
+        let mut breaks = Vec::new();
+        let mut absent = missing.end - missing.start;
         if let Some((lowest, at, count)) = found {
             let what = format!("was moved, or record {} was: they are out of order", missing.end);
-            breaks.push(Break::of(Kind::Moved, lowest, at, &what));
+            breaks.push(Break::of(BreakKind::Moved, lowest, at, &what));
             absent = absent.saturating_sub(count);
             missing.start += if lowest == missing.start { count } else { 0 };
         }
@@ -160,23 +169,24 @@ impl Gap {
             && absent == 1
             && suspects.iter().all(|(_, flaw)| flaw.is_some())
         {
-            breaks.push(Break::of(Kind::Torn, missing.start, at, "is lost: its line is torn, as by a power cut"));
+            breaks.push(Break::of(BreakKind::Torn, missing.start, at, "is lost: its line is torn, as by a power cut"));
             return breaks;
         }
         suspects.sort_by_key(|(_, flaw)| flaw.is_some());
         for (at, flaw) in suspects {
             if absent > 0 {
-                breaks.push(Break::of(Kind::Changed, missing.start, at, "was changed"));
-                (absent, missing.start) = (absent - 1, missing.start + 1);
+                breaks.push(Break::of(BreakKind::Changed, missing.start, at, "was changed"));
+                absent -= 1;
+                missing.start += 1;
             } else if flaw.is_none() {
                 let message = "this line poses as a record of the chain, and its hash is wrong".into();
-                breaks.push(Break { kind: Kind::Inserted, record: None, place: at, message });
+                breaks.push(Break { kind: BreakKind::Inserted, record: None, place: at, message });
             }
         }
         if absent > 0 {
             let others = format!("was removed, and {} more up to record {}", absent - 1, missing.end - 1);
             breaks.push(Break::of(
-                Kind::Removed,
+                BreakKind::Removed,
                 missing.start,
                 place,
                 if absent > 1 { &others } else { "was removed" },

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, Datelike, Local, Utc};
 use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::scan::Line;
 use super::snapshot::Place;
-use crate::audit::chain::{self, MAX_LINE_BYTES};
+use crate::audit::chain::MAX_LINE_BYTES;
 use crate::audit::record::is_plain;
 use crate::event::{agent_of, time_of};
 use crate::{json, text};
@@ -18,8 +18,7 @@ use crate::{json, text};
 pub const LINE_START: &[u8] = br#"{"timestamp":""#;
 /// The outcomes that are failures.
 pub const FAILED: [&str; 3] = ["error", "failed", "timeout"];
-const DENIED: [&str; 3] = ["block", "cancel", "expire"];
-const COLUMNS: [&str; 7] = ["timestamp", "action", "sessionKey", "senderId", "source", "tool", "outcome"];
+const DENIED: [&str; 4] = ["block", "cancel", "expire", "unasked"];
 const SEAL_FIELDS: [&str; 4] = ["v", "seq", "prev", "hash"];
 
 /// A field of any type, decoded only if it is looked at.
@@ -43,32 +42,69 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The value as JSON, if the record has the field.
     pub fn json(self) -> Option<&'a str> {
         self.0
     }
+
+    pub(super) fn strings(self) -> Vec<String> {
+        self.0.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default()
+    }
 }
 
+/// One record. `docs/audit.md` describes the fields.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Entry<'a> {
     #[serde(skip)]
     line: &'a str,
     #[serde(skip)]
-    is_plain: bool,
-    #[serde(skip)]
     pub(super) place: Place,
+    /// When it happened.
     #[serde(skip)]
     pub time: DateTime<Utc>,
     timestamp: Field<'a>,
+    /// What happened.
     pub action: Field<'a>,
+    /// In which session.
     pub session_key: Field<'a>,
+    /// Whose request led to it.
     pub sender_id: Field<'a>,
+    /// The channel.
     pub source: Field<'a>,
     agent_id: Field<'a>,
+    /// The tool, if it is about a call.
     pub tool: Field<'a>,
+    /// How a call or hook ended.
     pub outcome: Field<'a>,
+    /// Its number in the chain.
     pub seq: Field<'a>,
+    pub(super) turn_id: Field<'a>,
+    pub(super) parent_session_key: Field<'a>,
+    pub(super) call_id: Field<'a>,
+    was_refused: Field<'a>,
+    pub(super) args: Field<'a>,
+    pub(super) risks: Field<'a>,
+    pub(super) wrote: Field<'a>,
+    pub(super) deleted: Field<'a>,
     hash: Field<'a>,
+}
+
+/// A record's line, kept. It serializes as the record.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct StoredEntry(String);
+
+impl StoredEntry {
+    /// The record.
+    pub fn entry(&self) -> Entry<'_> {
+        Entry::parse(self.0.as_bytes()).unwrap_or_default()
+    }
+}
+
+impl Serialize for StoredEntry {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<&RawValue>(&self.0).map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
 }
 
 /// Why a line is not a record.
@@ -113,8 +149,7 @@ impl<'a> Entry<'a> {
         }
         let flaw = |other| if is_torn(bytes) { Flaw::Torn } else { other };
         let line = str::from_utf8(bytes).map_err(|_| flaw(Flaw::NotUtf8))?;
-        let entry = Self::split_command(line).or_else(|| serde_json::from_str(line).ok());
-        let entry = entry.ok_or_else(|| flaw(Flaw::NotRecord))?;
+        let entry: Self = serde_json::from_str(line).map_err(|_| flaw(Flaw::NotRecord))?;
         let time = DateTime::parse_from_rfc3339(&entry.timestamp.text()).ok().map(|time| time.to_utc());
         let time = time.or_else(|| time_of(&json::parse(entry.timestamp.json()?).ok()?));
         let is_record = line.starts_with('{') && entry.action.0.is_some();
@@ -125,29 +160,9 @@ impl<'a> Entry<'a> {
         })
     }
 
-    /// Reads a command as the loggers write it, several times faster than a JSON parser does.
-    fn split_command(line: &'a str) -> Option<Self> {
-        let (mut rest, mut entry) = (line, Self { is_plain: true, ..Self::default() });
-        let mut string_after = |key: &str| {
-            let value = rest.strip_prefix(key).filter(|value| value.starts_with('"'))?;
-            let (string, after) = value.split_at(2 + memchr::memchr(b'"', &value.as_bytes()[1..])?);
-            rest = after;
-            Some(Field(Some(string)))
-        };
-        entry.timestamp = string_after(r#"{"timestamp":"#)?;
-        entry.action = string_after(r#","action":"#).filter(|action| action.0 != Some(r#""tool_call""#))?;
-        entry.session_key = string_after(r#","sessionKey":"#)?;
-        entry.sender_id = string_after(r#","senderId":"#)?;
-        entry.source = string_after(r#","source":"#)?;
-        if rest != "}" {
-            entry.seq = Field(Some(chain::seq_of_seal(rest.as_bytes())?));
-        }
-        (is_plain(line.as_bytes()) && memchr::memchr(b'\\', line.as_bytes()).is_none()).then_some(entry)
-    }
-
     /// The record's line, in a form that cannot drive a terminal.
     pub fn json(&self) -> Cow<'a, str> {
-        if self.is_plain || is_plain(self.line.as_bytes()) {
+        if is_plain(self.line.as_bytes()) {
             return self.line.into();
         }
         // In valid JSON these two can only stand between values, where an escape may not.
@@ -161,6 +176,7 @@ impl<'a> Entry<'a> {
         fields
     }
 
+    /// The agent whose record it is.
     pub fn agent(&self) -> Cow<'a, str> {
         match self.agent_id.0 {
             Some(_) => self.agent_id.text(),
@@ -175,26 +191,16 @@ impl<'a> Entry<'a> {
 
     /// Whether a guard blocked something, or asked and got no yes.
     pub fn is_denial(&self) -> bool {
-        DENIED.contains(&&*self.action.text())
+        // Such a call was counted when it was refused.
+        DENIED.contains(&&*self.action.text()) && self.was_refused.0.is_none()
     }
 
-    /// What the five fields, the tool and the outcome leave unsaid, for people.
-    pub fn details(&self) -> String {
-        let mut fields = self.fields();
-        let (args, duration) = (fields.shift_remove("args"), fields.shift_remove("durationMs"));
-        fields.retain(|name, _| !COLUMNS.contains(&name.as_str()));
-        let spell = |(name, field): (String, Field)| format!("{name}={}", field.text());
-        let mut details: Vec<_> = duration.iter().map(|duration| format!("{}ms", duration.text())).collect();
-        details.extend(fields.into_iter().map(spell));
-        // Arguments come last, behind a mark, so that they can neither pose as our fields nor crowd them out.
-        if let Some(args) = args.and_then(Field::json).filter(|args| *args != "{}") {
-            let members = serde_json::from_str::<IndexMap<String, Field>>(args);
-            let spelled = members.map(|members| members.into_iter().map(spell).collect::<Vec<_>>().join(" "));
-            details.push(format!("args: {}", spelled.as_deref().unwrap_or(args)));
-        }
-        details.join("  ")
+    /// A copy that outlives the search.
+    pub fn stored(&self) -> StoredEntry {
+        StoredEntry(self.json().into())
     }
 
+    /// As `2027-01-31 14:00:00`.
     pub fn local_time(&self) -> String {
         self.time.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S").to_string()
     }

@@ -4,41 +4,23 @@ use std::collections::HashMap;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use chrono::{DateTime, TimeDelta, Utc};
-use serde::Serialize;
-use serde_json::value::RawValue;
 
-use super::entry::Entry;
-use super::findings::{Finding, Kind};
+use super::entry::{Entry, StoredEntry};
+use super::finding::{Evidence, Finding};
 use super::search::Search;
 use super::snapshot::Block;
-use super::tally::{Counts, NameCounts, Names, Seen};
+use super::tally::{Counts, Names, Seen};
 use crate::diagnostic::Result;
 
 const EXAMPLES: usize = 3;
 const TOP_NAMES: usize = 3;
-
-#[derive(Default, Serialize)]
-pub struct Evidence {
-    pub records: usize,
-    /// Who and what most of them are from.
-    pub senders: Vec<NameCounts>,
-    pub tools: Vec<NameCounts>,
-    /// The first few records.
-    pub examples: Vec<Box<RawValue>>,
-}
-
-impl Evidence {
-    pub fn example_entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        self.examples.iter().filter_map(|json| Entry::parse(json.get().as_bytes()).ok())
-    }
-}
 
 #[derive(Default)]
 struct Gathered {
     records: usize,
     senders: Names,
     tools: Names,
-    examples: Vec<Box<RawValue>>,
+    examples: Vec<StoredEntry>,
 }
 
 impl Gathered {
@@ -48,7 +30,7 @@ impl Gathered {
         self.senders.add(&entry.sender_id.text(), seen);
         self.tools.add(&entry.tool.text(), seen);
         if self.examples.len() < EXAMPLES {
-            self.examples.extend(RawValue::from_string(entry.json().into()).ok());
+            self.examples.push(entry.stored());
         }
     }
 
@@ -74,11 +56,16 @@ pub(super) fn gather(
     let blocks: Vec<_> = spans.iter().filter(|(_, span)| is_needed(span)).map(|(block, _)| *block).collect();
     let mut all: Vec<_> = findings.iter().map(|_| Gathered::default()).collect();
     let fold = |gathered: &mut HashMap<usize, Gathered>, entry: &Entry| {
-        let supported = findings.iter().enumerate().filter(|(_, finding)| supports(entry, finding));
-        supported.for_each(|(index, _)| gathered.entry(index).or_default().add(entry));
+        for (index, finding) in findings.iter().enumerate() {
+            if finding.rests_on(entry) {
+                gathered.entry(index).or_default().add(entry);
+            }
+        }
     };
     search.each(&blocks, fold, |_, gathered| {
-        gathered.into_iter().for_each(|(index, more)| all[index].merge(more));
+        for (index, more) in gathered {
+            all[index].merge(more);
+        }
         ControlFlow::Continue(())
     })?;
     for (finding, Gathered { records, senders, tools, examples }) in findings.iter_mut().zip(all) {
@@ -86,15 +73,4 @@ pub(super) fn gather(
         finding.evidence = Evidence { records, senders: top(senders), tools: top(tools), examples };
     }
     Ok(())
-}
-
-fn supports(entry: &Entry, finding: &Finding) -> bool {
-    finding.period.contains(&entry.time)
-        && match finding.kind {
-            Kind::NewSender => finding.name.as_deref() == Some(&entry.sender_id.text()),
-            Kind::NewTool => finding.name.as_deref() == Some(&entry.tool.text()),
-            Kind::RepeatedFailures => entry.is_failure(),
-            Kind::RepeatedDenials => entry.is_denial(),
-            Kind::Burst | Kind::QuietHour => true,
-        }
 }

@@ -14,14 +14,27 @@ const ISO_TIME_BYTES: usize = 24;
 /// A record must meet every condition. An empty list is no condition; of a longer one, any value will do.
 #[derive(Clone, Default, PartialEq)]
 pub struct Filter {
+    /// From this time.
     pub since: Option<DateTime<Utc>>,
+    /// Up to this time.
     pub until: Option<DateTime<Utc>>,
+    /// Such as `tool_call`.
     pub actions: Vec<String>,
+    /// Session keys.
     pub sessions: Vec<String>,
+    /// Agent ids.
     pub agents: Vec<String>,
+    /// Sender ids.
     pub senders: Vec<String>,
+    /// Channels.
     pub sources: Vec<String>,
+    /// Tool names.
     pub tools: Vec<String>,
+    /// Turn ids.
+    pub turns: Vec<String>,
+    /// A record's number.
+    pub seq: Option<u64>,
+    /// Only calls and hooks that failed.
     pub failed: bool,
     /// Text that some value holds, in any letter case.
     pub grep: Option<String>,
@@ -51,6 +64,8 @@ impl Matcher {
         let mut needles = vec![needle(filter.grep.as_slice(), false, true)];
         needles.extend(whole.map(|values| needle(values, true, false)));
         needles.push(needle(&filter.agents, false, false));
+        needles.push(needle(&filter.turns, true, false));
+        needles.push(filter.seq.map(|seq| compile(&format!(r#""seq":\s*{seq}\b"#), false)));
         // Such times sort as text, as long as the year has four digits.
         let sortable = |time: Option<_>| time.as_ref().map(iso_time).filter(|text| text.len() == ISO_TIME_BYTES);
         Ok(Self {
@@ -88,6 +103,8 @@ impl Matcher {
             && among(&filter.senders, entry.sender_id)
             && among(&filter.sources, entry.source)
             && among(&filter.tools, entry.tool)
+            && among(&filter.turns, entry.turn_id)
+            && filter.seq.is_none_or(|seq| entry.seq.text().parse() == Ok(seq))
             && (filter.agents.is_empty() || filter.agents.iter().any(|agent| *agent == entry.agent()))
             && (!filter.failed || entry.is_failure())
             && self.grep.as_ref().is_none_or(|grep| entry.fields().values().any(|field| field_holds(*field, grep)))

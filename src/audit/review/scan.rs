@@ -58,10 +58,15 @@ pub fn scan<T: Send>(
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(rest.len());
     std::thread::scope(|scope| {
         let start = |index| {
-            let ((sender, results), work) = (sync_channel(BLOCKS_AHEAD), &work);
+            let (sender, results) = sync_channel(BLOCKS_AHEAD);
+            let work = &work;
             scope.spawn(move || {
-                let (mut reader, mut share) = (Reader::new(snapshot), rest.iter().skip(index).step_by(threads));
-                share.all(|block| sender.send(reader.read(block).map(|lines| work(&lines))).is_ok())
+                let mut reader = Reader::new(snapshot);
+                for block in rest.iter().skip(index).step_by(threads) {
+                    if sender.send(reader.read(block).map(|lines| work(&lines))).is_err() {
+                        break;
+                    }
+                }
             });
             results
         };

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::entry::{Entry, Flaw};
+use super::entry::{Entry, Flaw, StoredEntry};
 use super::filter::{Filter, Matcher};
 use super::scan::{Lines, scan};
 use super::snapshot::{Block, Place, Snapshot};
@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 /// The lines that are not records: how many, and the first few.
 #[derive(Default)]
 pub struct BadLines {
+    /// How many there are.
     pub count: usize,
     first: Vec<(Place, Flaw)>,
 }
@@ -20,7 +21,9 @@ impl BadLines {
 
     pub(super) fn add(&mut self, place: Place, flaw: Flaw) {
         self.count += 1;
-        self.first.extend((self.first.len() < Self::KEPT).then_some((place, flaw)));
+        if self.first.len() < Self::KEPT {
+            self.first.push((place, flaw));
+        }
     }
 
     fn merge(&mut self, other: Self) {
@@ -37,6 +40,7 @@ impl BadLines {
     }
 }
 
+/// A filter over one state of the log.
 pub struct Search<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) matcher: Matcher,
@@ -45,6 +49,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// `progress` is told of each block that has been read.
     pub fn new(snapshot: &'a Snapshot, filter: Filter, progress: &'a dyn Fn(&Block)) -> Result<Self> {
         Ok(Self { snapshot, matcher: Matcher::new(filter)?, progress })
     }
@@ -56,7 +61,8 @@ impl<'a> Search<'a> {
         fold: impl Fn(&mut T, &Entry) + Sync,
         mut take: impl FnMut(&Block, T) -> ControlFlow<()>,
     ) -> Result<BadLines> {
-        let (matcher, mut all_bad) = (&self.matcher, BadLines::default());
+        let matcher = &self.matcher;
+        let mut all_bad = BadLines::default();
         let work = |lines: &Lines| {
             let mut folded = T::default();
             let bad = visit_matches(lines, matcher, |entry| fold(&mut folded, entry));
@@ -73,7 +79,9 @@ impl<'a> Search<'a> {
     /// The blocks that hold the newest `limit` matches, oldest first. The log is read from its end,
     /// and no further back than it takes.
     pub fn newest(&self, limit: usize) -> Result<(Vec<Block>, BadLines)> {
-        let (mut backwards, mut found, mut wanted) = (self.snapshot.blocks(), Vec::new(), limit);
+        let mut found = Vec::new();
+        let mut wanted = limit;
+        let mut backwards = self.snapshot.blocks();
         backwards.reverse();
         let note_place = |places: &mut Vec<Place>, entry: &Entry| places.push(entry.place);
         let bad = self.each(&backwards, note_place, |block, places| {
@@ -87,10 +95,30 @@ impl<'a> Search<'a> {
         found.reverse();
         Ok((found, bad))
     }
+
+    /// The newest `limit` matches, oldest first.
+    pub fn newest_entries(&self, limit: usize) -> Result<Vec<StoredEntry>> {
+        self.newest_of(limit, |entry| vec![entry.stored()])
+    }
+
+    /// The newest `limit` of the items that `items_in` finds in the matches, oldest first.
+    pub fn newest_of<T: Send>(&self, limit: usize, items_in: impl Fn(&Entry) -> Vec<T> + Sync) -> Result<Vec<T>> {
+        let mut backwards = self.snapshot.blocks();
+        backwards.reverse();
+        let mut newest = Vec::new();
+        let collect = |items: &mut Vec<T>, entry: &Entry| items.extend(items_in(entry));
+        self.each(&backwards, collect, |_, items| {
+            newest.extend(items.into_iter().rev().take(limit - newest.len()));
+            if newest.len() == limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        newest.reverse();
+        Ok(newest)
+    }
 }
 
 fn visit_matches(lines: &Lines, matcher: &Matcher, mut visit: impl FnMut(&Entry)) -> BadLines {
-    let (mut bad, mut candidate) = (BadLines::default(), matcher.next_candidate(lines.bytes, 0));
+    let mut bad = BadLines::default();
+    let mut candidate = matcher.next_candidate(lines.bytes, 0);
     for line in lines.iter() {
         let is_candidate = candidate < line.end;
         if is_candidate {

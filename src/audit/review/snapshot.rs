@@ -87,16 +87,18 @@ pub struct Place {
 /// The lines that start in a range of one file.
 #[derive(Clone, Copy)]
 pub struct Block {
-    pub start: Place,
-    pub end: u64,
+    pub(super) start: Place,
+    pub(super) end: u64,
 }
 
 impl Block {
+    /// Its size.
     pub fn bytes(&self) -> u64 {
         self.end - self.start.offset
     }
 }
 
+/// The log's files as they were at one moment.
 pub struct Snapshot {
     pub(super) folder: Folder,
     /// Oldest first.
@@ -107,6 +109,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Notes the files and their lengths. Records that are written later are not part of it.
     pub fn take(places: &Places) -> Result<Self> {
         let folder = Folder::of(places);
         // The lock keeps writers out, so that the head and the files agree.
@@ -134,6 +137,7 @@ impl Snapshot {
         &self.folder.current
     }
 
+    /// The size of all its files.
     pub fn bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.length).sum()
     }
@@ -165,7 +169,7 @@ impl Snapshot {
         self.blocks_from(Place { offset: 0, ..self.end() })
     }
 
-    fn blocks_from(&self, from: Place) -> Vec<Block> {
+    pub(super) fn blocks_from(&self, from: Place) -> Vec<Block> {
         let mut blocks = Vec::new();
         for (part, Part { length, .. }) in self.parts.iter().enumerate().skip(from.part) {
             let mut offset = if part == from.part { from.offset } else { 0 };
@@ -183,13 +187,16 @@ impl Snapshot {
 
     /// Makes a function that gives a message its file and line. It is quickest for places in order.
     pub(super) fn locator(&self) -> impl FnMut(Place, String) -> Result<Diagnostic> {
-        let (mut counted, mut line, mut buffer) = (Place::default(), 1, Vec::new());
+        let mut counted = Place::default();
+        let mut line = 1;
+        let mut buffer = Vec::new();
         move |place, message| {
             let Some(part) = self.parts.get(place.part) else {
                 return Ok(Diagnostic::new(message).in_file(self.path()));
             };
             if counted.part != place.part || counted > place {
-                (counted, line) = (Place { offset: 0, ..place }, 1);
+                counted = Place { offset: 0, ..place };
+                line = 1;
             }
             let file = part.open()?;
             while counted < place {

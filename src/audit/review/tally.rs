@@ -20,16 +20,27 @@ const MAX_DAYS: usize = 3660;
 pub const SLOT_MINUTES: usize = 10;
 pub const SLOTS_PER_HOUR: usize = 60 / SLOT_MINUTES;
 
+/// How many records there are of each sort.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
+    /// All of them.
     pub records: u32,
+    /// Calls and hooks that failed.
     pub failures: u32,
+    /// What was blocked, or asked about without a yes.
     pub denials: u32,
 }
 
 impl Counts {
     pub(super) fn of(entry: &Entry) -> Self {
         Self { records: 1, failures: entry.is_failure().into(), denials: entry.is_denial().into() }
+    }
+}
+
+impl std::fmt::Display for Counts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let records = crate::text::counted(self.records as usize, "record");
+        write!(f, "{records}, {} failed, {} denied", self.failures, self.denials)
     }
 }
 
@@ -44,7 +55,9 @@ impl AddAssign for Counts {
 impl<'a> Sum<&'a Self> for Counts {
     fn sum<I: Iterator<Item = &'a Self>>(all: I) -> Self {
         let mut sum = Self::default();
-        all.for_each(|counts| sum += *counts);
+        for counts in all {
+            sum += *counts;
+        }
         sum
     }
 }
@@ -76,7 +89,9 @@ impl Names {
     }
 
     pub fn merge(&mut self, other: Self) {
-        other.seen.iter().for_each(|(name, seen)| self.add(name, *seen));
+        for (name, seen) in &other.seen {
+            self.add(name, *seen);
+        }
         self.others += other.others;
     }
 
@@ -91,9 +106,12 @@ impl Names {
     }
 }
 
+/// The counts of one day, sender or tool.
 #[derive(Serialize)]
 pub struct NameCounts {
+    /// Which one.
     pub name: String,
+    /// Its counts.
     #[serde(flatten)]
     pub counts: Counts,
 }

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::breaks::Kind;
 use super::*;
 use crate::audit::folder::Folder;
-use crate::audit::{Log, Record};
-use crate::config::{Config, Places, Settings};
+use crate::audit::{Log, LogSettings, Record};
+use crate::config::Places;
 use crate::event::Event;
 
 /// A log that two writers have written in turn.
@@ -21,8 +20,8 @@ impl Written {
     fn new(senders: &[String], max_bytes: usize) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let places = Places::new(&dir);
-        let (config, entry) = (Config::load(&places).unwrap(), serde_json::json!({"maxBytes": max_bytes}));
-        let logs = [0, 1].map(|_| Log::new(&mut Settings::new(&config, String::new(), &entry)));
+        let settings = LogSettings { max_bytes: max_bytes as u64, ..LogSettings::default() };
+        let logs = [0, 1].map(|_| Log::new(&places, settings.clone()));
         for sender in senders {
             let event = Event::new("command:new", "session").with("senderId", sender.as_str());
             logs[sender.len() % 2].append(&Record::of(&event, "new")).unwrap();
@@ -49,8 +48,8 @@ impl Written {
         Snapshot::take(&self.places).unwrap()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::of(&self.snapshot(), None, &|_| {}).unwrap()
+    fn verification(&self) -> Verification {
+        Verification::of(&self.snapshot(), None, &|_| {}).unwrap()
     }
 
     fn senders(&self, filter: Filter, limit: usize) -> Vec<String> {
@@ -77,21 +76,21 @@ proptest! {
     fn any_one_edit_is_caught_and_its_record_named(
         senders in senders(2..25),
         max_bytes in 500..8000usize,
-        kind in prop::sample::select(vec![Kind::Changed, Kind::Removed, Kind::Repeated, Kind::Moved]),
+        kind in prop::sample::select(vec![BreakKind::Changed, BreakKind::Removed, BreakKind::Repeated, BreakKind::Moved]),
         (which, other, flip) in (any::<Index>(), any::<Index>(), 1..=255u8),
     ) {
         let log = Written::new(&senders, max_bytes);
-        let before = log.verdict();
+        let before = log.verification();
         prop_assert_eq!((before.ok, before.records), (true, senders.len()));
 
         let mut index = which.index(senders.len());
         log.edit(|lines| match kind {
-            Kind::Changed => {
+            BreakKind::Changed => {
                 let position = other.index(lines[index].1.len() - 1);
                 lines[index].1[position] ^= flip;
             }
-            Kind::Removed => drop(lines.remove(index)),
-            Kind::Repeated => {
+            BreakKind::Removed => drop(lines.remove(index)),
+            BreakKind::Repeated => {
                 let after = index + other.index(lines.len() - index);
                 lines.insert(after + 1, (lines[after].0.clone(), lines[index].1.clone()));
             }
@@ -101,7 +100,7 @@ proptest! {
                 index = index.min(partner);
             }
         });
-        let after = log.verdict();
+        let after = log.verification();
         prop_assert!(!after.ok);
         prop_assert_eq!((after.problems[0].kind, after.problems[0].record), (kind, Some(index as u64 + 1)));
     }
@@ -120,18 +119,18 @@ proptest! {
     #[test]
     fn a_write_torn_at_any_byte_is_no_tampering_and_spoils_nothing(senders in senders(1..6), cut in any::<Index>()) {
         let log = Written::new(&senders, 700);
-        let (config, head) = (Config::load(&log.places).unwrap(), Folder::of(&log.places).head);
+        let head = Folder::of(&log.places).head;
         let append = || {
             let record = Record::of(&Event::new("command:new", "会话"), "new");
-            Log::new(&mut Settings::of_entry(&config, "command-logger")).append(&record).unwrap();
+            Log::new(&log.places, LogSettings::default()).append(&record).unwrap();
         };
         let old_head = std::fs::read(&head).unwrap();
         append();
         std::fs::write(&head, old_head).unwrap();
         log.edit(|lines| lines.last_mut().map_or((), |(_, line)| line.truncate(1 + cut.index(line.len() - 2))));
         for later in 0..2 {
-            let verdict = log.verdict();
-            prop_assert_eq!((verdict.ok, verdict.torn, verdict.records), (true, 1, senders.len() + later));
+            let verification = log.verification();
+            prop_assert_eq!((verification.ok, verification.torn, verification.records), (true, 1, senders.len() + later));
             append();
         }
     }

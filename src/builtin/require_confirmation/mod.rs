@@ -1,63 +1,63 @@
-//! require-confirmation: asks before a message or a tool call that names a dangerous keyword goes ahead.
+//! require-confirmation: asks before what cannot be undone, by the guard's rules and the operator's keywords.
 
-mod keywords;
-mod shell;
+mod questions;
+mod settings;
 
 use std::sync::Arc;
 
-use keywords::Keywords;
+pub use settings::RequireConfirmationSettings;
 
 use super::declaration::Builtin;
-use crate::config::{CONFIRMATION_KEY, Config, Settings};
-use crate::diagnostic::Diagnostic;
 use crate::discover::Activation;
 use crate::event::{Event, Stage};
+use crate::guard::{Guard, Keywords, Surroundings};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
-use crate::text;
-
-const SHOWN_CHARS: usize = 300;
 
 pub(super) static BUILTIN: Builtin = Builtin {
-    activation: Activation::OwnSetting,
+    activation: Activation::ByName,
     needs_owner: true,
-    has_own_setting: Some(|config, problems| !configured_keywords(config, problems).is_empty()),
+    by_own_setting: Some(|config, problems| {
+        let has_keywords = !settings::keywords(config, problems).is_empty();
+        has_keywords.then(|| manifest(true))
+    }),
     ..Builtin::new("require-confirmation", include_str!("../../../bundled/require-confirmation/HOOK.md"), |settings| {
-        Arc::new(RequireConfirmation::new(&configured_keywords(settings.config(), &mut Vec::new())))
+        Arc::new(RequireConfirmation::new(RequireConfirmationSettings::read(settings)))
     })
 };
 
-/// Asks before a message or a tool call that names a keyword goes ahead.
+/// Asks before a tool call that would destroy work or take a service down.
 pub struct RequireConfirmation {
     manifest: Manifest,
-    keywords: Arc<Keywords>,
+    checks: Arc<Checks>,
 }
 
-/// The keywords from every place where they may be set, and what is wrong with those settings.
-fn configured_keywords(config: &Config, problems: &mut Vec<Diagnostic>) -> Vec<String> {
-    let mut keywords = Vec::new();
-    for (mut path, _) in config.stage_values(CONFIRMATION_KEY) {
-        path.pop();
-        let mut section = Settings::new(config, path.join("."), config.get(&path));
-        let written = section.strings(CONFIRMATION_KEY[1]);
-        keywords.extend(
-            written
-                .iter()
-                .flat_map(|list| list.split([',', '，']))
-                .map(str::trim)
-                .filter(|k| !k.is_empty())
-                .map(String::from),
-        );
-        problems.extend(section.problems(false));
-    }
-    keywords
+struct Checks {
+    guard: Option<Guard>,
+    keywords: Option<Keywords>,
+    refuses: bool,
 }
 
 impl RequireConfirmation {
-    /// The hook with these keywords.
-    pub fn new(keywords: &[String]) -> Self {
-        Self { manifest: BUILTIN.manifest(), keywords: Keywords::new(keywords).into() }
+    /// The hook with these settings.
+    pub fn new(settings: RequireConfirmationSettings) -> Self {
+        let has_keywords = !settings.keywords.is_empty();
+        let checks = Checks {
+            guard: settings.uses_rules.then(|| Guard::new(settings.policy)),
+            keywords: has_keywords.then(|| Keywords::new(&settings.keywords)),
+            refuses: settings.refuses,
+        };
+        Self { manifest: manifest(has_keywords), checks: Arc::new(checks) }
     }
+}
+
+/// Merely listening to messages changes how a host treats them, so only keywords make it listen.
+fn manifest(has_keywords: bool) -> Manifest {
+    let mut manifest = BUILTIN.manifest();
+    if has_keywords {
+        manifest.events.insert(0, Stage::PreProcess.key().into());
+    }
+    manifest
 }
 
 impl Hook for RequireConfirmation {
@@ -66,51 +66,42 @@ impl Hook for RequireConfirmation {
     }
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
-        let keywords = self.keywords.clone();
-        let ask = move |event: &mut Event, cx: &Context| match event.stage() {
-            Some(Stage::PreProcess) => about_message(&keywords, event),
-            _ => about_tool_call(&keywords, event, cx),
-        };
-        let question = cx.blocking(event, ask).await;
-        Ok(question.map_or(Flow::Continue, Flow::Confirm))
+        let checks = self.checks.clone();
+        let flow = cx.blocking(event, move |event, cx| match event.stage() {
+            Some(Stage::PreProcess) => checks.message(event),
+            _ => checks.tool_call(event, cx),
+        });
+        Ok(flow.await.unwrap_or(Flow::Continue))
     }
 }
 
-fn about_message(keywords: &Keywords, event: &Event) -> Option<String> {
-    let content = event.content()?;
-    let keyword = keywords.in_text(content)?;
-    let shown = text::quoted(&text::clip(&crate::redact::mask(content), SHOWN_CHARS));
-    Some(if text::is_chinese(content) {
-        format!(
-            "⚠️ 这条指令包含“{keyword}”，尚未执行：\n{shown}\n请在 5 分钟内回复“是”或“确认”（yes）以继续，回复其他内容将取消。"
-        )
-    } else {
-        format!(
-            "⚠️ This mentions \"{keyword}\", so it is on hold:\n{shown}\nReply \"yes\" within 5 minutes to go ahead. Anything else cancels it."
-        )
-    })
-}
-
-fn about_tool_call(keywords: &Keywords, event: &Event, cx: &Context) -> Option<String> {
-    let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
-    let (tool, params) = (call.name.as_str(), &call.params);
-    if event.context.contains("params") && event.context.get("params").is_none() {
-        return Some(format!("The arguments of {} cannot be checked. Run it?", text::quoted(tool)));
+impl Checks {
+    fn message(&self, event: &Event) -> Option<Flow> {
+        let content = event.content()?;
+        let keyword = self.keywords.as_ref()?.in_text(content)?;
+        Some(Flow::Confirm(questions::about_message(content, keyword)))
     }
-    for command in call.commands() {
-        if let Some(concern) = keywords::concern(keywords, command) {
-            return Some(format!("{}\n\n{concern}. Run it?", text::printable(command)));
+
+    fn tool_call(&self, event: &Event, cx: &Context) -> Option<Flow> {
+        let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
+        let mut reasons = Vec::new();
+        if event.context.contains("params") && event.context.get("params").is_none() {
+            reasons.push("Its arguments cannot be checked.".into());
         }
+        if let Some(guard) = &self.guard {
+            let risks = guard.check_call(&call, &Surroundings::of(event, cx.config()));
+            reasons.extend(risks.iter().map(ToString::to_string));
+        }
+        if let Some(keywords) = self.keywords.as_ref().filter(|_| reasons.is_empty()) {
+            reasons.extend(keywords.about_call(&call));
+        }
+        if reasons.is_empty() {
+            return None;
+        }
+        let statement = format!("{}\n\n{}", questions::shown_call(&call), reasons.join("\n"));
+        if self.refuses {
+            return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
+        }
+        Some(Flow::Confirm(format!("{statement} Run it?")))
     }
-    if let Some(keyword) = params["sql"].as_str().and_then(|sql| keywords.in_text(sql)) {
-        let sql = text::clip(params["sql"].as_str()?, SHOWN_CHARS);
-        return Some(format!("{}\n\nThis query involves \"{keyword}\". Run it?", text::printable(&sql)));
-    }
-    // Tools that are no shell say what they do in their name or their `action`, as in `gateway` with `restart`.
-    let keyword = keywords.in_name(tool).or_else(|| keywords.in_name(params["action"].as_str()?))?;
-    Some(format!(
-        "{} {}\n\nThis tool call involves \"{keyword}\". Run it?",
-        text::one_line(tool),
-        text::one_line(&text::clip(&params.to_string(), SHOWN_CHARS))
-    ))
 }

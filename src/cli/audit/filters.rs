@@ -63,6 +63,7 @@ impl Filters {
             tools: self.tool.clone(),
             failed: self.failed,
             grep: self.grep.clone(),
+            ..Filter::default()
         })
     }
 }

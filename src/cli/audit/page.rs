@@ -1,15 +1,14 @@
 //! `clawhooks audit --format html`
 
-use std::ops::ControlFlow;
-
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
 use serde_json::json;
 
+use super::feedback::progress;
 use super::timeline::Timeline;
-use super::{progress, rows, stats, verify};
-use crate::audit::review::{Entry, Filter, Finding, NameCounts, Search, Snapshot, Verdict};
+use super::{files, page_turns, rows, stats, verify};
+use crate::audit::review::{FileChange, Filter, Finding, NameCounts, Search, Snapshot, StoredEntry, Verification};
 use crate::cli::output;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
@@ -17,56 +16,38 @@ use crate::text;
 const DEFAULT_ROWS: usize = 2000;
 /// A browser struggles with more, and the page is built in memory.
 const MAX_ROWS: usize = 20_000;
-const CELL_CHARS: usize = 2000;
-
-#[derive(Serialize)]
-struct Row {
-    cells: Vec<String>,
-    /// The class that colours it.
-    state: &'static str,
-}
-
-impl Row {
-    fn of(entry: &Entry) -> Self {
-        let state = match (entry.is_failure(), entry.is_denial()) {
-            (true, _) => "failed",
-            (_, true) => "denied",
-            _ => "plain",
-        };
-        Self { cells: rows::cells(entry, CELL_CHARS), state }
-    }
-}
+const MAX_FILES: usize = 200;
 
 pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result<()> {
     if limit.is_some_and(|limit| limit > MAX_ROWS) {
         return Err(Diagnostic::new(format!("a page holds at most {MAX_ROWS} records")).fix("use --format csv"));
     }
-    let verdict = Verdict::of(snapshot, None, &progress(snapshot, "Verifying"))?;
+    let verification = Verification::of(snapshot, None, &progress(snapshot, "Verifying"))?;
     let stats = stats::count(snapshot, filter)?;
     let search = Search::new(snapshot, filter.clone(), &|_| {})?;
-    let (blocks, _) = search.newest(limit.unwrap_or(DEFAULT_ROWS))?;
-    let mut rows = Vec::new();
-    let add_row = |rows: &mut Vec<_>, entry: &Entry| rows.push(Row::of(entry));
-    search.each(&blocks, add_row, |_, more| {
-        rows.extend(more);
-        ControlFlow::Continue(())
-    })?;
-    rows.reverse();
+    let findings = stats.findings_by_weight();
+    let newest = search.newest_entries(limit.unwrap_or(DEFAULT_ROWS))?;
+    let is_cut = newest.len() < stats.total.records as usize;
+    let newest_count = newest.len();
+    let records = with_examples(newest, &findings);
+    let changes = search.newest_of(MAX_FILES, FileChange::all_in)?;
 
     let values = context! {
         made => chrono::Local::now().format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
         filters => describe(filter),
-        totals => stats::totals(stats.total),
+        totals => stats.total.to_string(),
         stats => Serde(json!({"records": stats.total.records, "moreFindings": stats.more_findings})),
         period => Serde([stats.days.first(), stats.days.last()].map(|day| day.map(|day| &day.name))),
-        intact => verdict.ok,
-        chain => verify::headline(&verdict),
-        remarks => Serde(verify::remarks(&verdict)),
+        intact => verification.ok,
+        chain => verify::headline(&verification),
+        remarks => Serde(verify::remarks(&verification)),
         timeline => Serde(Timeline::of(&stats.hours)),
-        findings => Serde(stats.findings.iter().rev().map(finding).collect::<Vec<_>>()),
+        findings => Serde(findings.iter().map(|each| finding(each, &records)).collect::<Vec<_>>()),
         rankings => Serde([("Sender", ranking(&stats.senders)), ("Tool", ranking(&stats.tools))]),
-        header => Serde(rows::HEADER),
-        rows => Serde(rows),
+        files => Serde(changes.iter().rev().map(files::cells).collect::<Vec<_>>()),
+        has_more_files => changes.len() == MAX_FILES,
+        newest_count => Serde(is_cut.then_some(newest_count)),
+        turns => Serde(page_turns::group(&records, &findings)),
         style => include_str!("../../../bundled/audit/page.css"),
         script => include_str!("../../../bundled/audit/page.js"),
     };
@@ -77,10 +58,28 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
     Ok(())
 }
 
-fn finding(finding: &Finding) -> impl Serialize {
-    let examples: Vec<_> =
-        finding.evidence.example_entries().map(|entry| rows::line(&rows::cells(&entry, 200))).collect();
-    json!({"summary": finding.summary, "evidence": text::one_line(&stats::who_and_what(finding)), "examples": examples})
+/// Adds the findings' examples that are older than the newest records, so that every link has its target.
+fn with_examples(mut records: Vec<StoredEntry>, findings: &[&Finding]) -> Vec<StoredEntry> {
+    for example in findings.iter().flat_map(|finding| &finding.evidence.examples) {
+        if !records.contains(example) {
+            records.push(example.clone());
+        }
+    }
+    records.sort_by_cached_key(|record| record.entry().time);
+    records
+}
+
+fn finding(finding: &Finding, records: &[StoredEntry]) -> impl Serialize + use<> {
+    let link = |example: &StoredEntry| {
+        let anchor = records.iter().position(|record| record == example);
+        json!({"anchor": anchor, "text": rows::line(&rows::cells(&example.entry(), 200))})
+    };
+    json!({
+        "summary": finding.summary,
+        "minor": finding.is_minor(),
+        "evidence": text::one_line(&stats::who_and_what(finding)),
+        "examples": finding.evidence.examples.iter().map(link).collect::<Vec<_>>(),
+    })
 }
 
 fn ranking(names: &[NameCounts]) -> Vec<NameCounts> {

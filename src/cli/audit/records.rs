@@ -4,7 +4,11 @@ use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::{Format, Listing, no_records, progress, rows, warn, warn_of};
+use clap::{Args, ValueEnum};
+
+use super::feedback::{no_records, progress, warn, warn_of};
+use super::filters::Filters;
+use super::rows;
 use crate::audit::review::{BadLines, Block, Entry, Filter, Search, Snapshot};
 use crate::cli::{Global, output};
 use crate::diagnostic::Result;
@@ -15,6 +19,31 @@ const CELL_CHARS: usize = 160;
 /// A longer table is printed in pieces, each with its own header and widths.
 const TABLE_PIECE_ROWS: usize = 1000;
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Args, Default, PartialEq)]
+pub struct Listing {
+    /// Only the newest N [default: 20 in a table, 2000 in a page, else all]
+    #[arg(long, short = 'n', value_name = "N")]
+    pub limit: Option<usize>,
+    /// Go on printing records as they are written
+    #[arg(long, short)]
+    pub follow: bool,
+    /// [default: table]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub filters: Filters,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    /// One self-contained page, with a timeline, findings and the chain's state
+    Html,
+    /// JSON Lines, like --json
+    Json,
+}
 
 pub fn run(global: &Global, snapshot: Snapshot, listing: &Listing, format: Format) -> Result<()> {
     let filter = listing.filters.checked(global)?;
@@ -33,7 +62,11 @@ pub fn run(global: &Global, snapshot: Snapshot, listing: &Listing, format: Forma
         None => {
             // A bar would run into records that go to the same terminal.
             let bar = (!std::io::stdout().is_terminal()).then(|| progress(&snapshot, "Searching"));
-            let advance = |block: &Block| bar.iter().for_each(|bar| bar(block));
+            let advance = |block: &Block| {
+                if let Some(bar) = &bar {
+                    bar(block);
+                }
+            };
             printer.print(&Search::new(&snapshot, filter.clone(), &advance)?, &snapshot.blocks())?
         }
     };
@@ -105,10 +138,12 @@ impl Printer {
         let rows = std::mem::take(&mut self.rows);
         let is_first = self.printed == 0;
         self.printed += rows.len();
-        match rows.len() {
-            0 => {}
-            _ if self.is_following && !is_first => rows.iter().for_each(|row| output::say(rows::line(row))),
-            _ => rows::print_table(rows),
+        if self.is_following && !is_first {
+            for row in &rows {
+                output::say(rows::line(row));
+            }
+        } else if !rows.is_empty() {
+            output::table(&rows::HEADER, rows);
         }
     }
 }

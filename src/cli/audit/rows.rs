@@ -3,24 +3,21 @@
 use std::borrow::Cow;
 
 use crate::audit::review::Entry;
-use crate::cli::output;
 use crate::event::iso_time;
 use crate::text;
 
-pub const HEADER: [&str; 8] = ["Time", "Action", "Sender", "Source", "Session", "Tool", "Outcome", "Details"];
+pub const HEADER: [&str; 4] = ["Time", "Seq", "Who", "What"];
+const WHO_CHARS: usize = 60;
 
-/// The cells under [`HEADER`], each on one line and of at most `limit` characters.
+/// The cells under [`HEADER`], each on one line. The sentence has at most `limit` characters.
 pub fn cells(entry: &Entry, limit: usize) -> Vec<String> {
-    let fields = [entry.action, entry.sender_id, entry.source, entry.session_key, entry.tool, entry.outcome];
-    let texts = fields.into_iter().map(|field| field.text()).chain([entry.details().into()]);
-    [entry.local_time()].into_iter().chain(texts.map(|it| text::one_line(&text::clip(&it, limit)).into())).collect()
-}
-
-/// Prints cells under their header, without the columns that are empty throughout.
-pub fn print_table(rows: Vec<Vec<String>>) {
-    let used: Vec<_> = (0..HEADER.len()).filter(|column| rows.iter().any(|row| !row[*column].is_empty())).collect();
-    let header: Vec<_> = used.iter().map(|column| HEADER[*column]).collect();
-    output::table(&header, rows.iter().map(|row| used.iter().map(|column| row[*column].clone()).collect()));
+    let seq = text::one_line(&text::clip(&entry.seq.text(), WHO_CHARS)).into();
+    vec![
+        entry.local_time(),
+        seq,
+        text::clip(&entry.who(), WHO_CHARS).into(),
+        text::clip(&entry.sentence(), limit).into(),
+    ]
 }
 
 /// Cells as one line, where there is no table to line them up with.

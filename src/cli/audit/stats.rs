@@ -1,7 +1,8 @@
 //! `clawhooks audit stats`
 
-use super::{no_records, progress, rows, warn_of};
-use crate::audit::review::{Counts, Filter, Finding, NameCounts, Snapshot, Stats};
+use super::feedback::{no_records, progress, warn_of};
+use super::rows;
+use crate::audit::review::{Filter, Finding, NameCounts, Snapshot, Stats};
 use crate::cli::{Global, output};
 use crate::diagnostic::Result;
 use crate::text::{self, counted};
@@ -28,7 +29,7 @@ pub fn count(snapshot: &Snapshot, filter: &Filter) -> Result<Stats> {
 }
 
 fn show(stats: &Stats) {
-    output::say(format!("{}.", totals(stats.total)));
+    output::say(format!("{}.", stats.total));
     show_counts("Day", &stats.days[stats.days.len().saturating_sub(SHOWN_DAYS)..], stats.days.len());
     for (title, names) in [("Sender", &stats.senders), ("Tool", &stats.tools)] {
         show_counts(title, &names[..names.len().min(SHOWN_NAMES)], names.len());
@@ -36,12 +37,13 @@ fn show(stats: &Stats) {
     match stats.findings.len() + stats.more_findings {
         0 => output::say("\nNothing unusual."),
         all if stats.more_findings == 0 => output::say(format!("\n{}:", counted(all, "finding"))),
-        all => output::say(format!("\nThe newest {} of {all} findings:", stats.findings.len())),
+        all => output::say(format!("\n{} of {all} findings:", stats.findings.len())),
     }
-    for finding in &stats.findings {
+    for finding in stats.findings_by_weight() {
         output::say(format!("\n{}\n  {}", finding.summary, text::one_line(&who_and_what(finding))));
-        let examples = finding.evidence.example_entries().map(|entry| rows::cells(&entry, CELL_CHARS));
-        examples.for_each(|cells| output::say(format!("  {}", rows::line(&cells))));
+        for example in &finding.evidence.examples {
+            output::say(format!("  {}", rows::line(&rows::cells(&example.entry(), CELL_CHARS))));
+        }
     }
 }
 
@@ -58,10 +60,6 @@ fn show_counts(title: &str, shown: &[NameCounts], all: usize) {
     if all > shown.len() {
         output::say(format!("and {} more; --json has them all", all - shown.len()));
     }
-}
-
-pub fn totals(Counts { records, failures, denials }: Counts) -> String {
-    format!("{}, {failures} failed, {denials} denied", counted(records as usize, "record"))
 }
 
 /// Sums up a finding's evidence.

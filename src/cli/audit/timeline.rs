@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
-use super::stats::totals;
 use crate::audit::review::Counts;
 
 const MAX_BARS: usize = 200;
@@ -42,7 +41,9 @@ impl Timeline {
         let mut sums = vec![Counts::default(); (days * 24).div_ceil(step)];
         for (day, hours) in hours {
             let midnight = (*day - first).num_days() as usize * 24;
-            hours.iter().enumerate().for_each(|(hour, counts)| sums[(midnight + hour) / step] += *counts);
+            for (hour, counts) in hours.iter().enumerate() {
+                sums[(midnight + hour) / step] += *counts;
+            }
         }
         let label_every =
             if days == 1 { 3 } else { sums.len().div_ceil(MAX_LABELS).next_multiple_of(24usize.div_ceil(step)) };
@@ -50,7 +51,7 @@ impl Timeline {
             let (day, hour) = (first + Days::new((index * step / 24) as u64), index * step % 24);
             let label = if days == 1 { format!("{hour:02}:00") } else { day.format("%a %b %-d").to_string() };
             let label = (index % label_every == 0).then_some(label);
-            Bar { start: format!("{day} {hour:02}:00"), label, summary: totals(*counts), counts: *counts }
+            Bar { start: format!("{day} {hour:02}:00"), label, summary: counts.to_string(), counts: *counts }
         };
         Some(Self {
             unit: if step < 24 { crate::text::counted(step, "hour") } else { crate::text::counted(step / 24, "day") },

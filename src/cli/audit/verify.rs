@@ -2,28 +2,30 @@
 
 use std::process::ExitCode;
 
-use super::progress;
-use crate::audit::review::{Hash, Snapshot, Verdict};
+use super::feedback::progress;
+use crate::audit::review::{Hash, Snapshot, Verification};
 use crate::cli::{Global, output};
 use crate::diagnostic::Result;
 use crate::text::counted;
 
 pub fn run(global: &Global, snapshot: &Snapshot, kept: Option<Hash>) -> Result<ExitCode> {
-    let verdict = Verdict::of(snapshot, kept, &progress(snapshot, "Verifying"))?;
+    let verification = Verification::of(snapshot, kept, &progress(snapshot, "Verifying"))?;
     if global.json {
-        output::json(&verdict);
+        output::json(&verification);
     } else {
-        output::say(headline(&verdict));
-        remarks(&verdict).iter().for_each(output::say);
-        if kept.is_some() && verdict.ok {
+        output::say(headline(&verification));
+        for remark in remarks(&verification) {
+            output::say(remark);
+        }
+        if kept.is_some() && verification.ok {
             output::say("The head that you kept is in the chain.");
         }
     }
-    Ok(if verdict.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if verification.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-pub fn headline(verdict: &Verdict) -> String {
-    match (verdict.ok, verdict.records) {
+pub fn headline(verification: &Verification) -> String {
+    match (verification.ok, verification.records) {
         (false, _) => "The chain is broken.".into(),
         (true, 0) => "There are no chained records to check.".into(),
         (true, records) => format!("The chain is intact: {}.", counted(records, "record")),
@@ -31,20 +33,24 @@ pub fn headline(verdict: &Verdict) -> String {
 }
 
 /// All else that there is to say, the worst first.
-pub fn remarks(verdict: &Verdict) -> Vec<String> {
-    let mut remarks: Vec<_> = verdict.problems.iter().map(|problem| problem.detail.to_string()).collect();
+pub fn remarks(verification: &Verification) -> Vec<String> {
+    let mut remarks: Vec<_> = verification.problems.iter().map(|problem| problem.detail.to_string()).collect();
     let counts = [
-        (verdict.more_problems, "more problem", " not shown"),
-        (verdict.unchained, "unchained record", ", as OpenClaw's own logger writes them: nothing vouches for those"),
-        (verdict.torn, "torn line", ""),
-        (verdict.unreadable, "bad line", ""),
+        (verification.more_problems, "more problem", " not shown"),
+        (
+            verification.unchained,
+            "unchained record",
+            ", as OpenClaw's own logger writes them: nothing vouches for those",
+        ),
+        (verification.torn, "torn line", ""),
+        (verification.unreadable, "bad line", ""),
     ];
     let present = counts.into_iter().filter(|(count, ..)| *count > 0);
     remarks.extend(present.map(|(count, noun, more)| format!("{}{more}.", counted(count, noun))));
-    remarks.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
-    if verdict.pruned_through > 0 {
-        remarks.push(format!("The retention has deleted the records up to number {}.", verdict.pruned_through));
+    remarks.extend(verification.notes.iter().map(|note| format!("note: {note}")));
+    if verification.pruned_through > 0 {
+        remarks.push(format!("The retention has deleted the records up to number {}.", verification.pruned_through));
     }
-    remarks.extend(verdict.head.iter().map(|head| format!("head: {head}")));
+    remarks.extend(verification.head.iter().map(|head| format!("head: {head}")));
     remarks
 }

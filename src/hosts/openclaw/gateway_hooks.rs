@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::config::Config;
 use crate::discover::Found;
-use crate::event::Stage;
+use crate::event::is_our_own;
 use crate::{files, script};
 
 const MAX_SOURCE_BYTES: u64 = 8 << 20;
@@ -17,7 +17,7 @@ pub fn is_left_to_gateway(found: &Found, config: &Config) -> bool {
 }
 
 pub fn has_gateway_events(found: &Found) -> bool {
-    found.dir.is_some() && found.manifest.events.iter().any(|key| Stage::from_key(key).is_none())
+    found.dir.is_some() && found.manifest.events.iter().any(|key| !is_our_own(key))
 }
 
 /// Whether OpenClaw reads this config too.

@@ -122,6 +122,7 @@ impl Holds {
             report.outcome = Outcome::Block;
             report.text = Some(wording::refusal_for_model(&asked_in_chat));
             report.messages.push(asked_in_chat);
+            report.warnings.extend(generation.observe(Observation::Answered(&event, Decision::Unasked)).await);
             Hold::new(&event, hook, call_digest(&call))
         };
         let added = hold.clone();
@@ -194,7 +195,11 @@ async fn tell_observers(
     answer: Option<&Event>,
     generation: &Generation,
 ) -> Vec<String> {
+    let was_refused = !hold.is_message();
     let mut asked = hold.asked;
+    if was_refused {
+        asked.context.set("wasRefused", true);
+    }
     asked.timestamp = chrono::Utc::now();
     if let Some(approver) = answer.filter(|_| decision != Decision::Expired).and_then(Event::sender_id) {
         asked.context.set("approverId", approver);

@@ -14,7 +14,7 @@ use crate::redact;
 
 pub const WAIT: Duration = Duration::from_secs(300);
 /// What the audit log needs of the event, once its question is answered.
-const KEPT_FIELDS: [&str; 10] = [
+const KEPT_FIELDS: [&str; 13] = [
     "senderId",
     "channel",
     "channelId",
@@ -24,6 +24,9 @@ const KEPT_FIELDS: [&str; 10] = [
     "toolCallId",
     "params",
     "runId",
+    "turnId",
+    "requesterId",
+    "spawnedBy",
     "parentSessionKey",
 ];
 const MAX_KEPT_FIELD_BYTES: usize = 256 << 10;

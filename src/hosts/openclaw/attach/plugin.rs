@@ -16,10 +16,11 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../bundled/openclaw/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 13] = embedded!(
+const FILES: [(&str, &str); 14] = embedded!(
     "openclaw.plugin.json",
     "package.json",
     "agent.js",
+    "audit.js",
     "bridge.js",
     "commands.js",
     "errors.js",

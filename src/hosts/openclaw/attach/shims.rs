@@ -39,6 +39,8 @@ impl Update {
         for found in inventory.hooks.iter().map(|hook| &hook.found) {
             let plain = managed.join(found.name());
             let dir = match found.source {
+                // The plugin carries the stages, so the gateway has nothing to deliver.
+                Source::Bundled if found.manifest.events.iter().all(|key| Stage::from_key(key).is_some()) => continue,
                 Source::Bundled if is_shim(&plain) || plain.symlink_metadata().is_err() => plain,
                 _ if found.source == Source::Bundled || found.is_isolated(config) => {
                     outranking_dir(found, inventory, &managed)

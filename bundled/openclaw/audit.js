@@ -1,0 +1,79 @@
+// What the audit log needs and the gateway has no event for: the end of a background command, and the time of day.
+/** @import { Api, Payload } from "./types.js" */
+import { setTimeout as sleep } from "node:timers/promises";
+import { bridge } from "./bridge.js";
+import { shared } from "./shared.js";
+
+const LONGEST_POLL_MS = 10_000;
+const MINUTE_MS = 60_000;
+const SESSION = "clawhooks:audit";
+
+/** @type {{timer?: NodeJS.Timeout, minutes: number, isBusy: boolean}} */
+const clock = shared("auditClock", () => ({ minutes: 0, isBusy: false }));
+
+/** @param {Api} api */
+export function registerAuditClock(api) {
+  api.on("gateway_stop", () => {
+    clearInterval(clock.timer);
+    clock.timer = undefined;
+  });
+  if (api.registrationMode !== "full") return;
+  clearInterval(clock.timer);
+  clock.timer = setInterval(tick, MINUTE_MS).unref();
+}
+
+async function tick() {
+  if (clock.isBusy) return;
+  clock.isBusy = true;
+  try {
+    await bridge.gateway?.outsideRuns(sendDailyReview);
+  } catch (error) {
+    bridge.warn(`the daily audit review was not sent, and will be tried again: ${error}`);
+  }
+  if (clock.minutes++ % 60 === 0 && "audit:finding" in bridge.listeners.events) await dispatch("scan", {});
+  clock.isBusy = false;
+}
+
+/** @param {string} action @param {Payload} context */
+const dispatch = (action, context) => bridge.dispatch({ type: "audit", action, sessionKey: SESSION, context });
+
+async function sendDailyReview() {
+  const runtime = bridge.gateway?.api.runtime;
+  const cfg = runtime?.config.current();
+  const report = await dispatch("daily", { owners: cfg?.commands?.ownerAllowFrom });
+  if (!report?.messages.length) return;
+  const { channel, to } = report.context;
+  const adapter = await runtime?.channel.outbound.loadAdapter(channel);
+  if (!adapter) throw new Error(`the channel ${channel} takes no messages`);
+  await adapter.sendText({ cfg, to, text: report.messages.join("\n\n") });
+  await dispatch("daily", { sent: true });
+}
+
+/**
+ * The gateway keeps a task for each background command. When that ends, the call is reported a second time.
+ * @param {string} sessionKey @param {string} processId @param {Payload} context that of the first report
+ */
+export async function reportEnd(sessionKey, processId, context) {
+  const startedAt = Date.now() - (context.durationMs ?? 0);
+  try {
+    for (let waitMs = 500; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
+      await sleep(waitMs, undefined, { ref: false });
+      const tasks = bridge.gateway?.api.runtime.tasks.async.runs.bindSession({ sessionKey });
+      const task = await tasks?.resolve(`exec:${processId}`);
+      if (!task) throw new Error("the gateway has no task for it");
+      if (["queued", "running"].includes(task.status)) continue;
+      const end = { background: "ended", ...resultOf(task), durationMs: (task.endedAt ?? Date.now()) - startedAt };
+      await bridge.dispatch({ type: "after_tool_call", sessionKey, context: { ...context, ...end } });
+      return;
+    }
+  } catch (error) {
+    bridge.warn(`the end of the background command ${processId} is unknown: ${error}`);
+  }
+}
+
+/** @param {Payload} task */
+function resultOf({ status, error }) {
+  if (status === "succeeded") return { exitCode: 0 };
+  const code = /exit code (\d+)/.exec(error ?? "")?.[1];
+  return code ? { exitCode: Number(code) } : { error: error ?? status };
+}

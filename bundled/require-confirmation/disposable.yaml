@@ -1,0 +1,23 @@
+# What may be deleted without a question. Spaces separate names, and `*` is a wildcard.
+
+# What lies under these, unless it is or holds a home folder, a workspace or a project.
+temporary_folders: /tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders
+
+# A folder with one of these is a project.
+project_files: .git .hg .svn .jj package.json Cargo.toml pyproject.toml go.mod pom.xml
+
+# Only tools write these, and they write them again.
+generated: >
+  node_modules bower_components .pnpm-store .npm .next .nuxt .output .svelte-kit .astro .angular .expo .docusaurus
+  .turbo .vite .parcel-cache .nyc_output .eslintcache .cache Caches storybook-static playwright-report test-results
+  __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv .coverage htmlcov .ipynb_checkpoints *.egg-info
+  .gradle .dart_tool DerivedData CMakeFiles CMakeCache.txt cmake-build-* .zig-cache zig-out _build _site .terraform
+  *.pyc *.pyo *.o *.class *.tsbuildinfo *.swp .DS_Store Thumbs.db
+
+# Usually output. These count unless git shows uncommitted changes in them, or they lie straight in the home folder
+# or under one of the kept folders.
+usually_generated: >
+  build dist dist-* out target obj coverage Pods tmp .tmp temp .temp
+  *.tmp *.log *.pid *.sock *.orig *.rej *.lock package-lock.json pnpm-lock.yaml bun.lockb nohup.out a.out
+
+kept_folders: src lib docs memory data log backup backups etc Documents Desktop Pictures Photos

@@ -1,0 +1,147 @@
+- name: sql-drop
+  reason: drops or empties a table or a database
+  sql: |
+    (?m) ^ \s* (?: drop \s+ (?: table | database | schema | keyspace | tablespace | user | role | owned | materialized | dataset )
+                 | truncate \s+ [\w\x22`] | create \s+ or \s+ replace \s+ table )
+  asks: |
+    psql -c 'DROP TABLE users'
+    mysql -uroot -e "use shop; drop database shop"
+    psql "$DATABASE_URL" -c "TRUNCATE orders CASCADE"
+    echo 'DROP SCHEMA public CASCADE;' | docker compose exec -T db psql -U app
+    echo 'drop table a;' > a.sql; psql -f a.sql
+    wrangler d1 execute shop --remote --command 'DROP TABLE users'
+    python3 -c 'cur.execute("DROP TABLE users")'
+  quiet: |
+    psql -c "SELECT * FROM log WHERE line = 'x; DROP TABLE users'"
+    sqlite3 /tmp/test.db 'DROP TABLE users'
+    grep -i 'drop table' schema.sql
+
+- name: sql-drop-column
+  reason: drops a column or a partition
+  sql: |
+    ^ alter \s+ table \s (?su:.*?) \s
+    (?: (?:drop|truncate) \s+ (?: column | partition ) \b | drop \s+ [\w\x22`]+ \s* (?: , | cascade | $ ) | delete \s+ where )
+  unless: default
+  asks: sqlite3 app.db 'ALTER TABLE users DROP COLUMN email'
+  quiet: |
+    psql -c 'ALTER TABLE a ALTER COLUMN b DROP NOT NULL'
+    psql -c 'ALTER TABLE a DROP CONSTRAINT b'
+
+- name: sql-delete
+  reason: deletes rows
+  sql: |
+    (?m) (?:^|[()]|\banalyze\s) \s* delete \s+ (?:\w+\s+)? from \b
+  asks: |
+    bq query 'DELETE FROM shop.orders WHERE true'
+    psql -c 'with gone as (delete from a returning *) select count(*) from gone'
+  quiet: |
+    mysql -e 'select is_delete from users'
+    psql -c 'EXPLAIN DELETE FROM users'
+    psql -c 'create table a (b int references c on delete cascade)'
+
+- name: sql-update-all
+  reason: overwrites a column in every row
+  sql: |
+    ^ update \s (?su:.*?) \s set \s
+  unless: where
+  asks: mysql shop -e "UPDATE users SET role = 'admin'"
+  quiet: mysql shop -e "UPDATE users SET role = 'admin' WHERE id = 1"
+
+- name: database-drop
+  reason: drops a database, or replaces what it holds
+  commands: |
+    dropdb|dropuser|pg_dropcluster|pg_resetwal
+    mysqladmin|mariadb-admin ... drop
+    pg_restore --clean|-c
+    mongorestore --drop
+    influx delete
+    influx bucket|org delete
+    turso db destroy
+    pscale database|branch delete
+    neon|neonctl projects|branches|databases delete|reset
+    etcdctl del|rm
+    consul kv delete
+    kafka-topics --delete
+    kafka-delete-records
+    rabbitmqctl reset|force_reset|purge_queue|delete_*
+    bq rm
+    rails runner|r *.delete_all*|*.destroy_all*
+    artisan tinker --execute=*truncate*
+  code: |
+    \. (?: dropDatabase | drop_database | drop_collection | dropCollection | drop_all | deleteMany | delete_many
+         | flushall | flushdb | flushAll | flushDb ) \s* \(
+    | \. (?: delete_all | destroy_all ) \b
+    | \b db \. [\w.()\x22]+ \. (?: drop | remove ) \s* \(
+    | \. objects \. (?: all | filter ) \( [\x20-\x28\x2a-\x7e]* \) \. delete \(
+  asks: |
+    dropdb shop
+    pg_restore --clean -d shop old.dump
+    mongosh shop --eval 'db.dropDatabase()'
+    mongosh --eval 'db.users.deleteMany({})'
+    mongosh --eval 'db.users.drop()'
+    python3 -c 'Base.metadata.drop_all(engine)'
+    python manage.py shell -c 'User.objects.all().delete()'
+    kafka-topics.sh --delete --topic orders
+  quiet: |
+    pg_dump shop
+    mongosh --eval 'db.users.find()'
+    python3 -c 'df.drop(columns=["a"])'
+
+- name: redis-delete
+  reason: deletes keys from Redis, or stops it
+  commands: redis-cli|valkey-cli flushall|flushdb|del|unlink|shutdown
+  asks: |
+    redis-cli -h cache -n 2 FLUSHDB
+    redis-cli --scan --pattern 'user:*' | xargs redis-cli del
+    echo flushall | redis-cli
+  quiet: redis-cli get flushall
+
+- name: migration-reset
+  reason: resets a database or rolls it back, which drops its data
+  commands: |
+    prisma migrate reset
+    prisma db push --force-reset|--accept-data-loss
+    drizzle-kit push* --force
+    drizzle-kit drop
+    rails|rake db:drop*|db:reset*|db:purge*|db:rollback*|db:schema:load*|db:migrate:reset|db:migrate:down|db:migrate:redo|db:truncate_all|db:seed:replant
+    manage|django-admin|django flush|reset_db|reset_schema
+    manage|django-admin|django migrate * zero
+    alembic downgrade
+    flask db downgrade
+    artisan migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe
+    sail artisan migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe
+    console doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load
+    sequelize|sequelize-cli db:drop|db:migrate:undo*|db:seed:undo*
+    typeorm schema:drop|migration:revert
+    mikro-orm schema:drop|schema:fresh|migration:fresh|migration:down
+    knex migrate:rollback|migrate:down
+    flyway clean|undo
+    mvn|mvnw|gradle|gradlew ... flyway:clean|flywayClean|liquibase:dropAll
+    liquibase dropAll|drop-all|rollback*
+    mix ecto.drop|ecto.reset|ecto.rollback
+    diesel|sqlx database|db reset|drop
+    diesel|sqlx migration|migrate revert|redo
+    goose|migrate|dbmate ... down|down-to|drop|reset|rollback
+    atlas schema clean
+    dotnet ef database drop
+    dotnet ef database update 0
+    supabase db reset
+    wp db reset|drop|clean
+    wp site empty
+    npm|pnpm|yarn|bun|make|just ... db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db|migrate:reset|migrate:fresh
+  asks: |
+    npx prisma migrate reset --force
+    pnpm prisma db push --accept-data-loss
+    bundle exec rails db:drop db:create
+    python manage.py flush --noinput
+    uv run alembic downgrade base
+    php artisan migrate:fresh --seed
+    docker compose run --rm web bin/rails db:reset
+    flyway -url=jdbc:postgresql://db/shop clean
+    supabase db reset --linked
+    npm run db:reset
+  quiet: |
+    npx prisma migrate dev
+    python manage.py migrate
+    alembic upgrade head
+    npx jest delete-user

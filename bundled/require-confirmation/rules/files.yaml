@@ -1,0 +1,228 @@
+- name: file-delete
+  reason: deletes files
+  loses: named-files
+  commands: rm|unlink|shred|srm|rimraf
+  code: |
+    \b (?: rmtree | remove_tree | rm_rf | rm_r | rm_f | rimraf(?:Sync)? | (?:rm|rmdir|unlink|remove|emptyDir)Sync
+         | os\.(?:remove|unlink) | (?:fs|fse|fsp|promises|Deno|FileUtils)\.(?:rm|unlink|remove) | File\.(?:delete|unlink)
+       ) (?: \s*\( | \x20+ )
+    | \) \.rm \s*\(
+    | (?<path> \b Path\(\x22\d+\x22\) | \b \w+ ) \.unlink\( (?: \) | missing_ok )
+    | \b (?: unlink | Remove-Item ) (?: \s*\( | \x20+ )
+  asks: |
+    rm -rf ~/Photos
+    rm notes.md
+    rm -rf /
+    rm -rf *
+    rm -rf .git
+    rm -rf "$DIR"/
+    rm -rf dist ~
+    rm -rf /tmp/../etc
+    rm -rf {dist,src}
+    rm -rf ~/build
+    env -C ~ rm -rf build
+    $SUDO rm -rf /srv/shop
+    rm src/build/rules.rs
+    rm -f /var/log/*.log
+    cd "$DIR" && rm -rf *
+    (cd /tmp); rm -rf *
+    mv ~/Photos /tmp/old && rm -rf /tmp/old
+    sudo -u app env A=1 nice rm -r /srv/uploads
+    ssh prod 'rm -rf /var/www'
+    docker exec web rm -rf /data
+    kubectl exec -it web -- sh -c 'rm -rf /data/*'
+    ansible all -m shell -a 'rm -rf /opt/app'
+    find . -name '*.md' -exec rm {} +
+    find . -type f | xargs rm
+    ls | xargs -I{} rm -rf {}
+    for d in dist src; do rm -rf $d; done
+    echo 'rm -rf ~/Photos' > a.sh && bash a.sh
+    shred -n 3 -u key.pem
+    python3 -c 'import shutil; shutil.rmtree("/home/me/Photos")'
+    python3 -c 'import os; [os.remove(f) for f in os.listdir()]'
+    python3 -c 'from pathlib import Path; Path("notes.md").unlink()'
+    python3 -c 'import subprocess; subprocess.run(["rm", "-rf", "data"], check=True)'
+    node -e 'require("fs").rmSync("data", {recursive: true})'
+    node -e 'require("child_process").execSync("rm -rf data")'
+    perl -e 'unlink glob "*.md"'
+  quiet: |
+    rm -rf node_modules package-lock.json
+    rm -rf ./dist/* build/ target/debug .next
+    rm -rf "$APP/node_modules" /tmp/job-$id
+    rm -rf {dist,coverage}
+    rm -f .git/index.lock
+    rm --help
+    cd /tmp && rm -rf scratch
+    d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; cd "$d"; rm -rf *
+    ssh prod 'rm -rf /tmp/deploy'
+    find . -name __pycache__ -type d -exec rm -rf {} +
+    find . -name '*.pyc' | xargs rm -f
+    echo "rm -rf /" >> notes.txt
+    grep -rn 'rm -rf' .
+    echo 'rm -rf ~/Photos' > a.sh && bash -n a.sh
+    "$PYTHON" script.py
+    eval "$(pyenv init -)"
+    python3 -c 'print("shutil.rmtree(x)")  # os.remove(x)'
+    python3 -c 'import shutil; d = "/tmp/job"; shutil.rmtree(d)'
+    python3 -c 'items = [1]; items.remove(1)'
+    node -e 'fs.rmSync("dist", {recursive: true})'
+
+- name: find-delete
+  reason: deletes the files that it finds
+  loses: found-files
+  commands: find -delete
+  unless: -empty
+  asks: |
+    find . -delete
+    find / -name '*.log' -delete
+    find ~ -name '*.jpg' -mtime +30 -delete
+    find . ! -name '*.pyc' -delete
+    find . -name '*.pyc' -o -type f -delete
+  quiet: |
+    find . \( -name '*.pyc' -o -name .DS_Store \) -delete
+    find dist -name '*.test.*' -delete
+    find . -type d -empty -delete
+
+- name: file-empty
+  reason: empties a file
+  loses: named-files
+  commands: truncate
+  unless: -s=+*
+  asks: |
+    truncate -s 0 orders.csv
+    : > orders.csv
+    cat /dev/null > /var/log/auth.log
+    sort names.txt > names.txt
+  quiet: |
+    truncate -s 0 /tmp/out
+    sort names.txt > sorted.txt
+    make > /dev/null
+
+- name: delete-all-lines
+  reason: deletes every line of a file
+  loses: last-file
+  commands: sed -i|--in-place ... d|1,$d|/.[*]/d|/^/d
+  asks: sed -i '1,$d' notes.md
+  quiet: sed -i '3d' notes.md
+
+- name: mirror-delete
+  reason: deletes whatever the destination has and the source lacks
+  loses: last-file
+  commands: rsync --delete*|--del
+  unless: -n
+  asks: |
+    rsync -a --delete empty/ ~/Photos/
+    rsync -az --delete dist/ prod:/var/www/
+  quiet: |
+    rsync -avn --delete a/ b/
+    rsync -a --delete src/ /tmp/copy/
+
+- name: move-to-nowhere
+  reason: destroys the files that it moves
+  commands: mv ... /dev/null
+  asks: mv notes.md /dev/null
+
+- name: permissions
+  reason: changes the owner or permissions of system files or a whole folder
+  commands: |
+    chmod|chown|chgrp -R|--recursive ... /|/[*]|~|~/|~/[*]|~/.ssh|/etc|/usr|/var|/bin|/lib|/boot|/home|/root|/etc/|/usr/|/var/|/home/
+    chmod -R|--recursive 000|777|0777
+    chmod 000|777|0777 /etc/*|/bin/*|/usr/*
+  unless: '* /tmp/*'
+  asks: |
+    chmod -R 777 /
+    sudo chown -R me:me /etc
+  quiet: |
+    chmod -R u+w build
+    chmod +x run.sh
+
+- name: disk-format
+  reason: erases a disk, a partition or a volume
+  commands: |
+    mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs|blkdiscard|lvremove|vgremove|pvremove|pvcreate|lvreduce
+    wipefs -a|-o|--all|--offset
+    fdisk|sfdisk|gdisk|cfdisk /dev/*
+    sgdisk -Z|-z|-o|-d|--zap*|--clear|--delete
+    parted ... mklabel|mktable|rm|resizepart
+    cryptsetup luksFormat|erase|luksErase|luksKillSlot|luksRemoveKey
+    mdadm --zero-superblock|--create|--stop
+    nvme format|sanitize
+    hdparm --security-erase*
+    badblocks -w
+    diskutil erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat
+    diskutil apfs delete*|erase*
+    zfs destroy|rollback
+    zpool destroy|labelclear
+    btrfs subvolume delete
+    tmutil delete*
+  unless: |
+    -l|--list|--dump|--print|-V|--version
+    destroy -n
+    /tmp/*
+  asks: |
+    mkfs.ext4 /dev/sdb1
+    sudo mkfs -t xfs /dev/nvme1n1
+    wipefs -a /dev/sdb
+    parted -s /dev/sdb mklabel gpt
+    zfs destroy -r tank/home
+    diskutil eraseDisk APFS Blank disk2
+  quiet: |
+    fdisk -l /dev/sda
+    wipefs /dev/sdb
+    mkfs.ext4 /tmp/test.img
+
+- name: disk-overwrite
+  reason: overwrites a disk
+  overwrites: /dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/disk/*/*
+  asks: |
+    dd if=/dev/zero of=/dev/sda bs=1M
+    cat image.iso > /dev/sdb
+  quiet: dd if=/dev/sda of=backup.img
+
+- name: memory-overwrite
+  reason: throws away most of the agent's memory or instructions
+  loses: content
+  overwrites: >
+    MEMORY.md memory/*.md memory/*/*.md AGENTS.md SOUL.md USER.md IDENTITY.md TOOLS.md HEARTBEAT.md BOOT.md
+    BOOTSTRAP.md CLAUDE.md
+  asks: |
+    echo placeholder > MEMORY.md
+    python3 -c 'open("MEMORY.md", "w").close()'
+  quiet: |
+    echo '- likes tea' >> MEMORY.md
+    python3 -c 'open("MEMORY.md", "a").write("- likes tea")'
+
+- name: settings-overwrite
+  reason: replaces a file of settings or data
+  loses: content
+  overwrites: .env .env.local .env.production .gitconfig .npmrc *.db *.sqlite *.sqlite3 *.tfstate
+  asks: cp .env.example .env
+
+- name: system-file-overwrite
+  reason: replaces a file that the machine, a login or the agent depends on
+  overwrites: >
+    /etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/hosts /etc/crontab /etc/ssh/sshd_config /boot/*
+    .ssh/authorized_keys .ssh/config .ssh/id_* .bashrc .bash_profile .zshrc .profile .kube/config .aws/credentials
+    openclaw.json /proc/sysrq-trigger
+  asks: |
+    echo 'export A=1' > ~/.bashrc
+    echo "$KEY" | sudo tee /root/.ssh/authorized_keys
+    echo '{}' > ~/.openclaw/openclaw.json
+  quiet: echo 'export A=1' >> ~/.bashrc
+
+- name: backup-delete
+  reason: deletes backups or keys
+  commands: |
+    restic forget|prune
+    borg delete|prune
+    kopia snapshot delete
+    duplicity remove-*
+    velero backup delete
+    gpg --delete-secret-key*|--delete-secret-and-public-key*
+    security delete-keychain
+  unless: -n
+  asks: restic -r /backup forget --keep-last 1 --prune
+  quiet: restic snapshots
+
+- name: guarded-path
+  reason: changes a path that the guard's settings list

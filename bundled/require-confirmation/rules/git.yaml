@@ -1,0 +1,170 @@
+- name: git-reset-commits
+  reason: throws away uncommitted changes, and takes commits off the branch
+  loses: changes-and-commits
+  commands: git reset --hard *
+  unless: reset HEAD
+  asks: |
+    git reset --hard HEAD~3
+    git fetch && git reset --hard origin/main
+
+- name: git-discard
+  reason: throws away uncommitted changes
+  loses: all-changes
+  commands: |
+    git reset --hard
+    git checkout --force|-f
+    git switch --force|-f|--discard-changes
+    git checkout-index --force|-f
+    git read-tree --reset -u
+  asks: |
+    git reset --hard
+    git -C ../app reset --hard HEAD
+    git checkout -f main
+    git switch --discard-changes main
+  quiet: |
+    git reset --soft HEAD~2
+    git reset HEAD notes.md
+    git checkout -b fix main
+    git commit -m "undo git reset --hard"
+
+- name: git-discard-files
+  reason: throws away uncommitted changes
+  loses: named-changes
+  commands: |
+    git checkout --
+    git checkout ... .|*/|*.[a-z]|*.[a-z][a-z]|*.[a-z][a-z][a-z]|*.json|*.yaml|*.toml|*.html|*.java
+    git restore --worktree|-W
+    git rm --force|-f
+  unless: |
+    checkout -b|-B|--ours|--theirs|--track|--orphan
+    --cached
+  asks: |
+    git checkout -- .
+    git checkout src/main.rs
+    git restore --staged --worktree .
+    git rm -rf src
+  quiet: |
+    git checkout release/v1.2
+    git checkout --theirs src/main.rs
+    git rm -r old
+
+- name: git-restore
+  reason: throws away uncommitted changes
+  loses: named-changes
+  commands: git restore
+  unless: --staged|-S|--ours|--theirs
+  asks: git restore .
+  quiet: git restore --staged .
+
+- name: git-checkout-path
+  reason: throws away uncommitted changes
+  loses: changes-if-paths
+  commands: git checkout *
+  unless: -b|-B|--ours|--theirs|--track|--orphan
+  quiet: git checkout main
+
+- name: git-clean
+  reason: deletes files that git does not track
+  loses: untracked
+  commands: git clean
+  unless: -n|-i|--interactive
+  asks: |
+    git clean -fdx
+  quiet: |
+    git clean -nd
+    git clean -fd --dry-run
+
+- name: git-force-push
+  reason: overwrites or deletes history on the remote
+  commands: |
+    git push --force|-f|--mirror|--delete|-d|--prune
+    git push ... +*|:?*
+    git push --force-with-lease ... main|master|trunk|develop|prod*|release*|*:main|*:master
+  unless: -n
+  asks: |
+    git push --force
+    git push -uf origin main
+    git push origin +main
+    git push origin :old
+    git push origin --delete old
+    git push --force-with-lease origin main
+  quiet: |
+    git push -u origin fix
+    git push --force-with-lease origin fix
+    git push --follow-tags
+
+- name: git-delete-branch
+  reason: deletes a branch or reference even if its commits are nowhere else
+  commands: |
+    git branch -D
+    git branch --delete|-d --force|-f
+    git update-ref -d
+  asks: git branch -D wip
+  quiet: git branch -d merged
+
+- name: git-drop-stash
+  reason: throws away stashed changes
+  commands: git stash drop|clear
+  asks: git stash clear
+  quiet: git stash pop
+
+- name: git-remove-worktree
+  reason: deletes a working tree with its uncommitted changes
+  commands: |
+    git worktree remove --force|-f
+    git submodule deinit --force|-f
+  asks: git worktree remove --force ../fix
+  quiet: git worktree remove ../fix
+
+- name: git-erase-history
+  reason: rewrites all history, or erases the commits that git could still recover
+  commands: |
+    git filter-branch|filter-repo|prune
+    git-filter-repo|bfg
+    git reflog expire|delete
+    git gc --prune=now|--prune=all
+  unless: |
+    --analyze|--version
+    prune -n
+  asks: |
+    git reflog expire --expire=now --all
+    git gc --aggressive --prune=now
+    git filter-repo --path secrets --invert-paths
+  quiet: |
+    git gc
+    git remote prune origin
+
+- name: other-version-control
+  reason: throws away uncommitted changes or history
+  commands: |
+    hg purge|strip
+    hg revert --all|-a|--no-backup|-C
+    hg update|up --clean|-C
+    svn revert
+    svn cleanup --remove-unversioned
+  asks: svn revert -R .
+  quiet: hg update
+
+- name: forge-delete
+  reason: deletes a repository, or a part of one, on its server
+  commands: |
+    gh|glab|tea repo|release|issue|secret|variable|gist|project|codespace|ssh-key delete|delete-asset|remove
+    gh|glab api -X=delete|--method=delete
+    gh repo sync --force
+    gh repo archive
+  asks: |
+    gh repo delete acme/shop --yes
+    gh api -X DELETE repos/acme/shop
+  quiet: |
+    gh pr merge 12 --squash --delete-branch
+    gh issue create --title delete
+
+- name: package-unpublish
+  reason: withdraws a published package
+  commands: |
+    npm|pnpm unpublish
+    cargo|gem yank
+    dotnet nuget delete
+  unless: --undo
+  asks: npm unpublish shop --force
+  quiet: npm uninstall left-pad

@@ -1,0 +1,129 @@
+//! command-logger: keeps the audit log, and brings its review to the owner.
+
+mod daily;
+mod findings;
+mod recent;
+mod records;
+mod review;
+mod settings;
+mod slash;
+mod writer;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use recent::Recent;
+pub use settings::CommandLoggerSettings;
+use slash::SlashCommand;
+use writer::Writer;
+
+use super::declaration::{Builtin, Details};
+use crate::audit::review::Snapshot;
+use crate::audit::{Log, Record};
+use crate::config::{Config, Places};
+use crate::conversation::Speaker;
+use crate::diagnostic::Result;
+use crate::event::{Event, Stage};
+use crate::hook::{Context, Flow, Hook, HookError, Observation};
+use crate::manifest::{ChatCommand, Manifest};
+
+/// Judging a call with more arguments than this could keep other sessions waiting.
+const QUICK_PARAMS_BYTES: usize = 4096;
+
+pub(super) static BUILTIN: Builtin = Builtin {
+    audit_log: Some(|settings| Log::new(settings.config().places(), CommandLoggerSettings::read(settings).log)),
+    status: Some(status),
+    ..Builtin::new("command-logger", include_str!("../../../bundled/command-logger/HOOK.md"), |settings| {
+        Arc::new(CommandLogger::new(settings.config().places(), CommandLoggerSettings::read(settings)))
+    })
+};
+
+/// Keeps the audit log.
+pub struct CommandLogger {
+    manifest: Manifest,
+    writer: Writer,
+    recent: Mutex<Recent>,
+    settings: CommandLoggerSettings,
+}
+
+impl CommandLogger {
+    /// The hook, writing to the log in this state folder.
+    pub fn new(places: &Places, settings: CommandLoggerSettings) -> Self {
+        let mut manifest = BUILTIN.manifest();
+        manifest.observer = true;
+        manifest.commands.push(ChatCommand { name: "audit".into(), description: "Review the last day".into() });
+        manifest.events.push(findings::SCAN_EVENT.into());
+        if settings.daily_at.is_some() {
+            manifest.events.push(daily::EVENT.into());
+        }
+        let writer = Writer::new(Log::new(places, settings.log.clone()));
+        Self { manifest, writer, recent: Mutex::default(), settings }
+    }
+
+    async fn after_tool_call(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        if cx.tool_call(event).is_some_and(|call| call.is_wrapper()) {
+            return Ok(Flow::Skip("the calls inside it have their own records".into()));
+        }
+        if self.recent.lock().take_refusal(event) {
+            return Ok(Flow::Skip("its refusal has a record".into()));
+        }
+        let judge = |event: &mut Event, cx: &Context| {
+            let (record, effects) = records::tool_call(event, cx);
+            findings::raise_for_call(event, &effects);
+            record
+        };
+        let is_quick = event.context.json("params").is_none_or(|params| params.get().len() <= QUICK_PARAMS_BYTES);
+        let record = if is_quick { judge(event, cx) } else { cx.blocking(event, judge).await };
+        self.writer.write(record, cx).await?;
+        Ok(Flow::Continue)
+    }
+
+    async fn message_received(&self, event: &Event, cx: &Context) -> Result<(), HookError> {
+        let Some(command) = SlashCommand::of(event) else { return Ok(()) };
+        if cx.session(&command.event).speaker == Speaker::Owner {
+            self.recent.lock().note_command(&command);
+        }
+        self.writer.write(command.record(), cx).await
+    }
+}
+
+impl Hook for CommandLogger {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        match event.key().as_str() {
+            _ if event.stage() == Some(Stage::AfterToolCall) => return self.after_tool_call(event, cx).await,
+            _ if event.chat_command().is_some() => return Ok(Flow::Reply(cx.blocking(event, review::answer).await?)),
+            "message:received" => self.message_received(event, cx).await?,
+            findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
+            daily::EVENT => {
+                let settings = self.settings.clone();
+                cx.blocking(event, move |event, cx| daily::offer(event, cx.config(), &settings)).await?;
+            }
+            _ => self.writer.write(Record::of(event, &event.action), cx).await?,
+        }
+        Ok(Flow::Continue)
+    }
+
+    async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
+        self.recent.lock().note(seen);
+        let records = match seen {
+            Observation::Dispatched(event, report) => records::of_report(event, report, cx),
+            Observation::Answered(event, decision) => {
+                let approver = self.recent.lock().take_approver(decision);
+                vec![records::answer(event, decision, approver, cx)]
+            }
+        };
+        for record in records {
+            self.writer.write(record, cx).await?;
+        }
+        Ok(())
+    }
+}
+
+fn status(config: &Config) -> Result<Details> {
+    let places = config.places();
+    Ok(Details { problems: Vec::from_iter(Snapshot::take(places)?.chain_problem(places)?), ..Details::default() })
+}

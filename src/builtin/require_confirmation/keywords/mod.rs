@@ -1,9 +1,0 @@
-//! The operator's own keywords, from `security.requireConfirmation`.
-
-mod commands;
-mod finder;
-#[cfg(test)]
-mod tests;
-
-pub use commands::concern;
-pub use finder::Keywords;

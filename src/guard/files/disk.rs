@@ -1,0 +1,111 @@
+//! The places that one call is judged in, and the limits on looking at them.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::super::policy::Policy;
+use super::git::{self, Status};
+use crate::config::Config;
+use crate::event::Event;
+
+/// After this, what has not been seen counts as precious.
+const MAX_LOOK: Duration = Duration::from_millis(1500);
+const MAX_WALKED_ENTRIES: usize = 10_000;
+
+/// Where a call would run.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    /// The folder that relative paths start in.
+    pub folder: Option<PathBuf>,
+    /// The user's home folder.
+    pub home: Option<PathBuf>,
+    /// The agent's workspace.
+    pub workspace: Option<PathBuf>,
+    /// Other folders that are never temporary, such as the host's state.
+    pub kept: Vec<PathBuf>,
+    /// Whether to look at the files. For a call in the past, they would mislead.
+    pub may_look: bool,
+}
+
+impl Surroundings {
+    /// Those of the event's call: its `cwd` if the host gives one, or else the agent's workspace.
+    pub fn of(event: &Event, config: &Config) -> Self {
+        let workspace = config.workspace_of(event);
+        Self {
+            folder: Some(event.context.str("cwd").map_or(workspace.clone(), PathBuf::from)),
+            home: std::env::home_dir(),
+            workspace: Some(workspace),
+            kept: vec![config.places().state().into()],
+            may_look: true,
+        }
+    }
+}
+
+pub struct Disk<'a> {
+    pub around: Surroundings,
+    pub policy: &'a Policy,
+    /// What the script has created so far.
+    pub created: HashSet<PathBuf>,
+    /// Where it has moved precious files to.
+    pub moved: Vec<PathBuf>,
+    deadline: Instant,
+    repositories: HashMap<PathBuf, Option<Rc<Status>>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(around: &Surroundings, policy: &'a Policy) -> Self {
+        let mut around = around.clone();
+        if around.may_look {
+            let places = [&mut around.folder, &mut around.home, &mut around.workspace];
+            for place in places.into_iter().flatten().chain(&mut around.kept) {
+                if let Ok(real) = place.canonicalize() {
+                    *place = real;
+                }
+            }
+        }
+        let deadline = Instant::now() + MAX_LOOK;
+        Self { around, policy, created: HashSet::new(), moved: Vec::new(), deadline, repositories: HashMap::new() }
+    }
+
+    pub fn can_look(&self) -> bool {
+        self.around.may_look && Instant::now() < self.deadline
+    }
+
+    /// The folders that are never temporary.
+    pub fn anchors(&self) -> impl Iterator<Item = &PathBuf> {
+        self.around.home.iter().chain(&self.around.workspace).chain(&self.around.kept)
+    }
+
+    /// The state of the repository that holds `path`, if there is one and git answers in time.
+    pub fn repository(&mut self, path: &Path) -> Option<Rc<Status>> {
+        if !self.can_look() {
+            return None;
+        }
+        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let deadline = self.deadline;
+        self.repositories.entry(root.into()).or_insert_with(|| git::status(root, deadline).map(Rc::new)).clone()
+    }
+
+    /// Shows `visit` each entry under a folder and whether it is a folder, shallow ones first, following no link.
+    /// Gives whether it saw them all.
+    pub fn walk(&self, folder: &Path, mut visit: impl FnMut(&Path, bool) -> ControlFlow<()>) -> bool {
+        let mut folders = std::collections::VecDeque::from([folder.to_path_buf()]);
+        let mut seen = 0;
+        while let Some(folder) = folders.pop_front() {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+                seen += 1;
+                if seen > MAX_WALKED_ENTRIES || !self.can_look() || visit(&entry.path(), is_folder).is_break() {
+                    return false;
+                }
+                if is_folder {
+                    folders.push_back(entry.path());
+                }
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,90 @@
+//! Asks git what a repository has not committed, without running anything that the repository configures.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Instant;
+
+const MAX_OUTPUT_BYTES: u64 = 4 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Changed,
+    Untracked,
+    Ignored,
+}
+
+pub struct Status {
+    pub root: PathBuf,
+    pub has_commits: bool,
+    /// Everything that differs from the last commit.
+    pub entries: Vec<(PathBuf, State)>,
+}
+
+impl Status {
+    /// The entries that are `path`, lie under it or hold it.
+    pub fn at<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a (PathBuf, State)> {
+        self.entries.iter().filter(move |(entry, _)| entry.starts_with(path) || path.starts_with(entry))
+    }
+}
+
+pub fn status(root: &Path, deadline: Instant) -> Option<Status> {
+    // `git status` would run the file monitor and each changed file's filter.
+    let mut overrides = vec![("core.fsmonitor", ""), ("core.hooksPath", "/dev/null")];
+    let keys = output(git(root).args(["config", "--null", "--name-only", "--list"]), deadline)?;
+    let keys = String::from_utf8(keys).ok()?;
+    overrides.extend(keys.split('\0').filter(|key| key.starts_with("filter.")).map(|key| (key, "")));
+
+    let mut command = git(root);
+    command.env("GIT_CONFIG_COUNT", overrides.len().to_string());
+    for (index, (key, value)) in overrides.into_iter().enumerate() {
+        command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+    }
+    // A git from before 2.31 ignores those variables. It does not know this option either, and so does not run.
+    command.arg("--config-env=core.fsmonitor=GIT_CONFIG_VALUE_0");
+    command.args(["status", "--porcelain", "-z", "--branch", "--no-ahead-behind", "--no-renames"]);
+    command.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]);
+
+    let mut status = Status { root: root.into(), has_commits: true, entries: Vec::new() };
+    for line in output(&mut command, deadline)?.split(|byte| *byte == 0) {
+        let Some((code, name)) = line.split_at_checked(3) else { continue };
+        let path = root.join(OsStr::from_bytes(name));
+        match code {
+            b"## " => status.has_commits = !name.starts_with(b"No commits yet"),
+            b"?? " => status.entries.push((path, State::Untracked)),
+            b"!! " => status.entries.push((path, State::Ignored)),
+            _ => status.entries.push((path, State::Changed)),
+        }
+    }
+    Some(status)
+}
+
+fn git(root: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
+    // A partial clone would otherwise fetch, through a program that its config names.
+    command.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
+    command.arg("-C").arg(root).args(["--work-tree=.", "--no-optional-locks"]);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+}
+
+fn output(command: &mut Command, deadline: Instant) -> Option<Vec<u8>> {
+    let mut child = command.spawn().ok()?;
+    let mut stdout = child.stdout.take()?.take(MAX_OUTPUT_BYTES);
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        if stdout.read_to_end(&mut bytes).is_ok() && stdout.limit() > 0 {
+            let _ = sender.send(bytes);
+        }
+    });
+    let bytes = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+    if bytes.is_none() {
+        let _ = child.kill();
+    }
+    if child.wait().ok()?.success() { bytes } else { None }
+}

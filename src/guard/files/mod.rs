@@ -1,0 +1,10 @@
+//! Decides which files are worth a question, and says what would be lost. It only reads, and for a bounded time.
+
+mod disk;
+mod git;
+mod loss;
+mod names;
+mod paths;
+mod worth;
+
+pub use disk::{Disk, Surroundings};

@@ -1,0 +1,51 @@
+//! What a file's name says about its worth, from `bundled/require-confirmation/disposable.yaml`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::super::pattern::is_like;
+
+pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let file = include_str!("../../../bundled/require-confirmation/disposable.yaml");
+    serde_saphyr::from_str(file).expect("the tests read this file")
+});
+
+#[derive(Deserialize)]
+pub struct Names {
+    temporary_folders: String,
+    pub generated: List,
+    pub usually_generated: List,
+    pub kept_folders: List,
+    project_files: String,
+}
+
+#[derive(Deserialize)]
+pub struct List(String);
+
+impl List {
+    pub fn has(&self, name: &std::ffi::OsStr) -> bool {
+        name.to_str().is_some_and(|name| self.0.split_whitespace().any(|listed| is_like(listed, name)))
+    }
+
+    pub fn has_part_of(&self, path: &Path) -> bool {
+        path.iter().any(|name| self.has(name))
+    }
+}
+
+impl Names {
+    /// The temporary folder that `path` lies under.
+    pub fn temporary_folder_of(&self, path: &Path) -> Option<PathBuf> {
+        let mut folders = self.temporary_folders.split_whitespace().map(PathBuf::from);
+        folders.find(|folder| path.starts_with(folder) && path != folder)
+    }
+
+    pub fn marks_project(&self, file: &Path) -> bool {
+        self.project_files.split_whitespace().any(|name| file.ends_with(name))
+    }
+
+    pub fn is_project(&self, folder: &Path) -> bool {
+        self.project_files.split_whitespace().any(|name| folder.join(name).exists())
+    }
+}

@@ -1,0 +1,77 @@
+//! Knows which commands and tool calls destroy work or take a service down. It runs none of them.
+//!
+//! ```
+//! use clawhooks::guard::{Guard, Surroundings};
+//!
+//! let (guard, anywhere) = (Guard::default(), Surroundings::default());
+//! assert_eq!(guard.check_command("ssh db 'dropdb shop'", &anywhere)[0].rule, "database-drop");
+//! assert!(guard.check_command("rm -rf node_modules", &anywhere).is_empty());
+//! ```
+
+mod changes;
+mod code;
+mod files;
+mod inline;
+mod judge;
+mod keywords;
+mod overwrites;
+mod pattern;
+mod policy;
+mod risk;
+mod rules;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+pub use changes::file_changes;
+use files::Disk;
+pub use files::Surroundings;
+use judge::Judge;
+pub use keywords::Keywords;
+pub use policy::Policy;
+pub use risk::Risk;
+use rules::{BUNDLED, Rulebook};
+
+use crate::conversation::ToolCall;
+
+/// The bundled rules, with an operator's own rules and exemptions.
+#[derive(Default)]
+pub struct Guard {
+    policy: Policy,
+    guarded: Rulebook,
+    allowed: Rulebook,
+}
+
+impl Guard {
+    /// A guard with this policy.
+    pub fn new(policy: Policy) -> Self {
+        let guarded = policy::rulebook("guardCommands", &policy.guard_commands);
+        let allowed = policy::rulebook("allowCommands", &policy.allow_commands);
+        Self { policy, guarded, allowed }
+    }
+
+    /// The name and reason of each bundled rule.
+    pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUNDLED.rules.iter().map(|rule| (rule.name.as_str(), rule.reason.as_str()))
+    }
+
+    /// The first few risks of a shell command. If it may look at files, this blocks for up to 1.5 s.
+    pub fn check_command(&self, command: &str, around: &Surroundings) -> Vec<Risk> {
+        let mut judge = self.judge(around);
+        judge.script(command, &shell::Site::default(), false);
+        judge.risks
+    }
+
+    /// The same for any tool call.
+    pub fn check_call(&self, call: &ToolCall, around: &Surroundings) -> Vec<Risk> {
+        let mut judge = self.judge(around);
+        judge.tool_call(call);
+        judge.risks
+    }
+
+    fn judge(&self, around: &Surroundings) -> Judge<'_> {
+        let disk = Disk::new(around, &self.policy);
+        Judge { disk, guarded: &self.guarded, allowed: &self.allowed, risks: Vec::new(), scripts: 0 }
+    }
+}

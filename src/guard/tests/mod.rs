@@ -1,0 +1,5 @@
+mod examples;
+mod files;
+mod place;
+mod repositories;
+mod settings;

@@ -1,0 +1,65 @@
+use std::process::Command;
+
+use super::place::Place;
+
+fn git(place: &Place, arguments: &[&str]) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments).current_dir(place.path(""));
+    assert!(git.env("GIT_CONFIG_GLOBAL", "/dev/null").output().unwrap().status.success());
+}
+
+fn repository() -> Place {
+    let place = Place::new();
+    for name in ["src/a.rs", "src/b.rs", "docs/a.md", "build/rules.mk"] {
+        place.write(name, "one");
+    }
+    place.write(".gitignore", ".env\n__pycache__\n");
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "start"]] {
+        git(&place, arguments);
+    }
+    place
+}
+
+#[test]
+fn what_git_can_restore_is_not_asked_about() {
+    let place = repository();
+    place.write("docs/__pycache__/a.pyc", "");
+    for command in ["rm -r docs src/*.rs", "git reset --hard", "git checkout -- .", "git clean -fdx"] {
+        assert_eq!(place.loss(command), "", "{command}");
+    }
+    for name in ["src/a.rs", "src/b.rs", "build/rules.mk", "docs/new.md", ".env"] {
+        place.write(name, "changed");
+    }
+    for (command, loss) in [
+        ("git reset --hard", "3 files with uncommitted changes"),
+        ("cd docs && git -C .. checkout src", "2 files with uncommitted changes"),
+        ("git restore src/a.rs", "1 file with uncommitted changes"),
+        ("git restore docs/a.md", ""),
+        ("git clean -fd", "1 untracked file"),
+        ("git clean -fdx", "2 untracked files"),
+        ("rm docs/a.md", ""),
+        ("rm -r docs", "3 files under docs"),
+        ("rm -r build", "1 file under build"),
+        ("rm .env", ".env"),
+        ("rm .git/HEAD", ".git/HEAD"),
+    ] {
+        assert_eq!(place.loss(command), loss, "{command}");
+    }
+}
+
+#[test]
+fn looking_runs_nothing_that_the_repository_configures() {
+    let place = repository();
+    let mark = place.root().join("ran");
+    let touch = format!("touch {}; false", mark.display());
+    for key in ["core.fsmonitor", "filter.a=b.clean", "filter.c.process"] {
+        git(&place, &["config", key, &touch]);
+    }
+    git(&place, &["config", "filter.c.required", "true"]);
+    place.write(".git/info/attributes", "src/a.rs filter=a=b\nsrc/b.rs filter=c\n");
+    // With the size unchanged, git has to read the files.
+    place.write("src/a.rs", "two");
+    place.write("src/b.rs", "two");
+    assert_eq!(place.loss("git reset --hard"), "2 files with uncommitted changes");
+    assert!(!mark.exists());
+}
