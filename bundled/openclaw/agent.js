@@ -1,6 +1,6 @@
 // The stages inside an agent run: the prompt and the tool calls.
 /** @import { Api, Payload, Report } from "./types.js" */
-import { reportEnd } from "./audit.js";
+import { reportEnd, takeApproveCommands } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { routes, sendDirectly } from "./outbound.js";
 import { origin, PATIENT, Recent, turnOrigins } from "./shared.js";
@@ -77,11 +77,9 @@ async function beforeToolCall(call, ctx) {
     severity: "warning",
     timeoutMs: APPROVAL_WAIT_MS,
     allowedDecisions: ["allow-once", "deny"],
-    onResolution: async (/** @type {string} */ decision) => {
-      // The "/approve" that led to this may be waiting for the same, and must reach the log first.
-      await bridge.refreshing;
+    onResolution: (/** @type {string} */ decision) => {
       // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
-      const context = { ...event.context, decision: ctx.abortSignal?.aborted ? "deny" : decision };
+      const context = { ...event.context, decision: ctx.abortSignal?.aborted ? "deny" : decision, recentCommands: takeApproveCommands() };
       return bridge.approval({ ...event, context });
     },
   };

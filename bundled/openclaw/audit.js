@@ -1,4 +1,5 @@
-// What the audit log needs and the gateway has no event for: the end of a background command, and the time of day.
+// What the audit log needs and the gateway has no event for: who answered a question, the end of a background
+// command, and the time of day.
 /** @import { Api, Payload } from "./types.js" */
 import { setTimeout as sleep } from "node:timers/promises";
 import { bridge } from "./bridge.js";
@@ -6,13 +7,27 @@ import { shared } from "./shared.js";
 
 const LONGEST_POLL_MS = 10_000;
 const MINUTE_MS = 60_000;
+/** The gateway settles a question this soon after the "/approve" that answers it. */
+const APPROVAL_DELAY_MS = 10_000;
 const SESSION = "clawhooks:audit";
 
 /** @type {{timer?: NodeJS.Timeout, minutes: number, isBusy: boolean}} */
 const clock = shared("auditClock", () => ({ minutes: 0, isBusy: false }));
 
+/** @type {Payload[]} */
+const approveCommands = shared("approveCommands", () => []);
+
+export function takeApproveCommands() {
+  return approveCommands.splice(0).filter(({ at }) => Date.now() - at < APPROVAL_DELAY_MS);
+}
+
 /** @param {Api} api */
-export function registerAuditClock(api) {
+export function registerAudit(api) {
+  // This hook runs before the command does. The `message:received` event comes too late.
+  api.on("message_received", ({ content }, { senderId, channelId }) => {
+    if (!content.includes("/approve")) return;
+    approveCommands.push(...takeApproveCommands(), { content, senderId, channel: channelId, at: Date.now() });
+  });
   api.on("gateway_stop", () => {
     clearInterval(clock.timer);
     clock.timer = undefined;

@@ -2,7 +2,7 @@
 /** @import { Api } from "./types.js" */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { registerAgent, registerToolGuard } from "./agent.js";
-import { registerAuditClock } from "./audit.js";
+import { registerAudit } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { registerCommand } from "./commands.js";
 import { registerErrors } from "./errors.js";
@@ -21,7 +21,7 @@ export default {
     registerAgent(api);
     registerMissingEvents(api);
     registerRoutes(api);
-    registerAuditClock(api);
+    registerAudit(api);
     api.on("gateway_start", () => bridge.start());
     api.on("gateway_stop", () => bridge.stop());
 

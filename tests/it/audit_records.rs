@@ -36,12 +36,13 @@ fn an_answer_names_who_asked_and_who_answered() {
     let state = guarded();
     let mut server = state.serve();
     answer(&mut server, exec("reboot", json!({"decision": "allow-once", "approverId": 7})));
-    chat(&mut server, "2002", "/approve plugin:1 allow-once");
-    answer(&mut server, exec("reboot", json!({"decision": "allow-once"})));
-    chat(&mut server, "1001", "/approve plugin:1 deny");
-    answer(&mut server, exec("reboot", json!({"decision": "deny"})));
+    for (sender, decision) in [("2002", "allow-once"), ("1001", "deny")] {
+        let sent =
+            json!({"content": format!("/approve plugin:1 {decision}"), "senderId": sender, "channel": "telegram"});
+        answer(&mut server, exec("reboot", json!({"decision": decision, "recentCommands": [sent]})));
+    }
     answer(&mut server, exec("reboot", json!({"decision": "cancelled"})));
-    let answers = Value::from_iter(state.audit().into_iter().filter(|record| record["action"] != "approve"));
+    let answers = Value::from(state.audit());
     assert_eq!(each(&answers, "action"), ["confirm", "confirm", "cancel", "unasked"]);
     assert_eq!(each(&answers, "senderId"), ["2002"; 4]);
     assert_eq!([0, 1, 2].map(|index| &answers[index]["approverId"]), ["7", "unknown", "1001"]);

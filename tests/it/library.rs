@@ -44,7 +44,8 @@ async fn native_hooks_run_on_the_hosts_own_conversation() {
 #[tokio::test]
 async fn a_host_learns_what_to_send_and_what_to_guard() {
     let state = State::new();
-    let runtime = Runtime::with_config(config(&state)).hook(RequireConfirmation::new(&["rm".into()])).build().unwrap();
+    let runtime =
+        Runtime::with_config(config(&state)).hook(RequireConfirmation::new(Default::default())).build().unwrap();
     assert!(runtime.listeners().guards.contains("before_tool_call"));
     let call = Event::before_tool_call("chat", "shell", json!({"cmd": ["rm", "a b"]}));
     assert_eq!(runtime.dispatch(call).await.outcome, Outcome::Confirm);

@@ -2,8 +2,8 @@
 
 mod daily;
 mod findings;
-mod recent;
 mod records;
+mod refusals;
 mod review;
 mod settings;
 mod slash;
@@ -12,7 +12,7 @@ mod writer;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use recent::Recent;
+use refusals::Refusals;
 pub use settings::CommandLoggerSettings;
 use slash::SlashCommand;
 use writer::Writer;
@@ -21,7 +21,6 @@ use super::declaration::{Builtin, Details};
 use crate::audit::review::Snapshot;
 use crate::audit::{Log, Record};
 use crate::config::{Config, Places};
-use crate::conversation::Speaker;
 use crate::diagnostic::Result;
 use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow, Hook, HookError, Observation};
@@ -42,7 +41,7 @@ pub(super) static BUILTIN: Builtin = Builtin {
 pub struct CommandLogger {
     manifest: Manifest,
     writer: Writer,
-    recent: Mutex<Recent>,
+    refusals: Mutex<Refusals>,
     settings: CommandLoggerSettings,
 }
 
@@ -57,14 +56,14 @@ impl CommandLogger {
             manifest.events.push(daily::EVENT.into());
         }
         let writer = Writer::new(Log::new(places, settings.log.clone()));
-        Self { manifest, writer, recent: Mutex::default(), settings }
+        Self { manifest, writer, refusals: Mutex::default(), settings }
     }
 
     async fn after_tool_call(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         if cx.tool_call(event).is_some_and(|call| call.is_wrapper()) {
             return Ok(Flow::Skip("the calls inside it have their own records".into()));
         }
-        if self.recent.lock().take_refusal(event) {
+        if self.refusals.lock().take(event) {
             return Ok(Flow::Skip("its refusal has a record".into()));
         }
         let judge = |event: &mut Event, cx: &Context| {
@@ -77,14 +76,6 @@ impl CommandLogger {
         self.writer.write(record, cx).await?;
         Ok(Flow::Continue)
     }
-
-    async fn message_received(&self, event: &Event, cx: &Context) -> Result<(), HookError> {
-        let Some(command) = SlashCommand::of(event) else { return Ok(()) };
-        if cx.session(&command.event).speaker == Speaker::Owner {
-            self.recent.lock().note_command(&command);
-        }
-        self.writer.write(command.record(), cx).await
-    }
 }
 
 impl Hook for CommandLogger {
@@ -96,7 +87,11 @@ impl Hook for CommandLogger {
         match event.key().as_str() {
             _ if event.stage() == Some(Stage::AfterToolCall) => return self.after_tool_call(event, cx).await,
             _ if event.chat_command().is_some() => return Ok(Flow::Reply(cx.blocking(event, review::answer).await?)),
-            "message:received" => self.message_received(event, cx).await?,
+            "message:received" => {
+                if let Some(command) = SlashCommand::of(event) {
+                    self.writer.write(command.record(), cx).await?;
+                }
+            }
             findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
             daily::EVENT => {
                 let settings = self.settings.clone();
@@ -108,13 +103,10 @@ impl Hook for CommandLogger {
     }
 
     async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
-        self.recent.lock().note(seen);
+        self.refusals.lock().note(seen);
         let records = match seen {
             Observation::Dispatched(event, report) => records::of_report(event, report, cx),
-            Observation::Answered(event, decision) => {
-                let approver = self.recent.lock().take_approver(decision);
-                vec![records::answer(event, decision, approver, cx)]
-            }
+            Observation::Answered(event, decision) => vec![records::answer(event, decision, cx)],
         };
         for record in records {
             self.writer.write(record, cx).await?;

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::slash;
 use crate::audit::{Effects, Record};
 use crate::event::{Event, Stage};
 use crate::guard::Surroundings;
@@ -93,8 +94,7 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
     records
 }
 
-/// `seen_approver` is for hosts that do not say who answered.
-pub fn answer(event: &Event, decision: Decision, seen_approver: Option<String>, cx: &Context) -> Record {
+pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Record {
     let event = &without_private_text(event, cx);
     let action = match decision {
         Decision::Confirmed => "confirm",
@@ -107,7 +107,8 @@ pub fn answer(event: &Event, decision: Decision, seen_approver: Option<String>, 
         _ => Record::of(event, action).with("stage", Stage::BeforeToolCall.key()).with_tool(event),
     };
     if matches!(decision, Decision::Confirmed | Decision::Cancelled) {
-        let approver = event.context.get("approverId").and_then(json::id).or(seen_approver);
+        let approver =
+            event.context.get("approverId").and_then(json::id).or_else(|| slash::approver(event, decision, cx));
         record = record.with("approverId", approver.unwrap_or("unknown".into()));
     }
     if event.context.get("wasRefused") == Some(&Value::Bool(true)) {

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::audit::Record;
+use crate::conversation::Speaker;
 use crate::event::Event;
+use crate::hook::{Context, Decision};
 
 /// The host tells of these in events of their own.
 const OWN_EVENTS: [&str; 3] = ["new", "reset", "stop"];
@@ -18,9 +20,9 @@ const CHOICES: &str =
 
 pub struct SlashCommand {
     /// The message's event, with its sender and without its text.
-    pub event: Event,
-    pub name: String,
-    pub choice: Option<String>,
+    event: Event,
+    name: String,
+    choice: Option<String>,
 }
 
 impl SlashCommand {
@@ -53,4 +55,22 @@ impl SlashCommand {
         let action = if is_taken { format!("/{}", self.name) } else { self.name.clone() };
         Record::of(&self.event, &action).with("choice", self.choice.clone())
     }
+}
+
+/// OpenClaw does not say who answered. It is the one owner who has just sent that answer with `/approve`, if any.
+pub fn approver(approval: &Event, decision: Decision, cx: &Context) -> Option<String> {
+    let mut senders = Vec::new();
+    for sent in approval.context.get("recentCommands")?.as_array()? {
+        let mut message = Event::new("message:received", &approval.session_key);
+        for field in ["content", "senderId", "channel"] {
+            message.context.set(field, sent[field].clone());
+        }
+        let Some(command) = SlashCommand::of(&message).filter(|command| command.name == "approve") else { continue };
+        let says_so = command.choice.is_some_and(|choice| (choice == "deny") == (decision == Decision::Cancelled));
+        if says_so && cx.session(&message).speaker == Speaker::Owner {
+            senders.extend(message.sender_id());
+        }
+    }
+    senders.dedup();
+    if senders.len() == 1 { senders.pop() } else { None }
 }
