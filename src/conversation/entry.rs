@@ -99,6 +99,8 @@ impl Speaker {
 pub struct Sender {
     /// Their id on that channel.
     pub id: Option<String>,
+    /// The channel.
+    pub channel: Option<String>,
     /// Their display name, which they choose themselves.
     pub name: Option<String>,
 }

@@ -87,7 +87,11 @@ impl Message<'_> {
     }
 
     pub fn sender(&self) -> Sender {
-        Sender { id: json::id(&self.marks.sender_id), name: self.marks.sender_name.as_str().map(Into::into) }
+        Sender {
+            id: json::id(&self.marks.sender_id),
+            channel: self.channel().map(Into::into),
+            name: self.marks.sender_name.as_str().map(Into::into),
+        }
     }
 
     /// The channel on which the sender has that id.
