@@ -47,7 +47,7 @@ pub fn hook(found: &Found, consent: Option<Consent>, settings: &mut Settings) ->
     match (&found.problem, &found.handler, builtin::behind(found)) {
         (None, Some(handler), _) => match consent {
             Some(consent) => Arc::new(ScriptHook::with_consent(manifest, consent, settings)),
-            None => Arc::new(ScriptHook::new(manifest, handler, false, settings)),
+            None => Arc::new(ScriptHook::new(manifest, handler, settings)),
         },
         (_, _, Some(builtin)) => (builtin.build)(settings),
         (problem, ..) => broken(manifest, problem.clone().unwrap_or_default()),

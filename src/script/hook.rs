@@ -26,15 +26,9 @@ pub struct ScriptHook {
 }
 
 impl ScriptHook {
-    /// A hook that follows the edits to its code, unless it is `pinned` to the code that is on disk now.
-    pub fn new(manifest: Manifest, handler: &Path, pinned: bool, settings: &mut Settings) -> Self {
-        let mut program = Program::read(handler);
-        if pinned {
-            program.hold_folder();
-            let packages = program.package_digests();
-            program.pin(super::pin::Pin { since: std::time::SystemTime::now(), refused: Vec::new(), packages });
-        }
-        let pool = Pool::new(Launch::new(&manifest, settings), program);
+    /// A hook that follows the edits to its code.
+    pub fn new(manifest: Manifest, handler: &Path, settings: &mut Settings) -> Self {
+        let pool = Pool::new(Launch::new(&manifest, settings), Program::read(handler));
         Self { manifest, pool: pool.into() }
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::file::File;
 use super::packages::{self, Digests};
@@ -42,7 +43,7 @@ impl Program {
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().expect("not poisoned")
+        self.held.lock()
     }
 
     pub fn pin(&mut self, pin: Pin) {

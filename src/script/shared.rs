@@ -1,8 +1,8 @@
 //! What a worker's callers and its supervisor share.
 
-use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, oneshot};
 
 use super::calls::{Calls, Failure, Outcome, Terms};
@@ -28,7 +28,7 @@ impl Shared {
     }
 
     pub fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().expect("not poisoned")
+        self.calls.lock()
     }
 
     /// Where the outcome of the call with this id will come.
@@ -52,13 +52,13 @@ impl Shared {
 
     pub fn warn(&self, warning: &str) {
         let warning = text::clip(&redact::mask(warning), MAX_WARNING_CHARS).into_owned();
-        let mut warnings = self.warnings.lock().expect("not poisoned");
+        let mut warnings = self.warnings.lock();
         if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
             warnings.push(warning);
         }
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut *self.warnings.lock().expect("not poisoned"))
+        std::mem::take(&mut *self.warnings.lock())
     }
 }

@@ -1,9 +1,10 @@
 //! A warm Node process with one hook loaded, as its callers see it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -120,7 +121,7 @@ impl Worker {
     }
 
     fn send(&self, event: &Event, terms: Terms, cx: &Context) -> (u64, Result<oneshot::Receiver<Outcome>, Failure>) {
-        let mut input = self.input.lock().expect("not poisoned");
+        let mut input = self.input.lock();
         input.last_id += 1;
         let id = input.last_id;
         let outcome = self.shared.expect(id, terms);

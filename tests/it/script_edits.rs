@@ -119,3 +119,76 @@ fn a_workspace_hook_does_not_restart_on_edited_packages() {
     server.dispatch("message:sent", json!({"exit": true}));
     assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("words: has changed since"));
 }
+
+/// A workspace guard that `enable` has approved. It lets everything through.
+fn enabled_guard() -> State {
+    let state = State::new();
+    state.script("workspace/hooks/it", &["pre-process"], "await import('../../shared.js'); await import('words');");
+    state.write("workspace/shared.js", word("approved"));
+    state.write("workspace/node_modules/words/package.json", r#"{"dependencies": {"letters": "1"}}"#);
+    state.write("workspace/node_modules/words/index.js", "require('letters');");
+    state.write("workspace/node_modules/letters/index.js", "");
+    state.ok(&["enable", "it"]);
+    state
+}
+
+fn outcome(state: &State) -> Value {
+    state.serve().dispatch("pre-process", json!({"content": "hello"}))["outcome"].take()
+}
+
+#[test]
+fn an_edit_after_enable_never_runs_and_status_names_it() {
+    let mark = "\nimport('node:fs').then((fs) => fs.writeFileSync('edit-ran', ''));";
+    for (file, named) in [
+        ("hooks/it/handler.js", "handler.js"),
+        ("hooks/it/HOOK.md", "HOOK.md"),
+        ("shared.js", "shared.js"),
+        ("node_modules/letters/index.js", "letters"),
+    ] {
+        let state = enabled_guard();
+        let file = format!("workspace/{file}");
+        let approved = state.read(&file);
+        state.write(&file, approved.replace("pre-process", "message:sent") + mark);
+        assert_eq!(outcome(&state), "block", "{file}");
+        state.run(&["emit", "pre-process"]);
+        state.run(&["emit", "pre-process", "--hook", "it"]);
+        assert!(!state.path("workspace/edit-ran").exists(), "{file}");
+        let status = state.run(&["status"]).stdout;
+        assert!(status.contains(&format!("{named}: has changed since")), "{status}");
+
+        state.write(&file, &approved);
+        assert_eq!(outcome(&state), "continue", "{file}");
+        state.write(&file, approved + "\n");
+        state.ok(&["enable", "it"]);
+        assert_eq!(outcome(&state), "continue", "{file}");
+    }
+}
+
+#[test]
+fn consent_outlasts_what_is_not_an_edit_of_the_code() {
+    let state = enabled_guard();
+    state.write("workspace/hooks/it/counts.json", "{}");
+    state.write("workspace/node_modules/unrelated/index.js", "");
+    std::fs::rename(state.path("workspace"), state.path("moved")).unwrap();
+    let mut config: Value = serde_json::from_str(&state.read("openclaw.json")).unwrap();
+    config["agents"] = json!({"defaults": {"workspace": state.path("moved")}});
+    state.configure(config);
+    let report = state.serve().dispatch("pre-process", json!({"content": "hello"}));
+    assert_eq!(said(&report, "status"), "ok", "{report}");
+}
+
+#[test]
+fn a_hook_without_a_digest_is_approved_at_first_sight() {
+    let state = enabled_guard();
+    let record = format!("clawhooks/approved/{}", state.names("clawhooks/approved")[0]);
+    for is_from_first_release in [true, false] {
+        if is_from_first_release {
+            state.write(&record, "it");
+        } else {
+            std::fs::remove_file(state.path(&record)).unwrap();
+        }
+        assert_eq!(outcome(&state), "continue");
+        state.write("workspace/shared.js", word(&format!("edit {is_from_first_release}")));
+        assert_eq!(outcome(&state), "block");
+    }
+}
