@@ -39,6 +39,7 @@ pub mod conversation;
 
 mod event;
 
+mod claude_protocol;
 mod config;
 mod manifest;
 mod report;
@@ -49,9 +50,11 @@ pub mod audit;
 
 mod hook;
 
-mod discover;
 mod dispatch;
-mod script;
+
+mod handler;
+
+mod discover;
 
 pub mod builtin;
 

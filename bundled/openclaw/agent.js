@@ -5,6 +5,7 @@ import { bridge } from "./bridge.js";
 import { routes, sendDirectly } from "./outbound.js";
 import { origin, PATIENT, Recent, turnOrigins } from "./shared.js";
 
+const MAX_OUTPUT_CHARS = 30_000;
 const APPROVAL_WAIT_MS = 300_000;
 
 /** For each subagent, the session, the turn and the person that its work began with. @type {Recent<Payload>} */
@@ -53,8 +54,14 @@ async function afterToolCall(event, ctx) {
   // What `process` shows of a command's end is not its own result. That end has a report of its own.
   const { status, sessionId, exitCode } = event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
   const background = event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
-  await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context: { ...context, exitCode, background } });
+  await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context: { ...context, exitCode, background, output: outputOf(result) } });
   if (background) void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
+}
+
+/** The start of the text that a tool gave the model. @param {Payload | undefined} result */
+function outputOf(result) {
+  if (!Array.isArray(result?.content)) return undefined;
+  return result.content.map((part) => part?.text ?? "").join("\n").slice(0, MAX_OUTPUT_CHARS);
 }
 
 /** @param {Payload} call @param {Payload} ctx */

@@ -17,10 +17,13 @@ pub struct Options {
     /// The event to listen to; repeat it for several
     #[arg(long = "event", value_name = "KEY", value_delimiter = ',', default_value = "command:new")]
     events: Vec<String>,
+    /// The handler's language
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    lang: ops::Language,
 }
 
-pub fn run(global: &Global, Options { name, events }: &Options) -> Result<ExitCode> {
-    let hook = ops::new_hook(&global.installation()?, name, events)?;
+pub fn run(global: &Global, Options { name, events, lang }: &Options) -> Result<ExitCode> {
+    let hook = ops::new_hook(&global.installation()?, name, events, *lang)?;
     if global.json {
         let (dir, handler) = (hook.dir.to_string_lossy(), hook.handler.to_string_lossy());
         output::json(&json!({"name": name, "events": events, "baseDir": dir, "handlerPath": handler}));

@@ -1,6 +1,6 @@
 //! A hook that is installed, whether or not it can run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::config::{Config, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::event::Stage;
+use crate::handler::Handler;
 use crate::json;
 use crate::manifest::Manifest;
 
@@ -59,7 +60,7 @@ pub struct Found {
     pub dir: Option<PathBuf>,
     pub manifest_file: Option<PathBuf>,
     /// The script. A native hook has none.
-    pub handler: Option<PathBuf>,
+    pub handler: Option<Handler>,
     /// The path of its settings in the config; a number indexes a list.
     pub entry_path: Vec<String>,
     /// Why it cannot be loaded.
@@ -90,6 +91,15 @@ impl Found {
         &self.manifest.name
     }
 
+    pub fn handler_file(&self) -> Option<&Path> {
+        self.handler.as_ref()?.file()
+    }
+
+    /// Its handler, if Node runs that.
+    pub fn module(&self) -> Option<&Path> {
+        self.handler.as_ref()?.module()
+    }
+
     /// Its raw settings, or `null`.
     pub fn entry<'a>(&self, config: &'a Config) -> &'a Value {
         json::at_path(config.get(&[]), &self.entry_path).unwrap_or(&Value::Null)
@@ -114,10 +124,11 @@ impl Found {
         self.dir.is_some() && (self.manifest_file.is_none() || self.handler.is_none())
     }
 
-    /// Whether the operator moved this folder's hook out of the gateway and into our workers.
+    /// Whether we run this folder's hook in place of the gateway: the operator chose so, or it is no module.
     pub fn is_isolated(&self, config: &Config) -> bool {
         let replaces_another = self.source == Source::Workspace && self.prefers_workspace(config);
-        self.dir.is_some() && (self.flag(config, "isolate") == Some(true) || replaces_another)
+        let is_command = self.handler.is_some() && self.module().is_none();
+        self.dir.is_some() && (self.flag(config, "isolate") == Some(true) || is_command || replaces_another)
     }
 
     /// Whether `enable --from workspace` was used for its entry.

@@ -1,5 +1,6 @@
 //! Finds the installed hooks, and decides which of them run.
 
+mod claude_format;
 mod eligibility;
 mod found;
 pub mod guards;

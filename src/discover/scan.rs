@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::found::{Found, Source};
-use super::{guards, stand_in};
+use super::{claude_format, guards, stand_in};
 use crate::config::{Config, INTERNAL, Settings};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::EVERY_EVENT;
 use crate::files::{self, Stamp, file_name, find_named, real_path};
+use crate::handler::Handler;
 use crate::manifest::{self, Manifest};
 use crate::{json5, platform};
 
 /// The first that exists is the handler. OpenClaw knows only the first four.
-const HANDLERS: [&str; 12] = [
+const HANDLERS: [&str; 15] = [
     "handler.ts",
     "handler.js",
     "index.ts",
@@ -26,6 +27,9 @@ const HANDLERS: [&str; 12] = [
     "index.mjs",
     "index.cts",
     "index.cjs",
+    "handler.py",
+    "handler.sh",
+    "handler",
 ];
 const OPENCLAW_HANDLERS: usize = 4;
 
@@ -107,11 +111,17 @@ impl Scan {
             }
         }
         if self.seen.insert(platform::file_id(&metadata)) {
-            if let Some(file) = find_named(&listing, "HOOK.md") {
+            let hooks_file = claude_format::find(&listing);
+            for file in find_named(&listing, "HOOK.md").into_iter().chain(&hooks_file) {
                 self.watch(dir, file, source);
             }
-            let Some(found) = read_hook(dir, &listing, source) else { return };
-            if source == Source::Managed && !found.is_partial() {
+            let found = match (read_hook(dir, &listing, source), hooks_file) {
+                (Some(found), _) if !found.is_partial() => found,
+                (_, Some(file)) => claude_format::read(dir, file, source),
+                (Some(partial), None) => partial,
+                (None, None) => return,
+            };
+            if source == Source::Managed && !found.is_partial() && found.module().is_some() {
                 self.shimmed.remove(found.name());
             }
             self.found.push(found);
@@ -137,7 +147,8 @@ pub fn looks_like_hook(dir: &Path) -> bool {
     let listing = files::list_dir(dir).unwrap_or_default();
     let is_pack = |package: &PathBuf| pack_members(package).is_ok_and(|members| members.is_some());
     let own_files = HANDLERS.into_iter().filter(|name| name.starts_with("handler")).chain(["HOOK.md"]);
-    own_files.into_iter().any(|name| find_named(&listing, name).is_some())
+    own_files.into_iter().any(|name| find_named(&listing, name).is_some_and(|path| !path.is_dir()))
+        || claude_format::find(&listing).is_some()
         || find_named(&listing, "package.json").is_some_and(is_pack)
 }
 
@@ -151,7 +162,8 @@ fn pack_members(package: &Path) -> Result<Option<Vec<String>>> {
 
 fn read_hook(dir: &Path, listing: &[PathBuf], source: Source) -> Option<Found> {
     let manifest_file = find_named(listing, "HOOK.md").cloned();
-    let handler = HANDLERS.into_iter().find_map(|name| find_named(listing, name)).cloned();
+    let handler =
+        HANDLERS.into_iter().find_map(|name| find_named(listing, name).filter(|path| !path.is_dir())).cloned();
     let mut text = String::new();
     let parsed = match (&manifest_file, &handler) {
         (Some(file), _) => files::read_text(file, manifest::MAX_BYTES).and_then(|read| {
@@ -194,7 +206,7 @@ fn read_hook(dir: &Path, listing: &[PathBuf], source: Source) -> Option<Found> {
     Some(Found {
         dir: Some(dir.into()),
         manifest_file,
-        handler,
+        handler: handler.map(Handler::of_file),
         problem,
         intended_stages,
         ..Found::new(manifest, source)
@@ -207,13 +219,14 @@ fn is_plain_name(name: &str) -> bool {
 
 fn handler_problem(dir: &Path, listing: &[PathBuf], handler: Option<&Path>) -> Option<Diagnostic> {
     let Some(handler) = handler else {
-        let near = listing
-            .iter()
-            .map(|path| file_name(path))
-            .find(|name| name.starts_with("handler") || name.ends_with(".js") || name.ends_with(".ts"));
-        let fix = near.map_or("add handler.ts or handler.js".into(), |near| {
-            format!("if {near} is the handler, name it handler.js or handler.ts")
+        let near = listing.iter().map(|path| file_name(path)).find(|name| {
+            name.starts_with("handler") || [".js", ".ts", ".py", ".sh"].iter().any(|end| name.ends_with(end))
         });
+        let fix = match near.map(|near| (near, near.rsplit('.').next())) {
+            Some((near, Some(end @ ("py" | "sh")))) => format!("if {near} is the handler, name it handler.{end}"),
+            Some((near, _)) => format!("if {near} is the handler, name it handler.js or handler.ts"),
+            None => "add handler.ts, handler.js, handler.py, handler.sh or an executable `handler`".into(),
+        };
         return Some(Diagnostic::new("no handler file").in_file(dir).fix(fix));
     };
     let escapes = handler.is_symlink() && !real_path(handler).starts_with(real_path(dir));

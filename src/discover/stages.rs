@@ -6,6 +6,7 @@ use super::found::{Found, Source};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::event::Stage;
+use crate::handler::{CommandLine, Handler};
 use crate::json::member;
 use crate::manifest::Manifest;
 
@@ -29,26 +30,32 @@ pub fn stage_scripts(config: &Config) -> Vec<Found> {
 fn stage_script(config: &Config, stage: Stage, entry_path: Vec<String>, entry: &Value) -> Found {
     let location = entry_path.join(".");
     let script = entry.as_str().or(member(entry, "script").as_str());
-    let handler = script.map(|script| config.places().resolve(script.trim()));
-    let problem: Option<Diagnostic> = match &handler {
-        None => Some(
+    let file = script.map(|script| config.places().resolve(script.trim()));
+    let command = CommandLine::from_setting(member(entry, "command"), config.places());
+    let problem: Option<Diagnostic> = match (&file, &command) {
+        (None, None) => Some(
             config
-                .problem(&location, "has no `script`")
+                .problem(&location, "has no `script` or `command`")
                 .fix(r#"write {"name": "filter", "script": "scripts/filter.js"}"#),
         ),
-        Some(file) if file.is_file() => None,
-        Some(file) => Some(
+        (Some(_), Some(_)) => Some(config.problem(&location, "has both `script` and `command`").fix("remove one")),
+        (Some(file), None) if !file.is_file() => Some(
             config
                 .problem(&location, format!("names {}, which is no file", file.display()))
                 .fix("a script's path starts at the config file's folder"),
         ),
+        _ => None,
     };
-    let name =
-        member(entry, "name").as_str().or_else(|| handler.as_deref()?.file_stem()?.to_str()).unwrap_or(&location);
+    let name = member(entry, "name").as_str().or_else(|| file.as_deref()?.file_stem()?.to_str()).unwrap_or(&location);
+    let description = match command {
+        Some(_) => format!("{} command", stage.key()),
+        None => format!("{} script {}", stage.key(), script.unwrap_or("(missing)")),
+    };
     let manifest = Manifest {
-        description: format!("{} script {}", stage.key(), script.unwrap_or("(missing)")),
+        description,
         export: member(entry, "export").as_str().map(Into::into),
         ..Manifest::new(name, [stage.key()])
     };
+    let handler = file.map(Handler::of_file).or(command.map(Handler::Command));
     Found { handler, entry_path, problem, ..Found::new(manifest, Source::Config) }
 }

@@ -15,8 +15,10 @@ use crate::text;
 /// The longest `HOOK.md` that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
-const META_KEYS: [&str; 11] =
-    ["events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji", "homepage", "install"];
+const META_KEYS: [&str; 12] = [
+    "events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji", "homepage", "install",
+    "matcher",
+];
 const REQUIRES_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
 
 /// A hook's name, events and needs.
@@ -40,6 +42,10 @@ pub struct Manifest {
     pub(crate) emoji: Option<String>,
     pub(crate) homepage: Option<String>,
     pub(crate) export: Option<String>,
+    /// The tools whose calls its script wants.
+    pub(crate) matcher: Option<String>,
+    /// The deadline that it needs, where the usual one is too short.
+    pub(crate) timeout: Option<std::time::Duration>,
     pub(crate) hook_key: Option<String>,
     pub(crate) always: bool,
     pub(crate) requires: Requirements,
@@ -134,6 +140,7 @@ impl Manifest {
         let requires = member(meta, "requires");
         let [bins, any_bins, env, config] = REQUIRES_KEYS.map(|key| list(member(requires, key)));
         let os = list(member(meta, "os")).iter().map(|os| os.to_lowercase()).collect();
+        let matchers = [member(meta, "matcher"), member(metadata, "matcher"), member(&top, "matcher")];
         let homepages =
             [member(meta, "homepage"), member(&top, "homepage"), member(&top, "website"), member(&top, "url")];
         Ok(Self {
@@ -147,6 +154,8 @@ impl Manifest {
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),
             export: scalar(member(meta, "export")),
+            matcher: matchers.map(matcher).into_iter().find(|written| !written.is_empty()),
+            timeout: None,
             hook_key: scalar(member(meta, "hookKey")),
             always: json::boolean(member(meta, "always")).unwrap_or(false),
             requires: Requirements { bins, any_bins, env, config, os },
@@ -217,6 +226,11 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
+}
+
+/// A pattern, or a list of names.
+fn matcher(value: &Value) -> String {
+    scalar(value).unwrap_or_else(|| list(value).join("|"))
 }
 
 /// A list, or text with commas.

@@ -7,10 +7,11 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{Found, Inventory};
 use crate::event::{self, Event};
+use crate::handler::Handler;
+use crate::handler::log::Tail;
 use crate::hosts::openclaw::{gateway_hooks, samples};
 use crate::report::Report;
 use crate::runtime::{DryRun, Runtime};
-use crate::script::log::Tail;
 
 /// An event to send.
 #[derive(Clone, Debug, Default)]
@@ -67,8 +68,12 @@ pub async fn emit(installation: &Installation, request: Emit) -> Result<Emitted>
 
 fn build_event(installation: &Installation, inventory: &Inventory, request: &Emit) -> Result<Event> {
     let chosen = request.hook.as_deref().map(|name| inventory.find(name)).transpose()?.map(|hook| &hook.found);
-    // A native hook keeps state for each session, which a dry run must not disturb.
-    let session = if chosen.is_some_and(|found| found.handler.is_none()) { "trial" } else { "main" };
+    // Native hooks and SessionStart keep state for each session, which a dry run must not disturb.
+    let session = if chosen.is_some_and(|found| matches!(found.handler, None | Some(Handler::Claude(_)))) {
+        "trial"
+    } else {
+        "main"
+    };
     let session = request.session.clone().unwrap_or_else(|| format!("agent:{}:{session}", installation.agent_id));
     let mut event = Event::new(&request.key, session);
     for (field, value) in &request.context {

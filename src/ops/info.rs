@@ -57,7 +57,7 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
     Ok(HookInfo {
         summary: HookSummary::of(hook),
         manifest_file: found.manifest_file.clone(),
-        handler: found.handler.clone(),
+        handler: found.handler_file().map(Into::into),
         settings_path: found.entry_path.join("."),
         requires: found.manifest.requires.clone(),
         manual: builtin.and_then(|builtin| builtin.manual.split_once("\n---\n")).map(|(_, manual)| manual),
@@ -68,7 +68,8 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
 }
 
 fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
-    let Found { manifest, manifest_file, dir, handler, .. } = &hook.found;
+    let Found { manifest, manifest_file, dir, .. } = &hook.found;
+    let handler = &hook.found.handler_file().map(PathBuf::from);
     // A native hook's files are inside the program.
     let path = |path: &Option<PathBuf>, built_in: &str| match path {
         None if handler.is_none() && dir.is_none() => format!("clawhooks:bundled/{}{built_in}", manifest.name).into(),

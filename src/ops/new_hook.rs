@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
 use super::installation::Installation;
@@ -14,6 +14,23 @@ use crate::manifest::Manifest;
 use crate::{files, text};
 
 const MAX_NAME_CHARS: usize = 64;
+
+/// The language of a new hook's handler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Language {
+    /// TypeScript
+    #[default]
+    Ts,
+    /// JavaScript
+    Js,
+    /// Python
+    #[cfg_attr(feature = "cli", value(alias = "py"))]
+    Python,
+    /// A shell script
+    Sh,
+}
 
 /// A hook that has been written.
 #[derive(Debug)]
@@ -28,7 +45,7 @@ pub struct NewHook {
 }
 
 /// Writes a managed hook that listens to these events. It is not switched on.
-pub fn new_hook(installation: &Installation, name: &str, events: &[String]) -> Result<NewHook> {
+pub fn new_hook(installation: &Installation, name: &str, events: &[String], language: Language) -> Result<NewHook> {
     let config = &installation.config;
     let is_plain =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
@@ -48,8 +65,16 @@ pub fn new_hook(installation: &Installation, name: &str, events: &[String]) -> R
     let keys = EVENTS.into_iter().chain(Stage::ALL.map(Stage::key)).map(|key| Event::new(key, ""));
     let heard: Vec<_> = keys.filter(|event| manifest.listens_to(event)).collect();
     let first_event = heard.first().ok_or_else(|| Diagnostic::new("a hook needs an event"))?.key();
-    let handler = dir.join("handler.ts");
-    files::write_private(&handler, handler_text(name, &heard, config).as_bytes())?;
+    let (file, code) = match language {
+        Language::Ts => ("handler.ts", typescript(name, &heard, config)),
+        Language::Js => {
+            ("handler.js", format!("export default async function (event) {}", function_body(name, &heard)))
+        }
+        Language::Python => ("handler.py", PYTHON.replace("ADVICE\n", &comments("#", &heard)).replace("NAME", name)),
+        Language::Sh => ("handler.sh", SHELL.replace("ADVICE\n", &comments("#", &heard)).replace("NAME", name)),
+    };
+    let handler = dir.join(file);
+    files::write_private(&handler, code.as_bytes())?;
     files::write_private(&dir.join("HOOK.md"), manifest_text(&manifest).as_bytes())?;
     Ok(NewHook { dir, handler, first_event })
 }
@@ -63,12 +88,11 @@ fn manifest_text(Manifest { name, events, .. }: &Manifest) -> String {
     format!("---\nname: {written}\ndescription: \"{description}\"\nmetadata: {metadata}\n---\n\n# {name}\n")
 }
 
-fn handler_text(name: &str, heard: &[Event], config: &Config) -> String {
+fn typescript(name: &str, heard: &[Event], config: &Config) -> String {
     let samples: Vec<_> = heard.iter().map(|event| samples::context(event, config)).collect();
     let (fields, has_stage) = (field_types(&samples), heard.iter().any(|event| event.stage().is_some()));
     let (verdict, result) = if has_stage { (VERDICT, "Verdict | void") } else { ("", "void") };
-    let advice: IndexMap<_, ()> = heard.iter().filter_map(advice).map(|line| (line, ())).collect();
-    let advice: String = advice.keys().map(|line| format!("  // {line}\n")).collect();
+    let body = function_body(name, heard);
     format!(
         "type HookEvent = {{
   type: string;
@@ -84,7 +108,14 @@ fn handler_text(name: &str, heard: &[Event], config: &Config) -> String {
   }};
 }};
 {verdict}
-export default async function (event: HookEvent): Promise<{result}> {{
+export default async function (event: HookEvent): Promise<{result}> {body}"
+    )
+}
+
+fn function_body(name: &str, heard: &[Event]) -> String {
+    let advice = comments("  //", heard);
+    format!(
+        "{{
   const key = event.action ? `${{event.type}}:${{event.action}}` : event.type;
   console.log(`${{key}} in ${{event.sessionKey}}`);
   event.messages.push(`{name} saw ${{key}}`);
@@ -92,6 +123,34 @@ export default async function (event: HookEvent): Promise<{result}> {{
 "
     )
 }
+
+fn comments(mark: &str, heard: &[Event]) -> String {
+    let lines: IndexSet<_> = heard.iter().filter_map(advice).collect();
+    lines.iter().map(|line| format!("{mark} {line}\n")).collect()
+}
+
+const PYTHON: &str = r#"import json
+import sys
+
+event = json.load(sys.stdin)
+key = f"{event['type']}:{event['action']}" if event["action"] else event["type"]
+print(f"{key} in {event['sessionKey']}", file=sys.stderr)  # Standard error is the log.
+
+# The answer is one JSON object on standard output. Its "context" has the fields to change.
+ADVICE
+print(json.dumps({"messages": [f"NAME saw {key}"]}))
+"#;
+
+const SHELL: &str = r#"#!/bin/sh
+# The event is one line of JSON. `jq -r .context.content` reads a field of it.
+event=$(cat)
+echo "got ${#event} characters" >&2 # Standard error is the log.
+
+# The answer is plain text, or one JSON object whose "context" has the fields to change.
+# `exit 2` blocks, with standard error as the reason.
+ADVICE
+echo "NAME saw an event"
+"#;
 
 const VERDICT: &str = "
 type Verdict = { block: string } | { reply: string } | { confirm: string } | { inject: string } | { retry: true };

@@ -12,7 +12,7 @@ use atomic_write_file::AtomicWriteFile;
 use atomic_write_file::unix::OpenOptionsExt as _;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-pub use process::{Output, ProcessGroup, Socket, read_waiting, spawn_tethered};
+pub use process::{Output, ProcessGroup, Socket, memory_of, read_waiting, spawn_tethered};
 
 /// This system's name as Node spells it, which is how `HOOK.md` spells it.
 pub fn node_name() -> &'static str {
@@ -60,6 +60,11 @@ pub fn create_without_temporary_name(path: &Path, bytes: &[u8], may_appear: fn()
 #[cfg(not(target_os = "linux"))]
 pub fn create_without_temporary_name(_: &Path, _: &[u8], _: fn() -> io::Result<()>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Whether the path is a file that is marked as a program.
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
 }
 
 /// How long ago the file was last written.

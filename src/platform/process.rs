@@ -6,9 +6,10 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use tokio::process::{Child, Command};
 
 pub type Socket = tokio::net::UnixStream;
@@ -31,9 +32,9 @@ pub struct Tethered {
     pub output: Output,
 }
 
-/// A program and all that it starts. Dropping it kills them.
+/// Programs and all that they start. Dropping it kills them.
 pub struct ProcessGroup {
-    leader: Pid,
+    id: Pid,
     /// Until this member is reaped the group's id cannot be reused, so a kill cannot go astray.
     tether: Mutex<Option<Child>>,
 }
@@ -42,14 +43,10 @@ pub struct ProcessGroup {
 pub fn spawn_tethered(command: &[PathBuf], dir: &Path, env: &BTreeMap<String, String>) -> io::Result<Tethered> {
     let ((input, its_input), (talk, its_talk)) = (socket_pair()?, socket_pair()?);
     let (output, its_output) = io::pipe()?;
+    let group = ProcessGroup::new()?;
     let mut launcher = shell(LAUNCHER);
-    launcher.arg("sh").args(command).current_dir(dir).envs(env).env("PWD", dir).process_group(0);
-    let child = launcher.stdin(its_input).stdout(its_talk).stderr(its_output).spawn()?;
-    let leader = child.id().and_then(|id| Pid::from_raw(id as i32)).ok_or(io::ErrorKind::NotFound)?;
-    let mut tether = shell(TETHER);
-    tether.env_clear().current_dir("/").process_group(leader.as_raw_pid());
-    let tether = tether.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    let group = ProcessGroup { leader, tether: Some(tether).into() };
+    launcher.arg("sh").args(command).current_dir(dir).envs(env).env("PWD", dir);
+    let child = group.spawn(launcher.stdin(its_input).stdout(its_talk).stderr(its_output))?;
     Ok(Tethered { child, group, input, talk, output: Output::from_owned_fd(output.into())? })
 }
 
@@ -66,19 +63,54 @@ fn socket_pair() -> io::Result<(Socket, OwnedFd)> {
 }
 
 impl ProcessGroup {
+    pub fn new() -> io::Result<Self> {
+        let mut tether = shell(TETHER);
+        tether.env_clear().current_dir("/").process_group(0);
+        let tether = tether.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let id = tether.id().and_then(|id| Pid::from_raw(id as i32)).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Self { id, tether: Some(tether).into() })
+    }
+
+    /// Starts a member.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.id.as_raw_pid()).spawn()
+    }
+
+    /// Whether it still ends with this process. A member may have killed the whole group.
+    pub fn is_tethered(&self) -> bool {
+        let mut tether = self.tether.lock();
+        tether.take_if(|child| !matches!(child.try_wait(), Ok(None)));
+        tether.is_some()
+    }
+
     /// Kills every member.
     pub fn kill(&self) {
-        if let Some(_tether) = self.tether.lock().expect("not poisoned").take() {
-            let _ = kill_process_group(self.leader, Signal::KILL);
+        if let Some(_tether) = self.tether.lock().take() {
+            let _ = kill_process_group(self.id, Signal::KILL);
         }
     }
 
-    /// The bytes of memory that the first program holds. Only Linux tells.
-    pub fn leader_memory(&self) -> Option<u64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.leader.as_raw_pid())).ok()?;
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
-        Some(kib.parse::<u64>().ok()? << 10)
+    /// Waits until the members have ended, and kills those that outlast `grace`.
+    pub async fn wind_down(mut self, grace: Duration) {
+        // While the tether is a member, the group never looks empty.
+        let Some(mut tether) = self.tether.get_mut().take() else { return };
+        let _ = tether.kill().await;
+        let started = Instant::now();
+        while test_kill_process_group(self.id).is_ok() {
+            if started.elapsed() > grace {
+                let _ = kill_process_group(self.id, Signal::KILL);
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
     }
+}
+
+/// The bytes of memory that a process holds. Only Linux tells.
+pub fn memory_of(pid: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
+    Some(kib.parse::<u64>().ok()? << 10)
 }
 
 impl Drop for ProcessGroup {

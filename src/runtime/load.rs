@@ -14,9 +14,9 @@ use crate::discover::{Found, Installed, Inventory, Scan, guards};
 use crate::dispatch::Slot;
 use crate::event::Stage;
 use crate::files::Stamp;
+use crate::handler::Consent;
 use crate::hook::{Context, DynHook};
 use crate::manifest::Manifest;
-use crate::script::Consent;
 
 const DEFAULT_RETRIES: usize = 2;
 
@@ -37,7 +37,10 @@ pub fn load(setup: &Setup, previous: Option<&Generation>, watch: &mut Watch) -> 
         config: &config,
         watch,
         stand_ins: setup.beside_host_hooks.then_some(stand_ins),
-        earlier: earlier.iter().map(|script| ((&script.found.handler, &script.found.entry_path), script)).collect(),
+        earlier: earlier
+            .iter()
+            .map(|script| ((script.found.handler_file(), &script.found.entry_path), script))
+            .collect(),
         has_same_variables: previous.is_some_and(|previous| previous.cx.config().variables() == config.variables()),
         slots: Vec::new(),
         scripts: Vec::new(),
@@ -132,7 +135,7 @@ struct Loader<'a> {
     watch: &'a mut Watch,
     /// Beside a host that runs hook folders itself, the names that it leaves to us.
     stand_ins: Option<HashSet<String>>,
-    earlier: HashMap<(&'a Option<PathBuf>, &'a Vec<String>), &'a RunningScript>,
+    earlier: HashMap<(Option<&'a Path>, &'a Vec<String>), &'a RunningScript>,
     has_same_variables: bool,
     slots: Vec<Slot>,
     scripts: Vec<RunningScript>,
@@ -183,9 +186,9 @@ impl Loader<'_> {
         let hook = self.unchanged_script(found).unwrap_or_else(|| build::hook(found, consent, &mut settings));
         self.problems.extend(settings.problems(false));
         self.slots.push(Slot::new(hook.clone(), policy));
-        if let Some(handler) = &found.handler {
+        if found.handler.is_some() {
             if found.problem.is_some() {
-                self.watch.hooks.push(Stamp::of(handler));
+                self.watch.hooks.extend(found.handler_file().map(Stamp::of));
             }
             self.scripts.push(RunningScript {
                 found: found.clone(),
@@ -198,7 +201,7 @@ impl Loader<'_> {
 
     /// An unchanged script keeps its worker, and with it its module state.
     fn unchanged_script(&self, found: &Found) -> Option<Arc<dyn DynHook>> {
-        let old = self.earlier.get(&(&found.handler, &found.entry_path))?;
+        let old = self.earlier.get(&(found.handler_file(), &found.entry_path))?;
         let has_same_settings = old.entry == *found.entry(self.config) && self.has_same_variables;
         let is_unchanged = old.found == *found && (old.is_pinned() || (old.consent.is_none() && has_same_settings));
         is_unchanged.then(|| old.hook.clone())

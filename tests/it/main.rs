@@ -24,6 +24,8 @@ mod openclaw_speech;
 mod openclaw_tools;
 mod plugin;
 mod project;
+mod script_claude;
+mod script_commands;
 mod script_edits;
 mod script_events;
 mod script_faults;

@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::config::Config;
 use crate::discover::Found;
 use crate::event::is_our_own;
-use crate::{files, script};
+use crate::{files, handler};
 
 const MAX_SOURCE_BYTES: u64 = 8 << 20;
 
@@ -62,8 +62,8 @@ pub fn losses_in_gateway(found: &Found) -> Vec<&'static str> {
 
 /// The text of the handler and of the files that it imports.
 fn code_of(found: &Found) -> String {
-    let Some(handler) = &found.handler else { return String::new() };
-    let paths = script::inspect(handler, found.manifest.export.as_deref()).files;
+    let Some(module) = found.module() else { return String::new() };
+    let paths = handler::node::inspect(module, found.manifest.export.as_deref()).files;
     let texts: Vec<_> =
         paths.iter().filter_map(|path| files::read_text(path, MAX_SOURCE_BYTES).ok().flatten()).collect();
     texts.join("\n")

@@ -6,8 +6,9 @@ use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{Found, Installed, Inventory, OTHER_WORKSPACE, Source};
 use crate::event::{self, Stage};
+use crate::handler::Handler;
 use crate::hosts::openclaw::gateway_hooks::{has_openclaw, is_left_to_gateway, losses_in_gateway, needs_from_gateway};
-use crate::{runtime, script};
+use crate::{handler, runtime};
 
 /// All that keeps a hook from doing what its author meant. No code of the hook runs.
 pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
@@ -20,13 +21,17 @@ pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
     problems.extend(idle_settings(found, config));
     problems.extend(missing_requirements(hook, config));
     problems.extend(found.manifest.unknown_events().map(|key| event::unknown(key).in_file(home(found, config))));
-    if found.manifest.events.is_empty() && found.problem.is_none() {
+    if found.manifest.events.is_empty() && found.problem.is_none() && !matches!(found.handler, Some(Handler::Claude(_)))
+    {
         let fix = r#"add to its front matter: metadata: {"openclaw": {"events": ["command:new"]}}"#;
         problems.push(Diagnostic::new("no events, so the hook never fires").in_file(home(found, config)).fix(fix));
     }
-    let handler = found.handler.as_deref().filter(|_| found.problem.is_none());
+    if let Some(handler) = found.handler.as_ref().filter(|_| found.problem.is_none()) {
+        problems.extend(handler::problems(handler, found.dir.as_deref()));
+    }
+    let module = found.module().filter(|_| found.problem.is_none());
     let findings =
-        handler.map(|handler| script::inspect(handler, found.manifest.export.as_deref())).unwrap_or_default();
+        module.map(|module| handler::node::inspect(module, found.manifest.export.as_deref())).unwrap_or_default();
     problems.extend(findings.problems);
     if is_left_to_gateway(found, config) {
         let isolate = isolate_command(found);

@@ -11,7 +11,7 @@ use super::list::HookSummary;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::discover::Inventory;
-use crate::{runtime, script};
+use crate::{handler, runtime};
 
 /// The result of [`check`].
 #[derive(Debug)]
@@ -39,9 +39,9 @@ pub fn check(installation: &Installation) -> Check {
 fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
     // The config is shared, so it may speak of hooks that only another agent has.
     let every_agents: Vec<_> = config.agent_ids().iter().map(|id| runtime::inventory(config, id)).collect();
-    let has_scripts = inventory.hooks.iter().any(|hook| hook.found.handler.is_some());
+    let has_scripts = inventory.hooks.iter().any(|hook| hook.found.module().is_some());
     let mut problems = inventory.problems.clone();
-    if has_scripts && let Err(problem) = script::node::verify() {
+    if has_scripts && let Err(problem) = handler::node::verify() {
         problems.push(problem);
     }
     problems.extend(settings::problems(config, &every_agents));

@@ -96,8 +96,8 @@ fn loose_files(collection: &Path, installed: &[&Found]) -> Vec<Diagnostic> {
     let is_loose = |path: &PathBuf| {
         let is_script =
             path.extension().is_some_and(|extension| ["js", "ts", "mjs", "cjs"].iter().any(|e| extension == *e));
-        let is_stage_script = installed.iter().any(|found| found.handler.as_ref() == Some(path));
-        (file_name(path).eq_ignore_ascii_case("HOOK.md")
+        let is_stage_script = installed.iter().any(|found| found.handler_file() == Some(path));
+        (["HOOK.md", "hooks.json"].iter().any(|name| file_name(path).eq_ignore_ascii_case(name))
             || (is_script && !is_stage_script && !is_imported(path, installed)))
             && path.is_file()
     };
@@ -109,6 +109,6 @@ fn loose_files(collection: &Path, installed: &[&Found]) -> Vec<Diagnostic> {
 }
 
 fn is_imported(path: &Path, installed: &[&Found]) -> bool {
-    let mut handlers = installed.iter().filter_map(|found| found.handler.as_deref());
-    handlers.any(|handler| crate::script::inspect(handler, None).files.contains(&real_path(path)))
+    let mut handlers = installed.iter().filter_map(|found| found.module());
+    handlers.any(|handler| crate::handler::node::inspect(handler, None).files.contains(&real_path(path)))
 }

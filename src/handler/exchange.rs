@@ -4,15 +4,36 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::protocol::Answer;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Stage};
 use crate::hook::Flow;
 use crate::{files, text};
 
+pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 const BOOTSTRAP_FILES: &str = "bootstrapFiles";
 const RESULT_KEYS: [&str; 9] =
     ["block", "blockReason", "reply", "handled", "text", "confirm", "retry", "inject", "prependContext"];
+
+/// What a handler did to the event, and what it returned.
+#[derive(Default)]
+pub struct Edits {
+    pub changed: Map<String, Value>,
+    pub removed: Vec<String>,
+    /// All of the event's messages, the earlier ones included.
+    pub messages: Value,
+    pub result: Value,
+}
+
+/// The problem of an answer over [`MAX_ANSWER_BYTES`].
+pub fn oversized() -> Diagnostic {
+    let message = format!("its result is too large: over the limit of {} MiB", MAX_ANSWER_BYTES >> 20);
+    Diagnostic::new(message).fix("write large data to a file")
+}
+
+/// Stops something. A hook that gives no reason is named in its place.
+pub fn block(hook: &str, reason: &str) -> Flow {
+    Flow::Block(if reason.trim().is_empty() { format!("Blocked by \"{hook}\".") } else { reason.into() })
+}
 
 /// Whether OpenClaw's own event has `cfg` in its context. On the others a script can read it too, but
 /// it is not listed, so that a hook that posts or logs the whole event does not give away the keys in it.
@@ -39,15 +60,15 @@ pub fn completed(event: &Event, workspace: &Path) -> Event {
 }
 
 /// Makes the handler's edits to the event, and gives its verdict.
-pub fn apply(hook: &str, answer: Answer, event: &mut Event) -> Result<Flow> {
-    for (name, value) in answer.changed {
+pub fn apply(hook: &str, edits: Edits, event: &mut Event) -> Result<Flow> {
+    for (name, value) in edits.changed {
         edit_context(hook, &name, Some(value), event)?;
     }
-    for name in answer.removed {
+    for name in edits.removed {
         edit_context(hook, &name, None, event)?;
     }
-    set_messages(answer.messages, event)?;
-    match answer.result {
+    set_messages(edits.messages, event)?;
+    match edits.result {
         Value::Object(result) => verdict(hook, &result, event),
         // An arrow function returns what `push` or an assignment gives, without meaning to.
         Value::Null | Value::Number(_) => Ok(Flow::Continue),
@@ -170,10 +191,9 @@ fn verdict(hook: &str, result: &Map<String, Value>, event: &mut Event) -> Result
     for text in [text_of("inject")?, text_of("prependContext")?].into_iter().flatten().filter(|text| !text.is_empty()) {
         event.inject(text);
     }
-    if let Some(block) = given("block") {
-        let reason = if block.is_boolean() { text_of("blockReason")? } else { text_of("block")? };
-        let reason = reason.filter(|reason| !reason.trim().is_empty());
-        return Ok(Flow::Block(reason.unwrap_or_else(|| format!("Blocked by \"{hook}\"."))));
+    if let Some(value) = given("block") {
+        let reason = if value.is_boolean() { text_of("blockReason")? } else { text_of("block")? };
+        return Ok(block(hook, &reason.unwrap_or_default()));
     }
     if let Some(question) = text_of("confirm")? {
         return Ok(Flow::Confirm(question));
@@ -185,7 +205,7 @@ fn verdict(hook: &str, result: &Map<String, Value>, event: &mut Event) -> Result
         (Some(false), _) | (None, None) => Flow::Continue,
         (_, Some(text)) => Flow::Reply(text),
         (Some(true), None) => match text_of("text")? {
-            None if event.stage() == Some(Stage::PreProcess) => Flow::Block(format!("Blocked by \"{hook}\".")),
+            None if event.stage() == Some(Stage::PreProcess) => block(hook, ""),
             text => Flow::Reply(text.unwrap_or_default()),
         },
     })

@@ -1,4 +1,4 @@
-//! The settings with which a hook's workers are started.
+//! The settings with which a hook's processes are started.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,8 +6,13 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::config::{Settings, is_variable};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::Manifest;
+use crate::platform;
 
+/// How long the work that a hook left running may go on, once the hook is no longer needed.
+pub const GRACE: Duration = Duration::from_secs(2);
+pub const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 const DEFAULT_MAX_MEMORY_MB: usize = 512;
 pub const MIN_PATIENCE: Duration = Duration::from_millis(100);
 const MAX_PATIENCE: Duration = Duration::from_secs(2);
@@ -32,6 +37,16 @@ impl Launch {
             max_memory_mb: settings.count("maxMemoryMb").unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
             patience: timeout.map_or(MAX_PATIENCE, |timeout| (timeout / 5).clamp(MIN_PATIENCE, MAX_PATIENCE)),
         }
+    }
+
+    /// Fails if the process, which the error calls `what`, must be killed for its size.
+    pub fn check_memory(&self, what: &str, pid: Option<u32>) -> Result<()> {
+        let limit = self.max_memory_mb;
+        if pid.and_then(platform::memory_of).is_some_and(|bytes| bytes >> 20 > limit) {
+            let problem = Diagnostic::new(format!("{what} was killed for using over {limit} MiB of memory"));
+            return Err(problem.fix("if the hook needs that much, raise its `maxMemoryMb`"));
+        }
+        Ok(())
     }
 }
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::consent::Consent;
-use super::launch::Launch;
+use super::approved;
 use super::program::Program;
 use super::worker::Worker;
 use crate::config::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
+use crate::handler::consent::Consent;
+use crate::handler::launch::Launch;
 use crate::hook::Context;
 use crate::manifest::Manifest;
 use crate::redact;
@@ -31,7 +32,7 @@ pub struct Pool {
 enum Code {
     Ready(Arc<Program>),
     /// What is on disk is not what the operator enabled.
-    Unapproved(Consent),
+    Unapproved(Box<Consent>),
 }
 
 /// Newer code that does not load.
@@ -46,9 +47,9 @@ impl Pool {
     }
 
     pub fn with_consent(launch: Launch, consent: Consent) -> Self {
-        match consent.load() {
+        match approved::load(&consent) {
             Ok(program) => Self::new(launch, program),
-            Err(_) => Self::of(launch, Code::Unapproved(consent)),
+            Err(_) => Self::of(launch, Code::Unapproved(consent.into())),
         }
     }
 
@@ -93,7 +94,7 @@ impl Pool {
             Code::Ready(program) => return Ok(program.clone()),
             Code::Unapproved(consent) => consent.clone(),
         };
-        let program = Arc::new(spawn_blocking(move || consent.load()).await.map_err(Diagnostic::new)??);
+        let program = Arc::new(spawn_blocking(move || approved::load(&consent)).await.map_err(Diagnostic::new)??);
         self.switch_to(program.clone());
         Ok(program)
     }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::packages::{self, Digests};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::handler::consent::changed;
+use crate::handler::digests::{Digests, first_difference};
 use crate::platform;
 
 pub struct Pin {
@@ -26,13 +27,6 @@ impl Pin {
     }
 
     pub fn check_packages(&self, now: &Digests) -> Result<()> {
-        packages::first_difference(&self.packages, now).map_or(Ok(()), |path| Err(changed(path)))
+        first_difference(&self.packages, now).map_or(Ok(()), |path| Err(changed(path)))
     }
-}
-
-/// The problem with code that the operator has not agreed to.
-pub fn changed(path: &Path) -> Diagnostic {
-    Diagnostic::new("has changed since this workspace hook was enabled")
-        .in_file(path)
-        .fix("review it, then run `clawhooks enable` for the hook again")
 }

@@ -9,15 +9,16 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::calls::{Failure, Outcome, Terms};
-use super::launch::{Launch, MIN_PATIENCE};
-use super::log::{self, Log};
 use super::program::Program;
-use super::protocol::{self, Answer, Call, LOADING, MAX_ANSWER_BYTES};
+use super::protocol::{self, Answer, Call, LOADING};
 use super::shared::Shared;
 use super::supervisor::{Streams, Supervisor};
-use super::{exchange, inspect, node, trace};
+use super::{executable, inspect, trace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Stage};
+use crate::handler::exchange;
+use crate::handler::launch::{Launch, MIN_PATIENCE};
+use crate::handler::log::{self, Log};
 use crate::hook::{Context, Services};
 use crate::{files, platform};
 
@@ -61,7 +62,7 @@ impl Worker {
             let (program, workspace, env) = (program.clone(), workspace.to_owned(), launch.env.clone());
             move || -> Result<_> {
                 program.verify()?;
-                let command = node::worker_command(&places)?;
+                let command = executable::worker_command(&places)?;
                 files::create_dir(&workspace)?;
                 Ok((folder_id(&workspace), platform::spawn_tethered(&command, &workspace, &env)?))
             }
@@ -72,8 +73,14 @@ impl Worker {
         let loaded = shared.expect(LOADING, Terms { may_repeat: false, patience: launch.patience });
         let (lines, queued) = mpsc::unbounded_channel();
         let (retire, retired) = oneshot::channel();
-        let log = Log::new(log::file(cx.config().places(), &launch.name), program.clone());
-        let supervisor = Supervisor { shared: shared.clone(), program: program.clone(), launch: launch.clone() };
+        let traced = program.clone();
+        let log = Log::new(log::file(cx.config().places(), &launch.name), move |text| trace::correct(&traced, text));
+        let supervisor = Supervisor {
+            shared: shared.clone(),
+            program: program.clone(),
+            launch: launch.clone(),
+            pid: process.child.id(),
+        };
         let streams = Streams {
             input: process.input,
             talk: process.talk,
@@ -148,9 +155,7 @@ impl Worker {
             return Err(Failure::Final(trace::summarize(&self.program, error)));
         }
         if answer.oversized {
-            let message = format!("its result is too large: over the limit of {} MiB", MAX_ANSWER_BYTES >> 20);
-            let problem = Diagnostic::new(message).in_file(&self.program.handler);
-            return Err(Failure::Final(problem.fix("write large data to a file")));
+            return Err(Failure::Final(exchange::oversized().in_file(&self.program.handler)));
         }
         Ok(answer)
     }

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::program::Program;
-use super::trace;
 use crate::config::Places;
 use crate::event::iso_time;
 use crate::files::{self, stored};
@@ -66,10 +64,13 @@ fn rotated(path: &Path) -> PathBuf {
     path.with_added_extension("1")
 }
 
+/// Rewrites text before it is masked, such as the places in a stack trace.
+type Correction = Arc<dyn Fn(&str) -> String + Send + Sync>;
+
 /// Collects output until [`Log::write`].
 pub struct Log {
     path: PathBuf,
-    program: Arc<Program>,
+    correct: Correction,
     /// Whole lines that are not written yet. Only those are masked, so that no secret is cut in two first.
     lines: Vec<u8>,
     /// The line that has not ended yet.
@@ -81,10 +82,10 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(path: PathBuf, program: Arc<Program>) -> Self {
+    pub fn new(path: PathBuf, correct: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
         Self {
             path,
-            program,
+            correct: Arc::new(correct),
             lines: Vec::new(),
             partial: Vec::new(),
             window_start: Instant::now(),
@@ -150,9 +151,9 @@ impl Log {
             return Ok(());
         }
         let lines = std::mem::take(&mut self.lines);
-        let (path, program) = (self.path.clone(), self.program.clone());
+        let (path, correct) = (self.path.clone(), self.correct.clone());
         let (masked, written) = tokio::task::spawn_blocking(move || {
-            let masked = redact::mask(&trace::correct(&program, &String::from_utf8_lossy(&lines))).into_owned();
+            let masked = redact::mask(&correct(&String::from_utf8_lossy(&lines))).into_owned();
             let written = append(&path, &masked);
             (masked, written)
         })

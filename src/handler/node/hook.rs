@@ -5,14 +5,15 @@ use std::path::Path;
 use tokio::sync::Mutex;
 
 use super::calls::Failure;
-use super::consent::Consent;
-use super::exchange;
-use super::launch::Launch;
 use super::pool::Pool;
 use super::program::Program;
 use super::worker::Worker;
 use crate::config::Settings;
 use crate::event::Event;
+use crate::handler::consent::Consent;
+use crate::handler::exchange;
+use crate::handler::launch::Launch;
+use crate::handler::tool_filter::ToolFilter;
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 
@@ -22,21 +23,19 @@ const MAX_ATTEMPTS: usize = 10;
 /// A hook whose handler is a script. Making one reads its files; its first event starts a process.
 pub struct ScriptHook {
     manifest: Manifest,
+    tools: ToolFilter,
     pool: Mutex<Pool>,
 }
 
 impl ScriptHook {
-    /// A hook that follows the edits to its code.
-    pub fn new(manifest: Manifest, handler: &Path, settings: &mut Settings) -> Self {
-        let pool = Pool::new(Launch::new(&manifest, settings), Program::read(handler));
-        Self { manifest, pool: pool.into() }
-    }
-
-    /// A hook that runs only the code that the operator enabled, on the events that it had then.
-    pub fn with_consent(mut manifest: Manifest, consent: Consent, settings: &mut Settings) -> Self {
-        consent.restore(&mut manifest);
-        let pool = Pool::with_consent(Launch::new(&manifest, settings), consent);
-        Self { manifest, pool: pool.into() }
+    /// Without a `consent`, the hook follows the edits to its code.
+    pub fn new(manifest: Manifest, module: &Path, consent: Option<Consent>, settings: &mut Settings) -> Self {
+        let launch = Launch::new(&manifest, settings);
+        let pool = match consent {
+            Some(consent) => Pool::with_consent(launch, consent),
+            None => Pool::new(launch, Program::read(module)),
+        };
+        Self { tools: ToolFilter::new(&manifest, settings), manifest, pool: pool.into() }
     }
 }
 
@@ -46,6 +45,9 @@ impl Hook for ScriptHook {
     }
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        if let Some(skip) = self.tools.skip(event, cx)? {
+            return Ok(skip);
+        }
         let workspace = cx.config().workspace_of(event);
         let shown = exchange::completed(event, &workspace);
         let mut attempt = 1;
@@ -56,7 +58,7 @@ impl Hook for ScriptHook {
                 worker.call(&shown, attempt > 1, cx).await
             };
             match answer {
-                Ok(answer) => return Ok(exchange::apply(&self.manifest.name, answer, event)?),
+                Ok(answer) => return Ok(exchange::apply(&self.manifest.name, answer.into(), event)?),
                 Err(Failure::Interrupted(_)) if attempt < MAX_ATTEMPTS => attempt += 1,
                 Err(Failure::Interrupted(problem) | Failure::Final(problem)) => return Err(problem.into()),
             }

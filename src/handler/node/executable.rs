@@ -12,11 +12,11 @@ const OLDEST_VERSION: u32 = 20;
 const CHOICE: &str = "CLAWHOOKS_NODE";
 /// The first is the one to run.
 const WORKER_FILES: [(&str, &str); 5] = [
-    ("worker.cjs", include_str!("../../bundled/node/worker.cjs")),
-    ("channel.cjs", include_str!("../../bundled/node/channel.cjs")),
-    ("running.cjs", include_str!("../../bundled/node/running.cjs")),
-    ("modules.cjs", include_str!("../../bundled/node/modules.cjs")),
-    ("helpers.cjs", include_str!("../../bundled/node/helpers.cjs")),
+    ("worker.cjs", include_str!("../../../bundled/node/worker.cjs")),
+    ("channel.cjs", include_str!("../../../bundled/node/channel.cjs")),
+    ("running.cjs", include_str!("../../../bundled/node/running.cjs")),
+    ("modules.cjs", include_str!("../../../bundled/node/modules.cjs")),
+    ("helpers.cjs", include_str!("../../../bundled/node/helpers.cjs")),
 ];
 
 fn needs_node(problem: String) -> Diagnostic {

@@ -10,19 +10,17 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
-use super::launch::Launch;
-use super::log::Log;
 use super::program::Program;
-use super::protocol::{self, MAX_ANSWER_BYTES, Message};
+use super::protocol::{self, Message};
 use super::shared::Shared;
 use super::trace;
 use crate::diagnostic::Diagnostic;
+use crate::handler::exchange::MAX_ANSWER_BYTES;
+use crate::handler::launch::{GRACE, Launch, MEMORY_CHECK_INTERVAL};
+use crate::handler::log::Log;
 use crate::platform::{self, Output, Socket};
 use crate::text;
 
-/// How long a worker that is no longer needed may go on with work that its hook left running.
-const GRACE: Duration = Duration::from_secs(2);
-const MAX_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 /// A worker that has had no call for this many checks is looked at only rarely, so that an idle `serve` sleeps.
 const CHECKS_UNTIL_IDLE: u32 = 25;
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(30);
@@ -32,6 +30,7 @@ pub struct Supervisor {
     pub shared: Arc<Shared>,
     pub program: Arc<Program>,
     pub launch: Launch,
+    pub pid: Option<u32>,
 }
 
 pub struct Streams {
@@ -83,7 +82,7 @@ impl Supervisor {
 
     /// Looks for a blocked thread and for too much memory. It never ends.
     async fn watch(&self, pings: WeakUnboundedSender<Vec<u8>>) {
-        let Launch { patience, max_memory_mb, .. } = self.launch;
+        let patience = self.launch.patience;
         let mut idle_checks = 0;
         loop {
             if idle_checks >= CHECKS_UNTIL_IDLE
@@ -91,7 +90,7 @@ impl Supervisor {
             {
                 idle_checks = 0;
             }
-            sleep(MAX_CHECK_INTERVAL.min(patience / 4)).await;
+            sleep(MEMORY_CHECK_INTERVAL.min(patience / 4)).await;
             idle_checks = if self.shared.calls().is_idle() { idle_checks + 1 } else { 0 };
 
             self.shared.calls().release_bystanders();
@@ -101,10 +100,8 @@ impl Supervisor {
             {
                 let _ = pings.send(protocol::PING.into());
             }
-            if self.shared.group.leader_memory().is_some_and(|bytes| bytes >> 20 > max_memory_mb) {
-                let problem =
-                    Diagnostic::new(format!("its worker was killed for using over {max_memory_mb} MiB of memory"));
-                self.kill(problem.fix("if the hook needs that much, raise its `maxMemoryMb`"));
+            if let Err(problem) = self.launch.check_memory("its worker", self.pid) {
+                self.kill(problem);
             }
         }
     }
@@ -161,7 +158,7 @@ impl Supervisor {
             Message::Answer(answer) => {
                 // What a hook printed is in its log by the time its report is out.
                 self.catch_up_log(answer.error.as_deref(), output, log).await;
-                self.shared.calls().heard_answer(answer);
+                self.shared.calls().heard_answer(*answer);
             }
         }
     }

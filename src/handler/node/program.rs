@@ -8,12 +8,13 @@ use indexmap::IndexMap;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::file::File;
-use super::packages::{self, Digests};
+use super::packages;
 use super::pin::Pin;
 use super::resolve::Wanted;
 use super::source::{self, EXTENSIONS, Format, Import, ImportKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Stamp, real_path};
+use crate::handler::digests::{Digests, own_files};
 
 /// How much of a hook's folder is held in case the hook imports it by a computed name.
 const MAX_SPARE_FILES: usize = 2000;
@@ -161,7 +162,7 @@ impl Program {
     /// Reads the rest of the code in the handler's folder, and gives all that is held.
     pub fn hold_folder(&self) -> Vec<Arc<File>> {
         let mut room = MAX_SPARE_BYTES;
-        for path in packages::own_files(&real_path(&self.handler).with_file_name("")).take(MAX_SPARE_FILES) {
+        for path in own_files(&real_path(&self.handler).with_file_name("")).take(MAX_SPARE_FILES) {
             let size = path.metadata().map_or(u64::MAX, |metadata| metadata.len());
             if EXTENSIONS.contains(&source::extension(&path).as_str()) && size <= room {
                 room -= size;

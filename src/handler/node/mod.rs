@@ -3,15 +3,12 @@
 //! An event passes through `hook`, `pool` (which worker, with which code), `worker` and `calls`.
 //! The code itself is read by `program`, found by `resolve` and compiled by `source`.
 
+mod approved;
 mod calls;
-mod consent;
-mod exchange;
+mod executable;
 mod file;
 mod hook;
 mod inspect;
-mod launch;
-pub mod log;
-pub mod node;
 mod packages;
 mod pin;
 mod pool;
@@ -24,6 +21,7 @@ mod supervisor;
 mod trace;
 mod worker;
 
-pub use consent::Consent;
-pub use hook::ScriptHook;
+pub(super) use approved::read_code;
+pub use executable::verify;
+pub(super) use hook::ScriptHook;
 pub use inspect::inspect;

@@ -1,23 +1,28 @@
 //! The operator's consent to a workspace hook's code, which the agent can edit.
 //!
-//! `enable` records a digest of each file. [`Consent::load`] compares those with the text that it
-//! holds in memory, and workers get that same text, so no edit fits between check and load.
+//! `enable` records a digest of each file, and the code runs only while those are right.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::file::File;
-use super::packages::{Digests, first_difference};
-use super::pin::{Pin, changed};
-use super::program::Program;
+use super::digests::{Digests, first_difference};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::stored::{self, Stored};
 use crate::files::{self, real_path};
 use crate::manifest::{self, Manifest};
+
+/// The digests of one version of a hook.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Code {
+    /// `HOOK.md`, the handler, and what it is known to load.
+    pub files: Digests,
+    /// All the code in its folder, for imports by a computed name.
+    pub folder: Digests,
+    pub packages: Digests,
+}
 
 /// What the operator enabled. Paths start from the hook's folder, so that a workspace can move.
 #[derive(Serialize, Deserialize)]
@@ -26,16 +31,17 @@ struct Record {
     time: DateTime<Utc>,
     events: Vec<String>,
     export: Option<String>,
-    /// `HOOK.md`, the handler, and what it imports by name.
-    files: Digests,
-    /// All the code in its folder, for imports by a computed name.
-    folder: Digests,
-    packages: Digests,
+    matcher: Option<String>,
+    #[serde(flatten)]
+    code: Code,
 }
 
 impl Stored for Record {
     const VERSION: u32 = 1;
 }
+
+/// Digests the code on disk, given the hook's folder and its handler.
+type ReadCode = fn(&Path, &Path) -> Code;
 
 /// Grants and checks consent for one workspace hook.
 #[derive(Clone)]
@@ -43,14 +49,15 @@ pub struct Consent {
     file: PathBuf,
     manifest: Manifest,
     dir: PathBuf,
-    handler: PathBuf,
+    pub(super) handler: PathBuf,
+    read_code: ReadCode,
 }
 
 impl Consent {
     /// The record belongs to the hook's config entry, so that no edit to its name or folder starts afresh.
-    pub fn of(places: &Places, manifest: &Manifest, dir: &Path, handler: &Path) -> Self {
+    pub(super) fn new(places: &Places, manifest: &Manifest, dir: &Path, handler: &Path, read_code: ReadCode) -> Self {
         let file = places.own("approved").join(stored::digest(manifest.key()));
-        Self { file, manifest: manifest.clone(), dir: dir.into(), handler: handler.into() }
+        Self { file, manifest: manifest.clone(), dir: dir.into(), handler: handler.into(), read_code }
     }
 
     /// The file that [`Self::grant`] rewrites.
@@ -60,14 +67,17 @@ impl Consent {
 
     /// Records the code that is on disk now as the code to run.
     pub fn grant(&self) -> Result<()> {
-        let program = Program::read(&self.handler);
+        let Code { files, folder, packages } = (self.read_code)(&self.dir, &self.handler);
         let record = Record {
             hook: self.manifest.name.clone(),
-            files: self.relative(self.imported_digests(&program)?),
-            folder: self.relative(digests(&program.hold_folder())),
-            packages: self.relative(program.package_digests()),
+            code: Code {
+                files: self.relative(self.with_manifest(files)?),
+                folder: self.relative(folder),
+                packages: self.relative(packages),
+            },
             events: self.manifest.events.clone(),
             export: self.manifest.export.clone(),
+            matcher: self.manifest.matcher.clone(),
             time: Utc::now(),
         };
         record.save(&self.file)
@@ -83,31 +93,37 @@ impl Consent {
 
     /// Why the code on disk may not run, if it may not. Writes nothing.
     pub fn problem(&self) -> Option<Diagnostic> {
-        let check = || {
-            let Some(record) = self.record()? else { return Ok(()) };
-            let program = Program::read(&self.handler);
-            self.compare(record, &program)?.check_packages(&program.package_digests())
-        };
-        check().err()
+        if matches!(self.record(), Ok(None)) { None } else { self.verify().err() }
     }
 
-    /// Reads the code, if it is what the operator enabled.
-    pub(super) fn load(&self) -> Result<Program> {
-        let Some(record) = self.record()? else {
+    /// Fails unless the code on disk is what the operator enabled.
+    pub(super) fn verify(&self) -> Result<()> {
+        let now = (self.read_code)(&self.dir, &self.handler);
+        let (approved, _) = self.approved(now.files)?;
+        self.compare(&approved.packages, &now.packages)
+    }
+
+    /// What the operator enabled and when, if it has these [`Code::files`].
+    pub(super) fn approved(&self, files: Digests) -> Result<(Code, DateTime<Utc>)> {
+        let Some(Record { code, time, .. }) = self.record()? else {
             let problem = Diagnostic::new("this workspace hook's code has not been approved").in_file(&self.handler);
             return Err(problem.fix(self.enable_again()));
         };
-        let mut program = Program::read(&self.handler);
-        let pin = self.compare(record, &program)?;
-        program.pin(pin);
-        Ok(program)
+        let code = Code {
+            files: self.absolute(code.files),
+            folder: self.absolute(code.folder),
+            packages: self.absolute(code.packages),
+        };
+        self.compare(&code.files, &self.with_manifest(files)?)?;
+        Ok((code, time))
     }
 
-    /// Puts back the events and the export that were enabled. Without that, an edit could make a guard deaf.
+    /// Puts back what the hook listened to when it was enabled. Without that, an edit could make a guard deaf.
     pub(super) fn restore(&self, manifest: &mut Manifest) {
         if let Ok(Some(record)) = self.record() {
             manifest.events = record.events;
             manifest.export = record.export;
+            manifest.matcher = record.matcher;
         }
     }
 
@@ -123,23 +139,14 @@ impl Consent {
         format!("review the hook, then run `clawhooks enable {}`", self.manifest.name)
     }
 
-    fn compare(&self, record: Record, program: &Program) -> Result<Pin> {
-        let approved = self.absolute(record.files);
-        if let Some(path) = first_difference(&approved, &self.imported_digests(program)?) {
-            return Err(changed(path).fix(self.enable_again()));
+    fn compare(&self, approved: &Digests, now: &Digests) -> Result<()> {
+        match first_difference(approved, now) {
+            Some(path) => Err(changed(path).fix(self.enable_again())),
+            None => Ok(()),
         }
-        let approved = self.absolute(record.folder);
-        let mut folder = digests(&program.hold_folder());
-        folder.retain(|path, digest| approved.get(path) != Some(digest));
-        Ok(Pin {
-            since: record.time.into(),
-            refused: folder.into_keys().collect(),
-            packages: self.absolute(record.packages),
-        })
     }
 
-    fn imported_digests(&self, program: &Program) -> Result<Digests> {
-        let mut digests = digests(&program.loaded());
+    fn with_manifest(&self, mut digests: Digests) -> Result<Digests> {
         if let Some(path) = files::find_named(&files::list_dir(&real_path(&self.dir))?, "HOOK.md") {
             let text = files::read_text(path, manifest::MAX_BYTES)?.unwrap_or_default();
             digests.insert(path.clone(), stored::digest(text));
@@ -164,6 +171,9 @@ impl Consent {
     }
 }
 
-fn digests(files: &[Arc<File>]) -> Digests {
-    files.iter().map(|file| (file.path.clone(), stored::digest(&file.text))).collect()
+/// The problem with code that the operator has not agreed to.
+pub fn changed(path: &Path) -> Diagnostic {
+    Diagnostic::new("has changed since this workspace hook was enabled")
+        .in_file(path)
+        .fix("review it, then run `clawhooks enable` for the hook again")
 }

@@ -9,8 +9,8 @@ use super::program::Program;
 use super::resolve::Wanted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
+use crate::handler::exchange::{Edits, MAX_ANSWER_BYTES};
 
-pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// The id under which the worker says whether the hook has loaded.
 pub const LOADING: u64 = 0;
 pub const PING: &[u8] = b"\"ping\"\n";
@@ -44,7 +44,7 @@ pub enum Message {
     Pong,
     /// An error that nothing caught.
     Uncaught(String),
-    Answer(Answer),
+    Answer(Box<Answer>),
 }
 
 #[derive(Default, Deserialize)]
@@ -61,6 +61,12 @@ pub struct Answer {
     pub result: Value,
 }
 
+impl From<Answer> for Edits {
+    fn from(Answer { changed, removed, messages, result, .. }: Answer) -> Self {
+        Self { changed, removed, messages, result }
+    }
+}
+
 impl Message {
     /// An answer that cannot be read, such as one that nests too deep, fails only its own call.
     pub fn parse(line: &str) -> serde_json::Result<Self> {
@@ -75,7 +81,7 @@ impl Message {
         crate::json::parse(line).or_else(|error| {
             let Envelope { answer } = serde_json::from_str(line)?;
             let error = Some(format!("its result cannot be read: {error}"));
-            Ok(Self::Answer(Answer { id: answer.id, error, ..Answer::default() }))
+            Ok(Self::Answer(Answer { id: answer.id, error, ..Answer::default() }.into()))
         })
     }
 }

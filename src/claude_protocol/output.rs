@@ -1,0 +1,118 @@
+//! What a hook answers, through its exit code and its two streams.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::hook_event::HookEvent;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::json;
+
+/// Keys that change only what Claude Code's own screen shows.
+const COSMETIC_KEYS: [&str; 3] = ["suppressOutput", "terminalSequence", "sessionTitle"];
+
+/// An answer, whichever of the protocol's forms it came in.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Output {
+    /// An objection, with its reason.
+    pub permission: Option<(Permission, String)>,
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Text for the person.
+    pub message: Option<String>,
+    /// New arguments for the tool.
+    pub updated_input: Option<Map<String, Value>>,
+    /// Keys that were given and that nothing acts on.
+    pub ignored: Vec<String>,
+}
+
+/// There is no `allow`: from us it would skip the host's own checks, and to us it means no objection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permission {
+    Ask,
+    Deny,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Wire {
+    #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
+    goes_on: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<Specific>,
+    #[serde(flatten)]
+    other: Map<String, Value>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific {
+    hook_event_name: Option<HookEvent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_input: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<String>,
+    #[serde(flatten)]
+    other: Map<String, Value>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Decision {
+    Approve,
+    Allow,
+    Ask,
+    Defer,
+    Deny,
+    Block,
+}
+
+impl Decision {
+    fn permission(self) -> Option<Permission> {
+        match self {
+            Self::Approve | Self::Allow => None,
+            Self::Ask => Some(Permission::Ask),
+            Self::Defer | Self::Deny | Self::Block => Some(Permission::Deny),
+        }
+    }
+}
+
+impl Output {
+    /// Reads what a hook printed. `None` means that it is plain text, as anything but one JSON object is.
+    pub fn parse(event: HookEvent, stdout: &str) -> Result<Option<Self>> {
+        let Ok(object @ Value::Object(_)) = json::parse(stdout) else { return Ok(None) };
+        let wire =
+            Wire::deserialize(object).map_err(|error| Diagnostic::new(format!("its answer is invalid: {error}")))?;
+        if wire.hook_specific_output.as_ref().is_some_and(|specific| specific.hook_event_name != Some(event)) {
+            let problem = Diagnostic::new("its `hookSpecificOutput` does not name this event");
+            return Err(problem.fix(format!("set `hookEventName` in it to \"{}\"", event.name())));
+        }
+        let specific = wire.hook_specific_output.unwrap_or_default();
+        let objections = [
+            (specific.permission_decision.and_then(Decision::permission), specific.permission_decision_reason),
+            (wire.decision.and_then(Decision::permission), wire.reason),
+            ((wire.goes_on == Some(false)).then_some(Permission::Deny), wire.stop_reason),
+        ];
+        let objections =
+            objections.into_iter().filter_map(|(permission, why)| Some((permission?, why.unwrap_or_default())));
+        let unknown = wire.other.into_iter().chain(specific.other).map(|(key, _)| key);
+        Ok(Some(Self {
+            permission: objections.min_by_key(|(permission, _)| *permission != Permission::Deny),
+            context: specific.additional_context,
+            message: wire.system_message,
+            updated_input: specific.updated_input,
+            ignored: unknown.filter(|key| !COSMETIC_KEYS.contains(&key.as_str())).collect(),
+        }))
+    }
+}
