@@ -16,13 +16,15 @@ rig.model.answer = (request) => {
   return { text: line?.split(".")[0] ?? "none" };
 };
 
-/** Long enough that neither the summary's kept turns nor the channel's recent ones hold the rule. */
-async function longConversation() {
-  await rig.say("/reset");
-  await rig.say(`Go through my inbox. ${RULE}`, { quietMs: 100 });
-  await rig.say(CHINESE_RULE, { quietMs: 100 });
-  await rig.say(FRENCH_RULE, { quietMs: 100 });
-  for (let turn = 1; turn <= 8; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
+/** The gateway does not compact a small conversation, and keeps its last turns word for word. */
+async function fill(turns) {
+  const script = () => [{ text: "mail ".repeat(700) }];
+  for (let turn = 1; turn <= turns; turn++) await rig.say(`what is in folder ${turn}?`, { script: script(), quietMs: 100 });
+}
+/** Without a snapshot, the rules can come back only through the next compaction. */
+async function startAfresh() {
+  await fill(2);
+  await rig.clawhooks("guardian", "clear");
 }
 const rulesIn = (request) => [RULE, CHINESE_RULE].map((rule) => count(textOf(request), rule));
 const compact = () => rig.say("/compact", { expect: /[Cc]ompact/ });
@@ -37,20 +39,21 @@ before(async () => {
 after(() => rig.close());
 
 test("with the guardian off, a compaction loses the rules", async () => {
-  await longConversation();
+  for (const text of [`Go through my inbox. ${RULE}`, CHINESE_RULE, FRENCH_RULE]) await rig.say(text, { quietMs: 100 });
+  await fill(7);
   await compact();
   assert.deepEqual(rulesIn((await rig.say("carry on")).turns[0]), [0, 0]);
 });
 
 test("after /compact the rules are in every prompt, and the task in the first", async () => {
   await rig.reloadAfter(() => rig.clawhooks("enable", "compact-guardian"));
-  await longConversation();
+  await startAfresh();
   assert.equal((await compact()).requests.filter(isPick).length, 1);
   const [first, second] = [(await rig.say("carry on")).turns[0], (await rig.say("and on")).turns[0]];
   assert.deepEqual([rulesIn(first), rulesIn(second)], [[1, 1], [1, 1]]);
   assert.deepEqual([first, second].map((request) => count(textOf(request), "PLAN-ITEM")), [1, 0]);
   assert.equal(first.messages[0].content, second.messages[0].content);
-  assert.equal(count(textOf(first), FRENCH_RULE), 1, "the model's pick");
+  assert.equal(count(first.messages[0].content, FRENCH_RULE), 1, "the model's pick");
 });
 
 test("/rules lists and drops them, with no model call", async () => {
@@ -61,7 +64,7 @@ test("/rules lists and drops them, with no model call", async () => {
 });
 
 test("the first request after a compaction in mid-run has them, and the person is told once", async () => {
-  await longConversation();
+  await startAfresh();
   const script = [{ tool: "exec", args: { command: "echo step" } }, OVERFLOW, { text: "job done" }];
   const { turns, replies } = await rig.say("long job", { script, expect: /job done/ });
   assert.deepEqual(rulesIn(turns.at(-1)), [1, 1]);
@@ -71,11 +74,10 @@ test("the first request after a compaction in mid-run has them, and the person i
 for (const mode of ["safeguard", "default"]) {
   test(`they survive a threshold compaction in mode ${mode}`, async () => {
     await rig.reloadAfter(() => rig.configure({ agents: { defaults: { compaction: { mode } } } }));
-    await longConversation();
+    await startAfresh();
     const big = await rig.say("big turn", { script: [{ text: "big done", promptTokens: 125_000 }], quietMs: 2000 });
     const next = await rig.say("what next", { quietMs: 2000 });
     assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length && !isPick(request)), "a summary was asked for");
-    assert.doesNotMatch(next.prompt, /what is in folder 1/);
     assert.deepEqual(rulesIn(next.turns.at(-1)), [1, 1]);
   });
 }
