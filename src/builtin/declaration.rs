@@ -25,6 +25,8 @@ pub struct Builtin {
     pub by_own_setting: Option<OwnSetting>,
     /// It does less where nobody is the owner, so `init` and `status` say how to name one.
     pub needs_owner: bool,
+    /// What it costs with these settings, which `attach` tells the operator.
+    pub cost: fn(&mut Settings) -> Option<&'static str>,
     /// What `info` shows besides its manual, for the agent with this id.
     pub info: Option<fn(&mut Settings, &str) -> Result<Details>>,
     /// What `status` shows besides its runs.
@@ -43,6 +45,7 @@ impl Builtin {
             activation,
             by_own_setting: None,
             needs_owner: false,
+            cost: |_| None,
             info: None,
             status: None,
             audit_log: None,

@@ -64,6 +64,11 @@ pub fn detach(places: &Places, dry_run: bool) -> Result<Detached> {
 pub fn serve(places: Places, plugin_build: &str) -> Result<()> {
     // Hooks matter more than `status` does, so they run even if this fails.
     let _presence = presence::announce(&places, plugin_build).inspect_err(|problem| tracing::warn!("{problem}"));
+    if plugin_build != attach::build()
+        && let Err(problem) = attach::follow_upgrade(&places)
+    {
+        tracing::warn!("the plugin was not brought up to date: {problem}");
+    }
     crate::serve::run(Runtime::gateway_builder(places))
 }
 

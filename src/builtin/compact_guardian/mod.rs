@@ -51,6 +51,10 @@ use crate::manifest::{ChatCommand, Manifest};
 
 pub static BUILTIN: Builtin = Builtin {
     activation: Activation::ByNameOnceAttached,
+    cost: |settings| {
+        let notice = "each compaction costs one small model call. `llmReview: false` in its entry switches that off.";
+        CompactGuardianSettings::read(settings).llm_review.then_some(notice)
+    },
     ..Builtin::new("compact-guardian", include_str!("../../../bundled/compact-guardian/HOOK.md"), |settings| {
         Arc::new(CompactGuardian::new(CompactGuardianSettings::read(settings)))
     })

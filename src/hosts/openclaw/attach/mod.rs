@@ -12,6 +12,6 @@ mod version;
 
 pub use attachment::Attachment;
 pub use detach::detach;
-pub use plan::{Plan, follow_switch};
+pub use plan::{Plan, follow_switch, follow_upgrade};
 pub use plugin::{build, reload, save_listeners};
 pub use problems::problems;

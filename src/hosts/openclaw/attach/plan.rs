@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
-use crate::config::Config;
+use crate::builtin;
+use crate::config::{Config, Places, Settings};
 use crate::diagnostic::Result;
 use crate::discover::Inventory;
 use crate::files::real_path;
@@ -49,6 +50,11 @@ impl Plan {
         changes.extend(shims.changes());
         notes.extend(shims.notes.iter().cloned());
         notes.extend(gaps::owner_advice(editor.config(), &after).map(|advice| advice.to_string()));
+        for declared in builtin::ALL {
+            if let Some(cost) = (declared.cost)(&mut Settings::of_entry(editor.config(), declared.name)) {
+                notes.push(format!("When {} is on, {cost}", declared.name));
+            }
+        }
         Ok(Self { changes, notes, editor, attachment, shims })
     }
 
@@ -81,6 +87,18 @@ pub fn follow_switch(editor: &mut Editor) -> Result<Option<String>> {
     }
     shims::Update::to_match(editor.config(), &inventory)?.apply()?;
     Ok(change)
+}
+
+/// Writes this release's plugin over the one that an earlier release attached, so that an upgrade needs
+/// no second `attach`. The gateway loads it at its next start.
+pub fn follow_upgrade(places: &Places) -> Result<()> {
+    let Some(attachment) = Attachment::read(places)? else { return Ok(()) };
+    if real_path(&attachment.binary) != real_path(&std::env::current_exe()?) {
+        return Ok(());
+    }
+    plugin::write(places, &attachment.binary)?;
+    let config = Config::load(places)?;
+    shims::Update::to_match(&config, &inventory(&config))?.apply()
 }
 
 fn inventory(config: &Config) -> Inventory {
