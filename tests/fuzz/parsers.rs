@@ -1,0 +1,35 @@
+//! Gives any text to the parser that `PARSER` names. None may panic, stall or use much memory.
+
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use clawhooks::guard::{Guard, Keywords, Surroundings, file_changes};
+use clawhooks::{Config, Event, Manifest, Places, redact};
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("see tests/fuzz/run"));
+static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| Keywords::new(&["rm -rf".into(), "delete".into()]));
+
+libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
+    "shell" => {
+        Guard::default().check_command(text, &Surroundings::default());
+        KEYWORDS.about_command(text);
+        file_changes(text);
+    }
+    "manifest" => drop(Manifest::parse(text, Path::new("HOOK.md"))),
+    "config" => {
+        let state = tempfile::tempdir().unwrap();
+        std::fs::write(state.path().join("openclaw.json"), text).unwrap();
+        drop(Config::load(&Places::new(&state)));
+    }
+    "event" => {
+        if let Ok(event) = serde_json::from_str::<Event>(text) {
+            drop((event.view(), event.error(), event.sender_id(), event.context.get("params")));
+            let line = serde_json::to_string(&event).unwrap();
+            assert!(!line.contains('\n'), "an event is written as one line");
+        }
+    }
+    "mask" => drop(redact::mask(text)),
+    other => panic!("no parser is named {other}"),
+});
