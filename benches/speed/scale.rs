@@ -46,6 +46,11 @@ pub fn run(bench: &mut Bench) {
     tenfold("keywords in a 100 KB shell script", 100_000, &|bytes| {
         round_trip(&native(), "before_tool_call", script(bytes), 21)
     });
+    let guarded = State::with_hooks(json!({"require-confirmation": {}}));
+    tenfold("the guard's rules on a 100 KB shell script", 100_000, &|bytes| {
+        round_trip(&guarded, "before_tool_call", script(bytes), 21)
+    });
+    bench.show("the guard's rules on one shell command", round_trip(&guarded, "before_tool_call", script(35), 2000));
     bench.show("keywords in one shell command", round_trip(&native(), "before_tool_call", script(35), 2000));
     bench
         .show("before_prompt_build with nothing to add", round_trip(&native(), "before_prompt_build", json!({}), 2000));

@@ -1,6 +1,6 @@
 // The stages inside an agent run: the prompt and the tool calls.
 /** @import { Api, Payload, Report } from "./types.js" */
-import { reportEnd, takeApproveCommands } from "./audit.js";
+import { answerIsReported, reportAnswer, reportEnd } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { routes, sendDirectly } from "./outbound.js";
 import { origin, PATIENT, Recent, turnOrigins } from "./shared.js";
@@ -54,6 +54,7 @@ async function afterToolCall(event, ctx) {
   // What `process` shows of a command's end is not its own result. That end has a report of its own.
   const { status, sessionId, exitCode } = event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
   const background = event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
+  await answerIsReported(ctx.sessionKey);
   await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context: { ...context, exitCode, background, output: outputOf(result) } });
   if (background) void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
 }
@@ -84,11 +85,8 @@ async function beforeToolCall(call, ctx) {
     severity: "warning",
     timeoutMs: APPROVAL_WAIT_MS,
     allowedDecisions: ["allow-once", "deny"],
-    onResolution: (/** @type {string} */ decision) => {
-      // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
-      const context = { ...event.context, decision: ctx.abortSignal?.aborted ? "deny" : decision, recentCommands: takeApproveCommands() };
-      return bridge.approval({ ...event, context });
-    },
+    // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
+    onResolution: (/** @type {string} */ decision) => reportAnswer(event, ctx.abortSignal?.aborted ? "deny" : decision),
   };
   return { ...edited, requireApproval };
 }

@@ -1,14 +1,14 @@
 // What the audit log needs and the gateway has no event for: who answered a question, the end of a background
 // command, and the time of day.
-/** @import { Api, Payload } from "./types.js" */
+/** @import { Api, HookEvent, Payload } from "./types.js" */
 import { setTimeout as sleep } from "node:timers/promises";
 import { bridge } from "./bridge.js";
-import { shared } from "./shared.js";
+import { Recent, shared } from "./shared.js";
 
 const LONGEST_POLL_MS = 10_000;
 const MINUTE_MS = 60_000;
-/** The gateway settles a question this soon after the "/approve" that answers it. */
-const APPROVAL_DELAY_MS = 10_000;
+/** The gateway tells of an "/approve" within this time after it has obeyed it. */
+const APPROVE_DELAY_MS = 1000;
 const SESSION = "clawhooks:audit";
 
 /** @type {{timer?: NodeJS.Timeout, minutes: number, isBusy: boolean}} */
@@ -16,14 +16,34 @@ const clock = shared("auditClock", () => ({ minutes: 0, isBusy: false }));
 
 /** @type {Payload[]} */
 const approveCommands = shared("approveCommands", () => []);
+/** For each session, the report of its latest answer. @type {Recent<Promise<void>>} */
+const answers = new Recent("answers");
 
-export function takeApproveCommands() {
-  return approveCommands.splice(0).filter(({ at }) => Date.now() - at < APPROVAL_DELAY_MS);
+function takeApproveCommands() {
+  return approveCommands.splice(0).filter(({ at }) => Date.now() - at < APPROVE_DELAY_MS);
 }
+
+/** Reports the answer to a question, with the "/approve" that may have given it. @param {HookEvent} call @param {string} decision */
+export function reportAnswer(call, decision) {
+  async function report() {
+    const end = Date.now() + (["allow-once", "deny"].includes(decision) ? APPROVE_DELAY_MS : 0);
+    let recentCommands = takeApproveCommands();
+    while (!recentCommands.length && Date.now() < end) {
+      await sleep(20);
+      recentCommands = takeApproveCommands();
+    }
+    await bridge.approval({ ...call, context: { ...call.context, decision, recentCommands } });
+  }
+  const reported = report();
+  answers.set(call.sessionKey ?? "", reported);
+  return reported;
+}
+
+/** A call's result must not reach the log before its answer. @param {string} sessionKey */
+export const answerIsReported = (sessionKey) => answers.get(sessionKey);
 
 /** @param {Api} api */
 export function registerAudit(api) {
-  // This hook runs before the command does. The `message:received` event comes too late.
   api.on("message_received", ({ content }, { senderId, channelId }) => {
     if (!content.includes("/approve")) return;
     approveCommands.push(...takeApproveCommands(), { content, senderId, channel: channelId, at: Date.now() });

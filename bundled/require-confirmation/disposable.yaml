@@ -19,5 +19,9 @@ generated: >
 usually_generated: >
   build dist dist-* out target obj coverage Pods tmp .tmp temp .temp
   *.tmp *.log *.pid *.sock *.orig *.rej *.lock package-lock.json pnpm-lock.yaml bun.lockb nohup.out a.out
+  test.db* test[-_]*.db* test.sqlite* test[-_]*.sqlite*
 
 kept_folders: src lib docs memory data log backup backups etc Documents Desktop Pictures Photos
+
+# A container with one of these words in its name may be stopped and removed.
+throwaway_words: test tests e2e tmp temp scratch smoke

@@ -10,8 +10,10 @@ use crate::{json, redact, text};
 const MAX_NAME_CHARS: usize = 512;
 const MAX_TEXT_CHARS: usize = 2000;
 
-/// The fields that tie records together, and the context fields that each is taken from.
-const LINKS: [(&str, &[&str]); 3] = [
+/// The fields that say where a record belongs, and the context fields that each is taken from.
+const LINKS: [(&str, &[&str]); 5] = [
+    ("host", &["host"]),
+    ("project", &["project"]),
     ("turnId", &["turnId", "runId"]),
     ("callId", &["toolCallId"]),
     ("parentSessionKey", &["spawnedBy", "parentSessionKey"]),

@@ -1,6 +1,6 @@
 //! Goes through what a script would do, and collects the rules that it meets.
 
-use super::files::Disk;
+use super::files::{self, Disk};
 use super::pattern;
 use super::risk::{Risk, Stake};
 use super::rules::{BUNDLED, Loss, Rule, Rulebook};
@@ -126,6 +126,8 @@ impl Judge<'_> {
                     let paths = shell::found_paths(run);
                     self.disk.deleted(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &run.site)
                 }
+                Some(Loss::NamedContainers) => files::containers(&run.arguments),
+                Some(Loss::BranchCommits) => self.disk.unmerged(run),
                 Some(loss) => self.disk.uncommitted(loss, run),
             };
             if !matches!(stake, Stake::Nothing) {

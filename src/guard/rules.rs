@@ -60,6 +60,8 @@ pub enum Loss {
     NamedChanges,
     ChangesIfPaths,
     Untracked,
+    BranchCommits,
+    NamedContainers,
 }
 
 impl Rule {

@@ -26,6 +26,11 @@ fn it_is_on_only_by_name_and_then_looks_at_tool_calls_alone() {
     );
     assert_eq!(judge(&mut server, "rm -rf node_modules")["outcome"], "continue");
     assert_eq!(server.dispatch("pre-process", json!({"content": "What does rm -i do again?"}))["hooks"], json!([]));
+    let keys = json!({"action": "send-keys", "hex": ["72", "6d"], "keys": ["Space", "notes.md", "Enter"]});
+    assert_eq!(
+        server.dispatch("before_tool_call", json!({"toolName": "process", "params": keys}))["outcome"],
+        "confirm"
+    );
     let patch = json!({"toolName": "apply_patch", "params": {"input": "*** Delete File: photos/a.jpg"}});
     assert_eq!(server.dispatch("before_tool_call", patch)["outcome"], "confirm");
 }

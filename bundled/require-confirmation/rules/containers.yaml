@@ -17,6 +17,7 @@
 
 - name: container-delete
   reason: deletes containers, with whatever they hold outside a volume
+  loses: named-containers
   commands: |
     docker|podman|nerdctl rm
     docker|podman|nerdctl container|pod|service|stack|secret|node rm|remove|prune
@@ -33,6 +34,7 @@
 
 - name: container-stop
   reason: takes containers down
+  loses: named-containers
   commands: |
     docker|podman|nerdctl stop|kill
     docker|podman|nerdctl container|compose|pod stop|kill|down
@@ -40,10 +42,12 @@
     docker service scale *=0
   asks: |
     docker stop db
+    docker stop test-db latest-db
     docker compose down
   quiet: |
     docker compose up -d
     docker logs stop
+    docker stop test-db && docker rm test-db
 
 - name: virtual-machine-delete
   reason: deletes or stops a virtual machine or a local cluster

@@ -94,7 +94,8 @@
     git push --follow-tags
 
 - name: git-delete-branch
-  reason: deletes a branch or reference even if its commits are nowhere else
+  reason: deletes a branch, and with it the commits that are nowhere else
+  loses: branch-commits
   commands: |
     git branch -D
     git branch --delete|-d --force|-f

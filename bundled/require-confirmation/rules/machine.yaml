@@ -87,6 +87,7 @@
 
 - name: service-restart
   reason: takes a service down while it restarts
+  loses: named-containers
   commands: |
     systemctl|supervisorctl|pg_ctl restart
     service|rc-service * restart

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::super::policy::Policy;
 use super::git::{self, Status};
 use crate::config::Config;
 use crate::event::Event;
+use crate::guard::policy::Policy;
 
 /// After this, what has not been seen counts as precious.
 const MAX_LOOK: Duration = Duration::from_millis(1500);
@@ -34,11 +34,13 @@ impl Surroundings {
     /// Those of the event's call: its `cwd` if the host gives one, or else the agent's workspace.
     pub fn of(event: &Event, config: &Config) -> Self {
         let workspace = config.workspace_of(event);
+        let mut kept = vec![config.places().state().into()];
+        kept.extend(event.context.str("project").map(PathBuf::from));
         Self {
             folder: Some(event.context.str("cwd").map_or(workspace.clone(), PathBuf::from)),
             home: std::env::home_dir(),
             workspace: Some(workspace),
-            kept: vec![config.places().state().into()],
+            kept,
             may_look: true,
         }
     }
@@ -51,7 +53,7 @@ pub struct Disk<'a> {
     pub created: HashSet<PathBuf>,
     /// Where it has moved precious files to.
     pub moved: Vec<PathBuf>,
-    deadline: Instant,
+    pub deadline: Instant,
     repositories: HashMap<PathBuf, Option<Rc<Status>>>,
 }
 

@@ -62,6 +62,15 @@ pub fn status(root: &Path, deadline: Instant) -> Option<Status> {
     Some(status)
 }
 
+/// How many commits no other branch, remote or tag has.
+pub fn commits_only_on(root: &Path, branches: &[&str], deadline: Instant) -> Option<usize> {
+    let mut command = git(root);
+    command.args(["rev-list", "--count"]).args(branches.iter().map(|branch| format!("refs/heads/{branch}")));
+    command.arg("--not").args(branches.iter().map(|branch| format!("--exclude={branch}")));
+    command.args(["--branches", "--remotes", "--tags", "--"]);
+    String::from_utf8(output(&mut command, deadline)?).ok()?.trim().parse().ok()
+}
+
 fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));

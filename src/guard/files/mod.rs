@@ -5,6 +5,8 @@ mod git;
 mod loss;
 mod names;
 mod paths;
+mod repository;
 mod worth;
 
 pub use disk::{Disk, Surroundings};
+pub use names::containers;

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::super::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
 use super::disk::Disk;
 use super::git::State;
 use super::names::NAMES;
 use super::paths::{has_wildcard, may_hold};
+use crate::guard::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
 
 /// With more moves than this in one script, they are no longer told apart.
 const MAX_MOVES: usize = 64;

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::super::shell::arguments::{has_flag, is_in, values_of};
-use super::super::shell::programs::{self, Kind, Language};
-use super::super::shell::{self, Run, Step};
 use super::finder::Keywords;
 use crate::conversation::ToolCall;
+use crate::guard::shell::arguments::{has_flag, is_in, values_of};
+use crate::guard::shell::programs::{self, Kind, Language};
+use crate::guard::shell::{self, Run, Step};
 use crate::text::{fold, name_words};
 
 /// A keyword's later words are looked for among so many arguments after a subcommand.

@@ -63,3 +63,14 @@ fn looking_runs_nothing_that_the_repository_configures() {
     assert_eq!(place.loss("git reset --hard"), "2 files with uncommitted changes");
     assert!(!mark.exists());
 }
+
+#[test]
+fn a_branch_matters_if_it_has_commits_of_its_own() {
+    let place = repository();
+    git(&place, &["branch", "same"]);
+    git(&place, &["checkout", "-b", "ahead"]);
+    git(&place, &["commit", "--allow-empty", "-m", "more"]);
+    assert_eq!(place.loss("git branch -D same"), "");
+    assert_eq!(place.loss("git branch -D same ahead"), "1 commit");
+    assert_eq!(place.loss("git branch -D missing"), "git-delete-branch");
+}

@@ -11,7 +11,7 @@ fn operators_add_rules_and_exemptions() {
     place.guard = Guard::new(Policy {
         guard_commands: list(&["./deploy.sh prod*", "send_invoice"]),
         guard_paths: list(&["dist/keys"]),
-        allow_commands: list(&["docker stop test-*", "kubectl -n dev delete ...", "cron remove"]),
+        allow_commands: list(&["docker stop dev-*", "kubectl -n dev delete ...", "cron remove"]),
         allow_paths: list(&["~/Downloads/**", "*.csv"]),
         allow_rules: list(&["git-delete-branch"]),
     });
@@ -21,9 +21,9 @@ fn operators_add_rules_and_exemptions() {
         ("rm -rf dist", "file-delete"),
         ("rm -rf dist/js", ""),
         ("date > dist/keys/a", "guarded-path"),
-        ("docker stop test-db", ""),
-        ("docker stop test-db prod-db", "container-stop"),
-        ("docker stop test-db; rm a", "file-delete"),
+        ("docker stop dev-db", ""),
+        ("docker stop dev-db prod-db", "container-stop"),
+        ("docker stop dev-db; rm a", "file-delete"),
         ("kubectl -n dev delete pod a", ""),
         ("kubectl -n prod delete pod a", "cluster-delete"),
         ("rm -r ~/Downloads/a a.csv", ""),

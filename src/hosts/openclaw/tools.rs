@@ -63,6 +63,7 @@ fn on_background_work(params: &Value) -> Vec<Action> {
     for name in ["data", "text", "literal"] {
         actions.extend(shell_command(&params[name]).map(Action::Type));
     }
+    actions.extend(sent_keys(params).map(Action::Type));
     if let Some(id) = ["sessionId", "target", "taskId"].into_iter().find_map(|name| params[name].as_str()) {
         match params["action"].as_str() {
             Some("kill" | "remove" | "cancel") => actions.push(Action::Stop(id.into())),
@@ -71,6 +72,22 @@ fn on_background_work(params: &Value) -> Vec<Action> {
         }
     }
     actions
+}
+
+/// `send-keys` types `hex` bytes, and then `keys`. A key that is no key's name is typed as it stands.
+fn sent_keys(params: &Value) -> Option<String> {
+    let items = |name| params[name].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let bytes: Vec<u8> =
+        items("hex").filter_map(|byte| u8::from_str_radix(byte.trim_start_matches("0x"), 16).ok()).collect();
+    let mut typed = String::from_utf8_lossy(&bytes).into_owned();
+    for key in items("keys") {
+        typed.push_str(match key.to_lowercase().as_str() {
+            "enter" | "return" | "c-m" | "c-c" => "\n",
+            "space" => " ",
+            _ => key,
+        });
+    }
+    (!typed.trim().is_empty()).then_some(typed)
 }
 
 fn in_patch(patch: &str) -> Vec<Action> {
