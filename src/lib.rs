@@ -45,6 +45,7 @@ mod manifest;
 mod report;
 
 pub mod guard;
+mod notes;
 
 pub mod audit;
 

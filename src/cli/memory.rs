@@ -6,10 +6,14 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::global::Global;
-use super::output;
+use super::{ask, output};
+use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::ops::notes::{self, Note};
-use crate::text;
+use crate::ops::notes::{self, Forgetting, HOST_KEEPS, Note};
+use crate::text::{self, counted};
+
+const SHOWN_MESSAGES: usize = 10;
+const SHOWN_CHARS: usize = 120;
 
 #[derive(Subcommand)]
 pub enum Request {
@@ -24,13 +28,27 @@ pub enum Request {
         /// Its name, or a part that fits only one [default: the newest]
         name: Option<String>,
     },
-    /// Find the notes that contain all of these words, in any letter case
+    /// Find notes by words or by a question, the best first
     Search {
         #[arg(required = true)]
         words: Vec<String>,
         /// At most this many notes
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
+    },
+    /// Remove a note, or every message with these words, from notes, index, handoffs and snapshots
+    Forget {
+        /// A note's name, or words
+        #[arg(required = true, value_name = "NOTE_OR_WORDS")]
+        target: Vec<String>,
+        /// Remove it without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Move a held note into the workspace, where the agent takes it for the owner's own
+    Release {
+        /// Its name, or a part that fits only one held note
+        name: String,
     },
 }
 
@@ -41,7 +59,13 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
     match request.unwrap_or(&Request::List { limit: None }) {
         Request::Show { name } => return show(global, notes::find(&notes, name.as_deref())?),
         Request::List { limit } => notes.truncate(limit.unwrap_or(usize::MAX)),
-        Request::Search { words, limit } => notes = notes::search(notes, words, limit.unwrap_or(usize::MAX))?,
+        Request::Search { words, limit } => {
+            notes = notes::search(&installation.config, &notes, &words.join(" "), limit.unwrap_or(usize::MAX))?;
+        }
+        Request::Forget { target, yes } => {
+            return forget(global, &installation.config, &notes, &target.join(" "), *yes);
+        }
+        Request::Release { name } => return release(global, &installation.config, notes, name),
     }
     let place = |note: &Note| if note.held { "held outside the workspace" } else { "workspace" };
     if global.json {
@@ -70,4 +94,57 @@ fn show(global: &Global, note: &Note) -> Result<ExitCode> {
         output::say(content.replace("\r\n", "\n").trim_end());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn release(global: &Global, config: &Config, mut notes: Vec<Note>, name: &str) -> Result<ExitCode> {
+    if notes.iter().any(|note| note.held && (note.name.contains(name) || note.is_named(name))) {
+        notes.retain(|note| note.held);
+    }
+    let path = notes::release(config, notes::find(&notes, Some(name))?)?;
+    if global.json {
+        output::json(&json!({"path": path}));
+    } else {
+        output::say(format!("Moved it to {}. The agent can read and recall it now.", path.display()));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn forget(global: &Global, config: &Config, notes: &[Note], target: &str, yes: bool) -> Result<ExitCode> {
+    if global.json {
+        let mut report = json!(notes::forget(config, notes, target, !yes)?);
+        report["hostKeeps"] = HOST_KEEPS.into();
+        output::json(&report);
+        return Ok(ExitCode::SUCCESS);
+    }
+    output::say(describe(&notes::forget(config, notes, target, true)?));
+    if !yes && !(ask::is_possible(global) && ask::confirm("Forget this for good?")?) {
+        output::say("Nothing was removed. To remove it, run this again with --yes.");
+        return Ok(ExitCode::SUCCESS);
+    }
+    notes::forget(config, notes, target, false)?;
+    output::say(format!("Forgotten. No later save brings it back.\n{HOST_KEEPS}"));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(plan: &Forgetting) -> String {
+    let mut lines = Vec::new();
+    for note in &plan.notes {
+        let what = if note.whole { "the whole note".into() } else { counted(note.messages.len(), "message") };
+        lines.push(format!("{}: {what}", text::one_line(&note.path.to_string_lossy())));
+        for message in note.messages.iter().take(SHOWN_MESSAGES) {
+            lines.push(format!("  {}", text::one_line(&text::clip(message, SHOWN_CHARS))));
+        }
+        if note.messages.len() > SHOWN_MESSAGES {
+            lines.push(format!("  and {} more", note.messages.len() - SHOWN_MESSAGES));
+        }
+    }
+    if plan.notes.is_empty() {
+        lines.push("No note has these words. A conversation that is not saved yet may have them.".into());
+    }
+    lines.push(format!(
+        "Also {} and {}.",
+        counted(plan.handoffs, "handoff"),
+        counted(plan.snapshot_items, "snapshot item")
+    ));
+    lines.join("\n")
 }

@@ -1,6 +1,8 @@
 //! Everything that depends on the operating system.
 
 mod process;
+#[cfg(feature = "sqlite")]
+mod watch;
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
@@ -13,6 +15,8 @@ use atomic_write_file::unix::OpenOptionsExt as _;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub use process::{Output, ProcessGroup, Socket, memory_of, read_waiting, spawn_tethered};
+#[cfg(feature = "sqlite")]
+pub use watch::FolderWatch;
 
 /// This system's name as Node spells it, which is how `HOOK.md` spells it.
 pub fn node_name() -> &'static str {

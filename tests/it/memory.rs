@@ -1,5 +1,10 @@
 //! session-memory, its handoff and `clawhooks memory`.
 
+mod forgetting;
+mod growth;
+mod quality;
+mod recall;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -12,6 +17,20 @@ fn state() -> State {
 
 fn new(state: &State, context: Value) -> Value {
     state.serve().dispatch("command:new", context)["hooks"][0].take()
+}
+
+/// The text of all the notes in the workspace.
+fn notes(state: &State) -> String {
+    state.names("workspace/memory").iter().map(|name| state.read(&format!("workspace/memory/{name}"))).collect()
+}
+
+/// What the model is given with this message.
+fn ask(server: &mut Server, message: &str) -> String {
+    injected(&server.dispatch("before_prompt_build", json!({"content": message})))
+}
+
+fn say(server: &mut Server, key: &str, texts: &[&str]) -> Value {
+    server.dispatch(key, json!({"conversation": conversation(texts)}))
 }
 
 fn user(text: &str) -> Value {
@@ -37,7 +56,8 @@ fn a_note_is_named_and_dated_for_the_user() {
     state.serve().call(reset);
     let path = "workspace-ops/memory/2027-01-02-规划数据库迁移方案.md";
     let expected = "# Session: 2027-01-02 06:37:41 Asia/Shanghai\n\n- **Session Key**: agent:ops:main\n- **Session ID**: s1\n\
-        - **Source**: telegram\n\n## Conversation Summary\n\nuser: \"请你规划数据库迁移方案\"\nassistant: \"好的\"\n";
+        - **Source**: telegram\n- **Format**: 2\n\n## Digest\n\n- About (user): \"请你规划数据库迁移方案\"\n\n\
+        ## Conversation Summary\n\nuser: \"请你规划数据库迁移方案\"\nassistant: \"好的\"\n";
     assert_eq!((state.read(path).as_str(), state.mode(path)), (expected, 0o600));
 }
 
@@ -96,7 +116,7 @@ fn fifty_resets_at_once_from_two_processes_give_fifty_notes() {
 fn secrets_are_masked_in_the_name_the_note_and_the_handoff() {
     let state = state();
     new(&state, json!({"conversation": [user(&format!("{KEY} deploys 9fceb02d"))]}));
-    assert!(state.names("workspace/memory")[0].ends_with("-deploys-9fceb02d.md"));
+    assert!(state.names("workspace/memory")[0].ends_with("-deploys.md"));
     assert_eq!(note_lines(&state, "workspace/memory"), [r#"user: "[secret redacted] deploys 9fceb02d""#]);
     assert!(injected(&state.json(&["emit", "before_prompt_build"])).contains("[secret redacted] deploys"));
 }
@@ -133,12 +153,13 @@ fn untrusted_text_stays_out_of_the_workspace_and_the_handoff() {
         let mut server = state.serve();
         server.call(event("command:new", session, context.clone()));
         assert!(
-            !state.path("workspace").exists()
+            !notes(&state).contains("UNTRUSTED")
                 && note_lines(&state, "clawhooks/memory/main").concat().contains("UNTRUSTED"),
             "{context}"
         );
+        assert_eq!(notes(&state).contains("user: \"mine\""), context.to_string().contains("mine"), "{context}");
         assert!(
-            !injected(&server.call(event("before_prompt_build", session, json!({}))))
+            !injected(&server.call(event("before_prompt_build", session, json!({"content": "What was untrusted?"}))))
                 .to_uppercase()
                 .contains("UNTRUSTED"),
             "{context}"
@@ -165,7 +186,7 @@ fn the_model_names_the_note_and_its_failure_costs_nothing() {
 }
 
 #[test]
-fn the_handoff_reaches_the_same_session_once_and_survives_a_restart() {
+fn the_handoff_reaches_the_same_session_for_three_turns_and_survives_a_restart() {
     let state = state();
     new(&state, json!({"conversation": conversation(&["delete the old logs", "Deleted 3 files."])}));
     let mut server = state.serve();
@@ -176,6 +197,9 @@ fn the_handoff_reaches_the_same_session_once_and_survives_a_restart() {
         handoff.contains("not a request") && handoff.contains("The user said: \"delete the old logs\""),
         "{handoff}"
     );
+    for _ in 0..2 {
+        assert_eq!(injected(&state.serve().dispatch("before_prompt_build", json!({}))), handoff);
+    }
     assert_eq!(injected(&server.dispatch("before_prompt_build", json!({}))), "");
 }
 

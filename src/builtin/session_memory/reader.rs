@@ -1,0 +1,25 @@
+//! The person behind an event, as notes see them.
+
+use crate::conversation::Speaker;
+use crate::event::Event;
+use crate::hook::Context;
+use crate::notes::{Audience, Person, Reader};
+
+/// Starts each answer to `/notes`. Such an answer quotes notes, so it goes into none.
+pub const REPLY_MARK: &str = "📝 notes: ";
+
+pub fn person(event: &Event) -> Person {
+    let id = event.sender_id();
+    let channel = event.channel().filter(|_| id.is_some()).map(Into::into);
+    Person { id, channel, name: None }
+}
+
+pub fn of(event: &Event, cx: &Context) -> Reader {
+    let session = cx.session(event);
+    let is_owner = session.speaker == Speaker::Owner;
+    // If a stranger would count as the owner too, then being the owner proves nothing.
+    let stranger = Event::new("before_prompt_build", &event.session_key).with("senderId", "a stranger");
+    let is_verified =
+        event.context.get("senderIsOwner") == Some(&true.into()) || cx.session(&stranger).speaker != Speaker::Owner;
+    Reader { audience: Audience::of(&event.session_key, session.in_group, &person(event)), is_owner, is_verified }
+}

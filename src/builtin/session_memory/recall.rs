@@ -1,0 +1,64 @@
+//! Gives the model the handoff, and the passages of notes that bear on a person's message.
+
+use super::reader;
+use super::state::{PROMPTS_KEPT_FOR, Prompts};
+use crate::diagnostic::Result;
+use crate::event::Event;
+use crate::hook::Context;
+use crate::notes::{Indexes, Message, Reader};
+
+const HANDOFF_TURNS: usize = 3;
+/// Past this many, the passage that was given longest ago may be given again.
+const MAX_GIVEN: usize = 1000;
+
+pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<()> {
+    let reader = reader::of(event, cx);
+    let files = Prompts::files(event, cx);
+    let key = event.session_key.clone();
+    let mut prompts = Prompts::default();
+    if files.has(&key) {
+        let is_stale = files.age(&key).is_some_and(|age| age > PROMPTS_KEPT_FOR);
+        prompts = files.update(&key, |stored: &mut Option<Prompts>| {
+            if is_stale {
+                *stored = None;
+            }
+            Ok(stored.as_mut().map(|stored| take_turn(stored, &reader)).unwrap_or_default())
+        })?;
+    }
+    // In the first turn, the runtime gives what the reset left waiting.
+    if let Some(handoff) = prompts.handoff.as_ref().filter(|handoff| handoff.turns > 1) {
+        event.inject(&handoff.text);
+    }
+
+    let Some(words) = cx.words(event).filter(|words| !words.trim().is_empty() && !words.starts_with("/notes")) else {
+        return Ok(());
+    };
+    let is_known = |passage: &str| {
+        prompts.given.contains(&Message::fingerprint(passage))
+            || prompts.handoff.as_ref().is_some_and(|handoff| handoff.text.contains(passage))
+    };
+    let recalled = indexes.recall(event, cx.config(), &words, &reader, &is_known);
+    // The handoff must not be lost with it.
+    let Some(recalled) = recalled.inspect_err(|problem| event.warn(problem)).ok().flatten() else { return Ok(()) };
+    event.inject(recalled.text);
+    if event.context.get("keepsInjections") == Some(&false.into()) {
+        return Ok(());
+    }
+    files.update(&key, |stored: &mut Option<Prompts>| {
+        let given = &mut stored.get_or_insert_default().given;
+        given.extend(recalled.given);
+        given.drain(..given.len().saturating_sub(MAX_GIVEN));
+        Ok(())
+    })
+}
+
+/// What this reader's turn has.
+fn take_turn(stored: &mut Prompts, reader: &Reader) -> Prompts {
+    let mut turn = Prompts { handoff: None, given: stored.given.clone() };
+    if let Some(handoff) = stored.handoff.as_mut().filter(|handoff| handoff.audience.admits(reader)) {
+        handoff.turns += 1;
+        turn.handoff = Some(handoff.clone());
+    }
+    stored.handoff.take_if(|handoff| handoff.turns >= HANDOFF_TURNS);
+    turn
+}

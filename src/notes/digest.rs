@@ -1,0 +1,142 @@
+//! Picks the sentences that sum a conversation up. It quotes the speakers, and needs no model.
+
+use std::collections::{HashMap, HashSet};
+
+use super::language::{cues, lexicon, sentences, words};
+use super::message::{Message, Role};
+use super::subject::{Topics, shape, start_of};
+use crate::text::{self, quoted_for_model};
+
+const MAX_QUOTE_CHARS: usize = 180;
+/// Each further line of one kind is worth this much of the one before, so that every kind gets a place.
+const FURTHER_LINE: f32 = 0.8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Kind {
+    About,
+    Decided,
+    Fact,
+    Open,
+}
+
+struct Quote<'m> {
+    kind: Kind,
+    message: &'m Message,
+    sentence: &'m str,
+    position: usize,
+    score: f32,
+}
+
+impl Quote<'_> {
+    fn line(&self) -> String {
+        let quote = quoted_for_model(&text::clip(self.sentence.trim(), MAX_QUOTE_CHARS));
+        format!("- {:?} ({}): {quote}\n", self.kind, self.message.speaker())
+    }
+}
+
+/// Lines on the subject, decisions, facts and open points, within this many characters.
+pub fn digest(messages: &[Message], mut room: usize) -> String {
+    let mut quotes = candidates(messages);
+    quotes.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let mut discounts: HashMap<Kind, f32> = HashMap::new();
+    for quote in &mut quotes {
+        let discount = discounts.entry(quote.kind).or_insert(1.0);
+        quote.score *= *discount;
+        *discount *= FURTHER_LINE;
+    }
+    quotes.sort_by(|a, b| b.score.total_cmp(&a.score));
+
+    let mut chosen = Vec::new();
+    let mut said = HashSet::new();
+    for quote in quotes.into_iter().take(60) {
+        let terms = words::terms(quote.sentence);
+        let length = quote.line().chars().count();
+        // A reply often repeats what it was told.
+        let is_new = terms.iter().any(|term| !said.contains(term) && !lexicon::is_common(term));
+        if length <= room && (is_new || quote.message.is_from_person() && quote.kind != Kind::Fact) {
+            room -= length;
+            said.extend(terms);
+            chosen.push(quote);
+        }
+    }
+    chosen.sort_by_key(|quote| (quote.kind, quote.position));
+    chosen.iter().map(Quote::line).collect()
+}
+
+fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
+    let topics = Topics::of(messages);
+    let unanswered = last_request(messages).filter(|index| *index == messages.len() - 1);
+    let mut quotes = Vec::new();
+    let mut repeats: HashMap<String, f32> = HashMap::new();
+    for (index, message) in messages.iter().enumerate().filter(|(_, message)| message.role != Role::Quoted) {
+        let is_accepted =
+            messages.get(index + 1).is_some_and(|next| next.is_from_person() && cues::is_assent(&next.text));
+        for sentence in prose(message) {
+            let topicality: f32 = topics.weights(sentence).iter().take(3).sum();
+            let exactness = cues::exactness(sentence);
+            let (kind, base) = if cues::is_decision(sentence) || (is_accepted && cues::is_proposal(sentence)) {
+                (Kind::Decided, 5.0)
+            } else if cues::is_open(sentence) || (unanswered == Some(index) && index > 0) {
+                (Kind::Open, 4.0)
+            } else if exactness > 0.0 && !sentences::is_question(sentence) {
+                (Kind::Fact, 1.0)
+            } else {
+                (Kind::About, 0.0)
+            };
+            // What was said later stands.
+            let recency = 1.0 + 0.2 * index as f32 / messages.len() as f32;
+            let authority = if message.is_from_person() { 1.0 } else { 0.55 };
+            *repeats.entry(shape(sentence)).or_default() += 1.0;
+            let score = (base + exactness + topicality) * recency * authority;
+            quotes.push(Quote { kind, message, sentence, position: quotes.len(), score });
+        }
+    }
+    let subject = subject(&quotes, &topics);
+    let mut seen = HashSet::new();
+    quotes.retain(|quote| {
+        seen.insert(quote.sentence.trim()) && (quote.kind != Kind::About || Some(quote.position) == subject)
+    });
+    for quote in &mut quotes {
+        if Some(quote.position) == subject {
+            quote.score = f32::MAX;
+            if quote.kind == Kind::Fact {
+                quote.kind = Kind::About;
+            }
+        } else {
+            quote.score /= (repeats[&shape(quote.sentence)] - 1.0).max(1.0);
+        }
+    }
+    quotes
+}
+
+/// The position of a person's early sentence with the most of the main terms.
+fn subject(quotes: &[Quote], topics: &Topics) -> Option<usize> {
+    let people = quotes.iter().filter(|quote| quote.message.is_from_person());
+    let scored = people.enumerate().map(|(rank, quote)| {
+        let topicality: f32 = topics.weights(quote.sentence).iter().take(4).sum();
+        ((0.1 + topicality) / (1.0 + rank as f32).sqrt(), quote.position)
+    });
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, position)| position)
+}
+
+/// A message's sentences, without code, small talk and the middle of what was pasted.
+fn prose(message: &Message) -> Vec<&str> {
+    let start = start_of(message);
+    let end = text::ending(&message.text[start.len()..], 500);
+    let mut kept = Vec::new();
+    for part in start.split("```").step_by(2) {
+        kept.extend(sentences::split(part));
+    }
+    if !end.contains("```") {
+        kept.extend(sentences::split(end).into_iter().skip(1));
+    }
+    kept.retain(|sentence| !cues::is_small_talk(sentence) && words::terms(sentence).len() >= 2);
+    kept
+}
+
+/// The index of the last message in which a person wanted more than small talk.
+pub fn last_request(messages: &[Message]) -> Option<usize> {
+    messages
+        .iter()
+        .rposition(|message| message.is_from_person() && !cues::is_assent(&message.text) && !prose(message).is_empty())
+}

@@ -1,0 +1,150 @@
+//! What a message asks about.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use chrono::NaiveDate;
+use regex::Regex;
+
+use super::speakers;
+use crate::notes::language::{cues, dates, lexicon, sentences, words};
+
+/// The rest of a longer message was probably pasted.
+const SCANNED_BYTES: usize = 2000;
+/// Bounds the work for a long message. The least telling concepts are left out.
+const MAX_CONCEPTS: usize = 28;
+/// Words that frame a question, and that its answer has no reason to repeat.
+const FRAMING: &str = "kind type sort mention many remind rememb recal tell say accord regard various specif like";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Word,
+    /// An everyday word.
+    Common,
+    /// Two Chinese characters, which may or may not be a word.
+    Pair,
+    CommonPair,
+    Character,
+    /// The name of someone who speaks in the notes.
+    Name,
+    Date,
+}
+
+impl Kind {
+    pub fn weight(self) -> f32 {
+        match self {
+            Self::Word => 1.0,
+            Self::Date => 0.9,
+            Self::Common => 0.65,
+            Self::Pair => 0.6,
+            Self::CommonPair | Self::Character => 0.3,
+            Self::Name => 0.15,
+        }
+    }
+}
+
+/// One thing that a passage may match.
+#[derive(Debug)]
+pub struct Concept {
+    pub kind: Kind,
+    /// Any of these is a match.
+    pub terms: Vec<String>,
+    /// Any of these is a weaker one.
+    pub related: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Query {
+    pub concepts: Vec<Concept>,
+    /// The kinds of the concepts that there was no room for.
+    pub left_out: Vec<Kind>,
+    /// The speakers whom it names, in lower case.
+    pub names: Vec<String>,
+    pub is_question: bool,
+    /// It speaks of the past, or of the asker's own affairs.
+    pub looks_back: bool,
+    pub asks_when: bool,
+}
+
+impl Query {
+    /// `speakers` are the names of those who speak in the notes.
+    pub fn new(message: &str, speakers: &BTreeSet<String>, today: NaiveDate) -> Self {
+        static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
+            cues::pattern(
+                r"^\W*(?:what|when|where|which|who|whose|why|how|did|does|do\ (?:i|we|you)|is|are|was|were|has|have|remind|tell\ me)\b
+                | 什[么麼]|哪|[谁誰]|多[少久大]|[几幾][点號号月个岁]|怎[么麼]|来着",
+            )
+        });
+        static LOOKS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+            cues::pattern(
+                r"\b(?:did|was|were|had|my|our|she|he|her|his|again|earlier|last\ (?:time|week|month)|yesterday|remember|remind|recall|decided|agreed|discussed|(?:am|do|have)\ i|(?:are|have)\ we)\b
+                | 之前|以前|上次|[当當][时時]|昨天|[记記]得|来着|[说說]过|[决決]定|最[后後]|^我|我[的家们們]",
+            )
+        });
+        static WHEN: LazyLock<Regex> = LazyLock::new(|| {
+            cues::pattern(
+                r"^\W*when\b|\b(?:when\ (?:did|was|is|will)|how\ long|(?:what|which)\ (?:year|month|day|date|time))\b|[时時]候|哪天|多久|[几幾][点點号號月]",
+            )
+        });
+        let message = &message[..message.floor_char_boundary(SCANNED_BYTES)];
+        let mut query = Self {
+            is_question: QUESTION.is_match(message)
+                || sentences::split(message).into_iter().any(sentences::is_question),
+            looks_back: LOOKS_BACK.is_match(message),
+            asks_when: WHEN.is_match(message),
+            ..Self::default()
+        };
+        for word in words::split(message) {
+            if word.starts_with(words::is_unspaced) {
+                query.add_chinese(word);
+            } else {
+                query.add_word(word, speakers);
+            }
+        }
+        for period in dates::periods(message, today) {
+            query.concepts.push(Concept { kind: Kind::Date, terms: period.terms, related: period.soon_after });
+        }
+        query.concepts.sort_by(|a, b| b.kind.weight().total_cmp(&a.kind.weight()));
+        if query.concepts.len() > MAX_CONCEPTS {
+            query.left_out = query.concepts.drain(MAX_CONCEPTS..).map(|concept| concept.kind).collect();
+        }
+        query
+    }
+
+    fn add_word(&mut self, word: &str, speakers: &BTreeSet<String>) {
+        let Some(term) = words::term(word) else { return };
+        let lower = word.to_lowercase();
+        let is_common = lexicon::is_common(&term);
+        let may_be_longer_form = word.starts_with(char::is_uppercase) && !is_common;
+        if speakers.contains(&lower)
+            || (may_be_longer_form && speakers.iter().any(|name| speakers::is_same(name, &lower)))
+        {
+            // A word that only starts like a name may still be the subject.
+            self.add(if speakers.contains(&lower) { Kind::Name } else { Kind::Common }, term);
+            self.names.push(lower);
+        } else if !(self.is_question && FRAMING.split(' ').any(|framing| framing == term)) {
+            self.add(if is_common { Kind::Common } else { Kind::Word }, term);
+        }
+    }
+
+    fn add_chinese(&mut self, stretch: &str) {
+        for piece in words::between_stop_words(stretch, false) {
+            for pair in words::grams(piece, 2) {
+                match words::grams(pair, 1).into_iter().filter(|character| lexicon::is_stop(character)).count() {
+                    0 if !lexicon::is_common(pair) => self.add(Kind::Pair, pair.into()),
+                    0 | 1 => self.add(Kind::CommonPair, pair.into()),
+                    _ => {}
+                }
+            }
+            for character in words::grams(piece, 1).into_iter().filter(|character| !lexicon::is_stop(character)) {
+                self.add(Kind::Character, character.into());
+            }
+        }
+    }
+
+    fn add(&mut self, kind: Kind, term: String) {
+        if self.concepts.iter().all(|concept| concept.terms[0] != term) {
+            self.concepts.push(Concept { kind, related: lexicon::related(&term).to_vec(), terms: vec![term] });
+        }
+    }
+}
