@@ -1,5 +1,7 @@
 //! Gives the model the handoff, and the passages of notes that bear on a person's message.
 
+use serde_json::Value;
+
 use super::reader;
 use super::state::{PROMPTS_KEPT_FOR, Prompts};
 use crate::diagnostic::Result;
@@ -25,8 +27,11 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
             Ok(stored.as_mut().map(|stored| take_turn(stored, &reader)).unwrap_or_default())
         })?;
     }
+    let keeps_injections = event.context.get("keepsInjections").and_then(Value::as_bool);
     // In the first turn, the runtime gives what the reset left waiting.
-    if let Some(handoff) = prompts.handoff.as_ref().filter(|handoff| handoff.turns > 1) {
+    if let Some(handoff) =
+        prompts.handoff.as_ref().filter(|handoff| handoff.turns > 1 && keeps_injections != Some(true))
+    {
         event.inject(&handoff.text);
     }
 
@@ -41,7 +46,7 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
     // The handoff must not be lost with it.
     let Some(recalled) = recalled.inspect_err(|problem| event.warn(problem)).ok().flatten() else { return Ok(()) };
     event.inject(recalled.text);
-    if event.context.get("keepsInjections") == Some(&false.into()) {
+    if keeps_injections == Some(false) {
         return Ok(());
     }
     files.update(&key, |stored: &mut Option<Prompts>| {

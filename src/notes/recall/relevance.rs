@@ -27,7 +27,7 @@ fn is_enough(query: &Query, &Overlap { coverage, telling, has_date }: &Overlap) 
         (true, true) => {
             (coverage >= 0.2 && telling >= 0.4) || coverage >= 0.4 || (has_date && query.concepts.len() <= 6)
         }
-        (true, false) => (coverage >= 0.5 && telling >= 1.0) || (coverage >= 0.35 && telling >= 2.0),
+        (true, false) => (coverage >= 0.5 && telling >= 0.8) || (coverage >= 0.35 && telling >= 2.0),
         (false, _) => {
             (coverage >= 0.6 && telling >= 1.0)
                 || (coverage >= 0.35 && telling >= 2.0)
