@@ -59,7 +59,7 @@ impl Judge<'_> {
     }
 
     fn run(&mut self, run: &Run) {
-        if only_explains(&run.arguments) || self.is_allowed(&run.program, &run.arguments) {
+        if only_explains(run) || self.is_allowed(&run.program, &run.arguments) {
             return;
         }
         self.match_rules(self.guarded, run);
@@ -158,7 +158,11 @@ impl Judge<'_> {
     }
 }
 
-fn only_explains(arguments: &[String]) -> bool {
+fn only_explains(run: &Run) -> bool {
+    let arguments = &run.arguments;
+    if arguments.last().is_some_and(|word| word == "-h") && !is_in("shutdown halt poweroff reboot", &run.program) {
+        return true;
+    }
     let is_inert = |word: &String| {
         let (option, value) = word.split_once('=').unwrap_or((word, ""));
         is_in("--help -help --dry-run --dryrun --dry_run --DryRun --what-if", option) && !is_in("false none", value)

@@ -22,7 +22,8 @@ pub fn rulebook(setting: &str, patterns: &[String]) -> Rulebook {
     let rule = |pattern: &String| Rule {
         name: setting.into(),
         reason: format!("matches \"{pattern}\" in the guard's settings"),
-        commands: pattern.trim().into(),
+        // Rules meet the program that `sudo` starts.
+        commands: pattern.trim().trim_start_matches("sudo ").into(),
         ..Rule::default()
     };
     Rulebook::new(patterns.iter().map(rule).collect())

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::installation::Installation;
+use super::journal;
 use crate::builtin::compact_guardian::corrections::{Corrections, numbered};
 use crate::builtin::compact_guardian::rule::{Reason, Rule};
 use crate::builtin::compact_guardian::snapshot::Snapshot;
@@ -142,7 +143,9 @@ pub fn pin(installation: &Installation, session_key: &str, rule: &str, always: b
     let agent = agent_of(installation, session_key);
     let corrections = Corrections { store: &store, session_key, agent: Some(&agent) };
     let pinned = if always { corrections.pin_always(&agent, rule.trim()) } else { corrections.pin(rule.trim()) };
-    Ok(Changed { text: pinned??.text, notes })
+    let text = pinned??.text;
+    journal::add(&installation.config, "pin", None)?;
+    Ok(Changed { text, notes })
 }
 
 /// Takes out the rule with this number or this part of a text, also if it is pinned for the agent.
@@ -150,7 +153,9 @@ pub fn unpin(installation: &Installation, session_key: &str, rule: &str) -> Resu
     let store = open(installation, session_key)?;
     let agent = agent_of(installation, session_key);
     let corrections = Corrections { store: &store, session_key, agent: Some(&agent) };
-    Ok(Changed { text: corrections.unpin(rule.trim())??.text, notes: Vec::new() })
+    let text = corrections.unpin(rule.trim())??.text;
+    journal::add(&installation.config, "unpin", None)?;
+    Ok(Changed { text, notes: Vec::new() })
 }
 
 /// Deletes a session's snapshot, and says whether there was one. The agent's pins stay.

@@ -178,3 +178,14 @@ fn attaching_and_detaching_are_recorded_with_the_system_user() {
     let records = Value::from(state.audit());
     assert_eq!((each(&records, "action"), each(&records, "senderId")), (vec!["attach", "detach"], vec!["ops"; 2]));
 }
+
+#[test]
+fn pins_are_recorded_without_their_text() {
+    let state = State::with_hooks(json!({"command-logger": {}, "compact-guardian": {}}));
+    state.ok(&["guardian", "pin", "Never water the garden"]);
+    let pin = json!({"content": "/rules pin Never mow the garden", "senderId": "1001", "senderIsOwner": true});
+    state.serve().dispatch("before_agent_reply", pin);
+    let records = Value::from(state.audit());
+    assert_eq!((each(&records, "action"), each(&records, "senderId")[1]), (vec!["pin", "pin"], "1001"));
+    assert!(!state.read(LOG).contains("garden"));
+}

@@ -23,6 +23,7 @@
   quiet: |
     terraform plan -destroy
     terraform state list
+    terraform destroy -h
 
 - name: infrastructure-unreviewed
   reason: changes infrastructure with nobody reading the plan, which may replace or destroy resources

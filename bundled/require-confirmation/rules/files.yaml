@@ -6,7 +6,7 @@
     \b (?: rmtree | remove_tree | rm_rf | rm_r | rm_f | rimraf(?:Sync)? | (?:rm|rmdir|unlink|remove|emptyDir)Sync
          | os\.(?:remove|unlink) | (?:fs|fse|fsp|promises|Deno|FileUtils)\.(?:rm|unlink|remove) | File\.(?:delete|unlink)
        ) (?: \s*\( | \x20+ )
-    | \) \.rm \s*\(
+    | (?: \)\. | \bawait\x20 ) rm \s*\(
     | (?<path> \b Path\(\x22\d+\x22\) | \b \w+ ) \.unlink\( (?: \) | missing_ok )
     | \b (?: unlink | Remove-Item ) (?: \s*\( | \x20+ )
   asks: |
@@ -44,6 +44,7 @@
     python3 -c 'import subprocess; subprocess.run(["rm", "-rf", "data"], check=True)'
     node -e 'require("fs").rmSync("data", {recursive: true})'
     node -e 'require("child_process").execSync("rm -rf data")'
+    node -e 'await rm("data", {recursive: true})'
     perl -e 'unlink glob "*.md"'
   quiet: |
     rm -rf node_modules package-lock.json

@@ -133,6 +133,7 @@
     iptables|ip6tables -P|--policy INPUT|OUTPUT DROP
     nft flush ruleset
     ufw disable|reset|enable
+    ufw default deny|reject
     ufw deny|reject 22|22/tcp|ssh|openssh
     firewall-cmd --panic-on
     ip link set ... down

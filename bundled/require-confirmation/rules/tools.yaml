@@ -29,7 +29,7 @@
     trash-empty
   unless: |
     ... help|test|search|find|list|grep|show|cache|add|new|create|say|send
-    -h
+    -n
   asks: |
     himalaya message delete 1 2
     gog gmail batch delete 1
@@ -38,6 +38,7 @@
     go test -run delete
     gog gmail search delete
     git log delete
+    make -n destroy
 
 - name: unreadable
   reason: cannot be parsed, or is too large or too deeply nested to check

@@ -99,7 +99,10 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
         _ => return Ok(say.usage.into()),
     };
     match changed? {
-        Ok(rule) => Ok(format!("{done}{}", shown(&rule))),
+        Ok(rule) => {
+            event.raise(Event::new(if done == say.dropped { "audit:unpin" } else { "audit:pin" }, ""));
+            Ok(format!("{done}{}", shown(&rule)))
+        }
         Err(_) => Ok(say.no_match.into()),
     }
 }

@@ -11,7 +11,7 @@ fn operators_add_rules_and_exemptions() {
     place.guard = Guard::new(Policy {
         guard_commands: list(&["./deploy.sh prod*", "send_invoice"]),
         guard_paths: list(&["dist/keys"]),
-        allow_commands: list(&["docker stop dev-*", "kubectl -n dev delete ...", "cron remove"]),
+        allow_commands: list(&["sudo docker stop dev-*", "kubectl -n dev delete ...", "cron remove"]),
         allow_paths: list(&["~/Downloads/**", "*.csv"]),
         allow_rules: list(&["git-delete-branch"]),
     });
