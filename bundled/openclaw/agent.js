@@ -42,7 +42,7 @@ function injected(report, isLasting) {
   return texts.join("\n\n") || undefined;
 }
 
-/** @param {Payload} event @param {Payload} ctx */
+/** @param {Payload} event @param {Payload} ctx @returns {Payload} */
 function toolContext({ toolName, toolCallId, toolKind, params }, ctx) {
   return { toolName, toolCallId, toolKind: toolKind ?? ctx.toolKind, params, ...lineages.get(ctx.sessionKey) };
 }
@@ -67,7 +67,9 @@ function outputOf(result) {
 
 /** @param {Payload} call @param {Payload} ctx */
 async function beforeToolCall(call, ctx) {
-  const event = { type: "before_tool_call", sessionKey: ctx.sessionKey, context: { ...origin(ctx), ...toolContext(call, ctx) } };
+  /** @type {Payload} */
+  const context = { ...origin(ctx), ...toolContext(call, ctx) };
+  const event = { type: "before_tool_call", sessionKey: ctx.sessionKey, context };
   const report = await bridge.dispatch(event);
   if (!report) return undefined;
   if (report.outcome === "block") {

@@ -49,7 +49,7 @@ const READER: &str = r##"<script type="module">
     return count;
   };
   const seen = {
-    title: document.title, images: document.images.length, hostile: find(".turn:nth-of-type(2) .who").textContent,
+    title: document.title, images: document.images.length, hostile: [...document.querySelectorAll(".who")].find((who) => who.textContent.includes("img")).textContent,
     findings: document.querySelectorAll("article").length,
     words: using("#words", "value", "陌生人 READ"), action: using("#action", "value", "block"),
     trouble: using("#trouble", "checked", true),
