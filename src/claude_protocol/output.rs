@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::hook_event::HookEvent;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::json;
+use crate::{json, text};
 
 /// Keys that change only what Claude Code's own screen shows.
 const COSMETIC_KEYS: [&str; 3] = ["suppressOutput", "terminalSequence", "sessionTitle"];
@@ -89,6 +89,53 @@ impl Decision {
 }
 
 impl Output {
+    /// Adds a line for the person, unless it is there already.
+    pub fn tell(&mut self, line: &str) {
+        match &mut self.message {
+            Some(message) if message.contains(line) => {}
+            Some(message) => *message += &format!("\n{line}"),
+            None => self.message = Some(line.into()),
+        }
+    }
+
+    /// The answer as a host takes it, or nothing. It has no key that the event does not allow, and no
+    /// objection without a reason: Codex would drop the whole answer, and go on.
+    pub fn print(self, event: HookEvent, rewrite_needs_allow: bool) -> String {
+        let mut wire =
+            Wire { system_message: self.message.map(|text| text::printable(&text).into()), ..Wire::default() };
+        let mut specific = Specific { hook_event_name: Some(event), ..Specific::default() };
+        let (permission, reason) = self.permission.unzip();
+        let reason = reason.map(|reason| if reason.trim().is_empty() { "Stopped by a hook.".into() } else { reason });
+        match event {
+            HookEvent::PreToolUse => {
+                specific.permission_decision = match permission {
+                    Some(Permission::Deny) => Some(Decision::Deny),
+                    Some(Permission::Ask) => Some(Decision::Ask),
+                    None if self.updated_input.is_some() && rewrite_needs_allow => Some(Decision::Allow),
+                    None => None,
+                };
+                specific.permission_decision_reason = reason;
+                specific.updated_input = self.updated_input;
+            }
+            HookEvent::UserPromptSubmit if permission.is_some() => {
+                wire.decision = Some(Decision::Block);
+                wire.reason = reason;
+            }
+            HookEvent::UserPromptSubmit | HookEvent::SessionStart => specific.additional_context = self.context,
+            // Claude Code would show the model whatever is printed here.
+            HookEvent::PreCompact | HookEvent::PostCompact | HookEvent::SessionEnd => return String::new(),
+            HookEvent::PostToolUse | HookEvent::PostToolUseFailure | HookEvent::Stop => {}
+        }
+        if specific.permission_decision.is_some()
+            || specific.updated_input.is_some()
+            || specific.additional_context.is_some()
+        {
+            wire.hook_specific_output = Some(specific);
+        }
+        let json = serde_json::to_string(&wire).expect("all keys are strings");
+        if json == "{}" { String::new() } else { json + "\n" }
+    }
+
     /// Reads what a hook printed. `None` means that it is plain text, as anything but one JSON object is.
     pub fn parse(event: HookEvent, stdout: &str) -> Result<Option<Self>> {
         let Ok(object @ Value::Object(_)) = json::parse(stdout) else { return Ok(None) };

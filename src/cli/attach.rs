@@ -2,19 +2,25 @@
 
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::global::Global;
 use super::{ask, output};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ops::coding_hosts::{self, CodingHost};
 use crate::ops::gateway::{self, AttachPlan, Detached};
 
 const CONSENT: &str =
     "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
+const CODING_CONSENT: &str =
+    "The hooks that you enable will see your prompts, tool calls and transcripts, in every project.";
 
 #[derive(Args)]
 pub struct Options {
+    /// The host [default: openclaw]
+    #[arg(value_enum, ignore_case = true)]
+    pub host: Option<Host>,
     /// Agree without being asked
     #[arg(short, long)]
     pub yes: bool,
@@ -23,21 +29,42 @@ pub struct Options {
     pub dry_run: bool,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Host {
+    Openclaw,
+    Claude,
+    Codex,
+}
+
+impl Options {
+    fn coding_host(&self) -> Option<CodingHost> {
+        match self.host? {
+            Host::Openclaw => None,
+            Host::Claude => Some(CodingHost::Claude),
+            Host::Codex => Some(CodingHost::Codex),
+        }
+    }
+}
+
 pub fn attach(global: &Global, options: &Options) -> Result<ExitCode> {
-    let result = offer(global, options)?;
+    let result = match options.coding_host() {
+        Some(host) => offer_coding_host(global, host, options.yes, options.dry_run)?,
+        None => offer(global, options)?,
+    };
     if global.json {
         output::json(&result);
     }
     if result["attached"] == false && !options.dry_run && !ask::is_possible(global) {
+        let host = options.coding_host().map_or(String::new(), |host| format!(" {}", host.name()));
         return Err(Diagnostic::new("nothing was changed, because there is no terminal to ask in")
-            .fix("agree with `clawhooks attach --yes`"));
+            .fix(format!("agree with `clawhooks attach{host} --yes`")));
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Shows the changes, asks, and makes them. Gives the JSON report.
 pub fn offer(global: &Global, options: &Options) -> Result<Value> {
-    let places = global.places();
+    let places = global.openclaw_places();
     let AttachPlan { changes, notes } = gateway::plan_attach(&places)?;
     let say = |text: &str| global.tell(text);
     if changes.is_empty() {
@@ -60,8 +87,52 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
     Ok(json!({"attached": agreed || changes.is_empty(), "changes": changes, "notes": notes, "consent": CONSENT}))
 }
 
+/// Like [`offer`], for Claude Code or Codex.
+pub fn offer_coding_host(global: &Global, host: CodingHost, yes: bool, dry_run: bool) -> Result<Value> {
+    let places = global.places_for(Some(host));
+    let changes = coding_hosts::attach(host, &places, true)?;
+    let mut is_attached = changes.is_empty();
+    if is_attached {
+        global.tell(format!("{} is attached already; nothing to change.", host.title()));
+    } else {
+        global.tell(format!("Attaching to {} will:", host.title()));
+        for change in &changes {
+            global.tell(format!("  - {change}"));
+        }
+        global.tell(CODING_CONSENT);
+        is_attached = !dry_run && (yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
+        if is_attached {
+            coding_hosts::attach(host, &places, false)?;
+            global.tell(format!("Attached. {} Then check with `clawhooks status`.", host.next_step()));
+        } else {
+            global.tell(format!("Not attached. `clawhooks attach {}` does it later.", host.name()));
+        }
+    }
+    Ok(json!({"attached": is_attached, "changes": changes, "notes": [host.next_step()], "consent": CODING_CONSENT}))
+}
+
+fn detach_coding_host(global: &Global, host: CodingHost, dry_run: bool) -> Result<ExitCode> {
+    let changes = coding_hosts::detach(host, &global.places_for(Some(host)), dry_run)?;
+    if global.json {
+        output::json(&json!({"dryRun": dry_run, "changes": changes}));
+    } else if changes.is_empty() {
+        output::say("Not attached; nothing to change.");
+    } else {
+        output::say(format!(
+            "{} {}",
+            if dry_run { "Detaching would" } else { "Detached. The step was to" },
+            changes.join(", ")
+        ));
+        output::say("Notes, logs and hook settings stay.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
 pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
-    let Detached { changes, stopped } = gateway::detach(&global.places(), options.dry_run)?;
+    if let Some(host) = options.coding_host() {
+        return detach_coding_host(global, host, options.dry_run);
+    }
+    let Detached { changes, stopped } = gateway::detach(&global.openclaw_places(), options.dry_run)?;
     if global.json {
         output::json(&json!({"dryRun": options.dry_run, "changes": changes, "stopped": stopped}));
     } else if changes.is_empty() {

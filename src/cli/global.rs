@@ -8,12 +8,13 @@ use super::output;
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::ops::Installation;
+use crate::ops::coding_hosts::{self, CodingHost};
 
 /// The options that every command takes.
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
-    /// The state folder [default: OpenClaw's, usually ~/.openclaw]
+    /// The state folder [default: OpenClaw's, usually ~/.openclaw; with only Claude Code or Codex, ~/.clawhooks]
     #[arg(long, global = true, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     /// The OpenClaw profile, as in `openclaw --profile NAME`
@@ -29,6 +30,19 @@ pub struct Global {
 
 impl Global {
     pub fn places(&self) -> Places {
+        self.places_for(None)
+    }
+
+    /// Like `places`, for a command that shows a coding host to be in use.
+    pub fn places_for(&self, host: Option<CodingHost>) -> Places {
+        if self.profile.is_some() || self.state_dir.is_some() {
+            self.openclaw_places()
+        } else {
+            coding_hosts::default_places(host)
+        }
+    }
+
+    pub fn openclaw_places(&self) -> Places {
         self.profile.clone().unwrap_or_else(|| Places::from_env(self.state_dir.as_deref()))
     }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::global::Global;
 use super::{ask, attach, output};
 use crate::diagnostic::Result;
-use crate::ops::{self, Enable, gateway};
+use crate::ops::{self, Enable, coding_hosts, gateway};
 
 #[derive(Args)]
 pub struct Options {
@@ -28,10 +28,11 @@ pub struct Options {
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let chosen: Vec<_> = choose(global, options)?.into_iter().map(Enable::named).collect();
+    let has_openclaw = !coding_hosts::is_without_openclaw(&global.places());
     let mut notes = Vec::new();
     if !chosen.is_empty() {
         // A script that asks for both gets neither if attaching would be refused.
-        if options.yes {
+        if options.yes && has_openclaw {
             gateway::plan_attach(&global.places())?;
         }
         notes = ops::enable(&global.places(), global.agent.as_deref(), &chosen)?.notes;
@@ -44,9 +45,25 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         format!("Hooks on: {}\n", enabled.join(", "))
     });
 
-    let attachment = attach::offer(global, &attach::Options { yes: options.yes, dry_run: false })?;
+    let mut attachment = json!(null);
+    if has_openclaw {
+        attachment = attach::offer(global, &attach::Options { host: None, yes: options.yes, dry_run: false })?;
+    }
+    let mut hosts = serde_json::Map::new();
+    for host in coding_hosts::found() {
+        // A script that sets up OpenClaw must not change other programs' settings.
+        if has_openclaw && (options.yes || !ask::is_possible(global)) {
+            global.tell(format!(
+                "\n{} is here too. To use these hooks in it: clawhooks attach {}",
+                host.title(),
+                host.name()
+            ));
+            continue;
+        }
+        hosts.insert(host.name().into(), attach::offer_coding_host(global, host, options.yes, false)?);
+    }
     if global.json {
-        output::json(&json!({"enabled": enabled, "notes": notes, "attach": attachment}));
+        output::json(&json!({"enabled": enabled, "notes": notes, "attach": attachment, "hosts": hosts}));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -25,11 +25,15 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let listing = ops::list(&installation);
     let shown: Vec<_> = listing.hooks.iter().filter(|hook| hook.eligible || !options.eligible).collect();
     if global.json {
-        output::json(&json!({
+        let mut document = json!({
             "workspaceDir": listing.workspace.to_string_lossy(),
             "managedHooksDir": installation.config.places().managed_hooks().to_string_lossy(),
             "hooks": shown,
-        }));
+        });
+        if !listing.never_come.is_empty() {
+            document["neverCome"] = json!(listing.never_come);
+        }
+        output::json(&document);
         return Ok(ExitCode::SUCCESS);
     }
     let ready = listing.hooks.iter().filter(|hook| hook.eligible).count();
@@ -37,6 +41,12 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let columns = if options.verbose { 6 } else { 4 };
     let header = ["Status", "Hook", "Description", "Source", "Events", "Missing"];
     output::table(&header[..columns], shown.into_iter().map(|hook| cells(hook)[..columns].to_vec()));
+    for absent in &listing.never_come {
+        output::problem(
+            "note",
+            &format!("in {}, {} never gets {}", absent.host, absent.hook, absent.events.join(", ")),
+        );
+    }
     if listing.has_problems {
         output::say("\nSome hooks cannot run. `clawhooks check` says why.");
     } else if ready == 0 {

@@ -10,6 +10,7 @@ mod emit;
 mod global;
 mod guard;
 mod guardian;
+mod hook;
 mod info;
 mod init;
 mod list;
@@ -39,9 +40,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Choose hooks, and attach to the OpenClaw gateway
+    /// Choose hooks, and attach to the hosts that are found
     Init(init::Options),
-    /// Make the OpenClaw gateway run its hooks through clawhooks
+    /// Make OpenClaw, Claude Code or Codex run these hooks
     Attach(attach::Options),
     /// Undo `attach`
     Detach(attach::Options),
@@ -65,6 +66,8 @@ enum Command {
     Emit(emit::Options),
     /// Answer JSON-RPC on standard input and output
     Serve(serve::Options),
+    /// Answer one event of Claude Code or Codex, from standard input
+    Hook(hook::Options),
     /// Review the audit log: who did what, and has it been changed?
     Audit(Box<audit::Options>),
     /// Show which of the guard's rules a command meets, and why
@@ -104,6 +107,7 @@ pub fn main() -> ExitCode {
         Command::New(options) => new::run(&global, &options),
         Command::Emit(options) => emit::run(&global, options),
         Command::Serve(options) => serve::run(&global, &options),
+        Command::Hook(options) => hook::run(&global, &options),
         Command::Audit(options) => audit::run(&global, &options),
         Command::Guard(options) => guard::run(&global, &options),
         Command::Memory { request } => memory::run(&global, request.as_ref()),

@@ -23,6 +23,17 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         output::json(&status);
         return Ok(code);
     }
+    for host in &status.hosts {
+        let state = match (host.attached, host.last_seen) {
+            (true, Some(time)) => format!("attached, last heard from at {}", local(time)),
+            (true, None) => "attached, not heard from yet".into(),
+            (false, _) => format!("not attached; `clawhooks attach {}` does it", host.name),
+        };
+        output::say(format!("{}: {state}", host.title));
+    }
+    if !status.hosts.is_empty() {
+        output::say("\nOpenClaw");
+    }
     output::say(format!("Attached: {}", if status.attached { "yes" } else { "no" }));
     match &status.gateway {
         Some(gateway) => {

@@ -9,6 +9,7 @@ use super::places::Places;
 use super::time_zone::Zone;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Stage};
+use crate::files;
 
 /// The path to all hook settings.
 pub const INTERNAL: [&str; 2] = ["hooks", "internal"];
@@ -114,6 +115,12 @@ impl Config {
         self.agents.listed.iter().map(|agent| agent.id.clone()).collect()
     }
 
+    /// The agents that stand for projects in Claude Code and Codex. The config does not list them.
+    pub fn project_ids(&self) -> Vec<String> {
+        let dirs = files::list_dir(&self.places.projects()).unwrap_or_default();
+        dirs.iter().map(|dir| files::file_name(dir).into()).collect()
+    }
+
     /// The agent that is meant where none is named.
     pub fn default_agent(&self) -> String {
         self.agents.default_id.clone()
@@ -138,7 +145,11 @@ impl Config {
     pub fn workspace(&self, agent_id: &str) -> PathBuf {
         let id = folder_safe(agent_id);
         let (parent, prefix) = &self.agents.others;
-        self.agent(&id).map_or_else(|| parent.join(format!("{prefix}{id}")), |agent| agent.workspace.clone())
+        if let Some(agent) = self.agent(&id) {
+            return agent.workspace.clone();
+        }
+        let of_project = self.places.projects().join(&id);
+        if of_project.is_dir() { of_project } else { parent.join(format!("{prefix}{id}")) }
     }
 
     /// The event's `workspaceDir`, else the workspace of its agent.

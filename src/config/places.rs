@@ -54,6 +54,11 @@ impl Places {
         self.state.join("clawhooks").join(name)
     }
 
+    /// The folder with a workspace for each project of a coding host, named after its agent.
+    pub(crate) fn projects(&self) -> PathBuf {
+        self.own("projects")
+    }
+
     /// The folder of managed hooks.
     pub fn managed_hooks(&self) -> PathBuf {
         self.state.join("hooks")

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::coding_hosts::{self, AbsentEvents};
 use super::installation::Installation;
 use crate::builtin;
 use crate::discover::{Installed, Source};
@@ -19,6 +20,8 @@ pub struct Listing {
     pub hooks: Vec<HookSummary>,
     /// Whether [`check`](super::check()) has something to say about a hook that cannot run.
     pub has_problems: bool,
+    /// What hooks listen to in vain, in Claude Code and Codex.
+    pub never_come: Vec<AbsentEvents>,
 }
 
 /// One hook. Its JSON has the fields of `openclaw hooks list --json`.
@@ -98,7 +101,8 @@ pub fn list(installation: &Installation) -> Listing {
     let hooks: Vec<_> = inventory.hooks.iter().map(HookSummary::of).collect();
     let is_faulty = |hook: &HookSummary| hook.problem.is_some() || hook.status() == "blocked";
     let has_problems = !inventory.problems.is_empty() || hooks.iter().any(is_faulty);
-    Listing { workspace: inventory.workspace, hooks, has_problems }
+    let never_come = coding_hosts::absent_events(installation, &inventory);
+    Listing { workspace: inventory.workspace, hooks, has_problems, never_come }
 }
 
 /// The native hooks that an operator picks from.

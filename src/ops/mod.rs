@@ -13,6 +13,7 @@
 //! ```
 
 mod check;
+pub mod coding_hosts;
 mod emit;
 pub mod gateway;
 mod guard;

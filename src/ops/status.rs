@@ -5,12 +5,14 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::check;
+use super::coding_hosts::HostStatus;
 use super::gateway::Presence;
 use super::installation::Installation;
 use crate::builtin;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Installed;
+use crate::hosts::known::CODING_HOSTS;
 use crate::hosts::openclaw::attach::{self, Attachment, presence};
 use crate::hosts::openclaw::{gaps, gateway_hooks};
 use crate::report::Status;
@@ -26,6 +28,8 @@ pub struct StatusReport {
     pub connected: bool,
     /// That gateway's `serve`.
     pub gateway: Option<Presence>,
+    /// Claude Code and Codex, if the user has them.
+    pub hosts: Vec<HostStatus>,
     /// The hooks that are on, or have run.
     pub hooks: Vec<HookStatus>,
     /// What native hooks add.
@@ -61,7 +65,13 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     let attachment = noting(Attachment::read(config.places()), &mut report.problems);
     let gateway = noting(presence::find(config.places()), &mut report.problems);
     let health = noting(Health::read(config.places()), &mut report.problems);
-    report.problems.extend(connection_problems(config, attachment.as_ref(), gateway.as_ref())?);
+    for profile in CODING_HOSTS {
+        report.hosts.extend(HostStatus::of(profile, config.places(), &mut report.problems));
+    }
+    let needs_gateway = attachment.is_some() || !report.hosts.iter().any(|host| host.attached);
+    if needs_gateway {
+        report.problems.extend(connection_problems(config, attachment.as_ref(), gateway.as_ref())?);
+    }
     report.problems.extend(inventory.problems.iter().cloned());
     report.attached = attachment.is_some();
     report.connected = gateway.is_some();
@@ -69,9 +79,11 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     for hook in &inventory.hooks {
         report.add_hook(hook, health.hooks.get(hook.found.name()), config);
     }
-    let gaps = gaps::find(config, &inventory);
-    report.problems.extend(gaps.problems);
-    report.notes = gaps.notes;
+    if needs_gateway {
+        let gaps = gaps::find(config, &inventory);
+        report.problems.extend(gaps.problems);
+        report.notes = gaps.notes;
+    }
     Ok(report)
 }
 
@@ -111,10 +123,9 @@ fn connection_problems(
     gateway: Option<&Presence>,
 ) -> Result<Vec<Diagnostic>> {
     let Some(attachment) = attachment else {
-        return Ok(vec![
-            Diagnostic::new("not attached to an OpenClaw gateway")
-                .fix("run `clawhooks attach`; other hosts start `clawhooks serve` themselves"),
-        ]);
+        return Ok(vec![Diagnostic::new("not attached to an OpenClaw gateway").fix(
+            "run `clawhooks attach`, `attach claude` or `attach codex`; other hosts start `clawhooks serve` themselves",
+        )]);
     };
     let mut problems = attach::problems(config, attachment)?;
     let restart = "run `openclaw gateway restart`";

@@ -10,6 +10,7 @@ use super::listeners::Listeners;
 use super::setup::Setup;
 use super::watch::Watch;
 use super::{errors, health, load, pending, retries};
+use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dispatch::{self, Place, SessionQueue};
 use crate::event::{Event, Stage};
@@ -168,6 +169,22 @@ impl Runtime {
     /// Whether there is nothing to take up, and no reload is under way. It never waits.
     pub(crate) fn is_current(&self) -> bool {
         self.watch.try_read().is_some_and(|watch| watch.is_current())
+    }
+
+    /// The config as it was last loaded.
+    pub(crate) fn config(&self) -> Config {
+        self.generation().cx.config().clone()
+    }
+
+    /// Whether a hook's failure at this stage would block.
+    pub(crate) fn guards(&self, stage: Stage) -> bool {
+        let event = Event::new(stage.key(), "");
+        self.generation().slots.iter().any(|slot| slot.guards(&event))
+    }
+
+    /// Gives the text that waits for one session's next prompt to another session, or to none.
+    pub(crate) fn move_waiting_text(&self, from: &str, to: Option<&str>) -> Result<()> {
+        pending::transfer(self.generation().cx.config().places(), from, to)
     }
 
     /// Which events a host needs to send.

@@ -4,7 +4,9 @@ use crate::event::{Event, Stage};
 use crate::hook::Context;
 use crate::report::Report;
 
-const ORIGIN_FIELDS: [&str; 12] = [
+const ORIGIN_FIELDS: [&str; 14] = [
+    "host",
+    "project",
     "senderId",
     "senderIsOwner",
     "requesterId",

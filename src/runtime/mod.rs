@@ -18,6 +18,7 @@ mod watch;
 pub(crate) use build::{consent, settings_problems};
 pub use builder::Builder;
 pub use engine::Runtime;
+pub(crate) use holds::is_yes;
 pub(crate) use inventory::inventory;
 pub use listeners::Listeners;
 pub(crate) use setup::DryRun;

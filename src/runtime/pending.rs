@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::generation::Generation;
+use crate::config::Places;
 use crate::conversation::Session;
 use crate::diagnostic::Result;
 use crate::event::{Event, Injection, Stage};
@@ -12,6 +13,7 @@ use crate::files::SessionFiles;
 use crate::files::stored::Stored;
 use crate::{redact, text};
 
+const FOLDER: &str = "pending";
 const MAX_TEXT_CHARS: usize = 60_000;
 const MAX_TEXTS: usize = 32;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -67,7 +69,7 @@ pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> 
         return Ok(());
     }
     let cx = &generation.cx;
-    let files = generation.session_files(event, "pending");
+    let files = generation.session_files(event, FOLDER);
     if !has_text && (!files.has(&event.session_key) || event.is_upkeep()) {
         return Ok(());
     }
@@ -79,6 +81,18 @@ pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> 
     let injection = |Waiting { hook, text, .. }| Injection { hook, text, lasting: false, personal: false };
     event.injections.splice(0..0, due.into_iter().map(injection));
     Ok(())
+}
+
+/// Moves what waits for one session to another, or drops it.
+pub fn transfer(places: &Places, from: &str, to: Option<&str>) -> Result<()> {
+    let files = SessionFiles::on_disk(places.own(FOLDER));
+    let Some(age) = files.age(from).filter(|_| Some(from) != to) else { return Ok(()) };
+    let taken = files.update(from, |pending: &mut Option<Pending>| Ok(pending.take()))?;
+    let (Some(mut taken), Some(to)) = (taken.filter(|_| age <= KEPT_FOR), to) else { return Ok(()) };
+    files.update(to, |pending: &mut Option<Pending>| {
+        pending.get_or_insert_default().texts.append(&mut taken.texts);
+        Ok(())
+    })
 }
 
 fn take_due(event: &Event, session: &Session, files: &SessionFiles) -> Result<Vec<Waiting>> {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { connectOperator, talkPastCompaction } from "./operator.mjs";
 import { count, createRig, OVERFLOW, textOf } from "./rig.mjs";
 
 const rig = await createRig();
@@ -61,8 +62,11 @@ test("a Python guard stops it", async () => {
 });
 
 test("SessionStart text is in the first request after a compaction, and not before", async () => {
+  const operator = await connectOperator(rig.config().gateway);
+  await talkPastCompaction(rig, operator, "agent:main:main");
+  operator.close();
   const { turns } = await rig.say("go on", { script: [OVERFLOW, { text: "done" }], expect: /done/ });
-  assert.deepEqual(turns.map((turn) => count(textOf(turn), "AFTER-COMPACTION")), [0, 1]);
+  assert.deepEqual(turns.slice(0, 2).map((turn) => count(textOf(turn), "AFTER-COMPACTION")), [0, 1]);
 });
 
 test("a shell hook runs once on the gateway's own event", async () => {

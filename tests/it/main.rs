@@ -11,6 +11,7 @@ mod audit_verify;
 mod boot;
 mod bootstrap;
 mod check;
+mod coding_hosts;
 mod demo;
 mod faults;
 mod guard;

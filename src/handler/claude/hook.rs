@@ -45,7 +45,7 @@ impl ClaudeHooks {
         let folders = Folders {
             plugin: self.dir.clone(),
             data: cx.config().places().own("data").join(&self.manifest.name),
-            project: cx.config().workspace_of(event),
+            project: event.context.str("project").map_or_else(|| cx.config().workspace_of(event), Into::into),
         };
         let mut waited_for = Vec::new();
         for occasion in occasions {

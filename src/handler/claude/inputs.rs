@@ -22,7 +22,7 @@ pub struct Occasion {
 /// Each event of theirs that ours stands for, except SessionStart.
 pub fn occasions(event: &Event, cx: &Context) -> Vec<Occasion> {
     let new = |name| input(name, event, cx);
-    let trigger = if event.context.str("trigger") == Some("manual") { "manual" } else { "auto" };
+    let trigger = if event.context.str("compactionTrigger") == Some("manual") { "manual" } else { "auto" };
     let input = match event.view() {
         View::BeforeToolCall(..) | View::AfterToolCall(..) => {
             return claude_calls(event, cx).into_iter().map(|call| tool_occasion(call, event, cx)).collect();

@@ -43,9 +43,7 @@ impl SessionStart {
         match event.view() {
             View::AfterCompaction => Some("compact"),
             View::ConversationEnded if !is_exit(event) => Some("clear"),
-            View::Prompt(_) if !self.files.has(&self.key) => {
-                Some(if event.context.str("startedBy") == Some("clear") { "clear" } else { "startup" })
-            }
+            View::Prompt(_) if !self.files.has(&self.key) => Some("startup"),
             _ => None,
         }
     }

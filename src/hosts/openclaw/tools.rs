@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::conversation::Action;
 use crate::hook::shell_command;
+use crate::hosts::patch;
 
 /// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
 pub const WRAPPER: &str = "tool_call";
@@ -26,7 +27,7 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
         "apply_patch" => {
             let patch =
                 text(&["input", "patch", "command"]).map(Into::into).or_else(|| shell_command(&params["command"]));
-            [in_patch(&patch.unwrap_or_default()), in_changes(&params["changes"])].concat()
+            [patch::actions(&patch.unwrap_or_default()), in_changes(&params["changes"])].concat()
         }
         "sessions_spawn" => {
             let parts: Vec<_> = [text(&["label"]), text(&["task"])].into_iter().flatten().collect();
@@ -90,19 +91,10 @@ fn sent_keys(params: &Value) -> Option<String> {
     (!typed.trim().is_empty()).then_some(typed)
 }
 
-fn in_patch(patch: &str) -> Vec<Action> {
-    let headers = patch.lines().filter_map(|line| line.trim_start().strip_prefix("*** ")?.split_once(": "));
-    headers.map(|(kind, path)| change(kind == "Delete File", path.trim())).collect()
-}
-
 /// Codex stores a patch as a list of `{path, kind}`.
 fn in_changes(changes: &Value) -> Vec<Action> {
     let read = |item: &Value| {
-        Some(change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?))
+        Some(patch::change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?))
     };
     changes.as_array().into_iter().flatten().filter_map(read).collect()
-}
-
-fn change(deletes: bool, path: &str) -> Action {
-    if deletes { Action::Delete(path.into()) } else { Action::Write(path.into()) }
 }

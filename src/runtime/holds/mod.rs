@@ -14,6 +14,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+pub use words::is_yes;
+
 use waiting::{Hold, Reply, WAIT, Waiting, call_digest};
 
 use super::generation::Generation;

@@ -14,7 +14,9 @@ use crate::redact;
 
 pub const WAIT: Duration = Duration::from_secs(300);
 /// What the audit log needs of the event, once its question is answered.
-const KEPT_FIELDS: [&str; 13] = [
+const KEPT_FIELDS: [&str; 15] = [
+    "host",
+    "project",
     "senderId",
     "channel",
     "channelId",

@@ -1,7 +1,5 @@
 //! Works out what attaching needs, and does it.
 
-use std::path::PathBuf;
-
 use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
 use crate::builtin;
@@ -12,6 +10,7 @@ use crate::files::real_path;
 use crate::files::stored::Stored;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
 use crate::hosts::openclaw::gaps;
+use crate::hosts::program::this_program;
 use crate::runtime;
 
 /// The changes that attaching needs. Nothing is written before `apply`.
@@ -103,12 +102,4 @@ pub fn follow_upgrade(places: &Places) -> Result<()> {
 
 fn inventory(config: &Config) -> Inventory {
     runtime::inventory(config, &config.default_agent())
-}
-
-/// This program by the path that it was started with. A link outlasts the upgrade that removes its target.
-fn this_program() -> Result<PathBuf> {
-    let real = std::env::current_exe()?;
-    let started_as = std::env::args_os().next().and_then(|name| which::which(name).ok());
-    let started_as = started_as.and_then(|path| std::path::absolute(path).ok());
-    Ok(started_as.filter(|path| real_path(path) == real_path(&real)).unwrap_or(real))
 }

@@ -1,0 +1,7 @@
+//! Claude Code: its settings, tools and transcript.
+
+mod adapter;
+mod tools;
+mod transcript;
+
+pub use adapter::PROFILE;

@@ -1,0 +1,7 @@
+//! Codex: its settings, tools and transcript.
+
+mod adapter;
+mod tools;
+mod transcript;
+
+pub use adapter::PROFILE;

@@ -1,0 +1,118 @@
+//! Which of our events each of the host's stands for.
+
+use super::answer;
+use super::exchange::Exchange;
+use crate::claude_protocol::{HookEvent, Permission};
+use crate::diagnostic::Result;
+use crate::event::Event;
+use crate::report::Outcome;
+use crate::runtime;
+
+/// The events that hooks get in these hosts.
+pub const EVENT_KEYS: [&str; 12] = [
+    "message:received",
+    "pre-process",
+    "before_agent_reply",
+    "before_prompt_build",
+    "before_tool_call",
+    "after_tool_call",
+    "on-error",
+    "message:sent",
+    "session:compact:before",
+    "session:compact:after",
+    "command:new",
+    "session:auto-reset",
+];
+
+const CANNOT_REWRITE: &str = "A hook rewrote this message, and this host can only send it as typed. Send this instead:";
+
+impl Exchange<'_> {
+    pub async fn run(&mut self) -> Result<()> {
+        let name = self.input.hook_event_name;
+        // A subagent's task is not the person's word, and its compaction is not their conversation's.
+        if self.input.text("agent_id").is_some() && !name.is_about_tool() {
+            return Ok(());
+        }
+        match name {
+            HookEvent::PreToolUse => self.before_tool().await,
+            HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
+                let mut event = self.tool_event("after_tool_call");
+                (self.profile.add_result)(self.input, &mut event);
+                self.dispatch(event).await;
+            }
+            HookEvent::UserPromptSubmit => self.prompt().await?,
+            HookEvent::SessionStart => self.start().await?,
+            HookEvent::SessionEnd => self.end().await?,
+            HookEvent::PreCompact => {
+                let trigger = self.input.text("trigger");
+                self.dispatch(self.event("session:compact:before").with("compactionTrigger", trigger)).await;
+                self.session.change(self.config.places(), |session| {
+                    session.compaction = trigger.map(Into::into);
+                    session.is_restored = false;
+                })?;
+            }
+            HookEvent::Stop => {
+                let reply = self.input.text("last_assistant_message").unwrap_or_default();
+                self.dispatch(self.event("message:sent").with("content", reply).with("success", true)).await;
+            }
+            // SessionStart tells of it too, and only that can give the model text.
+            HookEvent::PostCompact => {}
+        }
+        Ok(())
+    }
+
+    fn tool_event(&self, key: &str) -> Event {
+        let mut event = self
+            .event(key)
+            .with("toolName", self.input.text("tool_name"))
+            .with("params", self.input.get("tool_input").clone())
+            .with("toolCallId", self.input.text("tool_use_id"))
+            .with("permissionMode", self.input.text("permission_mode"));
+        if let Some(subagent) = self.input.text("agent_id") {
+            event.session_key += &format!(":subagent:{subagent}");
+            event.context.set("parentSessionKey", self.session.key.as_str());
+        }
+        event
+    }
+
+    async fn before_tool(&mut self) {
+        let report = self.dispatch(self.tool_event("before_tool_call")).await;
+        self.output.permission = answer::objection(&report);
+        if report.outcome != Outcome::Block {
+            self.output.updated_input = report.context.get("params").and_then(|params| params.as_object()).cloned();
+        }
+    }
+
+    async fn prompt(&mut self) -> Result<()> {
+        let prompt = self.input.text("prompt").unwrap_or_default();
+        if !(self.profile.is_typed)(prompt) {
+            return Ok(());
+        }
+        self.dispatch(self.event("message:received").with("content", prompt)).await;
+        let Some(content) = self.filter(prompt).await else { return Ok(()) };
+
+        self.begin_turn(prompt).await?;
+        self.give_texts(self.event("before_prompt_build").with("content", content)).await
+    }
+
+    /// Runs the stages that can stop a message. Gives the message if it goes on.
+    async fn filter(&mut self, prompt: &str) -> Option<String> {
+        let mut content = prompt.to_owned();
+        for key in ["pre-process", "before_agent_reply"] {
+            let report = self.dispatch(self.event(key).with("content", content.as_str())).await;
+            if let Some((_, text)) = answer::objection(&report) {
+                self.output.permission = Some((Permission::Deny, text));
+                return None;
+            }
+            let Some(changed) = report.context.get("content").and_then(|content| content.as_str()) else { continue };
+            if !runtime::is_yes(prompt) {
+                self.output.permission = Some((Permission::Deny, format!("{CANNOT_REWRITE}\n{changed}")));
+                return None;
+            }
+            self.output.context =
+                Some(format!("With this answer the user confirms a message that was held:\n{changed}"));
+            content = changed.into();
+        }
+        Some(content)
+    }
+}

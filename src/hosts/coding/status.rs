@@ -1,0 +1,66 @@
+//! Whether a host runs our entries.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::attach;
+use super::entries::HookSettings;
+use super::profile::Profile;
+use super::session::HostSession;
+use crate::config::Places;
+use crate::diagnostic::{Diagnostic, Result};
+
+/// How things stand with Claude Code or Codex.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HostStatus {
+    /// `claude` or `codex`.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// Whether our entries are in its settings.
+    pub attached: bool,
+    /// Those settings.
+    pub settings_file: PathBuf,
+    /// When it last told us of a session or a prompt.
+    pub last_seen: Option<DateTime<Utc>>,
+}
+
+impl HostStatus {
+    /// `None` if the user does not have this host.
+    pub(crate) fn of(profile: &'static Profile, places: &Places, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+        let was_attached = attach::is_attached(profile, places);
+        if !was_attached && !profile.is_present() {
+            return None;
+        }
+        let settings = HookSettings::read(profile);
+        let attached = settings.as_ref().is_ok_and(HookSettings::has_ours);
+        if attached || was_attached {
+            problems.extend(settings.and_then(|settings| check(profile, &settings, places)).err());
+        }
+        let last_seen = HostSession::last_activity(places, profile.name).map(Into::into);
+        Some(Self {
+            name: profile.name,
+            title: profile.title,
+            attached,
+            settings_file: profile.hooks_path(),
+            last_seen,
+        })
+    }
+}
+
+fn check(profile: &Profile, settings: &HookSettings, places: &Places) -> Result<()> {
+    let outdated: Vec<_> = settings.outdated(places)?.iter().map(|(event, _)| event.name()).collect();
+    if !outdated.is_empty() {
+        let message =
+            format!("our hook is missing, or names another program or state folder, for {}", outdated.join(", "));
+        return Err(Diagnostic::new(message)
+            .in_file(&settings.path)
+            .fix(format!("run `clawhooks attach {}`", profile.name)));
+    }
+    let groups: Vec<_> = profile.events.iter().filter_map(|event| Some((*event, settings.ours(*event)?.0))).collect();
+    (profile.obstacle)(profile, &settings.root, &groups).map_or(Ok(()), Err)
+}
