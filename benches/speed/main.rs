@@ -12,6 +12,7 @@ mod gateway;
 mod guardian;
 mod hooks;
 mod openclaw;
+mod programs;
 mod samples;
 mod scale;
 mod scripts;
@@ -24,6 +25,7 @@ const GROUPS: &[Group] = &[
     ("commands", commands::run),
     ("hooks", hooks::run),
     ("scripts", scripts::run),
+    ("programs", programs::run),
     ("scale", scale::run),
     ("gateway", gateway::run),
     ("audit", audit::run),

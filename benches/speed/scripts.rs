@@ -68,7 +68,7 @@ fn hook_time(answer: &str) -> Duration {
 }
 
 /// The median of each figure over several rounds. Taking turns spreads the machine's noise evenly.
-fn in_turns<const N: usize>(rounds: usize, mut round: impl FnMut() -> [Duration; N]) -> [Duration; N] {
+pub fn in_turns<const N: usize>(rounds: usize, mut round: impl FnMut() -> [Duration; N]) -> [Duration; N] {
     let rounds: Vec<_> = (0..rounds).map(|_| round()).collect();
     std::array::from_fn(|figure| middle(rounds.iter().map(|round| round[figure]).collect()))
 }

@@ -30,6 +30,9 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             (false, _) => format!("not attached; `clawhooks attach {}` does it", host.name),
         };
         output::say(format!("{}: {state}", host.title));
+        if !host.projects.is_empty() {
+            output::say(format!("  Its projects, for --agent: {}", host.projects.join(", ")));
+        }
     }
     if !status.hosts.is_empty() {
         output::say("\nOpenClaw");

@@ -70,7 +70,7 @@ pub fn is_note(path: &Path, metadata: &Metadata) -> bool {
 
 /// Every agent's notes, or those of one, newest first.
 pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
-    let mut agents = config.agent_ids();
+    let mut agents = [config.agent_ids(), config.project_ids()].concat();
     // An event may name an agent that the config does not.
     agents.extend(files::list_dir(&held_dir(config, ""))?.iter().map(|dir| file_name(dir).to_owned()));
     if let Some(id) = agent_id {

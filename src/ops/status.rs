@@ -66,7 +66,7 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     let gateway = noting(presence::find(config.places()), &mut report.problems);
     let health = noting(Health::read(config.places()), &mut report.problems);
     for profile in CODING_HOSTS {
-        report.hosts.extend(HostStatus::of(profile, config.places(), &mut report.problems));
+        report.hosts.extend(HostStatus::of(profile, config, &mut report.problems));
     }
     let needs_gateway = attachment.is_some() || !report.hosts.iter().any(|host| host.attached);
     if needs_gateway {

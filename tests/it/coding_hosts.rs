@@ -174,8 +174,7 @@ fn a_handoff_stays_in_its_host_and_project() {
     claude(&state, "a/v", "SessionStart", json!({"source": "startup"}));
     claude(&state, "a/v", "SessionEnd", json!({"reason": "other"}));
     assert!(context(&claude(&state, "a/w", "UserPromptSubmit", prompt)).contains("heron"));
-    let agent = state.names("clawhooks/projects").into_iter().find(|name| name.starts_with("claude-a-")).unwrap();
-    assert!(state.ok(&["memory", "list", "--agent", &agent]).contains(".md"));
+    assert!(state.json(&["memory", "list"]).to_string().contains("claude-a-"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::attach;
 use super::entries::HookSettings;
 use super::profile::Profile;
 use super::session::HostSession;
-use crate::config::Places;
+use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How things stand with Claude Code or Codex.
@@ -27,11 +27,14 @@ pub struct HostStatus {
     pub settings_file: PathBuf,
     /// When it last told us of a session or a prompt.
     pub last_seen: Option<DateTime<Utc>>,
+    /// The agents that stand for its projects.
+    pub projects: Vec<String>,
 }
 
 impl HostStatus {
     /// `None` if the user does not have this host.
-    pub(crate) fn of(profile: &'static Profile, places: &Places, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+    pub(crate) fn of(profile: &'static Profile, config: &Config, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+        let places = config.places();
         let was_attached = attach::is_attached(profile, places);
         if !was_attached && !profile.is_present() {
             return None;
@@ -42,7 +45,10 @@ impl HostStatus {
             problems.extend(settings.and_then(|settings| check(profile, &settings, places)).err());
         }
         let last_seen = HostSession::last_activity(places, profile.name).map(Into::into);
+        let mut projects = config.project_ids();
+        projects.retain(|id| id.starts_with(profile.name));
         Some(Self {
+            projects,
             name: profile.name,
             title: profile.title,
             attached,
