@@ -16,10 +16,9 @@ rig.model.answer = (request) => {
   return { text: line?.split(".")[0] ?? "none" };
 };
 
-/** The gateway does not compact a small conversation, and keeps its last turns word for word. */
+/** Pushes earlier turns out of those that the summary and the channel keep word for word. */
 async function fill(turns) {
-  const script = () => [{ text: "mail ".repeat(700) }];
-  for (let turn = 1; turn <= turns; turn++) await rig.say(`what is in folder ${turn}?`, { script: script(), quietMs: 100 });
+  for (let turn = 1; turn <= turns; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
 }
 /** Without a snapshot, the rules can come back only through the next compaction. */
 async function startAfresh() {
@@ -33,6 +32,8 @@ before(async () => {
   rig.write("workspace/temp/inbox-plan.md", "- [x] list folders\n- [ ] PLAN-ITEM label the invoices\n");
   // With previews on, the gateway drops every hook's compaction notice.
   rig.configure({ channels: { telegram: { streaming: { mode: "off" } } } });
+  // Or the gateway finds nothing to compact after an overflow in so short a conversation.
+  rig.configure({ agents: { defaults: { compaction: { keepRecentTokens: 1 } } } });
   await rig.clawhooks("init", "--enable", "compaction-notifier", "--yes");
   await rig.start();
 });
