@@ -133,6 +133,11 @@ impl Context {
         }
     }
 
+    /// Like [`session_files`](Self::session_files), but in memory whatever the session.
+    pub fn memory_files(&self, folder: &str) -> SessionFiles {
+        SessionFiles::in_memory(self.config().places().own(folder), &self.0.memory)
+    }
+
     /// The configuration as of this event.
     pub fn config(&self) -> &Config {
         &self.0.config

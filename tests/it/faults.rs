@@ -133,7 +133,7 @@ fn with_no_room_each_write_fails_aloud_and_leaves_the_old_files() {
     let before = contents();
 
     let mut server = Server::start(limited(&state, "-f 0", &["serve"]));
-    for (key, session, failing) in [("session:compact:before", SESSION, 2), ("command:new", "agent:main:third", 2)] {
+    for (key, session, failing) in [("session:compact:before", SESSION, 2), ("command:new", "agent:main:third", 3)] {
         let report = server.call(talk(key, session, "Always ask first."));
         assert_eq!(
             each(&report["hooks"], "status").iter().filter(|status| **status == "failed").count(),

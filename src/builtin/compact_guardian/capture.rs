@@ -12,6 +12,7 @@ use super::store::Store;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::hook::Context;
+use crate::notes;
 use crate::text::counted;
 
 /// A second `compact:after` this soon, with nothing new to tell, reports the same compaction.
@@ -87,8 +88,11 @@ pub fn at_compaction(event: &mut Event, cx: &Context, store: &Store, wants_revie
 
 /// `/reset` clears everything. `/new` keeps what is for good, and an automatic reset all the rules.
 pub fn at_reset(event: &mut Event, cx: &Context, store: &Store) -> Result<()> {
-    if event.is("command:reset") {
-        return store.remove(&event.session_key).map(drop);
+    let places = cx.config().places();
+    // What was kept out of the notes must not reach the disk through the next conversation.
+    if event.is("command:reset") || notes::is_kept_out(places, &event.session_key) {
+        store.remove(&event.session_key)?;
+        return Store::new(places).remove(&event.session_key).map(drop);
     }
     let kept = with_latest_rules(event, cx, store, |snapshot, event| {
         if event.is("command:new") {

@@ -17,6 +17,7 @@ mod excerpt;
 mod forget;
 mod identifiers;
 mod plans;
+mod privacy;
 mod requests;
 pub mod restore;
 mod review;

@@ -6,6 +6,7 @@ use super::approvals::{self, Approval};
 use super::bookmark::Bookmarks;
 use super::excerpt::{excerpt, from_masked};
 use super::identifiers::Identifiers;
+use super::privacy::PrivacyFilter;
 use super::speech::{Speech, TurnReader};
 use crate::conversation::{Action, Entry, ToolCall, ToolStatus};
 use crate::event::Event;
@@ -47,13 +48,16 @@ impl History {
     pub fn read(event: &mut Event, cx: &Context, bookmark: Option<&str>) -> Self {
         let is_stored = !event.context.contains("conversation");
         let mut reader = Reader::new(cx.session(event).in_group);
+        let mut filter = PrivacyFilter::new(event, cx);
         let mut bookmarks = Bookmarks::default();
         let mut is_at_bookmark = false;
         let reading = cx.read_back(event, |entry, time| {
             is_at_bookmark |= is_stored && bookmarks.reaches(&entry, time, bookmark);
             // A call's result may be newer than the bookmark, and only its turn says whether it is private.
             let starts_turn = matches!(entry, Entry::Said { .. } | Entry::Commanded { .. });
-            reader.add(entry);
+            if let Some(turn) = filter.add(entry, time) {
+                reader.read_turn(turn);
+            }
             if is_at_bookmark && starts_turn { Break(()) } else { Continue(()) }
         });
         match reading {
@@ -61,7 +65,9 @@ impl History {
             Ok(None) => event.note("the event leads to no transcript"),
             Err(problem) => event.warn(problem),
         }
-        reader.end_turn();
+        for turn in filter.finish() {
+            reader.read_turn(turn);
+        }
         reader.steps.reverse();
         let chinese_turns = reader.languages.iter().filter(|is_chinese| **is_chinese).count();
         Self {
@@ -78,8 +84,6 @@ struct Reader {
     turns: TurnReader,
     identifiers: Identifiers,
     steps: Vec<Step>,
-    /// The entries of the turn whose start has not been reached yet.
-    turn: Vec<Entry>,
     /// Whether each of the owner's latest turns is in Chinese.
     languages: Vec<bool>,
     age: usize,
@@ -88,29 +92,10 @@ struct Reader {
 impl Reader {
     fn new(in_group: bool) -> Self {
         let turns = TurnReader::new(in_group);
-        Self {
-            turns,
-            identifiers: Identifiers::default(),
-            steps: Vec::new(),
-            turn: Vec::new(),
-            languages: Vec::new(),
-            age: 0,
-        }
+        Self { turns, identifiers: Identifiers::default(), steps: Vec::new(), languages: Vec::new(), age: 0 }
     }
 
-    fn add(&mut self, mut entry: Entry) {
-        if let Entry::Called(call) = &mut entry {
-            call.params.take();
-        }
-        let starts_turn = matches!(entry, Entry::Said { .. });
-        self.turn.push(entry);
-        if starts_turn {
-            self.end_turn();
-        }
-    }
-
-    fn end_turn(&mut self) {
-        let turn = std::mem::take(&mut self.turn);
+    fn read_turn(&mut self, turn: Vec<Entry>) {
         let led_to_work = turn.iter().any(|entry| matches!(entry, Entry::Called(_)));
         for entry in turn {
             self.read(entry, led_to_work);

@@ -16,6 +16,7 @@ use crate::event::Event;
 use crate::files::stored::{self, Stored};
 use crate::files::{self, SessionFiles};
 use crate::hook::Context;
+use crate::notes;
 
 const SNAPSHOTS: &str = "guardian";
 const SPARE_PINS: &str = "guardian-pins";
@@ -49,21 +50,29 @@ pub struct Store {
     spare_pins: SessionFiles,
     /// The pins that hold in all of an agent's conversations with its owner.
     agent_pins: SessionFiles,
+    /// The snapshot is in memory, and nothing of it may be written.
+    is_private: bool,
 }
 
 impl Store {
     pub fn new(places: &Places) -> Self {
         let on_disk = |folder| SessionFiles::on_disk(places.own(folder));
-        Self { snapshots: on_disk(SNAPSHOTS), spare_pins: on_disk(SPARE_PINS), agent_pins: on_disk(AGENT_PINS) }
+        Self {
+            snapshots: on_disk(SNAPSHOTS),
+            spare_pins: on_disk(SPARE_PINS),
+            agent_pins: on_disk(AGENT_PINS),
+            is_private: false,
+        }
     }
 
-    /// The store for the event's session. An incognito session's snapshot is in memory.
+    /// The store for the event's session. The snapshot is in memory if the session is incognito, or
+    /// after `/notes off`.
     pub fn of(event: &Event, cx: &Context) -> Self {
-        Self {
-            snapshots: cx.session_files(event, SNAPSHOTS),
-            spare_pins: cx.session_files(event, SPARE_PINS),
-            agent_pins: SessionFiles::on_disk(cx.config().places().own(AGENT_PINS)),
+        let places = cx.config().places();
+        if cx.session(event).incognito || notes::is_kept_out(places, &event.session_key) {
+            return Self { snapshots: cx.memory_files(SNAPSHOTS), is_private: true, ..Self::new(places) };
         }
+        Self::new(places)
     }
 
     pub fn load(&self, session_key: &str) -> Result<Option<Snapshot>> {
@@ -103,7 +112,7 @@ impl Store {
             snapshot.saved_at = Utc::now();
 
             let pins: Vec<_> = snapshot.book.rules.iter().filter(|rule| rule.pinned).cloned().collect();
-            if !pins.is_empty() || self.spare_pins.has(session_key) {
+            if !self.is_private && (!pins.is_empty() || self.spare_pins.has(session_key)) {
                 self.spare_pins.update(session_key, |spare| {
                     *spare = Pins::new(session_key, pins);
                     Ok(())

@@ -297,3 +297,23 @@ fn the_operator_can_see_and_correct_the_rules() {
     assert_eq!(state.json(&["guardian", "clear"])["cleared"], true);
     assert_eq!(prompt(&mut server), "");
 }
+
+#[test]
+fn turns_that_are_off_the_record_reach_no_snapshot() {
+    let (state, mut server) = guarded();
+    let turns = [
+        RULE,
+        "Ok.",
+        "Off the record: never mention my biopsy.",
+        "Shall I delete the biopsy mail?",
+        "Never bring up my debts.",
+        "Ok.",
+        "Don't save what I just said.",
+        "Ok.",
+        "Can I tell you something off the record?",
+        "Yes.",
+        "Always avoid my ex.",
+    ];
+    compact(&mut server, conversation(&turns));
+    assert_shows(&state.read(&snapshot_file(&state)), &[RULE], &["biopsy", "debts", "my ex"]);
+}

@@ -8,7 +8,7 @@ const TALK: [&str; 4] =
     ["Plan the orchard", "Start with pears.", "Never mention my biopsy result to Sam.", "I will not."];
 
 fn with_guardian() -> State {
-    State::with_hooks(json!({"session-memory": {}}))
+    State::with_hooks(json!({"compact-guardian": {}, "session-memory": {}}))
 }
 
 /// The files whose name or bytes have the word.
