@@ -3,6 +3,8 @@
 /** @import { Api, Gateway, Payload } from "./types.js" */
 import { randomUUID } from "node:crypto";
 
+/** The gateway goes on working in a session for a moment after its run, and will not delete it meanwhile. */
+const TIDY_UP_MS = 10_000;
 /** Keeps a run's reply out of the gateway's log. */
 const QUIET = { log() {}, error() {}, exit() {} };
 
@@ -46,7 +48,8 @@ async function runAgent(api, request, options = {}) {
     return last?.text ?? "";
   } finally {
     const storePath = resolveStorePath(configOf(api).session?.store, { agentId });
-    await deleteSessionEntry({ agentId, sessionKey, storePath }).catch((/** @type {Error} */ error) => console.warn(`[clawhooks] ${sessionKey} stays: ${error}`));
+    const warn = (/** @type {Error} */ error) => console.warn(`[clawhooks] the session ${sessionKey} stays: ${error}`);
+    setTimeout(() => deleteSessionEntry({ agentId, sessionKey, storePath }).catch(warn), TIDY_UP_MS).unref();
   }
 }
 

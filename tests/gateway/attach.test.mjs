@@ -26,7 +26,7 @@ before(async () => {
     hooks: { internal: { entries: { "bootstrap-extra-files": { paths: ["packages/*/{AGENTS,MEMORY}.md"] } } } },
   });
   rig.write("workspace/BOOT.md", "Check the main build.\n");
-  rig.write("workspace/ops/BOOT.md", "Check the ops pager.\n");
+  rig.write("workspace-ops/BOOT.md", "Check the ops pager.\n");
   rig.write("workspace/packages/app/AGENTS.md", "APP-RULES\n");
   rig.write("workspace/packages/app/MEMORY.md", "PRIVATE-MEMORY\n");
   rig.hook("hooks/mine", ["command:new"], mark("mine ${process.argv[1]?.includes('openclaw.mjs') || process.title.startsWith('openclaw') ? 'gateway' : 'worker'}"), IMPORT_FS);
@@ -106,8 +106,8 @@ test("the second agent's note goes to its own workspace, named by the model", as
   await rig.say("ops question", { from: GUEST });
   const { requests } = await rig.say("/new", { from: GUEST });
   assert.equal(requests.filter((request) => textOf(request).includes("Name the topic")).length, 1);
-  assert.match(rig.list("workspace/ops/memory").join(), /^[\d-]+mock-summary\.md$/);
-  assert.deepEqual([notesWith("ops question", "workspace/ops/memory").length, notesWith("ops question").length], [1, 0]);
+  assert.match(rig.list("workspace-ops/memory").join(), /^[\d-]+mock-summary\.md$/);
+  assert.deepEqual([notesWith("ops question", "workspace-ops/memory").length, notesWith("ops question").length], [1, 0]);
 });
 
 test("either command switches a hook, with no restart", async () => {

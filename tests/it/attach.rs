@@ -115,11 +115,14 @@ fn inside_the_gateway_only_isolated_hooks_and_stages_are_ours() {
         ["command:new", "post-process"]
             .map(|key| each(&server.dispatch(key, json!({"content": ""}))["hooks"], "name").len())
     };
-    assert_eq!(runs(), [0, 1]);
-    state.ok(&["enable", "mine", "--isolate"]);
     assert_eq!(runs(), [1, 1]);
     state.ok(&["enable", "mine", "--no-isolate"]);
     assert_eq!(runs(), [0, 1]);
+    state.ok(&["disable", "mine"]);
+    state.ok(&["enable", "mine"]);
+    assert_eq!(runs(), [0, 1]);
+    state.ok(&["enable", "mine", "--isolate"]);
+    assert_eq!(runs(), [1, 1]);
 }
 
 #[test]

@@ -36,3 +36,5 @@ mod serve;
 mod stages;
 mod stored;
 mod transcripts;
+mod layers;
+mod released;

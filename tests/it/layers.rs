@@ -1,0 +1,158 @@
+//! The source imports one way: no module from a group below its own, and no file in a circle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use syn::visit::{self, Visit};
+use syn::{ItemMod, ItemUse, UseTree, Visibility};
+
+use crate::support::files_under;
+
+/// A module's path from the crate's root.
+type Module = Vec<String>;
+
+/// The paths that one file names, as written.
+#[derive(Default)]
+struct Names {
+    used: Vec<Module>,
+    /// What `pub use` passes on, under the name that it gives it.
+    reexported: BTreeMap<String, Module>,
+}
+
+impl Visit<'_> for Names {
+    fn visit_item_mod(&mut self, item: &ItemMod) {
+        if item.ident != "tests" {
+            visit::visit_item_mod(self, item);
+        }
+    }
+
+    fn visit_item_use(&mut self, item: &ItemUse) {
+        for (name, path) in leaves(&item.tree, Vec::new()) {
+            if matches!(item.vis, Visibility::Inherited) {
+                self.used.push(path);
+            } else {
+                self.reexported.insert(name, path);
+            }
+        }
+    }
+
+    fn visit_visibility(&mut self, _: &Visibility) {}
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.used.push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        visit::visit_path(self, path);
+    }
+}
+
+fn leaves(tree: &UseTree, prefix: Module) -> Vec<(String, Module)> {
+    let with = |name: &syn::Ident| [prefix.clone(), vec![name.to_string()]].concat();
+    match tree {
+        UseTree::Path(path) => leaves(&path.tree, with(&path.ident)),
+        UseTree::Name(name) => vec![(name.ident.to_string(), with(&name.ident))],
+        UseTree::Rename(rename) => vec![(rename.rename.to_string(), with(&rename.ident))],
+        UseTree::Glob(_) => vec![("*".into(), prefix)],
+        UseTree::Group(group) => group.items.iter().flat_map(|item| leaves(item, prefix.clone())).collect(),
+    }
+}
+
+struct Crate(BTreeMap<Module, Names>);
+
+impl Crate {
+    fn parse(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let mut modules = BTreeMap::new();
+        for (path, source) in files {
+            let mut module: Module = path.trim_end_matches(".rs").split('/').map(Into::into).collect();
+            module.pop_if(|last| last == "mod" || last == "lib");
+            let mut names = Names::default();
+            names.visit_file(&syn::parse_file(&source).unwrap());
+            modules.insert(module, names);
+        }
+        Self(modules)
+    }
+
+    fn ours() -> Self {
+        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+        let mut files = Vec::new();
+        for path in files_under(&src) {
+            let name = path.strip_prefix(&src).unwrap().to_str().unwrap().to_owned();
+            if name.ends_with(".rs") && !name.contains("tests") && !["main.rs", "testing.rs"].contains(&&*name) {
+                files.push((name, std::fs::read_to_string(path).unwrap()));
+            }
+        }
+        Self::parse(files)
+    }
+
+    /// The file that defines what `path` names, through any re-exports.
+    fn resolve(&self, from: &Module, path: &[String]) -> Module {
+        let mut module = from.clone();
+        for (index, name) in path.iter().enumerate() {
+            let child = [module.clone(), vec![name.clone()]].concat();
+            // A function may be re-exported under the name of its module.
+            let reexport = self.0[&module].reexported.get(name);
+            match (name.as_str(), reexport) {
+                ("crate", _) => module.clear(),
+                ("super", _) => drop(module.pop()),
+                ("self", _) => {}
+                _ if self.0.contains_key(&child) => module = child,
+                (_, Some(target)) => return self.resolve(&module, &[target, &path[index + 1..]].concat()),
+                _ => break,
+            }
+        }
+        module
+    }
+
+    fn imports(&self, from: &Module) -> BTreeSet<Module> {
+        let targets = self.0[from].used.iter().map(|path| self.resolve(from, path));
+        targets.filter(|target| target != from).collect()
+    }
+
+    /// The files that lie on a circle or between circles: what is left when the ends are cut off.
+    fn circles(&self) -> Vec<String> {
+        let mut left: BTreeMap<_, _> = self.0.keys().map(|module| (module.clone(), self.imports(module))).collect();
+        loop {
+            let before = left.clone();
+            left.retain(|module, imports| {
+                imports.retain(|import| before.contains_key(import));
+                !imports.is_empty() && before.values().any(|others| others.contains(module))
+            });
+            if left == before {
+                let names =
+                    |modules: &BTreeSet<Module>| modules.iter().map(|module| module.join("::")).collect::<Vec<_>>();
+                return left
+                    .iter()
+                    .map(|(module, imports)| format!("{} -> {}", module.join("::"), names(imports).join(", ")))
+                    .collect();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_module_imports_only_from_the_groups_above_it() {
+    let lib = include_str!("../../src/lib.rs");
+    let group_of = |module: &Module| lib.split("\n\n").position(|group| group.contains(&format!("mod {};", module[0])));
+    let ours = Crate::ours();
+    for module in ours.0.keys().filter(|module| !module.is_empty()) {
+        for import in ours.imports(module).iter().filter(|import| import.first().is_some_and(|top| *top != module[0])) {
+            assert!(group_of(import) < group_of(module), "{module:?} imports {import:?}");
+        }
+    }
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let circles = Crate::ours().circles();
+    assert!(circles.is_empty(), "{}", circles.join("\n"));
+}
+
+#[test]
+fn a_circle_through_a_reexport_is_seen() {
+    let files = [
+        ("lib.rs", "pub use b::B;"),
+        ("a.rs", "use crate::B;"),
+        ("b.rs", "fn f(_: super::a::A) {}"),
+        ("c.rs", "use crate::a::A;"),
+    ];
+    let sample = Crate::parse(files.map(|(name, source)| (name.into(), source.into())));
+    assert_eq!(sample.circles(), ["a -> b", "b -> a"]);
+}

@@ -1,0 +1,53 @@
+//! A state folder that release 0.1.0 made opens whole. The fixture maps each of its files to its text.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn released_state() -> State {
+    let state = State::new();
+    let files: BTreeMap<String, String> = serde_json::from_str(include_str!("../fixtures/state-0.1.0.json")).unwrap();
+    for (path, text) in files {
+        state.write(&path, text.replace("$HOME", state.home().to_str().unwrap()));
+    }
+    state
+}
+
+#[test]
+fn its_hooks_pins_rules_and_waiting_text_all_work() {
+    let state = released_state();
+    assert_eq!(state.json(&["check"])["problems"], json!([]));
+    let mut server = state.serve();
+    let rules = injected(&server.call(event("before_prompt_build", "agent:main:other", json!({}))));
+    assert!(rules.contains("Prices are in euros.") && rules.contains("never email Greg"), "{rules}");
+    assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("Postgres 16"));
+    assert_eq!(server.dispatch("command:stop", json!({}))["messages"], json!(["greeted"]));
+    let call = json!({"toolName": "exec", "params": {"command": "rm x"}});
+    assert_eq!(server.dispatch("before_tool_call", call)["outcome"], "confirm");
+    server.finish();
+    assert!(files_under(&state.path("")).iter().all(|path| path.extension().is_none_or(|kind| kind != "unreadable")));
+}
+
+#[test]
+fn its_notes_are_found_and_its_log_goes_on_unbroken() {
+    let state = released_state();
+    assert!(state.ok(&["memory", "search", "Postgres"]).contains("2027-01-02-moved-ledger-postgres-16"));
+    let before = state.read("logs/commands.log");
+    state.ok(&["emit", "command:reset"]);
+    assert!(state.read("logs/commands.log").strip_prefix(&before).is_some_and(|added| added.contains("reset")));
+    state.ok(&["audit", "verify"]);
+}
+
+#[test]
+fn its_plugin_is_still_served_and_attach_brings_it_up_to_date() {
+    let state = released_state();
+    assert!(state.json(&["plugin", "listeners"])["events"]["command:new"].is_u64());
+    assert!(state.ok(&["status"]).contains("from an older build"));
+    state.ok(&["attach", "--yes"]);
+    assert_eq!(each(&state.json(&["status"])["problems"], "message"), ["the gateway is not connected"]);
+    state.ok(&["detach"]);
+    assert!(state.names("hooks").is_empty() && state.names("extensions").is_empty());
+    assert!(state.read("openclaw.json").contains("// The operator wrote this."));
+}
