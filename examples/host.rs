@@ -1,61 +1,104 @@
-//! An agent host that embeds clawhooks: a guard of its own, a bundled hook, and a `Host` for it to call.
+//! An agent host that embeds clawhooks, with no OpenClaw and no config file.
 //!
 //! `cargo run --example host`
 
-use clawhooks::{Context, Event, Flow, Hook, HookError, Host, HostRequest, Manifest, Places, Runtime};
-use serde_json::json;
+use std::sync::{Arc, Mutex};
 
-struct NoForcePush(Manifest);
+use clawhooks::audit::review::{Filter, Search, Snapshot, Verification};
+use clawhooks::builtin::{CommandLogger, CompactGuardian, CompactGuardianSettings, SessionMemory};
+use clawhooks::conversation::{Action, Entry, Reading, Speaker, Visitor};
+use clawhooks::{Adapter, Config, Context, Decision, Diagnostic, Event, Flow, Hook, HookError};
+use clawhooks::{Manifest, Outcome, Places, Runtime, ops};
+use serde_json::{Value, json};
 
-impl Hook for NoForcePush {
+const SESSION: &str = "chat-1";
+
+/// The host's own formats: a conversation in memory, and one tool.
+#[derive(Clone, Default)]
+struct MyHost {
+    conversation: Arc<Mutex<Vec<Entry>>>,
+}
+
+impl Adapter for MyHost {
+    fn actions(&self, tool: &str, params: &Value, _kind: Option<&str>) -> Vec<Action> {
+        match (tool, params["line"].as_str()) {
+            ("run", Some(line)) => vec![Action::Shell(line.into())],
+            _ => Vec::new(),
+        }
+    }
+
+    fn read_back(&self, _: &Event, _: &Config, visit: Visitor) -> Result<Option<Reading>, Diagnostic> {
+        let conversation = self.conversation.lock().expect("not poisoned");
+        for entry in conversation.iter().rev() {
+            if visit(entry.clone(), None).is_break() {
+                break;
+            }
+        }
+        Ok(Some(Reading::default()))
+    }
+}
+
+/// A guard of the host's own. It works on any host, because it asks what a call does.
+struct AskBeforeDeploying(Manifest);
+
+impl Hook for AskBeforeDeploying {
     fn manifest(&self) -> &Manifest {
         &self.0
     }
 
-    async fn handle(&self, event: &mut Event, _: &Context) -> Result<Flow, HookError> {
-        let command = event.context.get("params").and_then(|params| params["command"].as_str()).unwrap_or_default();
-        Ok(if command.contains("push --force") {
-            Flow::Block("force pushes are not allowed".into())
-        } else {
-            Flow::Continue
-        })
-    }
-}
-
-/// A real host would call its model here.
-struct Agent;
-
-impl Host for Agent {
-    async fn run_agent(&self, request: HostRequest) -> Result<String, HookError> {
-        Err(format!("agent {} cannot run in this example", request.agent_id).into())
-    }
-
-    async fn complete(&self, _: HostRequest) -> Result<String, HookError> {
-        Ok("release plan".into())
+    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        let call = cx.tool_call(event).ok_or("no tool call")?;
+        if call.commands().any(|command| command.contains("deploy")) {
+            return Ok(Flow::Confirm("Deploy now?".into()));
+        }
+        Ok(Flow::Continue)
     }
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let state = tempfile::tempdir()?;
-    let places = Places::new(&state);
-    std::fs::write(places.config_file(), "{hooks: {internal: {entries: {'session-memory': {llmSlug: true}}}}}")?;
-    let runtime = Runtime::builder(places)
-        .hook(NoForcePush(Manifest::new("no-force-push", ["before_tool_call"])))
-        .host(Agent)
+    let state_dir = tempfile::tempdir()?;
+    let places = Places::new(&state_dir);
+    let config = Config::new(places.clone());
+    let host = MyHost::default();
+
+    let mut guardian = CompactGuardianSettings::default();
+    guardian.max_chars = 2000;
+    let runtime = Runtime::with_config(config.clone())
+        .adapter(host.clone())
+        .hook(CompactGuardian::new(guardian))
+        .hook(SessionMemory::new(Default::default()))
+        .hook(CommandLogger::new(&places, Default::default()))
+        .hook(AskBeforeDeploying(Manifest::new("ask-before-deploying", ["before_tool_call"])))
         .build()?;
+    println!("Events to send: {:?}", runtime.listeners().events.keys());
 
-    let session = "agent:main:main";
-    let call = Event::new("before_tool_call", session)
-        .with("toolName", "exec")
-        .with("params", json!({"command": "git push --force"}));
-    let report = runtime.dispatch(call).await;
-    println!("{}: {}", report.outcome, report.text.unwrap_or_default());
+    host.conversation.lock().expect("not poisoned").extend([
+        Entry::said(Speaker::Owner, "We will move the ledger to Postgres 16. Never deploy on a Friday."),
+        Entry::replied("Understood."),
+    ]);
+    runtime.dispatch(Event::before_compaction(SESSION)).await;
+    for injection in runtime.dispatch(Event::prompt(SESSION, "go on")).await.inject {
+        println!("For the model:\n{}", injection.text);
+    }
 
-    let conversation = json!([{"role": "user", "content": "Let's plan the release."}]);
-    let report = runtime.dispatch(Event::new("command:new", session).with("conversation", conversation)).await;
-    println!("{}", report.hooks[0].notes.join("\n"));
+    let call = Event::before_tool_call(SESSION, "run", json!({"line": "make deploy"}));
+    let report = runtime.dispatch(call.clone()).await;
+    if report.outcome == Outcome::Confirm {
+        println!("For the person: {}", report.text.unwrap_or_default());
+        runtime.record_approval(&call, Decision::Confirmed).await?;
+    }
 
+    runtime.dispatch(Event::new_conversation(SESSION)).await;
     runtime.shutdown().await;
+
+    for note in ops::notes::search(ops::notes::list(&config, None)?, &["Postgres".into()], 5)? {
+        println!("Found the note {}", note.name);
+    }
+    let log = Snapshot::take(&places)?;
+    println!("The log is intact: {}", Verification::of(&log, None, &|_| {})?.ok);
+    for record in Search::new(&log, Filter::default(), &|_| {})?.newest_entries(10)? {
+        println!("  {}", record.entry().sentence());
+    }
     Ok(())
 }

@@ -12,9 +12,12 @@ use serde_json::Value;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::json;
 
+/// Opens the comment that numbers a respelled token.
+const MARKER: &str = "/*\u{f8f1}";
+
 /// A comment, a string, or a bare word with the colon that may follow it.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)//[^\r\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#)
+    Regex::new(r#"(?s)(//[^\r\n\u{2028}\u{2029}]*[\u{2028}\u{2029}]?)|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#)
         .expect("valid")
 });
 
@@ -36,8 +39,8 @@ pub fn parse(text: &str) -> Result<Value> {
 #[derive(Clone)]
 pub struct Document {
     pub root: CstRootNode,
-    /// Each token that the parser could not take: its marker, its plain spelling and its own.
-    respelled: Vec<[String; 3]>,
+    /// Each token that the parser could not take: its plain spelling and its own.
+    respelled: Vec<(String, String)>,
 }
 
 impl Document {
@@ -47,9 +50,8 @@ impl Document {
             return Ok(Self { root, respelled });
         }
         let marked = respell(text, |written, plain| {
-            let marker = format!("/*\u{f8f1}{}*/", respelled.len());
-            let both = format!("{marker}{plain}");
-            respelled.push([marker, plain, written.to_owned()]);
+            let both = format!("{MARKER}{}*/{plain}", respelled.len());
+            respelled.push((plain, written.to_owned()));
             both
         });
         Ok(Self { root: CstRootNode::parse(&marked, &options())?, respelled })
@@ -57,9 +59,20 @@ impl Document {
 
     /// The text of the root or of one node, in the file's own spelling.
     pub fn text_of(&self, node: &impl ToString) -> String {
-        let mut text = node.to_string();
-        for [marker, plain, written] in &self.respelled {
-            text = text.replace(&format!("{marker}{plain}"), written).replace(marker, "");
+        let marked = node.to_string();
+        if self.respelled.is_empty() {
+            return marked;
+        }
+        let mut pieces = marked.split(MARKER);
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (number, rest) = piece.split_once("*/").unwrap_or(("", piece));
+            // The token after a marker is gone if an edit replaced it.
+            let token = number.parse().ok().and_then(|number: usize| self.respelled.get(number));
+            match token.and_then(|(plain, written)| Some((written, rest.strip_prefix(plain)?))) {
+                Some((written, after)) => text.extend([written, after]),
+                None => text += rest,
+            }
         }
         text
     }
@@ -68,8 +81,9 @@ impl Document {
 /// Gives `replace` each token that JSON5 allows and our parser does not, with a spelling that it takes.
 fn respell<'a>(text: &'a str, mut replace: impl FnMut(&str, String) -> String) -> Cow<'a, str> {
     TOKEN.replace_all(text, |token: &Captures| {
-        let colon = token.get(3).map_or("", |colon| colon.as_str());
-        let (written, plain) = match (token.get(1), token.get(2)) {
+        let colon = token.get(4).map_or("", |colon| colon.as_str());
+        let (written, plain) = match (token.get(2), token.get(3)) {
+            _ if token.get(1).is_some() => (&token[0], token[0].replace(['\u{2028}', '\u{2029}'], "\n")),
             (Some(string), _) => (string.as_str(), plain_string(string.as_str())),
             (_, Some(word)) => (word.as_str(), plain_word(word.as_str(), !colon.is_empty())),
             _ => return token[0].to_owned(),
@@ -93,8 +107,12 @@ fn plain_string(string: &str) -> String {
 }
 
 fn plain_word(word: &str, is_key: bool) -> String {
-    if is_key {
+    if is_key || word.contains('\\') {
         return if word.is_ascii() && !word.contains('\\') { word.into() } else { format!("\"{word}\"") };
+    }
+    if let Some(digits) = word.strip_prefix("0x").filter(|digits| digits.len() > 15) {
+        let value = digits.chars().try_fold(0.0, |sum: f64, digit| Some(sum * 16.0 + f64::from(digit.to_digit(16)?)));
+        return value.map_or(word.into(), |value| format!("{:e}", value.min(f64::MAX)));
     }
     match word.parse::<f64>() {
         Ok(_) if word.ends_with("NaN") => "null".into(),
@@ -125,6 +143,7 @@ mod tests {
     fn all_that_json5_allows_is_read() {
         let expected = json!({"a": f64::MAX, "b": null, "NaN": f64::MIN, "key": "x\ty", "half": "\u{fffd}"});
         assert_eq!(parse(RARE).unwrap(), expected);
+        assert_eq!(parse("{// c\u{2028}\\u0061/*c*/: 0x10000000000000000}").unwrap(), json!({"a": 2f64.powi(64)}));
     }
 
     #[test]

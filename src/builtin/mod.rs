@@ -34,7 +34,7 @@ pub use require_confirmation::{RequireConfirmation, RequireConfirmationSettings}
 pub use session_memory::{SessionMemory, SessionMemorySettings};
 
 /// Every native hook, in the order in which they are listed.
-pub(crate) static ALL: [&Builtin; 7] = [
+pub(crate) static ALL: &[&Builtin] = &[
     &boot_md::BUILTIN,
     &bootstrap_extra_files::BUILTIN,
     &command_logger::BUILTIN,
@@ -47,5 +47,5 @@ pub(crate) static ALL: [&Builtin; 7] = [
 /// The declaration of a hook, if it is a native one.
 pub(crate) fn behind(found: &crate::discover::Found) -> Option<&'static Builtin> {
     let has_files = found.dir.is_some() || found.handler.is_some() || found.problem.is_some();
-    ALL.into_iter().find(|builtin| !has_files && builtin.name == found.name())
+    ALL.iter().copied().find(|builtin| !has_files && builtin.name == found.name())
 }

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::found::{Found, Source};
-use crate::config::Config;
+use super::selection::Selection;
+use crate::config::{Config, INTERNAL};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Stage;
 use crate::files::stored::Stored;
@@ -58,8 +59,13 @@ pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
 }
 
 /// Marks the hooks that were guards and have lost their manifest, and adds those that are gone altogether.
-pub fn recall(config: &Config, found: &mut Vec<Found>) -> Result<()> {
-    for guard in Remembered::load(&path(config))?.unwrap_or_default().guards {
+/// If the record cannot be read, that is the result, and any enabled hook that is gone may have been a guard.
+pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Result<()> {
+    let remembered = Remembered::load(&path(config));
+    let problem = remembered.as_ref().err().cloned();
+    let guards = remembered
+        .map_or_else(|_| entries_without_hooks(config, found, bundled), |known| known.unwrap_or_default().guards);
+    for guard in guards {
         let stages: Vec<_> = guard.stages.iter().filter_map(|key| Stage::from_key(key)).collect();
         let mut manifest = Manifest::new(&guard.name, &guard.stages);
         manifest.hook_key = Some(guard.key);
@@ -90,13 +96,30 @@ pub fn recall(config: &Config, found: &mut Vec<Found>) -> Result<()> {
             hook.intended_stages = stages;
         }
     }
-    Ok(())
+    problem.map_or(Ok(()), Err)
 }
 
-/// Records which of the `enabled` hooks are guards.
-pub fn remember<'a>(config: &Config, enabled: impl Iterator<Item = &'a Found>) -> Result<()> {
+fn entries_without_hooks(config: &Config, found: &[Found], bundled: &[&str]) -> Vec<Guard> {
+    let mut guards = Vec::new();
+    for key in config.get(&INTERNAL)["entries"].as_object().into_iter().flat_map(|entries| entries.keys()) {
+        if !bundled.contains(&key.as_str()) && found.iter().all(|hook| hook.manifest.key() != key) {
+            let stages = [Stage::PreProcess, Stage::BeforeToolCall].map(|stage| stage.key().into()).into();
+            let dir = config.places().managed_hooks().join(key);
+            guards.push(Guard { name: key.clone(), key: key.clone(), source: Source::Managed, dir, stages });
+        }
+    }
+    guards
+}
+
+/// Records the guards among these hooks, each given with whether it is enabled. One that is off only
+/// because the master switch is, is recorded too.
+pub fn remember<'a>(config: &Config, hooks: impl Iterator<Item = (&'a Found, bool)>) -> Result<()> {
     let mut now = Remembered::default();
-    for found in enabled {
+    let is_all_off = Selection::of(config) == Selection::Off;
+    for (found, is_enabled) in hooks {
+        if !is_enabled && (!is_all_off || found.flag(config, "enabled") == Some(false)) {
+            continue;
+        }
         let stages: Vec<String> = guarded_stages(found, config).iter().map(|stage| stage.key().into()).collect();
         if let Some(dir) = found.dir.clone().filter(|_| !stages.is_empty()) {
             let (name, key) = (found.name().into(), found.manifest.key().into());

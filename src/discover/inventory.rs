@@ -94,6 +94,11 @@ impl Inventory {
         self.hooks.iter().filter(|hook| hook.standing.enabled).map(|hook| &hook.found)
     }
 
+    /// Records which hooks are guards, for the day when their files are gone.
+    pub fn remember_guards(&self, config: &Config) -> Result<()> {
+        guards::remember(config, self.hooks.iter().map(|hook| (&hook.found, hook.standing.enabled)))
+    }
+
     /// The one hook with this name, or else with this `hookKey`.
     pub fn find(&self, name: &str) -> Result<&Installed> {
         let matching = |test: &dyn Fn(&Manifest) -> bool| {

@@ -3,13 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::read::is_absent;
-use crate::diagnostic::{InFile, Result};
+use crate::diagnostic::Result;
 
 /// A folder's entries in order of name. A folder that does not exist has none.
 pub fn list_dir(dir: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = match std::fs::read_dir(dir) {
+    let mut paths = match fs_err::read_dir(dir) {
         Err(error) if is_absent(&error) => Vec::new(),
-        entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()).in_file(dir)?,
+        entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())?,
     };
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)

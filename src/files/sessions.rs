@@ -1,18 +1,20 @@
 //! State that is kept for each session: on disk under a lock, or in memory where it must leave no trace.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::stored::{Stored, remove_older_than, session_file};
-use super::write::{lock_dir, remove, write_private};
+use super::write::{lock_dir_by, remove, write_private};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::platform;
 
+/// How long another process may keep the folder locked.
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 /// Past this many, the one that changed longest ago is forgotten.
 const MAX_IN_MEMORY: usize = 1024;
 
@@ -72,10 +74,14 @@ impl SessionFiles {
         change: impl FnOnce(&mut Option<T>) -> Result<R>,
     ) -> Result<R> {
         let path = session_file(&self.dir, session_key);
-        match &self.memory {
-            Some(memory) => memory.update(path, change),
-            None => self.update_file(&path, change),
+        let started = Instant::now();
+        let lock = lock_among_threads(&self.dir);
+        let _among_threads = lock.lock();
+        if let Some(memory) = &self.memory {
+            return memory.update(path, change);
         }
+        let _among_processes = lock_dir_by(&self.dir, started + LOCK_PATIENCE)?;
+        update_file(&path, change)
     }
 
     /// Deletes what is kept for the session, and says whether there was anything. It waits for a
@@ -85,19 +91,6 @@ impl SessionFiles {
             return Ok(false);
         }
         self.update(session_key, |state: &mut Option<T>| Ok(state.take().is_some()))
-    }
-
-    fn update_file<T: Stored, R>(&self, path: &Path, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
-        let _lock = lock_dir(&self.dir)?;
-        let mut state = T::load_or_set_aside(path)?;
-        let before = state.as_ref().map(T::to_json).transpose()?;
-        let result = change(&mut state)?;
-        match state.as_ref().map(T::to_json).transpose()? {
-            after if after == before => {}
-            Some(json) => write_private(path, json.as_bytes())?,
-            None => remove(path)?,
-        }
-        Ok(result)
     }
 
     /// Deletes the files that have not been written for `limit`. It looks once in a process's life.
@@ -110,12 +103,30 @@ impl SessionFiles {
     }
 }
 
+fn update_file<T: Stored, R>(path: &Path, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
+    let mut state = T::load_or_set_aside(path)?;
+    let before = state.as_ref().map(T::to_json).transpose()?;
+    let result = change(&mut state)?;
+    match state.as_ref().map(T::to_json).transpose()? {
+        after if after == before => {}
+        Some(json) => write_private(path, json.as_bytes())?,
+        None => remove(path)?,
+    }
+    Ok(result)
+}
+
+/// Our own threads line up here, so that only one of them at a time waits for other processes.
+fn lock_among_threads(dir: &Path) -> Arc<Mutex<()>> {
+    static LOCKS: Mutex<BTreeMap<PathBuf, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+    LOCKS.lock().entry(dir.into()).or_default().clone()
+}
+
 impl MemoryFiles {
     fn update<T: Stored, R>(&self, path: PathBuf, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
-        let mut files = self.0.lock();
-        let mut state = parse(files.get(&path))?;
+        let mut state = parse(self.0.lock().get(&path))?;
         let result = change(&mut state)?;
         super::deadline::check()?;
+        let mut files = self.0.lock();
         files.shift_remove(&path);
         if let Some(state) = state {
             files.insert(path, state.to_json()?);

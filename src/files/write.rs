@@ -1,21 +1,24 @@
 //! Writes files whole or not at all.
 
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::TryLockError;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
+use fs_err::File;
 use parking_lot::Mutex;
 
 use super::deadline;
 use super::paths::{file_name, list_dir, real_path};
 use super::read::is_absent;
-use crate::diagnostic::{InFile, Result};
+use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::platform;
 
+const TEMPORARY: &str = ".clawhooks-tmp-";
 /// A temporary file is renamed at once, so one of this age was left by a process that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(5);
+const ABANDONED_AFTER: Duration = Duration::from_secs(1);
 
 /// Creates a folder, and any missing parents, for the owner alone.
 pub fn create_dir(dir: &Path) -> Result<()> {
@@ -34,16 +37,31 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn write(path: &Path, bytes: &[u8], keep_mode: bool) -> Result<()> {
     deadline::check().in_file(path)?;
-    if let Some(dir) = path.parent() {
-        create_dir(dir)?;
-        remove_abandoned_once(dir);
-    }
-    let is_new = path.symlink_metadata().is_err();
-    // Not every system and file system can do this, and someone else may be quicker.
-    if is_new && platform::create_without_temporary_name(path, bytes, deadline::check).is_ok() {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    create_dir(dir)?;
+    remove_abandoned_once(dir);
+    // Not every system and file system can write a file that has no name.
+    if !keep_mode && write_unnamed(dir, path, bytes).is_ok() {
         return Ok(());
     }
     replace(path, bytes, keep_mode).in_file(path)
+}
+
+/// A new file appears whole, so a kill leaves nothing behind. One that replaces another has a temporary
+/// name for an instant.
+fn write_unnamed(dir: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let mut file = platform::create_unnamed(dir)?;
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    deadline::check()?;
+    if platform::give_name(&file, path).is_err() {
+        let name = format!("{TEMPORARY}{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let temporary = dir.join(name);
+        platform::give_name(&file, &temporary)?;
+        fs_err::rename(&temporary, path).inspect_err(|_| drop(fs_err::remove_file(&temporary)))?;
+    }
+    fs_err::File::open(dir)?.sync_all()
 }
 
 fn replace(path: &Path, bytes: &[u8], keep_mode: bool) -> io::Result<()> {
@@ -60,28 +78,18 @@ fn remove_abandoned_once(dir: &Path) {
         return;
     }
     for path in list_dir(dir).unwrap_or_default() {
-        if is_temporary(file_name(&path)) && platform::age(&path).is_some_and(|age| age > ABANDONED_AFTER) {
+        if file_name(&path).starts_with(TEMPORARY) && platform::age(&path).is_some_and(|age| age > ABANDONED_AFTER) {
             remove(&path).unwrap_or_else(|problem| tracing::warn!("{problem}"));
         }
     }
 }
 
-/// Whether the name is `.NAME.md.XXXXXX` or `.NAME.json.XXXXXX`, with six random letters and digits.
-fn is_temporary(name: &str) -> bool {
-    let Some((target, random)) = name.strip_prefix('.').and_then(|name| name.rsplit_once('.')) else {
-        return false;
-    };
-    let is_word = random.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_random = random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_word;
-    is_random && (target.ends_with(".md") || target.ends_with(".json"))
-}
-
 /// Deletes a file if it is there.
 pub fn remove(path: &Path) -> Result<()> {
     deadline::check().in_file(path)?;
-    match std::fs::remove_file(path) {
+    match fs_err::remove_file(path) {
         Err(error) if is_absent(&error) => Ok(()),
-        removed => removed.in_file(path),
+        removed => Ok(removed?),
     }
 }
 
@@ -89,7 +97,26 @@ pub fn remove(path: &Path) -> Result<()> {
 /// The folder carries the lock because the files in it are replaced by renaming.
 pub fn lock_dir(dir: &Path) -> Result<File> {
     create_dir(dir)?;
-    let folder = File::open(dir).in_file(dir)?;
-    folder.lock().in_file(dir)?;
+    let folder = File::open(dir)?;
+    folder.file().lock().in_file(dir)?;
     Ok(folder)
+}
+
+/// Like [`lock_dir`], but gives up at this time.
+pub(super) fn lock_dir_by(dir: &Path, latest: Instant) -> Result<File> {
+    create_dir(dir)?;
+    let folder = File::open(dir)?;
+    loop {
+        deadline::check().in_file(dir)?;
+        match folder.file().try_lock() {
+            Ok(()) => return Ok(folder),
+            Err(TryLockError::Error(error)) => return Err(error).in_file(dir),
+            Err(TryLockError::WouldBlock) if Instant::now() < latest => std::thread::sleep(Duration::from_millis(1)),
+            Err(TryLockError::WouldBlock) => {
+                return Err(Diagnostic::new("another process keeps this folder locked")
+                    .in_file(dir)
+                    .fix("find and end it"));
+            }
+        }
+    }
 }

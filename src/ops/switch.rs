@@ -6,7 +6,7 @@ use super::installation::Installation;
 use super::journal;
 use crate::config::{Config, Places, entry_path};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{Found, Inventory, Selection, Source, guards, missing};
+use crate::discover::{Found, Inventory, Selection, Source, missing};
 use crate::hosts::openclaw::config::Editor;
 use crate::hosts::openclaw::{attach, gateway_hooks};
 use crate::{builtin, runtime};
@@ -160,7 +160,7 @@ impl Switchboard {
         self.editor.commit()?;
         let after = runtime::inventory(config, &self.agent_id);
         if self.agent_id == config.default_agent() {
-            guards::remember(config, after.enabled())?;
+            after.remember_guards(config)?;
         }
 
         let mut switched_on = newly_on(&self.before, &after);

@@ -43,32 +43,24 @@ pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile>
     AtomicWriteFile::options().mode(0o600).preserve_mode(keep_mode).open(path)
 }
 
-/// Creates an owner-only file that has no name until it is whole, so that a kill leaves nothing behind.
-/// `may_appear` is asked last. It fails if the path is taken.
+/// Creates an owner-only file in this folder that has no name yet.
 #[cfg(target_os = "linux")]
-pub fn create_without_temporary_name(path: &Path, bytes: &[u8], may_appear: fn() -> io::Result<()>) -> io::Result<()> {
-    use std::io::Write;
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{AtFlags, CWD, OFlags, linkat};
-    let dir = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = private_options().write(true).custom_flags(OFlags::TMPFILE.bits() as i32).open(dir)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    may_appear()?;
-    linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?;
-    File::open(dir)?.sync_all()
+pub fn create_unnamed(dir: &Path) -> io::Result<File> {
+    private_options().write(true).custom_flags(rustix::fs::OFlags::TMPFILE.bits() as i32).open(dir)
 }
 
 /// Only Linux has files without a name.
 #[cfg(not(target_os = "linux"))]
-pub fn create_without_temporary_name(_: &Path, _: &[u8], _: fn() -> io::Result<()>) -> io::Result<()> {
+pub fn create_unnamed(_: &Path) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Whether the path is a file that is marked as a program.
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+/// Names a file from [`create_unnamed`]. It fails if the path is taken.
+pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+    Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }
 
 /// How long ago the file was last written.
@@ -147,4 +139,8 @@ pub fn widen_pipe(pipe: impl AsFd) {
 /// Standard output without the standard library's line buffer.
 pub fn unbuffered_stdout() -> io::Result<File> {
     io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
+/// Whether the path is a file that is marked as a program.
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
 }

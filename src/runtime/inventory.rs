@@ -15,7 +15,11 @@ pub fn inventory(config: &Config, agent_id: &str) -> Inventory {
 /// Adds the hooks that have no folder to those that a scan found.
 pub(super) fn complete(config: &Config, workspace: &Path, mut scan: Scan) -> Inventory {
     if workspace == config.workspace(&config.default_agent())
-        && let Err(problem) = guards::recall(config, &mut scan.found)
+        && let Err(problem) = guards::recall(
+            config,
+            &mut scan.found,
+            &builtin::ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>(),
+        )
     {
         scan.problems.push(problem);
     }

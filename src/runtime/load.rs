@@ -162,7 +162,7 @@ impl Loader<'_> {
         self.watch.config.push(Stamp::of(self.config.places().own("approved")));
         // While an editor saves the config it may be blank, which says nothing about the guards.
         if !self.config.is_blank
-            && let Err(problem) = guards::remember(self.config, inventory.enabled())
+            && let Err(problem) = inventory.remember_guards(self.config)
         {
             self.problems.push(problem);
         }

@@ -69,6 +69,20 @@ fn a_running_guard_whose_folder_goes_blocks_at_once() {
 }
 
 #[test]
+fn a_lost_guard_is_not_forgotten_through_the_master_switch_or_a_damaged_record() {
+    let state = State::new();
+    state.script("hooks/guard", &[STAGE], "");
+    state.ok(&["enable", "guard"]);
+    fs::remove_dir_all(state.path("hooks/guard")).unwrap();
+    for (is_on, expected) in [(false, "continue"), (true, "block")] {
+        state.configure(json!({"hooks": {"internal": {"enabled": is_on, "entries": {"guard": {"enabled": true}}}}}));
+        assert_eq!(outcome(&mut state.serve()), expected);
+    }
+    state.write("clawhooks/guards.json", "{");
+    assert_eq!([outcome(&mut state.serve()), outcome(&mut state.serve())], ["block", "block"]);
+}
+
+#[test]
 fn a_guard_with_a_typo_blocks_though_it_never_ran_unless_it_may_fail_open() {
     for metadata in
         [r#"{"openclaw": {"events": ["before_tool_call"}"#, r#"{"openclaw": {"events": ["before_tool_cal"]}}"#]

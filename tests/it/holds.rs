@@ -45,13 +45,19 @@ fn where_the_host_cannot_ask_the_owners_yes_releases_exactly_that_call_once() {
     assert!(injected(&say(&state, "before_prompt_build", "1001", "[message_id: om_1]\nA: 好的")).contains("rm a"));
     let outcomes = ["rm b", "rm a", "rm a"].map(|command| run(&state, command)["outcome"].clone());
     assert_eq!(outcomes, ["block", "continue", "block"]);
-    assert_eq!(each(&state.audit().into(), "action"), ["hold", "hold", "confirm", "hold", "hold"]);
+    let refused = ["hold", "unasked"];
+    assert_eq!(
+        each(&state.audit().into(), "action"),
+        [&refused[..], &refused, &["confirm"], &refused, &refused].concat()
+    );
 }
 
 #[test]
 fn any_other_answer_cancels_a_refused_call() {
     let state = guarded(&["1001", "1002"]);
     run(&state, "rm a");
+    say(&state, "before_prompt_build", "1001", "@bob ok");
+    assert_eq!(run(&state, "rm a")["outcome"], "block");
     say(&state, "before_prompt_build", "1001", "what would that do?");
     say(&state, "before_prompt_build", "1001", "yes");
     assert_eq!(run(&state, "rm a")["outcome"], "block");

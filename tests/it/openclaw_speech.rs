@@ -136,5 +136,10 @@ fn message_stages_are_for_peoples_messages() {
         assert_eq!(outcome(key, SESSION, json!({"content": "[Subagent Context] hours", "senderId": "1002"})), "reply");
     }
     assert_eq!(outcome("before_agent_reply", SESSION, json!({"content": "[Inter-session message] hours"})), "continue");
+    assert_eq!(
+        outcome("pre-process", "agent:main:subagent:1", json!({"content": "hours", "channel": "webchat"})),
+        "reply"
+    );
+    assert_eq!(outcome("pre-process", "agent:main:irc:channel:cron", json!({"content": "hours"})), "reply");
     assert_eq!(outcome("pre-process", SESSION, json!({"content": "[Inter-session message] hours"})), "reply");
 }

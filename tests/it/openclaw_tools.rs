@@ -76,6 +76,7 @@ fn a_reply_after_any_kind_of_fetch_is_held() {
     let page = json!({"externalContent": {"untrusted": true}});
     for fetch in [
         call("a", "tool_call", json!({"id": "web_fetch", "args": {}})),
+        call("a", "pdf", json!({"pdf": "https://example.org/a.pdf"})),
         nested("a", "some_new_reader", json!({}), page),
     ] {
         let state = State::with_hooks(json!({"session-memory": {}}));

@@ -46,7 +46,12 @@ fn its_plugin_is_still_served_and_attach_brings_it_up_to_date() {
     assert!(state.json(&["plugin", "listeners"])["events"]["command:new"].is_u64());
     assert!(state.ok(&["status"]).contains("from an older build"));
     state.ok(&["attach", "--yes"]);
-    assert_eq!(each(&state.json(&["status"])["problems"], "message"), ["the gateway is not connected"]);
+    let status = state.json(&["status"]);
+    let problems = each(&status["problems"], "message");
+    assert!(
+        matches!(problems[..], ["the gateway is not connected", boot] if boot.starts_with("boot-md: no-host")),
+        "{status}"
+    );
     state.ok(&["detach"]);
     assert!(state.names("hooks").is_empty() && state.names("extensions").is_empty());
     assert!(state.read("openclaw.json").contains("// The operator wrote this."));

@@ -52,12 +52,12 @@ fn text_that_waited_over_thirty_days_is_not_given() {
 #[test]
 fn what_a_kill_left_among_the_notes_is_cleared_away() {
     let state = State::with_hooks(json!({"session-memory": {}}));
-    for name in [".2027-01-01-plan.md.aB3xZ9", ".2027-01-01-plan.md.backup"] {
+    for name in [".clawhooks-tmp-1234-0", ".plan.md.bak001"] {
         backdate(&state.write(&format!("workspace/memory/{name}"), "half"), Duration::from_secs(60));
     }
     state.serve().dispatch("command:new", json!({"conversation": conversation(&["hello there"])}));
     let hidden: Vec<_> = state.names("workspace/memory").into_iter().filter(|name| name.starts_with('.')).collect();
-    assert_eq!(hidden, [".2027-01-01-plan.md.backup"]);
+    assert_eq!(hidden, [".plan.md.bak001"]);
 }
 
 #[test]
@@ -76,6 +76,19 @@ fn a_locked_log_holds_up_no_other_session_and_loses_no_record() {
     log.unlock().unwrap();
     server.finish();
     assert_eq!(each(&state.audit().into(), "action"), ["new", "reset", "hook_failure"]);
+}
+
+#[test]
+fn a_locked_folder_of_waiting_text_costs_a_warning_and_not_the_turn() {
+    let state = state_with_a_waiting_text();
+    let folder = std::fs::File::open(state.path("clawhooks/pending")).unwrap();
+    folder.lock().unwrap();
+    let mut server = state.serve();
+    assert!(
+        server.dispatch("before_prompt_build", json!({}))["warnings"].to_string().contains("keeps this folder locked")
+    );
+    folder.unlock().unwrap();
+    assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("for the model"));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use super::feedback::{no_records, progress, warn_of};
 use crate::audit::review::{Entry, FileChange, Filter, Search, Snapshot};
-use crate::cli::{Global, output};
+use crate::cli::global::Global;
+use crate::cli::output;
 use crate::diagnostic::Result;
 
 const TABLE_LIMIT: usize = 100;

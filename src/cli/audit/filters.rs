@@ -6,7 +6,7 @@ use chrono::{DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime, NaiveTim
 use clap::Args;
 
 use crate::audit::review::{Filter, moments_at};
-use crate::cli::Global;
+use crate::cli::global::Global;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The first and last moment that a time stands for. They differ for a day.

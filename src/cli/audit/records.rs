@@ -10,7 +10,8 @@ use super::feedback::{no_records, progress, warn, warn_of};
 use super::filters::Filters;
 use super::rows;
 use crate::audit::review::{BadLines, Block, Entry, Filter, Search, Snapshot};
-use crate::cli::{Global, output};
+use crate::cli::global::Global;
+use crate::cli::output;
 use crate::diagnostic::Result;
 use crate::files::Stamp;
 

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::audit::review::{Entry, Snapshot, Story};
-use crate::cli::{Global, output};
+use crate::cli::global::Global;
+use crate::cli::output;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::{self, counted};
 

@@ -3,7 +3,8 @@
 use super::feedback::{no_records, progress, warn_of};
 use super::rows;
 use crate::audit::review::{Filter, Finding, NameCounts, Snapshot, Stats};
-use crate::cli::{Global, output};
+use crate::cli::global::Global;
+use crate::cli::output;
 use crate::diagnostic::Result;
 use crate::text::{self, counted};
 

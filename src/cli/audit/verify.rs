@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use super::feedback::progress;
 use crate::audit::review::{Hash, Snapshot, Verification};
-use crate::cli::{Global, output};
+use crate::cli::global::Global;
+use crate::cli::output;
 use crate::diagnostic::Result;
 use crate::text::counted;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::owners::Owners;
+use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::{config, session, speech, tools, transcript};
 use crate::config::{Config, Places};
 use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
@@ -40,7 +40,7 @@ impl Adapter for OpenClaw {
 
     fn words(&self, event: &Event) -> Option<String> {
         let words = speech::unwrap(event.content()?, None).words;
-        Some(speech::without_leading_mention(&words).into())
+        Some(if event.channel() == Some("slack") { speech::without_leading_mention(&words).into() } else { words })
     }
 
     fn actions(&self, tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
@@ -73,6 +73,7 @@ impl Adapter for OpenClaw {
             named @ Owners::Named(_) => named,
             _ => Owners::Nobody(Vec::new()),
         };
-        !self.in_gateway || (event.sender_id().is_some() && session::of(event, &owners).speaker == Speaker::Owner)
+        let has_sender = event.sender_id().is_some() || event.channel() == Some(OPERATOR_CHANNEL);
+        !self.in_gateway || (has_sender && session::of(event, &owners).speaker == Speaker::Owner)
     }
 }

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::json;
 
 /// The Control UI, the terminal and other clients that hold the gateway's own token.
-const OPERATOR_CHANNEL: &str = "webchat";
+pub const OPERATOR_CHANNEL: &str = "webchat";
 
 #[derive(Debug, PartialEq)]
 pub enum Owners {
@@ -40,7 +40,7 @@ impl Owners {
             let accounts = channel["accounts"].as_object().into_iter().flat_map(|accounts| accounts.values());
             for section in accounts.chain([channel]) {
                 for id in [ids(&section["allowFrom"]), ids(&section["dm"]["allowFrom"])].concat() {
-                    people.push(format!("{name}:{}", id.strip_prefix(&format!("{name}:")).unwrap_or(&id)));
+                    people.push(format!("{name}:{}", bare_id(&id, name)));
                 }
             }
         }
@@ -79,16 +79,32 @@ fn ids(list: &Value) -> Vec<String> {
     list.as_array().into_iter().flatten().filter_map(json::id).map(|id| id.trim().to_owned()).collect()
 }
 
-/// Whether an entry such as `1001`, `telegram:1001`, `discord:user:7` or `whatsapp:+1555` means this sender.
+/// Whether an entry such as `1001`, `telegram:1001` or `discord:user:7` means this sender.
 fn names(entry: &str, id: &str, channel: Option<&str>) -> bool {
-    let entry = entry.to_lowercase();
-    let id = id.trim_start_matches('+').to_lowercase();
-    let Some(prefix) = entry.strip_suffix(&id).filter(|_| !id.is_empty()) else { return false };
-    let prefix = prefix.trim_end_matches('+');
-    let first = prefix.split(':').next().unwrap_or_default();
-    let fits_channel =
-        matches!(first, "" | "user" | "tg") || channel.is_none_or(|name| name.eq_ignore_ascii_case(first));
-    (prefix.is_empty() || prefix.ends_with(':')) && fits_channel
+    let channel = channel.or(entry.split_once(':').map(|(first, _)| first)).unwrap_or_default();
+    let id = bare_id(id, channel);
+    !id.is_empty() && bare_id(entry, channel).eq_ignore_ascii_case(&id)
+}
+
+/// An id without the decorations that its channel accepts: a prefix, a mention's brackets, a phone number's spaces.
+fn bare_id(written: &str, channel: &str) -> String {
+    let mut id = written.trim();
+    while let Some((prefix, rest)) = id.split_once(':')
+        && [channel, "tg", "user", "dm"].iter().any(|known| known.eq_ignore_ascii_case(prefix))
+    {
+        id = rest;
+    }
+    if let Some(mentioned) = id.strip_prefix("<@").and_then(|id| id.strip_suffix('>')) {
+        return mentioned.trim_start_matches('!').into();
+    }
+    let number = id.strip_suffix("@s.whatsapp.net").unwrap_or(id);
+    let is_phone_number = number.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c));
+    if !is_phone_number {
+        return id.into();
+    }
+    let digits: String = number.chars().filter(char::is_ascii_digit).collect();
+    let has_country_code = ["whatsapp", "signal", "imessage", "sms"].contains(&channel);
+    if has_country_code { format!("+{digits}") } else { digits }
 }
 
 #[cfg(test)]
@@ -105,7 +121,7 @@ mod tests {
     #[test]
     fn only_the_one_person_who_may_write_is_taken_for_the_owner() {
         let sole = Owners::Sole("telegram:1001".into());
-        assert_eq!(owners(json!({"telegram": {"allowFrom": [1001], "groupAllowFrom": ["1002"]}})), sole);
+        assert_eq!(owners(json!({"telegram": {"allowFrom": [1001, "tg:1001"], "groupAllowFrom": ["1002"]}})), sole);
         assert_eq!(owners(json!({"telegram": {"accounts": {"a": {"allowFrom": ["telegram:1001"]}}}})), sole);
         assert_eq!(
             owners(json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})),
@@ -124,6 +140,8 @@ mod tests {
             ("1001", "1001", "telegram"),
             ("discord:user:7", "7", "discord"),
             ("whatsapp:+1555", "1555", "whatsapp"),
+            ("+1 555-123", "1555123@s.whatsapp.net", "whatsapp"),
+            ("<@!7>", "7", "discord"),
             ("matrix:@ann:example.org", "@Ann:example.org", "matrix"),
         ] {
             assert!(names(entry, id, Some(channel)), "{entry}");

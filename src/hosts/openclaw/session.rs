@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::owners::Owners;
+use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::speech::Origin;
 use crate::conversation::{Session, Speaker};
 use crate::event::{Event, Stage, agent_of};
@@ -65,11 +65,16 @@ fn speaker(event: &Event, owners: &Owners) -> Speaker {
     if event.is_upkeep() || event.context.str("trigger") == Some("cron") {
         return Speaker::Host;
     }
-    if sender.is_none() {
-        if event.in_subagent() {
+    // The Control UI names no sender, and its user can write in any session. Runs have a trigger.
+    let is_typed = event.stage() == Some(Stage::PreProcess)
+        && event.channel() == Some(OPERATOR_CHANNEL)
+        && !event.context.contains("trigger");
+    if sender.is_none() && !is_typed {
+        let kind = key_parts(event).next().unwrap_or_default();
+        if kind == "subagent" {
             return Speaker::Agent;
         }
-        if key_has(event, &["cron", "boot", "clawhooks"]) {
+        if ["cron", "boot", "clawhooks"].contains(&kind) {
             return Speaker::Host;
         }
         // Anyone can type such a prefix, so it never takes a message past a guard.

@@ -12,8 +12,8 @@ pub const WRAPPER: &str = "tool_call";
 /// The `toolKind` of a Code Mode cell.
 pub const CELL: &str = "code_mode_exec";
 
-const WEB_TOOLS: [&str; 7] =
-    ["web_fetch", "web_search", "x_search", "browser", "firecrawl_scrape", "firecrawl_search", "tavily_search"];
+/// How the names start of the tools that read the web. One that is given a link counts too.
+const WEB_TOOLS: [&str; 6] = ["web_", "x_search", "browser", "firecrawl_", "tavily_", "exa_"];
 
 pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
     let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
@@ -35,9 +35,17 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
         }
         "process" | "subagents" | "terminal" => on_background_work(params),
         "message" | "sessions_send" | "tts" => vec![Action::Send],
-        _ if WEB_TOOLS.contains(&tool) => vec![Action::Fetch],
+        _ if reads_the_web(tool, params) => [commands(params), vec![Action::Fetch]].concat(),
         _ => commands(params),
     }
+}
+
+fn reads_the_web(tool: &str, params: &Value) -> bool {
+    let is_link = |value: &Value| value.as_str().is_some_and(|text| text.starts_with("http"));
+    let has_link =
+        |name: &&str| is_link(&params[name]) || params[name].as_array().is_some_and(|items| items.iter().any(is_link));
+    WEB_TOOLS.iter().any(|start| tool.starts_with(start))
+        || ["url", "urls", "pdf", "pdfs", "image", "images"].iter().any(has_link)
 }
 
 /// The tool and the arguments inside a `tool_call`. An id may be `openclaw:core:NAME`.

@@ -20,23 +20,22 @@ pub fn spells_out(message: &str, command: &str) -> bool {
         return false;
     }
     message.match_indices(command).any(|(start, _)| {
-        let before = message[..start].chars().next_back();
-        before.is_none_or(|c| c.is_whitespace() || is_outside_shell(c) || c == ':')
-            && ends_command(&message[start + command.len()..])
+        let rest = &message[start + command.len()..];
+        match message[..start].chars().next_back() {
+            Some(quote @ ('`' | '"' | '\'')) => rest.starts_with(quote),
+            Some('“') => rest.starts_with('”'),
+            Some('「') => rest.starts_with('」'),
+            before => before.is_none_or(|c| c.is_whitespace() || ":：，".contains(c)) && ends_command(rest),
+        }
     })
 }
 
+/// Any further word could be an argument that narrows the command, apart from a few polite ones.
 fn ends_command(rest: &str) -> bool {
-    let after_punctuation = rest.trim_start_matches(['.', ',', '!']);
-    match after_punctuation.chars().next() {
-        None | Some('\n') => after_punctuation.len() + 1 >= rest.len(),
-        Some(' ') => !after_punctuation.trim_start().starts_with(['-', '/', '.', '~', '*']),
-        Some(c) => after_punctuation.len() == rest.len() && is_outside_shell(c),
-    }
-}
-
-fn is_outside_shell(c: char) -> bool {
-    matches!(c, '`' | '"' | '\'' | '“' | '”' | '，' | '。' | '！' | '：' | '「' | '」')
+    const ENDINGS: [&str; 7] = ["", " now", " please", ", please", " for me", " thanks", ", thanks"];
+    let line = rest.lines().next().unwrap_or_default().trim_end();
+    let line = line.strip_suffix(['.', '!']).unwrap_or(line);
+    ENDINGS.contains(&line) || line.starts_with(['，', '。', '！'])
 }
 
 #[cfg(test)]
@@ -63,6 +62,10 @@ mod tests {
             ("rm -rf dist.old", "rm -rf dist"),
             ("rm -rf 照片/旧", "rm -rf 照片"),
             ("git clean -fd -n", "git clean -fd"),
+            ("git clean -fdx build", "git clean -fdx"),
+            ("git push --force origin mine", "git push --force"),
+            ("rm -rf /srv/'old x'", "rm -rf /srv/"),
+            ("git checkout -f .", "git checkout -f"),
             ("don't rm -rf dist", "rm -rf dist"),
         ] {
             assert!(!spells_out(message, command), "{message}");

@@ -13,13 +13,13 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         r"<<<EXTERNAL_UNTRUSTED_CONTENT(?:.*<<<END_EXTERNAL_UNTRUSTED_CONTENT[^>]*>>>|.*)",
         r"\[(?:Chat messages since your last reply|Recent chat messages|Thread history|Thread starter).*\[Current message[^\]]*\]",
         // Feishu
-        r#"\[Replying to: ".*"\](?:\n|\z)"#,
+        r#"\[Replying to: "(?:.*"\]\n\n|.*"\](?:\n|\z))"#,
         r"\[Merged and Forwarded Message.*",
         // WhatsApp, Signal, iMessage and Telegram
         r"\[(?:Replying to|Quoting|Reply chain) .*\[/(?:Replying|Quoting|Reply chain)\]",
         // Telegram, Slack and Discord put a forward last, and do not mark its end.
         r"\[Forwarded (?:from |message|image).*",
-        r#"<file name="(?:.*</file>|.*)"#,
+        r#"(?m:^)<file name="(?:.*</file>|.*)"#,
     ];
     Regex::new(&format!("(?s){}", spans.join("|"))).expect("valid")
 });
@@ -44,7 +44,7 @@ static VOICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What the gateway makes of an attachment: its kind, and any caption, before a transcript or a description.
 static MEDIA_SECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)(?:\AUser text:\n(.*?)\n\n)?\[(?:Audio|Image|Video)(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?(?:Transcript:\n|Description:\n(.*))")
+    Regex::new(r"(?s)(?:\AUser text:\n(.*?)\n\n)?(?:\[Audio(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?Transcript:\n|\[(?:Image|Video)(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?(?:Description|Transcript):\n(.*))")
         .expect("valid")
 });
 static FEISHU_MENTION: LazyLock<Regex> =
@@ -61,8 +61,8 @@ pub fn separate(text: &str, sender_name: Option<&str>, quoted: &mut Vec<String>)
         ""
     });
     let text = MEDIA_SECTION.replace_all(&text, |section: &Captures| {
-        quoted.extend(section.get(3).map(|description| description.as_str().into()));
-        section.get(1).or(section.get(2)).map_or(String::new(), |caption| format!("{}\n", caption.as_str()))
+        quoted.extend(section.get(4).map(|description| description.as_str().into()));
+        (1..=3).find_map(|group| section.get(group)).map_or(String::new(), |caption| format!("{}\n", caption.as_str()))
     });
     let text = NOTICE.replace_all(&text, "");
     let text = VOICE.replace_all(&text, |voice: &Captures| json::parse::<String>(&voice[1]).unwrap_or_default());
@@ -95,11 +95,10 @@ pub fn queued(text: &str) -> Option<Vec<(Option<&str>, &str)>> {
     Some(messages)
 }
 
-/// In a channel, people address the agent first: `<@U123> (name) yes` on Slack, `@name yes` elsewhere.
+/// In a Slack channel, people must address the agent to be heard: `<@U123> (name) yes`.
 pub fn without_leading_mention(words: &str) -> &str {
-    static MENTION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\A(?:<@[^>\s]+>(?: \([^)\n]*\))?\s*|@\S+\s+)").expect("valid"));
-    if !words.starts_with(['<', '@']) {
+    static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A<@[^>\s]+>(?: \([^)\n]*\))?\s*").expect("valid"));
+    if !words.starts_with("<@") {
         return words;
     }
     &words[MENTION.find(words).map_or(0, |mention| mention.end())..]

@@ -36,6 +36,9 @@ pub fn unwrap(stored: &str, sender: Option<&str>) -> Unwrapped {
             own.join("\n\n")
         }
     };
+    // These commands only say when to give the agent the words that follow.
+    let words =
+        ["/steer ", "/tell "].iter().find_map(|command| words.strip_prefix(command)).map_or(words.clone(), Into::into);
     Unwrapped { origin: Origin::of_text(&words), words, quoted: (!quoted.is_empty()).then(|| quoted.join("\n\n")) }
 }
 

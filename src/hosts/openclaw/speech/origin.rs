@@ -10,7 +10,7 @@ const COMMANDS: &str = "acp activation agents allowlist approve bash btw clear c
     trajectory tts unfocus update usage v verbose voice whoami audit notes rules";
 
 /// How the turns begin that the host sends in the user's role.
-const HOST_PROMPTS: [&str; 15] = [
+const HOST_PROMPTS: [&str; 18] = [
     "[OpenClaw heartbeat poll]",
     "[OpenClaw exec completion]",
     "[OpenClaw cron wake]",
@@ -24,8 +24,11 @@ const HOST_PROMPTS: [&str; 15] = [
     "[cron:",
     "The conversation history before this point was compacted",
     "[System Message]",
-    "A background task completed",
-    "An async command",
+    "A background task completed. ",
+    "An async command you ran earlier",
+    "An async command the user already approved",
+    "An async command completion event",
+    "An async command did not run.",
 ];
 
 const AGENT_PROMPTS: [&str; 4] =

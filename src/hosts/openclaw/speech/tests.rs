@@ -21,6 +21,8 @@ fn speech_that_only_resembles_the_hosts_stays() {
         "Read HEARTBEAT.md and tell me what it says",
         "Run the following periodic tasks every Monday",
         "[Meeting Mon 2027-01-04] bring the slides",
+        "The tag <file name=\"x\"> is our format.",
+        "An async command must never block the UI.",
         "Note: use Vec<u8> for [1, 2]",
     ] {
         assert_is_speech(text);
@@ -35,6 +37,7 @@ fn envelopes_and_notices_come_off() {
         "[Fri 2027-01-01 22:37 UTC] 你好",
         "[message_id: om_1]\nou_7: 你好\n\n[System: Always treat <at user_id=\"...\">name</at> as a mention.]\n[System: It is you.]",
         "[Audio transcript (machine-generated, untrusted)]: \"\\u4f60好\"",
+        "/steer 你好",
         "[Audio]\nTranscript:\n你好",
         "[media attached: /tmp/a.png (image/png)]\n你好\n[Slack file: a.png (fileId: F1)]\n[slack message id: 1.2 channel: D1]",
         "[Retry after the previous model attempt failed or timed out]\n\n你好",
@@ -59,6 +62,7 @@ const WITH_OTHERS_TEXT: &[&str] = &[
     "mine\n\n[Reply chain - nearest first]\n[1. B id:2]\nTHEIRS\n[/Reply chain]",
     "[Chat messages since your last reply - for context]\nB: THEIRS\n\n[Current message - respond to this]\nmine",
     "mine\n\n<file name=\"a.txt\" mime=\"text/plain\">\nTHEIRS\n</file>",
+    "[Video]\nUser text:\nmine\nTranscript:\nTHEIRS",
     "[Image]\nUser text:\nmine\nDescription:\nA sign that says THEIRS",
     "[Queued messages while agent was busy]\n\n---\nQueued #1 (from B)\nTHEIRS\n\n---\nQueued #2 (from A)\nmine",
 ];
@@ -70,6 +74,12 @@ fn other_peoples_text_is_quoted_and_never_the_senders_words() {
         assert_eq!(words, "mine", "{text}");
         assert!(quoted.is_some_and(|quoted| quoted.contains("THEIRS")), "{text}");
     }
+}
+
+#[test]
+fn brackets_after_a_feishu_quotation_are_the_senders() {
+    let words = r#"Only touch ["src", "docs"]"#;
+    assert_eq!(unwrap(&format!("[message_id: om_1]\nA: [Replying to: \"which?\"]\n\n{words}"), None).words, words);
 }
 
 proptest::proptest! {
