@@ -27,7 +27,10 @@ pub fn run(bench: &mut Bench) {
     let theirs = openclaw.map(|openclaw| enable(3, openclaw.command(&state, &["hooks", "enable", "boot-md"])));
     bench.against_openclaw("enable", ours, theirs, 500.0);
 
-    for args in [&["emit", "command:stop"][..], &["status"], &["check"], &["info", "session-memory"], &["demo"]] {
+    let state = State::with_hooks(json!({"command-logger": {}, "session-memory": {}}));
+    bench.show("emit, which logs one command", median_of_command(30, state.command(&["emit", "command:stop"])));
+    assert_eq!(state.audit().len(), 31);
+    for args in [&["status"][..], &["check"], &["info", "session-memory"], &["demo"]] {
         bench.show(&args.join(" "), median_of_command(30, state.command(args)));
     }
 }

@@ -1,32 +1,53 @@
-// Times turns of two real gateways, one with OpenClaw's bundled hooks and one with ours. They take turns, so both meet the same noise.
+// Times turns of a real gateway with every bundled hook on, an instant model and ten tool calls, and within
+// each turn the time for which the gateway waits for clawhooks.
 import { createRig, until } from "../../tests/gateway/rig.mjs";
 
 const { turns } = JSON.parse(process.argv[2]);
-const names = ["boot-md", "bootstrap-extra-files", "command-logger", "compaction-notifier", "session-memory"];
-const rigs = { theirs: await createRig(), ours: await createRig() };
-const times = { theirs: [], ours: [] };
+// A hook in the gateway's own process puts a stopwatch around the plugin's one way to `serve`.
+// The gateway does not wait for `after_tool_call` or the `message` events.
+const STOPWATCH = `
+  const bridge = globalThis[Symbol.for("clawhooks.bridge")];
+  const dispatch = bridge.dispatch.bind(bridge);
+  const waits = [];
+  bridge.dispatch = async (sent, options) => {
+    const started = performance.now();
+    const report = await dispatch(sent, options);
+    if (!["after_tool_call", "message"].includes(sent.type)) waits.push([sent.type, performance.now() - started]);
+    return report;
+  };
+  process.on("exit", () => fs.writeFileSync(process.env.HOME + "/.openclaw/waits.json", JSON.stringify(waits)));`;
+
+const rig = await createRig();
+const times = [];
+let waits;
 try {
-  for (const rig of Object.values(rigs)) {
-    const entries = Object.fromEntries(names.map((name) => [name, { enabled: true }]));
-    entries["bootstrap-extra-files"].paths = ["packages/*/AGENTS.md"];
-    rig.configure({ hooks: { internal: { entries } } });
-    for (let n = 0; n < 20; n++) rig.write(`workspace/packages/p${n}/AGENTS.md`, `Rules of package ${n}.\n`);
-    if (rig === rigs.ours) await rig.clawhooks("init", "--all", "--yes");
-    await rig.start();
-  }
+  rig.configure({ hooks: { internal: { entries: { "bootstrap-extra-files": { paths: ["packages/*/AGENTS.md"] } } } } });
+  for (let n = 0; n < 20; n++) rig.write(`workspace/packages/p${n}/AGENTS.md`, `Rules of package ${n}.\n`);
+  rig.hook("hooks/stopwatch", ["gateway:startup"], STOPWATCH, 'import fs from "node:fs";');
+  await rig.clawhooks("enable", "stopwatch", "--no-isolate");
+  await rig.clawhooks("init", "--all", "--yes");
+  await rig.start();
   for (let turn = 0; turn < turns; turn++) {
-    for (const side of turn % 2 ? ["ours", "theirs"] : ["theirs", "ours"]) {
-      const { chat } = rigs[side];
-      const [known, started] = [chat.calls.length, performance.now()];
-      const said = rigs[side].say(`question ${turn}`, { quietMs: 300 });
-      const reply = await until("the reply", () => chat.calls.slice(known).find((call) => call.method === "sendMessage"));
-      if (!(await said).prompt.includes("Rules of package 19")) throw new Error(`${side}: the hook did not run`);
-      times[side].push(reply.at - started);
-    }
+    const calls = Array.from({ length: 10 }, (_, n) => ({ tool: "exec", args: { command: `echo step ${turn}.${n}` } }));
+    const [known, started] = [rig.chat.calls.length, performance.now()];
+    const said = rig.say(`question ${turn}`, { script: [...calls, { text: "all done" }], expect: /all done/, quietMs: 300 });
+    const reply = await until("the reply", () => rig.chat.calls.slice(known).find(({ params }) => params.text?.includes("all done")));
+    if (!(await said).prompt.includes("Rules of package 19")) throw new Error("a hook did not run");
+    times.push(reply.at - started);
   }
+  await rig.stop();
+  waits = JSON.parse(rig.read("waits.json"));
 } finally {
-  await Promise.all(Object.values(rigs).map((rig) => rig.close()));
+  await rig.close();
 }
+
+// Each turn's first event is its bootstrap.
+const perTurn = [];
+for (const [type, ms] of waits) {
+  if (type === "agent") perTurn.push(0);
+  if (perTurn.length) perTurn[perTurn.length - 1] += ms;
+}
+if (waits.filter(([type]) => type === "before_tool_call").length !== turns * 10) throw new Error("calls were missed");
 // The first turns load code.
-const median = (all) => all.slice(10).sort((a, b) => a - b)[(all.length - 10) >> 1];
-console.log(JSON.stringify({ theirs: median(times.theirs), ours: median(times.ours) }));
+const median = (all) => all.slice(5).sort((a, b) => a - b)[(all.length - 5) >> 1];
+console.log(JSON.stringify({ turn: median(times), ours: median(perTurn) }));

@@ -11,6 +11,7 @@ mod commands;
 mod gateway;
 mod guardian;
 mod hooks;
+mod many_hooks;
 mod openclaw;
 mod programs;
 mod samples;
@@ -26,6 +27,7 @@ const GROUPS: &[Group] = &[
     ("hooks", hooks::run),
     ("scripts", scripts::run),
     ("programs", programs::run),
+    ("many-hooks", many_hooks::run),
     ("scale", scale::run),
     ("gateway", gateway::run),
     ("audit", audit::run),

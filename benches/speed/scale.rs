@@ -13,15 +13,6 @@ pub fn run(bench: &mut Bench) {
     let mut tenfold = |job: &str, large: usize, time: &dyn Fn(usize) -> Duration| {
         bench.within(job, time(large), ("a tenth", time(large / 10)), 10.0)
     };
-    for args in [&["list", "--json"][..], &["check"], &["enable", "hook-1"]] {
-        tenfold(&format!("{}, 500 hooks", args[0]), 500, &|count| {
-            let state = with_hooks(count);
-            median_of_command(21, state.command(args))
-        });
-    }
-    tenfold("log one command, 500 hooks installed", 500, &|count| {
-        round_trip(&with_hooks(count), "command:stop", json!({}), 2000)
-    });
     for args in [&["memory", "list", "--json"][..], &["memory", "search", "物流", "timeout"]] {
         tenfold(&format!("memory {}, 10,000 notes", args[1]), 10_000, &|count| {
             let state = with_notes(count);
@@ -66,13 +57,6 @@ fn native() -> State {
 fn round_trip(state: &State, key: &str, context: Value, runs: usize) -> Duration {
     let (mut client, line) = (Client::start(state.command(&["serve"])), request(&event(key, SESSION, context)));
     median(runs, || client.dispatch(&line))
-}
-
-fn with_hooks(count: usize) -> State {
-    let state = State::with_hooks(json!({"command-logger": {}}));
-    (0..count)
-        .for_each(|n| state.script(&format!("hooks/hook-{n}"), &["message:received"], "event.messages.push('hi');"));
-    state
 }
 
 fn with_notes(count: usize) -> State {

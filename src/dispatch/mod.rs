@@ -5,7 +5,11 @@ mod queue;
 mod slot;
 
 use std::cmp::Reverse;
+use std::convert::Infallible;
 use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 
 pub use queue::{Place, SessionQueue};
 pub use slot::{DEFAULT_TIMEOUT, Policy, Slot};
@@ -15,6 +19,7 @@ use crate::hook::{Context, Flow};
 use crate::report::{HookRun, Outcome, Report, Status};
 use crate::{redact, text};
 
+const PREPARED_AT_ONCE: usize = 3;
 const MAX_REASON_CHARS: usize = 4000;
 
 /// Runs the hooks that listen to the event, and fills in the outcome and the runs.
@@ -23,6 +28,32 @@ pub async fn run<'a>(slots: impl IntoIterator<Item = &'a Slot>, event: &mut Even
     // As in OpenClaw, a family's subscribers come before those of the exact key.
     listeners.sort_by_key(|slot| (Reverse(slot.policy.priority), !slot.manifest().listens_to_family(event)));
 
+    // Where a hook can stop the event, those after it may never be needed.
+    if listeners.len() < 2 || event.stage().is_some_and(Stage::can_block) {
+        return run_in_turn(&listeners, event, cx).await;
+    }
+    let received = event.clone();
+    tokio::select! {
+        biased;
+        report = run_in_turn(&listeners, event, cx) => report,
+        never = prepare(&listeners[1..], &received, cx) => match never {},
+    }
+}
+
+/// Lets the later hooks start their processes, a few at a time, while the earlier ones run.
+async fn prepare(slots: &[&Slot], event: &Event, cx: &Context) -> Infallible {
+    let mut running = FuturesUnordered::new();
+    for slot in slots {
+        if running.len() >= PREPARED_AT_ONCE {
+            running.next().await;
+        }
+        running.push(slot.prepare(event, cx));
+    }
+    while running.next().await.is_some() {}
+    std::future::pending().await
+}
+
+async fn run_in_turn(listeners: &[&Slot], event: &mut Event, cx: &Context) -> Report {
     let mut report = Report::default();
     for slot in listeners {
         let (mut run, flow) = run_one(slot, event, cx).await;

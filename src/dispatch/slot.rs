@@ -75,6 +75,17 @@ impl Slot {
         result
     }
 
+    /// A failure here is left for the call itself to meet and report.
+    pub(super) async fn prepare(&self, event: &Event, cx: &Context) {
+        if self.breaker.pause().is_none() {
+            let prepared = async {
+                self.hook.dyn_prepare(event, cx).await;
+                Ok(())
+            };
+            let _ = self.contain(prepared).await;
+        }
+    }
+
     pub async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), Failure> {
         self.contain(async { self.hook.dyn_observe(seen, cx).await }).await
     }

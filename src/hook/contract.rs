@@ -43,6 +43,12 @@ pub trait Hook: Send + Sync + 'static {
     /// Handles one event. The future is dropped at the deadline.
     fn handle(&self, event: &mut Event, cx: &Context) -> impl Future<Output = Result<Flow, HookError>> + Send;
 
+    /// Gets ready for an event that earlier hooks are still working on, such as by starting a process.
+    /// It may be dropped at any point, and `handle` must work without it.
+    fn prepare(&self, _event: &Event, _cx: &Context) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+
     /// Hears what the runtime decided, whatever the event. It is called only if the manifest says `observer`.
     fn observe(&self, _seen: Observation<'_>, _cx: &Context) -> impl Future<Output = Result<(), HookError>> + Send {
         async { Ok(()) }
@@ -104,6 +110,7 @@ pub(crate) trait DynHook: Send + Sync {
     fn dyn_manifest(&self) -> &Manifest;
     fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>>;
     fn dyn_observe<'a>(&'a self, seen: Observation<'a>, cx: &'a Context) -> BoxFuture<'a, Result<(), HookError>>;
+    fn dyn_prepare<'a>(&'a self, event: &'a Event, cx: &'a Context) -> BoxFuture<'a, ()>;
     fn dyn_shutdown(&self) -> BoxFuture<'_, ()>;
 }
 
@@ -118,6 +125,10 @@ impl<H: Hook> DynHook for H {
 
     fn dyn_observe<'a>(&'a self, seen: Observation<'a>, cx: &'a Context) -> BoxFuture<'a, Result<(), HookError>> {
         Box::pin(self.observe(seen, cx))
+    }
+
+    fn dyn_prepare<'a>(&'a self, event: &'a Event, cx: &'a Context) -> BoxFuture<'a, ()> {
+        Box::pin(self.prepare(event, cx))
     }
 
     fn dyn_shutdown(&self) -> BoxFuture<'_, ()> {

@@ -33,6 +33,7 @@ mod script_edits;
 mod script_events;
 mod script_faults;
 mod script_forms;
+mod script_workers;
 mod selection;
 mod serve;
 mod stages;

@@ -1,10 +1,12 @@
 //! A script, as a [`Hook`].
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tokio::sync::Mutex;
 
 use super::calls::Failure;
+use super::idle::Idle;
 use super::pool::Pool;
 use super::program::Program;
 use super::worker::Worker;
@@ -24,7 +26,8 @@ const MAX_ATTEMPTS: usize = 10;
 pub struct ScriptHook {
     manifest: Manifest,
     tools: ToolFilter,
-    pool: Mutex<Pool>,
+    pool: Arc<Mutex<Pool>>,
+    idle: Idle,
 }
 
 impl ScriptHook {
@@ -35,7 +38,12 @@ impl ScriptHook {
             Some(consent) => Pool::with_consent(launch, consent),
             None => Pool::new(launch, Program::read(module)),
         };
-        Self { tools: ToolFilter::new(&manifest, settings), manifest, pool: pool.into() }
+        Self {
+            tools: ToolFilter::new(&manifest, settings),
+            idle: Idle::new(settings),
+            manifest,
+            pool: Arc::new(pool.into()),
+        }
     }
 }
 
@@ -49,6 +57,7 @@ impl Hook for ScriptHook {
             return Ok(skip);
         }
         let workspace = cx.config().workspace_of(event);
+        let _in_use = self.idle.begin_use(&self.pool);
         let shown = exchange::completed(event, &workspace);
         let mut attempt = 1;
         loop {
@@ -62,6 +71,15 @@ impl Hook for ScriptHook {
                 Err(Failure::Interrupted(_)) if attempt < MAX_ATTEMPTS => attempt += 1,
                 Err(Failure::Interrupted(problem) | Failure::Final(problem)) => return Err(problem.into()),
             }
+        }
+    }
+
+    async fn prepare(&self, event: &Event, cx: &Context) {
+        if matches!(self.tools.skip(event, cx), Ok(None))
+            && let Ok(mut pool) = self.pool.try_lock()
+        {
+            let _in_use = self.idle.begin_use(&self.pool);
+            pool.warm_up(&cx.config().workspace_of(event), cx).await;
         }
     }
 

@@ -8,6 +8,7 @@ mod calls;
 mod executable;
 mod file;
 mod hook;
+mod idle;
 mod inspect;
 mod packages;
 mod pin;

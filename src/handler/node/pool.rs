@@ -82,6 +82,18 @@ impl Pool {
         Ok(worker)
     }
 
+    /// Starts the workspace's first worker ahead of its call, if there is nothing else to see to.
+    pub async fn warm_up(&mut self, workspace: &Path, cx: &Context) {
+        let Code::Ready(program) = &self.code else { return };
+        if self.workers.is_empty()
+            && self.broken_edit.is_none()
+            && program.is_current()
+            && let Ok(worker) = Worker::start(&self.launch, program, workspace, cx).await
+        {
+            self.workers.insert(workspace.into(), worker.into());
+        }
+    }
+
     /// Closes every worker's input. Each result ends when its process has.
     pub fn retire_all(&mut self) -> Vec<JoinHandle<()>> {
         let workers = std::mem::take(&mut self.workers);
