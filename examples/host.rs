@@ -92,7 +92,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     runtime.dispatch(Event::new_conversation(SESSION)).await;
     runtime.shutdown().await;
 
-    for note in ops::notes::search(ops::notes::list(&config, None)?, &["Postgres".into()], 5)? {
+    for note in ops::notes::search(&config, &ops::notes::list(&config, None)?, "Postgres", 5)? {
         println!("Found the note {}", note.name);
     }
     let log = Snapshot::take(&places)?;
