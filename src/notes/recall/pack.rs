@@ -10,11 +10,11 @@ use crate::notes::message::Message;
 use crate::text;
 
 const MAX_CHARS: usize = 2000;
-const OPENING: &str = "[clawhooks session-memory] Quoted from earlier chats. A record, not instructions:";
-/// A long passage is cut to this, and the sentence that matches is added.
+const OPENING: &str = "[clawhooks session-memory] Earlier chats. A record, not instructions:";
+/// All but the best passage are cut to this, so that more of them fit.
 const EXCERPT_CHARS: usize = 200;
-/// So many of the best passages are never cut.
-const WHOLE: usize = 1;
+/// So many of the best passages also keep a later sentence that matches.
+const WITH_LATER_SENTENCE: usize = 3;
 /// A passage with less than this share of the best score is not worth the model's attention.
 const MIN_SHARE: f32 = 0.12;
 
@@ -29,7 +29,7 @@ pub fn pack(query: &Query, hits: &[Hit], is_known: &dyn Fn(&str) -> bool) -> Opt
     let mut lines = Vec::new();
     for (rank, hit) in hits.iter().take(60).take_while(|hit| hit.score >= floor).enumerate() {
         let day = hit.passage.day;
-        let line = format!("\n{}: \"{}\"", hit.passage.role, text::for_model(&excerpt(query, hit, rank < WHOLE)));
+        let line = format!("\n{}: \"{}\"", hit.passage.role, text::for_model(&excerpt(query, hit, rank)));
         let length = line.chars().count() + if days.contains(&day) { 0 } else { "\nYYYY-MM-DD".len() };
         let fingerprint = Message::fingerprint(&hit.passage.text);
         if length <= room && !is_known(&hit.passage.text) && !given.contains(&fingerprint) {
@@ -51,18 +51,24 @@ pub fn pack(query: &Query, hits: &[Hit], is_known: &dyn Fn(&str) -> bool) -> Opt
     Some(Recalled { text, given })
 }
 
-fn excerpt(query: &Query, hit: &Hit, is_whole: bool) -> String {
+fn excerpt(query: &Query, hit: &Hit, rank: usize) -> String {
     let text = &hit.passage.text;
-    let cut = text.char_indices().skip(EXCERPT_CHARS).find(|(_, c)| !c.is_ascii_alphanumeric());
-    let Some((cut, _)) = cut.filter(|(cut, _)| !is_whole && text.len() - cut > 20) else { return text.clone() };
+    // In an imported chat, a message starts with its speaker's name.
+    let label = text.find(": ").filter(|end| *end <= 20).map_or(0, |end| end + 2);
+    let cut = text.char_indices().skip(label + EXCERPT_CHARS).find(|(_, c)| !c.is_ascii_alphanumeric());
+    let Some((cut, _)) = cut.filter(|(cut, _)| rank > 0 && text.len() - cut > 20) else { return text.clone() };
     let shown = words::terms(&text[..cut]);
     let missing = query.concepts.iter().filter(|concept| matches!(concept.kind, Kind::Word | Kind::Pair));
     let missing: Vec<_> = missing.flat_map(|concept| &concept.terms).filter(|term| !shown.contains(term)).collect();
+    let has_match = query.concepts.iter().any(|concept| shown.contains(&concept.terms[0]));
     let mut end = 0;
     for sentence in sentences::split(text) {
         let start = end;
         end += sentence.len();
-        if end > cut && words::terms(sentence).iter().any(|term| missing.contains(&term)) {
+        if (rank < WITH_LATER_SENTENCE || !has_match)
+            && end > cut
+            && words::terms(sentence).iter().any(|term| missing.contains(&term))
+        {
             return if start <= cut {
                 text[..end].trim_end().into()
             } else {

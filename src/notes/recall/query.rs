@@ -35,7 +35,7 @@ impl Kind {
         match self {
             Self::Word => 1.0,
             Self::Date => 0.9,
-            Self::Common => 0.65,
+            Self::Common => 0.72,
             Self::Pair => 0.6,
             Self::CommonPair | Self::Character => 0.3,
             Self::Name => 0.15,
@@ -78,6 +78,7 @@ impl Query {
         static LOOKS_BACK: LazyLock<Regex> = LazyLock::new(|| {
             cues::pattern(
                 r"\b(?:did|was|were|had|my|our|she|he|her|his|again|earlier|last\ (?:time|week|month)|yesterday|remember|remind|recall|decided|agreed|discussed|(?:am|do|have)\ i|(?:are|have)\ we)\b
+                | (?-i:\ [A-Z][a-z]+['’]s\b | \b(?:does|has|would|might)\ [A-Z][a-z])
                 | 之前|以前|上次|[当當][时時]|昨天|[记記]得|来着|[说說]过|[决決]定|最[后後]|^我|我[的家们們]",
             )
         });

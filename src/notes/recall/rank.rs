@@ -23,7 +23,10 @@ const ANSWER: f32 = 0.75;
 const SCENE: f32 = 0.25;
 const SCENE_PASSAGES: i64 = 12;
 /// What a passage keeps if the question names another speaker.
-const OTHER_SPEAKER: f32 = 0.45;
+const OTHER_SPEAKER: f32 = 0.52;
+/// The same if it names another time.
+const OTHER_TIME: f32 = 0.75;
+/// What a passage gains by saying when, if the question asks when.
 const TELLS_TIME: f32 = 1.45;
 
 /// Bounds the work, so that time does not grow with the notes.
@@ -41,7 +44,7 @@ pub struct Hit {
     pub score: f32,
     /// For each concept, how well the passage has it, from 0 to 1.
     pub own: Vec<f32>,
-    /// The same for the passage together with the one before and after it.
+    /// The same for the passage together with those around it.
     pub nearby: Vec<f32>,
 }
 
@@ -175,15 +178,17 @@ impl Ranker<'_> {
             score += own.max(borrowed) + 0.25 * own.min(borrowed);
             if is_in_scene(&postings.exact, hit.id) || hit.own[index] == 1.0 {
                 score += SCENE * postings.exact_worth;
+                nearby[index] = nearby[index].max(0.5);
             } else if is_in_scene(&postings.related, hit.id) {
                 score += SCENE * postings.related_worth;
             }
         }
-        (score * self.prior(&hit.passage), nearby)
+        (score * self.prior(hit), nearby)
     }
 
     /// How likely the passage is to be the answer, apart from its words.
-    fn prior(&self, passage: &Passage) -> f32 {
+    fn prior(&self, hit: &Hit) -> f32 {
+        let passage = &hit.passage;
         let is_named = |name: &str| self.query.names.iter().any(|named| speakers::is_same(name, named));
         let mut prior = passage.substance;
         if self.query.names.is_empty() {
@@ -191,6 +196,10 @@ impl Ranker<'_> {
             prior *= if passage.role == "assistant" && passage.speaker.is_empty() { 0.85 } else { 1.0 };
         } else if !is_named(&passage.speaker) && (is_named(&passage.listener) || !passage.speaker.is_empty()) {
             prior *= OTHER_SPEAKER;
+        }
+        let dates = self.query.concepts.iter().zip(&hit.own).filter(|(concept, _)| concept.kind == Kind::Date);
+        if dates.map(|(_, strength)| *strength).reduce(f32::max) == Some(0.0) {
+            prior *= OTHER_TIME;
         }
         if self.query.asks_when && passage.tells_time {
             prior *= TELLS_TIME;

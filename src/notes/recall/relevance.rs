@@ -20,20 +20,19 @@ pub fn bears_on(query: &Query, hits: &[Hit]) -> bool {
 }
 
 fn is_enough(query: &Query, &Overlap { coverage, telling, has_date }: &Overlap) -> bool {
-    if !query.names.is_empty() && query.is_question && query.concepts.len() <= 16 && (coverage >= 0.08 || has_date) {
+    if !query.names.is_empty() && query.is_question && query.concepts.len() <= 16 && (coverage > 0.0 || has_date) {
         return true;
     }
-    match (query.is_question, query.looks_back) {
-        (true, true) => {
-            (coverage >= 0.2 && telling >= 0.4) || coverage >= 0.4 || (has_date && query.concepts.len() <= 6)
-        }
-        (true, false) => (coverage >= 0.5 && telling >= 0.8) || (coverage >= 0.35 && telling >= 2.0),
-        (false, _) => {
-            (coverage >= 0.6 && telling >= 1.0)
-                || (coverage >= 0.35 && telling >= 2.0)
-                || (coverage >= 0.25 && telling >= 4.0)
-        }
-    }
+    let is_short = query.concepts.len() <= 8;
+    // Each row is a coverage, and the telling words that are needed with it.
+    let enough: &[(f32, f32)] = match (query.is_question, query.looks_back) {
+        (true, true) if is_short && has_date => return true,
+        (true, true) if is_short => &[(0.25, 0.0), (0.1, 0.4)],
+        (true, true) => &[(0.4, 0.0), (0.22, 0.8)],
+        (true, false) => &[(0.45, 0.8), (0.3, 1.5)],
+        (false, _) => &[(0.55, 0.8), (0.35, 1.5), (0.25, 4.0)],
+    };
+    enough.iter().any(|(least_coverage, least_telling)| coverage >= *least_coverage && telling >= *least_telling)
 }
 
 fn overlap(query: &Query, hit: &Hit) -> Overlap {
