@@ -79,7 +79,7 @@ fn assert_saved_text(state: &State) {
 
 fn note_from_jsonl(bench: &mut Bench) {
     let with_transcript = |bytes| {
-        let state = State::with_hooks(json!({"session-memory": {"llmSlug": false}}));
+        let state = State::with_hooks(json!({"session-memory": {"llmSlug": false, "messages": 15}}));
         let file = state.write("agents/main/sessions/s1.jsonl", samples::transcript(bytes));
         std::fs::File::open(&file).unwrap().sync_all().unwrap();
         (reset(&state, json!({"sessionId": "s1", "sessionFile": file})), state)
@@ -90,14 +90,14 @@ fn note_from_jsonl(bench: &mut Bench) {
     theirs.inspect(|_| assert_saved_text(&large));
     let ((_, small_mib), (ours, large_mib)) =
         (through_serve(&small, &small_reset, 100), through_serve(&large, &large_reset, 100));
-    bench.against_openclaw("session-memory, 100 MB JSONL", ours, theirs, 50.0);
+    bench.against_openclaw("session-memory, last 15 messages of 100 MB JSONL", ours, theirs, 50.0);
     bench.at_most("  peak memory, against a 1 MB transcript", large_mib / small_mib, 1.2, "times");
 }
 
 fn note_from_the_store(bench: &mut Bench) {
     // Only OpenClaw can make a real store.
     let Some(openclaw) = OpenClaw::current() else { return };
-    let state = State::with_hooks(json!({"session-memory": {}}));
+    let state = State::with_hooks(json!({"session-memory": {"messages": 15}}));
     let (messages, reset) = (
         state.write("messages.json", json!(samples::conversation(1 << 20)).to_string()),
         reset(&state, json!({"sessionId": "s1"})),
@@ -106,7 +106,7 @@ fn note_from_the_store(bench: &mut Bench) {
         openclaw.handler(&state, json!({"hook": "session-memory", "event": reset, "runs": 51, "fillStore": messages}));
     assert_saved_text(&state);
     bench.faster(
-        "session-memory from the SQLite store",
+        "session-memory, last 15 messages of the SQLite store",
         through_serve(&state, &reset, 51).0,
         ("OpenClaw", theirs),
         2.0,

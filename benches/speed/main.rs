@@ -12,6 +12,7 @@ mod gateway;
 mod guardian;
 mod hooks;
 mod many_hooks;
+mod memory;
 mod openclaw;
 mod programs;
 mod samples;
@@ -32,6 +33,7 @@ const GROUPS: &[Group] = &[
     ("gateway", gateway::run),
     ("audit", audit::run),
     ("guardian", guardian::run),
+    ("memory", memory::run),
 ];
 
 fn main() {

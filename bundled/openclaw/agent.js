@@ -31,7 +31,9 @@ export function registerToolGuard(api) {
 /** @param {Payload} event @param {Payload} ctx */
 async function buildPrompt({ prompt }, ctx) {
   turnOrigins.set(ctx.sessionKey, origin(ctx));
-  const report = await bridge.dispatch({ type: "before_prompt_build", sessionKey: ctx.sessionKey, context: { ...origin(ctx), content: prompt } });
+  // The gateway shows `prependContext` for one run, and leaves it out of the history.
+  const context = { ...origin(ctx), content: prompt, keepsInjections: false };
+  const report = await bridge.dispatch({ type: "before_prompt_build", sessionKey: ctx.sessionKey, context });
   if (!report?.inject.length) return undefined;
   return { appendSystemContext: injected(report, true), prependContext: injected(report, false) };
 }

@@ -9,7 +9,7 @@ use super::message::Person;
 pub struct Audience {
     /// The session key, if it was a group.
     group: Option<String>,
-    /// The session key, if it was a direct chat.
+    /// For a direct chat: its session key if it is one person's own, else empty.
     chat: Option<String>,
     person: Option<String>,
     channel: Option<String>,
@@ -35,7 +35,7 @@ impl Audience {
         }
         Self {
             group: None,
-            chat: Some(session_key.into()),
+            chat: Some(if chat_partner(session_key).is_some() { session_key.into() } else { String::new() }),
             person: person.id.as_deref().or(chat_partner(session_key)).map(str::to_lowercase),
             channel: person.channel.clone(),
         }

@@ -1,7 +1,7 @@
 // A decision from long ago reaches the model when it is asked about, and only through recall.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { talkPastCompaction } from "./operator.mjs";
+import { connectOperator, talkPastCompaction } from "./operator.mjs";
 import { count, createRig, textOf } from "./rig.mjs";
 
 const rig = await createRig();
@@ -21,7 +21,9 @@ after(() => rig.close());
 test("a compaction starts the note, and /new finishes the same one", async () => {
   await ask(DECISION);
   await rig.say("Off the record: my biopsy is on Friday.", { script: [{ text: "Good luck with the biopsy." }], quietMs: 200 });
-  await talkPastCompaction(rig);
+  const operator = await connectOperator(rig.config().gateway);
+  await talkPastCompaction(rig, operator, "agent:main:main");
+  operator.close();
   await rig.say("/compact", { expect: /[Cc]ompact/ });
   assert.equal(notes().length, 1);
   await ask("good night");

@@ -13,6 +13,9 @@ use crate::hook::Context;
 use crate::notes::{self, Forgotten, HELD_FIELD, Note, PART_OF};
 use crate::{redact, text};
 
+/// The digest has room for fewer.
+const MAX_FILES: usize = 200;
+
 pub struct Saver<'a> {
     pub event: &'a mut Event,
     pub cx: &'a Context,
@@ -62,12 +65,12 @@ impl Saver<'_> {
 
         let lines: Vec<_> = transcript.lines.iter().filter(|line| line.is_owners).collect();
         if let Some(mut note) = self.grown(progress.note.as_deref(), &lines, &progress.seen)? {
-            for (file, _) in &transcript.files {
+            for (file, _) in &transcript.files[transcript.files.len().saturating_sub(MAX_FILES)..] {
                 note.files.retain(|known| known != file);
                 note.files.push(file.clone());
             }
             note.summary = self.answers.summary.take().or(note.summary);
-            let name = self.answers.name.take().or_else(|| notes::name_from_messages(&note.messages));
+            let name = self.answers.name.take();
             let workspace_dir = notes::workspace_dir(&config.workspace_of(self.event));
             let path =
                 self.write(&note, progress.note.as_deref(), &workspace_dir, name.as_deref()).or_else(|problem| {
@@ -82,15 +85,13 @@ impl Saver<'_> {
         let lines: Vec<_> = transcript.lines.iter().filter(|line| !line.is_owners).collect();
         if let Some(mut note) = self.grown(progress.held.as_deref(), &lines, &progress.seen)? {
             note.set_field(HELD_FIELD.0, HELD_FIELD.1);
-            let name = match &saved.note {
-                Some((_, path)) => {
-                    note.set_field(PART_OF, file_name(path));
-                    Some("held".into())
-                }
-                None => notes::name_from_messages(&note.messages),
-            };
+            let mut name = None;
+            if let Some((_, path)) = &saved.note {
+                note.set_field(PART_OF, file_name(path));
+                name = Some("held");
+            }
             self.event.note("text that is not the owner's is kept out of the workspace");
-            let path = self.write(&note, progress.held.as_deref(), &held_dir, name.as_deref())?;
+            let path = self.write(&note, progress.held.as_deref(), &held_dir, name)?;
             progress.held = Some(path.clone());
             saved.held = Some((note, path));
         }
@@ -166,7 +167,8 @@ impl Saver<'_> {
             Some(path) => files::write_private(path, text.as_bytes()).map(|()| path.to_owned())?,
             None => {
                 let time = self.cx.config().time_zone().unwrap_or_default().local(self.event.timestamp);
-                let name = name.map_or_else(|| time.format("%H%M").to_string(), String::from);
+                let name = name.map(String::from).or_else(|| notes::name_from_messages(&note.messages));
+                let name = name.unwrap_or_else(|| time.format("%H%M").to_string());
                 notes::write_new(dir, &format!("{}-{name}", time.format("%Y-%m-%d")), text.as_bytes())?
             }
         };

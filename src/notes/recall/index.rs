@@ -10,7 +10,7 @@ use rusqlite::ErrorCode;
 use super::pack::pack;
 use super::query::{Kind, Query};
 use super::rank::{Effort, Hit, Ranker};
-use super::store::{Store, Totals};
+use super::store::{AudienceFilter, Store, Totals};
 use super::{passage, relevance};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
@@ -189,10 +189,9 @@ impl Index {
 
 impl Open {
     fn hits(&self, query: &Query, reader: Option<&Reader>, effort: Effort) -> rusqlite::Result<Vec<Hit>> {
-        let admitted =
-            self.totals.audiences.iter().filter(|(_, audience)| reader.is_none_or(|reader| audience.admits(reader)));
-        let audiences: Vec<_> = admitted.map(|(id, _)| *id).collect();
-        if audiences.is_empty() || query.concepts.is_empty() {
+        let audiences =
+            AudienceFilter::new(&self.totals, |audience| reader.is_none_or(|reader| audience.admits(reader)));
+        if audiences.ids.is_empty() || query.concepts.is_empty() {
             return Ok(Vec::new());
         }
         let _reading = self.store.reading()?;

@@ -10,7 +10,7 @@ use rusqlite::Result;
 use super::passage::Passage;
 use super::query::{Concept, Kind, Query};
 use super::speakers;
-use super::store::{IDS_PER_NOTE, Store, Totals, audience_term};
+use super::store::{AudienceFilter, IDS_PER_NOTE, Store, Totals, any_of};
 use crate::notes::language::sentences;
 
 /// What a related word is worth beside the word itself.
@@ -60,8 +60,7 @@ pub struct Ranker<'a> {
     pub store: &'a Store,
     pub totals: &'a Totals,
     pub query: &'a Query,
-    /// The ids of the audiences whose passages may be given.
-    pub audiences: &'a [i64],
+    pub audiences: &'a AudienceFilter,
     pub effort: Effort,
 }
 
@@ -76,7 +75,7 @@ impl Ranker<'_> {
         let mut hits = BTreeMap::new();
         for run in ids.chunk_by(|a, b| b - a <= 4) {
             for (id, audience, passage) in self.store.passages(run[0] - 1..=run[run.len() - 1] + 2)? {
-                if self.audiences.contains(&audience) {
+                if self.audiences.ids.contains(&audience) {
                     let own = self.query.concepts.iter().map(|concept| strength(&passage, concept)).collect();
                     hits.insert(id, Hit { id, passage, score: 0.0, own, nearby: Vec::new() });
                 }
@@ -107,20 +106,8 @@ impl Ranker<'_> {
         if groups.iter().any(|terms| terms.is_empty()) {
             return Ok(Vec::new());
         }
-        let any_of = |terms: &[String]| format!("(\"{}\")", terms.join("\" OR \""));
-        let mut parts: Vec<_> = groups.iter().map(|terms| any_of(terms)).collect();
-        let (admitted, refused): (Vec<_>, Vec<_>) =
-            self.totals.audiences.iter().map(|(id, _)| *id).partition(|id| self.audiences.contains(id));
-        let terms = |ids: &[i64]| ids.iter().copied().map(audience_term).collect::<Vec<_>>();
-        // Whichever list is shorter.
-        if admitted.len() <= refused.len() {
-            parts.push(any_of(&terms(&admitted)));
-        }
-        let mut expression = parts.join(" AND ");
-        if !refused.is_empty() && admitted.len() > refused.len() {
-            expression = format!("({expression}) NOT {}", any_of(&terms(&refused)));
-        }
-        self.store.matching(&expression, limit)
+        let parts: Vec<_> = groups.iter().map(|terms| any_of(terms)).collect();
+        self.store.matching(&format!("({}){}", parts.join(" AND "), self.audiences.condition), limit)
     }
 
     /// BM25's inverse document frequency. A list that was cut is scaled up by the notes that it did not reach.

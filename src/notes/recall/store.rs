@@ -1,6 +1,6 @@
 //! The SQLite file behind an index.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
@@ -34,6 +34,34 @@ pub struct Totals {
     pub notes: Vec<i64>,
     pub speakers: BTreeSet<String>,
     pub audiences: Vec<(i64, Audience)>,
+}
+
+/// The audiences whose passages may be given.
+pub struct AudienceFilter {
+    pub ids: HashSet<i64>,
+    /// The same, to put after an FTS5 expression.
+    pub condition: String,
+}
+
+impl AudienceFilter {
+    pub fn new(totals: &Totals, admits: impl Fn(&Audience) -> bool) -> Self {
+        let (admitted, refused): (Vec<_>, Vec<_>) = totals.audiences.iter().partition(|(_, audience)| admits(audience));
+        let terms =
+            |audiences: &[&(i64, Audience)]| audiences.iter().map(|(id, _)| audience_term(*id)).collect::<Vec<_>>();
+        let condition = if refused.is_empty() {
+            String::new()
+        } else if refused.len() < admitted.len() {
+            format!(" NOT {}", any_of(&terms(&refused)))
+        } else {
+            format!(" AND {}", any_of(&terms(&admitted)))
+        };
+        Self { ids: admitted.iter().map(|(id, _)| *id).collect(), condition }
+    }
+}
+
+/// An FTS5 expression. A term has no quotation mark or space in it.
+pub fn any_of(terms: &[String]) -> String {
+    format!("(\"{}\")", terms.join("\" OR \""))
 }
 
 /// Changes that count only once they are committed.
@@ -163,6 +191,6 @@ impl Update<'_> {
 }
 
 /// The term that all the passages of one audience have.
-pub fn audience_term(id: i64) -> String {
+fn audience_term(id: i64) -> String {
     format!("§for{id}")
 }
