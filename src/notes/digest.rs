@@ -51,9 +51,12 @@ pub fn digest(messages: &[Message], mut room: usize) -> String {
     for quote in quotes.into_iter().take(60) {
         let terms = words::terms(quote.sentence);
         let length = quote.line().chars().count();
-        // A reply often repeats what it was told.
-        let is_new = terms.iter().any(|term| !said.contains(term) && !lexicon::is_common(term));
-        if length <= room && (is_new || quote.message.is_from_person() && quote.kind != Kind::Fact) {
+        // People repeat themselves, and a reply repeats what it was told.
+        let new: Vec<_> = terms.iter().filter(|term| !said.contains(*term) && !lexicon::is_common(term)).collect();
+        let has_new_number =
+            terms.iter().any(|term| !said.contains(term) && term.starts_with(|c: char| c.is_ascii_digit()));
+        let is_ruling = quote.message.is_from_person() && quote.kind != Kind::Fact && terms.len() < 10;
+        if length <= room && (chosen.is_empty() || is_ruling || has_new_number || new.len() * 5 > terms.len()) {
             room -= length;
             said.extend(terms);
             chosen.push(quote);
@@ -71,14 +74,18 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     for (index, message) in messages.iter().enumerate().filter(|(_, message)| message.role != Role::Quoted) {
         let is_accepted =
             messages.get(index + 1).is_some_and(|next| next.is_from_person() && cues::is_assent(&next.text));
-        for sentence in prose(message) {
-            let topicality: f32 = topics.weights(sentence).iter().take(3).sum();
+        for (place, sentence) in prose(message).into_iter().enumerate() {
+            let weights = topics.weights(sentence);
+            let topicality: f32 = weights.iter().take(3).sum();
             let exactness = cues::exactness(sentence);
+            // A reply to small talk has numbers and names too.
+            let matters =
+                message.is_from_person() || exactness >= 2.0 || weights.first().is_some_and(|weight| *weight >= 0.6);
             let (kind, base) = if cues::is_decision(sentence) || (is_accepted && cues::is_proposal(sentence)) {
                 (Kind::Decided, 5.0)
-            } else if cues::is_open(sentence) || (unanswered == Some(index) && index > 0) {
+            } else if cues::is_open(sentence) || (unanswered == Some(index) && index > 0 && place == 0) {
                 (Kind::Open, 4.0)
-            } else if exactness > 0.0 && !sentences::is_question(sentence) {
+            } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
                 (Kind::Fact, 1.0)
             } else {
                 (Kind::About, 0.0)

@@ -28,6 +28,12 @@ pub fn pack(query: &Query, hits: &[Hit], is_known: &dyn Fn(&str) -> bool) -> Opt
     let mut given = Vec::new();
     let mut lines = Vec::new();
     for (rank, hit) in hits.iter().take(60).take_while(|hit| hit.score >= floor).enumerate() {
+        let has_nothing = hit.own.iter().all(|strength| *strength == 0.0)
+            && words::telling_terms(&hit.passage.text).is_empty()
+            && !hit.passage.text.contains(char::is_numeric);
+        if has_nothing {
+            continue;
+        }
         let day = hit.passage.day;
         let line = format!("\n{}: \"{}\"", hit.passage.role, text::for_model(&excerpt(query, hit, rank)));
         let length = line.chars().count() + if days.contains(&day) { 0 } else { "\nYYYY-MM-DD".len() };

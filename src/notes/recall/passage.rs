@@ -114,6 +114,17 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
     if let Role::Written(heading) = &message.role {
         terms.extend(words::terms(&redact::mask(heading)).into_iter().take(20));
     }
+    static KINDS: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
+        let kinds = [
+            ("§ticket", cues::TICKET),
+            ("§link", "https?://"),
+            ("§email", r"[a-z0-9]@[a-z0-9-]+\.[a-z]"),
+            ("§money", r"[$€£¥]\ ?[0-9]|[0-9]\ ?[元块]"),
+        ];
+        kinds.map(|(term, source)| (term, cues::pattern(source)))
+    });
+    // Nobody writes "ticket" next to OPS-4821, but that is the word that they ask with.
+    terms.extend(KINDS.iter().filter(|(_, kind)| kind.is_match(text)).map(|(term, _)| term.to_string()));
     terms.extend(dates::terms(day));
     terms.sort_unstable();
     terms.dedup();

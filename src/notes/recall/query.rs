@@ -14,7 +14,8 @@ const SCANNED_BYTES: usize = 2000;
 /// Bounds the work for a long message. The least telling concepts are left out.
 const MAX_CONCEPTS: usize = 28;
 /// Words that frame a question, and that its answer has no reason to repeat.
-const FRAMING: &str = "kind type sort mention many remind rememb recal tell say accord regard various specif like";
+const FRAMING: &str =
+    "kind type sort mention many remind rememb recal tell say accord regard various specif like last time talk discuss";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -71,13 +72,13 @@ impl Query {
     pub fn new(message: &str, speakers: &BTreeSet<String>, today: NaiveDate) -> Self {
         static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
             cues::pattern(
-                r"^\W*(?:what|when|where|which|who|whose|why|how|did|does|do\ (?:i|we|you)|is|are|was|were|has|have|remind|tell\ me)\b
+                r"^\W*(?:whats?|when|where|which|who|whose|why|how|did|does|do\ (?:i|we|you)|is|are|was|were|has|have|remind|tell\ me)\b
                 | 什[么麼]|哪|[谁誰]|多[少久大]|[几幾][点號号月个岁]|怎[么麼]|来着",
             )
         });
         static LOOKS_BACK: LazyLock<Regex> = LazyLock::new(|| {
             cues::pattern(
-                r"\b(?:did|was|were|had|my|our|she|he|her|his|again|earlier|last\ (?:time|week|month)|yesterday|remember|remind|recall|decided|agreed|discussed|(?:am|do|have)\ i|(?:are|have)\ we)\b
+                r"\b(?:what(?:.?s|\ is)\ the\ (?:ticket|date|deadline|budget|plan|link)|did|was|were|had|my|our|she|he|her|his|again|earlier|last\ (?:time|week|month)|yesterday|remember|remind|recall|decided|agreed|discussed|(?:am|do|have)\ i|(?:are|have)\ we)\b
                 | (?-i:\ [A-Z][a-z]+['’]s\b | \b(?:does|has|would|might)\ [A-Z][a-z])
                 | 之前|以前|上次|[当當][时時]|昨天|[记記]得|来着|[说說]过|[决決]定|最[后後]|^我|我[的家们們]",
             )
