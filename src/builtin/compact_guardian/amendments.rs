@@ -106,21 +106,3 @@ fn release(line: &Rule, hold: &Rule) -> Release {
     }
     Release::None
 }
-
-/// The rules' indexes in sets that are kept or cut together, from the set most worth keeping.
-pub fn groups_by_rank(rules: &[Rule]) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (index, rule) in rules.iter().enumerate() {
-        let mut group = vec![index];
-        if !rule.amends.is_empty() {
-            let is_amended = |other: &mut Vec<usize>| other.iter().any(|at| rule.amends.contains(&rules[*at].id));
-            group.extend(groups.extract_if(.., is_amended).flatten());
-        }
-        groups.push(group);
-    }
-    let rank = |group: &[usize]| group.iter().map(|index| rules[*index].rank()).fold(f32::MIN, f32::max);
-    // Of equal ranks the newer comes first.
-    let mut ranked: Vec<_> = groups.into_iter().rev().map(|group| (rank(&group), group)).collect();
-    ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
-    ranked.into_iter().map(|(_, group)| group).collect()
-}

@@ -22,6 +22,7 @@ mod requests;
 pub mod restore;
 mod review;
 mod reviewer;
+mod room;
 pub mod rule;
 mod rulebook;
 pub mod rules;

@@ -1,6 +1,6 @@
 //! Writes a snapshot out for the model, within a budget of characters.
 
-use super::amendments::groups_by_rank;
+use super::room::fitting;
 use super::rule::{Reason, Rule};
 use super::snapshot::Snapshot;
 use super::task_text::{TaskText, chars};
@@ -52,21 +52,17 @@ pub fn compose(snapshot: &Snapshot, agent_pins: &[Rule], max_chars: usize) -> Re
 }
 
 fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<String>, Vec<String>) {
-    let mut lines: Vec<_> = rules.iter().map(rule_line).collect();
-    let mut room = budget.saturating_sub(frame_chars(RULES_INTRODUCTION) + RULES_NOTICE_CHARS + 2);
+    let lines: Vec<_> = rules.iter().map(rule_line).collect();
+    let room = budget.saturating_sub(frame_chars(RULES_INTRODUCTION) + RULES_NOTICE_CHARS + 2);
+    let mut body = String::new();
     let mut cut = Vec::new();
-    for group in groups_by_rank(rules) {
-        let cost: usize = group.iter().map(|index| chars(&lines[*index])).sum();
-        if cost <= room {
-            room -= cost;
-            continue;
-        }
-        for index in group {
-            lines[index].clear();
+    for (index, fits) in fitting(rules, room, |index| chars(&lines[index])).into_iter().enumerate() {
+        if fits {
+            body += &lines[index];
+        } else {
             cut.push(rules[index].id.clone());
         }
     }
-    let mut body = lines.concat();
     if cut.len() + forgotten > 0 {
         body +=
             &format!("Cut for space: {}. If in doubt, ask the user.\n", counted(cut.len() + forgotten, "more rule"));

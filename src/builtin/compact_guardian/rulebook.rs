@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::amendments::{Effect, effect_of, groups_by_rank};
+use super::amendments::{Effect, effect_of};
+use super::room::fitting;
 use super::rule::{Reason, Rule, id_of};
 use super::rules::{Line, Scorer, wording};
 use crate::files::stored::digest;
@@ -138,17 +139,12 @@ impl Rulebook {
     }
 
     pub fn forget_surplus(&mut self) {
-        let mut kept = vec![false; self.rules.len()];
-        let mut count = 0;
-        for group in groups_by_rank(&self.rules) {
-            count += group.len();
-            for index in group {
-                kept[index] = count <= MAX_RULES || self.rules[index].pinned;
-            }
-        }
         let before = self.rules.len();
-        let mut kept = kept.into_iter();
-        self.rules.retain(|_| kept.next().unwrap_or(true));
+        if before <= MAX_RULES {
+            return;
+        }
+        let mut fits = fitting(&self.rules, MAX_RULES, |_| 1).into_iter();
+        self.retain(|rule| fits.next().unwrap_or(true) || rule.pinned);
         self.forgotten_rules = self.forgotten_rules.max(before - self.rules.len());
     }
 

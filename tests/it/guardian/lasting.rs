@@ -166,3 +166,11 @@ fn a_snapshot_of_version_1_keeps_its_pins_and_is_judged_again() {
     assert_eq!(each(&state.json(&["guardian", "show"])["sessions"][0]["rules"], "text"), ["push it", RULE]);
     assert_shows(&prompt(&mut server), &["push it", RULE, "Sort it", "- [ ] a"], &[]);
 }
+
+#[test]
+fn one_release_of_many_holds_does_not_cost_them_all_their_room() {
+    let (_state, mut server) = guarded();
+    let holds = (0..250).map(|number| user(&format!("Don't deploy service s{number}x until I say so.")));
+    compact(&mut server, holds.chain([user("ok you can deploy now")]).collect());
+    assert_shows(&lasting(&mut server), &["s249x", "deploy now", "Cut for space"], &[]);
+}
