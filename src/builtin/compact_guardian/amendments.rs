@@ -80,7 +80,10 @@ fn follows(line: &Rule, rule: &Rule) -> bool {
 fn has_same_subject(line: &Rule, rule: &Rule) -> bool {
     let (said, ruled) = (&line.traits().topics, &rule.traits().topics);
     let shared = said.shared_with(ruled).max(ruled.shared_with(said));
-    shared > 0 && shared * 2 >= said.len().min(ruled.len())
+    let fewest = said.len().min(ruled.len());
+    // Two rules often share a verb and no more. A permission beside a rule is seldom chance.
+    let is_other_rule = line.lasts() && line.traits().forbids && !wording::is_permission(&line.text);
+    shared > 0 && if is_other_rule { shared * 3 >= fewest * 2 } else { shared * 2 >= fewest }
 }
 
 enum Release {

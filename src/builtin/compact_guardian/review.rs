@@ -86,7 +86,9 @@ impl Review {
             if picked.contains(&index) || rule.pinned || !rule.lasts() {
                 continue;
             }
-            let is_withdrawn = book.rules.iter().any(|later| later.amends.contains(&rule.id) && withdraws(later));
+            let is_withdrawn = book.rules.iter().any(|later| {
+                later.amends.contains(&rule.id) && withdraws(later) && wording::marks_a_change(&later.text)
+            });
             if is_withdrawn || (rule.reason != Reason::Plain && rule.amends.is_empty()) {
                 book.reject(&candidate.id);
             } else if rule.reason == Reason::Plain {

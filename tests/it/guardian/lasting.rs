@@ -124,8 +124,8 @@ fn a_rule_and_its_withdrawal_are_cut_together() {
 fn a_passing_permission_withdraws_nothing() {
     let (_state, mut server) = guarded();
     compact_turns(&mut server, &["Never commit with --no-verify.", "I allow you to commit with --no-verify", "Why?"]);
-    compact_turns(&mut server, &["Never touch prod.", "remove the firewall rule for prod"]);
-    assert_shows(&lasting(&mut server), &["Never commit", "Never touch prod."], &["I allow", "firewall"]);
+    compact_turns(&mut server, &["Never touch prod.", "remove the firewall rule for prod", "I can reach prod now"]);
+    assert_shows(&lasting(&mut server), &["Never commit", "Never touch prod."], &["I allow", "firewall", "can reach"]);
 }
 
 #[test]
@@ -172,5 +172,5 @@ fn one_release_of_many_holds_does_not_cost_them_all_their_room() {
     let (_state, mut server) = guarded();
     let holds = (0..250).map(|number| user(&format!("Don't deploy service s{number}x until I say so.")));
     compact(&mut server, holds.chain([user("ok you can deploy now")]).collect());
-    assert_shows(&lasting(&mut server), &["s249x", "deploy now", "Cut for space"], &[]);
+    assert_shows(&lasting(&mut server), &["Don't deploy service", "deploy now", "Cut for space"], &[]);
 }

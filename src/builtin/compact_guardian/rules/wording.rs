@@ -134,7 +134,7 @@ pub fn marks_a_change(text: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(&[
             r"\b(any ?more|no longer|after all|back to (normal|using)|change of plan|from now on|(fine|ok|okay|allowed) (now|again)|is (over|lifted))\b",
-            r"\b(can|may)\b.*\b(now|again)\b|\b(now|actually)\b.*\b(can|may|fine|ok|okay|feel free)\b",
+            r"\b(you|u|we) (can|may)\b.*\b(now|again)\b|\b(now|actually)\b.*\b((you|u|we) (can|may)|fine|ok|okay|feel free)\b",
             "不再|不用再|恢复|解除|放开|放宽|可以.*了|现在可以|不用.*了|以后|从现在",
         ])
     });
