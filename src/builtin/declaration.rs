@@ -21,6 +21,8 @@ pub struct Builtin {
     pub build: fn(&mut Settings) -> Arc<dyn DynHook>,
     /// How the config's hook entries switch it on.
     pub activation: Activation,
+    /// Whether `init` recommends it.
+    pub is_recommended: bool,
     /// Its manifest, if a setting outside its entry switches it on. It adds what is wrong with that setting.
     pub by_own_setting: Option<OwnSetting>,
     /// It does less where nobody is the owner, so `init` and `status` say how to name one.
@@ -43,6 +45,7 @@ impl Builtin {
             manual,
             build,
             activation,
+            is_recommended: false,
             by_own_setting: None,
             needs_owner: false,
             cost: |_| None,

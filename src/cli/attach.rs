@@ -69,6 +69,7 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
     let say = |text: &str| global.tell(text);
     if changes.is_empty() {
         say("Already attached; nothing to change.");
+        notes.iter().for_each(|note| say(note));
     } else {
         say("Attaching to OpenClaw will:");
         changes.iter().for_each(|change| say(&format!("  - {change}")));

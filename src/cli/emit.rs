@@ -61,7 +61,7 @@ fn read_context(written: &str) -> Result<Map<String, Value>> {
 }
 
 /// A report for people.
-pub fn show(report: &Report) {
+fn show(report: &Report) {
     if report.hooks.is_empty() {
         output::say("No enabled hook listens to this event.");
     }

@@ -53,7 +53,7 @@ impl Global {
     /// Prints a line for people, unless JSON was asked for.
     pub fn tell(&self, message: impl std::fmt::Display) {
         if !self.json {
-            output::say(message);
+            output::prose(message);
         }
     }
 }

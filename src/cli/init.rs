@@ -6,6 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::global::Global;
+use super::picker::Picker;
 use super::{ask, attach, output};
 use crate::diagnostic::Result;
 use crate::ops::{self, Enable, coding_hosts, gateway};
@@ -15,6 +16,9 @@ pub struct Options {
     /// Enable these hooks
     #[arg(long, value_name = "A,B", value_delimiter = ',', group = "choice")]
     enable: Vec<String>,
+    /// Enable the hooks that suit most people
+    #[arg(long, group = "choice")]
+    recommended: bool,
     /// Enable every bundled hook
     #[arg(long, group = "choice")]
     all: bool,
@@ -79,20 +83,18 @@ fn choose(global: &Global, options: &Options) -> Result<Vec<String>> {
     if options.all {
         return Ok(bundled.into_iter().map(|hook| hook.name).collect());
     }
+    if options.recommended {
+        return Ok(ops::recommended().into_iter().map(String::from).collect());
+    }
     if options.skip || !options.enable.is_empty() {
         return Ok(options.enable.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect());
     }
-    let running = running(global)?;
-    let mut items = vec![("Skip for now".to_owned(), true)];
-    for hook in &bundled {
-        let mark = if running.contains(&hook.name) { " (on)" } else { "" };
-        items.push((format!("{:<22}{}{mark}", hook.name, hook.description), false));
-    }
+    let picker = Picker::new(bundled, ops::recommended(), &running(global)?);
     if options.yes || !ask::is_possible(global) {
-        items[1..].iter().for_each(|(line, _)| global.tell(line));
-        global.tell("\nSkip for now is the default. To choose: clawhooks init --enable a,b (or --all)");
+        global.tell(picker.catalogue());
+        global.tell("\nSkip for now is the default. To choose: clawhooks init --recommended");
+        global.tell("(or --enable a,b, or --all)\n");
         return Ok(Vec::new());
     }
-    let ticked = ask::tick("Which hooks do you want? (space ticks, enter goes on)", &items)?;
-    Ok(ticked.into_iter().filter_map(|index| Some(bundled[index.checked_sub(1)?].name.clone())).collect())
+    ask::prompt(|| picker.ask())
 }

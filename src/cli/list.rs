@@ -36,7 +36,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         output::json(&document);
         return Ok(ExitCode::SUCCESS);
     }
-    let ready = listing.hooks.iter().filter(|hook| hook.eligible).count();
+    let ready = listing.hooks.iter().filter(|hook| hook.eligible && !hook.needs_attaching).count();
     output::say(format!("Hooks ({ready}/{} ready)\n", listing.hooks.len()));
     let columns = if options.verbose { 6 } else { 4 };
     let header = ["Status", "Hook", "Description", "Source", "Events", "Missing"];
@@ -49,6 +49,8 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     }
     if listing.has_problems {
         output::say("\nSome hooks cannot run. `clawhooks check` says why.");
+    } else if listing.hooks.iter().any(|hook| hook.needs_attaching) {
+        output::say("\nNothing runs the hooks marked \"not attached\". `clawhooks attach` starts them.");
     } else if ready == 0 {
         output::say("\nNo hook is on. Pick some with `clawhooks init`.");
     }

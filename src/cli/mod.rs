@@ -17,6 +17,7 @@ mod list;
 mod memory;
 mod new;
 mod output;
+mod picker;
 mod plugin;
 mod serve;
 mod status;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
+use dialoguer::console::Term;
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
@@ -12,6 +13,31 @@ use crate::{platform, text};
 /// Prints a line or several.
 pub fn say(message: impl Display) {
     write(format!("{}\n", text::printable(&message.to_string())).as_bytes());
+}
+
+/// Like [`say`], broken between words to fit a terminal.
+pub fn prose(message: impl Display) {
+    let terminal = Term::stdout();
+    if !terminal.is_term() {
+        return say(message);
+    }
+    let (_, columns) = terminal.size();
+    say(wrapped(&message.to_string(), columns.into()));
+}
+
+/// Breaks lines between words. The rest of an indented line or a list item stays under its start.
+pub fn wrapped(text: &str, columns: usize) -> String {
+    let mut lines = Vec::new();
+    for line in text.split('\n') {
+        let indent = " ".repeat(line.len() - line.trim_start_matches([' ', '-', '>']).len());
+        let options = textwrap::Options::new(columns)
+            .subsequent_indent(&indent)
+            .break_words(false)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        lines.push(textwrap::fill(line, options));
+    }
+    lines.join("\n")
 }
 
 /// Prints a value as indented JSON.

@@ -65,6 +65,10 @@ pub fn is_without_openclaw(places: &Places) -> bool {
     places.state() == known::own_state_dir()
 }
 
+pub(super) fn is_any_attached(places: &Places) -> bool {
+    known::CODING_HOSTS.iter().any(|profile| coding::attach::is_attached(profile, places))
+}
+
 /// Appends our entries to the user's hook settings. Gives one line for each change.
 pub fn attach(host: CodingHost, places: &Places, dry_run: bool) -> Result<Vec<String>> {
     let config = Config::load(places)?;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::check;
 use super::installation::Installation;
-use super::list::HookSummary;
+use super::list::{HookSummary, Hosts};
 use crate::builtin::{self, Details};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
@@ -55,7 +55,7 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
         json[field] = value.clone();
     }
     Ok(HookInfo {
-        summary: HookSummary::of(hook),
+        summary: HookSummary::of(hook, Hosts::of(config)),
         manifest_file: found.manifest_file.clone(),
         handler: found.handler_file().map(Into::into),
         settings_path: found.entry_path.join("."),
@@ -84,7 +84,7 @@ fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
     });
     let checks =
         manifest.requires.config.iter().map(|path| json!({"path": path, "satisfied": config_is_truthy(config, path)}));
-    let mut details = json!(HookSummary::of(hook));
+    let mut details = json!(HookSummary::of(hook, Hosts::of(config)));
     for (field, value) in [
         ("filePath", path(manifest_file, "/HOOK.md")),
         ("baseDir", path(dir, "")),

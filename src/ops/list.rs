@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::coding_hosts::{self, AbsentEvents};
 use super::installation::Installation;
 use crate::builtin;
-use crate::discover::{Installed, Source};
+use crate::config::Config;
+use crate::discover::{Found, Installed, Source};
+use crate::hosts::openclaw::gateway_hooks;
 use crate::manifest::{Manifest, Requirements};
 
 /// The installed hooks.
@@ -55,13 +57,16 @@ pub struct HookSummary {
     /// The requirements that are not met.
     pub missing: Requirements,
     managed_by_plugin: bool,
+    /// It is on, but nothing runs it until `attach`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_attaching: bool,
     /// Why it cannot be loaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 
 impl HookSummary {
-    pub(super) fn of(Installed { found, standing }: &Installed) -> Self {
+    pub(super) fn of(Installed { found, standing }: &Installed, hosts: Hosts) -> Self {
         let manifest = &found.manifest;
         Self {
             name: manifest.name.clone(),
@@ -79,18 +84,52 @@ impl HookSummary {
             homepage: manifest.homepage.clone(),
             missing: standing.missing.clone(),
             managed_by_plugin: false,
+            needs_attaching: standing.runs() && hosts.leave_idle(found),
             problem: found.problem.as_ref().map(ToString::to_string),
         }
     }
 
-    /// `ready`, `blocked` or `off`.
+    /// `ready`, `not attached`, `blocked` or `off`.
     pub fn status(&self) -> &'static str {
         if self.disabled {
             "off"
-        } else if self.eligible && self.problem.is_none() {
-            "ready"
-        } else {
+        } else if !self.eligible || self.problem.is_some() {
             "blocked"
+        } else if self.needs_attaching {
+            "not attached"
+        } else {
+            "ready"
+        }
+    }
+}
+
+/// What there is to run the hooks.
+#[derive(Clone, Copy)]
+pub(super) enum Hosts {
+    /// A host is attached, or this folder is for one that starts `serve` itself.
+    WithClawhooks,
+    OpenClawAlone,
+    None,
+}
+
+impl Hosts {
+    pub(super) fn of(config: &Config) -> Self {
+        if config.is_attached || coding_hosts::is_any_attached(config.places()) {
+            Self::WithClawhooks
+        } else if coding_hosts::is_without_openclaw(config.places()) {
+            Self::None
+        } else if gateway_hooks::has_openclaw(config) {
+            Self::OpenClawAlone
+        } else {
+            Self::WithClawhooks
+        }
+    }
+
+    fn leave_idle(self, found: &Found) -> bool {
+        match self {
+            Self::WithClawhooks => false,
+            Self::OpenClawAlone => !gateway_hooks::runs_without_us(found),
+            Self::None => true,
         }
     }
 }
@@ -98,7 +137,8 @@ impl HookSummary {
 /// Every hook, and whether it runs.
 pub fn list(installation: &Installation) -> Listing {
     let inventory = installation.inventory();
-    let hooks: Vec<_> = inventory.hooks.iter().map(HookSummary::of).collect();
+    let hosts = Hosts::of(&installation.config);
+    let hooks: Vec<_> = inventory.hooks.iter().map(|hook| HookSummary::of(hook, hosts)).collect();
     let is_faulty = |hook: &HookSummary| hook.problem.is_some() || hook.status() == "blocked";
     let has_problems = !inventory.problems.is_empty() || hooks.iter().any(is_faulty);
     let never_come = coding_hosts::absent_events(installation, &inventory);
@@ -108,4 +148,9 @@ pub fn list(installation: &Installation) -> Listing {
 /// The native hooks that an operator picks from.
 pub fn bundled() -> Vec<Manifest> {
     builtin::ALL.into_iter().map(|builtin| builtin.manifest()).collect()
+}
+
+/// The names of those that suit most operators.
+pub fn recommended() -> Vec<&'static str> {
+    builtin::ALL.iter().filter(|builtin| builtin.is_recommended).map(|builtin| builtin.name).collect()
 }

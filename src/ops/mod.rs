@@ -32,7 +32,7 @@ pub use emit::{Emit, Emitted, emit};
 pub use guard::{Explanation, explain_command};
 pub use info::{HookInfo, info};
 pub use installation::Installation;
-pub use list::{HookSummary, Listing, bundled, list};
+pub use list::{HookSummary, Listing, bundled, list, recommended};
 pub use new_hook::{Language, NewHook, new_hook};
 pub use status::{HookStatus, StatusReport, status};
 pub use switch::{Enable, Origin, Switched, disable, enable};

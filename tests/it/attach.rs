@@ -44,6 +44,19 @@ fn init_twice_is_the_same_as_once() {
 }
 
 #[test]
+fn after_detach_only_what_openclaw_runs_is_ready() {
+    let state = configured(CONFIG);
+    state.ok(&["init", "--recommended", "--yes"]);
+    assert!(state.ok(&["list"]).contains("4/7 ready"));
+    state.ok(&["detach"]);
+    let listed = state.ok(&["list"]);
+    let idle: Vec<_> = listed.lines().filter_map(|line| line.strip_prefix("not attached")).collect();
+    let names: Vec<_> = idle.iter().filter_map(|row| row.split_whitespace().next()).collect();
+    assert_eq!(names, ["compact-guardian", "require-confirmation"], "{listed}");
+    assert!(listed.contains("2/7 ready") && listed.contains("clawhooks attach"), "{listed}");
+}
+
+#[test]
 fn detach_gives_back_the_same_bytes_and_keeps_notes() {
     for config in [
         CONFIG,

@@ -55,8 +55,8 @@ impl Entry<'_> {
             "detach" => format!("Detached clawhooks from {}", field("host")),
             "pin" => "Pinned a rule".into(),
             "unpin" => "Removed a pinned rule".into(),
-            "note_saved" => format!("Saved the note {}", field("note")),
-            "note_forgotten" => format!("Deleted the note {}", field("note")),
+            "note_saved" => "Saved a note".into(),
+            "note_forgotten" => "Deleted a note".into(),
             "log_pruned" => format!("The retention deleted the records up to {}", field("through")),
             command => format!("Sent /{} {}", command.trim_start_matches('/'), field("choice")).trim_end().into(),
         };

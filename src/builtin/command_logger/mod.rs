@@ -30,6 +30,7 @@ use crate::manifest::{ChatCommand, Manifest};
 const QUICK_PARAMS_BYTES: usize = 4096;
 
 pub(super) static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
     audit_log: Some(|settings| Log::new(settings.config().places(), CommandLoggerSettings::read(settings).log)),
     status: Some(status),
     ..Builtin::new("command-logger", include_str!("../../../bundled/command-logger/HOOK.md"), |settings| {

@@ -52,6 +52,7 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::{ChatCommand, Manifest};
 
 pub static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
     activation: Activation::ByNameOnceAttached,
     cost: |settings| {
         let notice = "each compaction costs one small model call. `llmReview: false` in its entry switches that off.";

@@ -15,6 +15,7 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 
 pub(super) static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
     activation: Activation::ByName,
     needs_owner: true,
     by_own_setting: Some(|config, problems| {

@@ -17,10 +17,12 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::{ChatCommand, Manifest};
 use crate::notes::{self, Audience, Forgotten, Indexes, Message};
 
-pub static BUILTIN: Builtin =
-    Builtin::new("session-memory", include_str!("../../../bundled/session-memory/HOOK.md"), |settings| {
+pub static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
+    ..Builtin::new("session-memory", include_str!("../../../bundled/session-memory/HOOK.md"), |settings| {
         Arc::new(SessionMemory::new(SessionMemorySettings::read(settings)))
-    });
+    })
+};
 
 /// Keeps each conversation as a note, and gives the model what bears on a message.
 pub struct SessionMemory {

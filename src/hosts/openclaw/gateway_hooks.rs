@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::config::Config;
-use crate::discover::Found;
+use crate::discover::{Activation, Found, Source};
 use crate::event::is_our_own;
 use crate::{files, handler};
 
@@ -18,6 +18,14 @@ pub fn is_left_to_gateway(found: &Found, config: &Config) -> bool {
 
 pub fn has_gateway_events(found: &Found) -> bool {
     found.dir.is_some() && found.manifest.events.iter().any(|key| !is_our_own(key))
+}
+
+/// Whether OpenClaw runs the hook, or its own of that name, when clawhooks is not attached.
+pub fn runs_without_us(found: &Found) -> bool {
+    match found.dir {
+        Some(_) => found.module().is_some() && has_gateway_events(found),
+        None => found.source == Source::Bundled && found.activation == Activation::Selected,
+    }
 }
 
 /// Whether OpenClaw reads this config too.

@@ -7,7 +7,7 @@ mod strays;
 pub(super) use hooks::{changed_code, problems_of};
 
 use super::installation::Installation;
-use super::list::HookSummary;
+use super::list::{HookSummary, Hosts};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::discover::Inventory;
@@ -29,8 +29,9 @@ pub struct Check {
 pub fn check(installation: &Installation) -> Check {
     let config = &installation.config;
     let inventory = installation.inventory();
+    let hosts = Hosts::of(config);
     Check {
-        hooks: inventory.hooks.iter().map(HookSummary::of).collect(),
+        hooks: inventory.hooks.iter().map(|hook| HookSummary::of(hook, hosts)).collect(),
         problems: problems(config, &inventory),
         notes: inventory.hooks.iter().flat_map(|hook| hooks::notes(hook, config)).collect(),
     }
