@@ -53,6 +53,7 @@ use crate::manifest::{ChatCommand, Manifest};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
+    needs_owner: true,
     activation: Activation::ByNameOnceAttached,
     cost: |settings| {
         let notice = "each compaction costs one small model call. `llmReview: false` in its entry switches that off.";

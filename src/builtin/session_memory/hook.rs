@@ -19,6 +19,7 @@ use crate::notes::{self, Audience, Forgotten, Indexes, Message};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
+    needs_owner: true,
     ..Builtin::new("session-memory", include_str!("../../../bundled/session-memory/HOOK.md"), |settings| {
         Arc::new(SessionMemory::new(SessionMemorySettings::read(settings)))
     })
