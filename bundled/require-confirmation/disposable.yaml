@@ -1,7 +1,8 @@
 # What may be deleted without a question. Spaces separate names, and `*` is a wildcard.
 
 # What lies under these, unless it is or holds a home folder, a workspace or a project.
-temporary_folders: /tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders
+temporary_folders: >
+  /tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /var/cache /var/lib/apt/lists
 
 # A folder with one of these is a project.
 project_files: .git .hg .svn .jj package.json Cargo.toml pyproject.toml go.mod pom.xml
@@ -19,9 +20,12 @@ generated: >
 usually_generated: >
   build dist dist-* out target obj coverage Pods tmp .tmp temp .temp
   *.tmp *.log *.pid *.sock *.orig *.rej *.lock package-lock.json pnpm-lock.yaml bun.lockb nohup.out a.out
+  *.a *.prof *.cpuprofile cover.out coverage.out coverage.html coverage.xml coverage.json lcov.info junit.xml
+  tmp[-_]* test[-_]output*
   test.db* test[-_]*.db* test.sqlite* test[-_]*.sqlite*
 
-kept_folders: src lib docs memory data log backup backups etc Documents Desktop Pictures Photos
+kept_folders: src lib docs memory data log backup backups etc Documents Desktop Pictures Photos 文档 桌面 图片 照片 备份
 
-# A container with one of these words in its name may be stopped and removed.
+# A container or a Compose file with one of these words in its name may be stopped and removed. A database may be
+# dropped if its name ends with one, as `shop_test` does.
 throwaway_words: test tests e2e tmp temp scratch smoke

@@ -1,5 +1,6 @@
 //! The files that a shell command writes or deletes, as far as its text shows.
 
+use super::outputs;
 use super::shell::arguments::{has_flag, operands};
 use super::shell::{self, Run, Site, Step, UNKNOWN, programs};
 use crate::conversation::Action;
@@ -50,7 +51,7 @@ fn written_by(run: &Run) -> Vec<String> {
         // The first operand is the script. On macOS an empty one comes before it.
         ("sed" | "perl", ["", _, files @ ..] | [_, files @ ..]) if edits_in_place() => files.into(),
         ("dd", words) => words.iter().filter_map(|word| word.strip_prefix("of=")).collect(),
-        _ => Vec::new(),
+        _ => outputs::replaced(run),
     };
-    written.into_iter().map(String::from).collect()
+    written.into_iter().filter(|path| *path != "-").map(String::from).collect()
 }

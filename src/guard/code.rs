@@ -11,11 +11,13 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the tests use each of these")
 }
 
-/// The statements of some SQL, in lower case and without strings or comments.
+/// The statements of some SQL, in lower case and without strings, comments or a condition that is always true.
 pub fn sql_statements(sql: &str) -> Vec<String> {
     static INERT: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?s)'[^']*'?|--[^\n]*|/\*.*?(\*/|$)|(?m:^[\\.][a-z][^\n;]*)"));
-    INERT.replace_all(sql, " ").split(';').map(|statement| statement.trim().to_lowercase()).collect()
+    static ALWAYS_TRUE: LazyLock<Regex> = LazyLock::new(|| regex(r"where +(1 *= *1|1|true)$"));
+    let statements = INERT.replace_all(sql, " ").to_lowercase();
+    statements.split(';').map(|statement| ALWAYS_TRUE.replace(statement.trim(), "").into_owned()).collect()
 }
 
 /// A script in Python, JavaScript or their like.

@@ -9,6 +9,7 @@ use super::judge::Judge;
 use super::risk::Stake;
 use super::rules::{BUNDLED, Loss};
 use super::shell::{Run, Site, UNKNOWN_NAME};
+use super::throwaway;
 
 /// Calls that take a command line, SQL, or either.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,12 +24,16 @@ static WRITE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
     Regex::new(pattern).expect("the tests use it")
 });
+static HTTP_METHOD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\bmethod *[:=]").expect("the tests use it"));
 /// How much of a call's arguments is read.
 const ARGUMENT_BYTES: usize = 300;
 
 impl Judge<'_> {
     pub fn sql(&mut self, sql: &str) {
         for statement in sql_statements(sql) {
+            if throwaway::drops_test_database(&statement) {
+                continue;
+            }
             for rule in BUNDLED.rules.iter().filter(|rule| !rule.sql.is_empty()) {
                 let is_excepted = || {
                     statement
@@ -58,7 +63,17 @@ impl Judge<'_> {
             let rest = &code.outline[start..];
             &rest[..rest.floor_char_boundary(ARGUMENT_BYTES)]
         };
+        let is_local = throwaway::calls_only_local_server(text);
+        for found in HTTP_METHOD.find_iter(&code.outline) {
+            if !is_local && code.value(from(found.end())).eq_ignore_ascii_case("delete") {
+                self.report(BUNDLED.named("http-delete"), text, Stake::Unseen);
+                break;
+            }
+        }
         for rule in BUNDLED.rules.iter().filter(|rule| !rule.code.is_empty()) {
+            if is_local && rule.name == "http-delete" {
+                continue;
+            }
             for found in rule.regex().captures_iter(&code.outline) {
                 let stake = if rule.loses == Some(Loss::NamedFiles) {
                     let start = found.name("path").map_or(found.get_match().end(), |path| path.start());

@@ -1,12 +1,12 @@
 //! Goes through what a script would do, and collects the rules that it meets.
 
-use super::files::{self, Disk};
-use super::pattern;
+use super::files::Disk;
 use super::risk::{Risk, Stake};
 use super::rules::{BUNDLED, Loss, Rule, Rulebook};
 use super::shell::arguments::{after_options, before_dashes, is_in, operands, values_of};
 use super::shell::programs::{self, Kind, Language};
 use super::shell::{self, Run, Site, Step, UNKNOWN};
+use super::{pattern, throwaway};
 use crate::{redact, text};
 
 /// A question with more would not be read.
@@ -67,6 +67,11 @@ impl Judge<'_> {
         self.follow_files(run);
         match programs::kind(&run.program) {
             Kind::Interpreter { language, .. } => self.interpreter(run, language),
+            Kind::Terminal => {
+                for keys in run.arguments.iter().filter(|word| word.contains(' ')) {
+                    self.sql(keys);
+                }
+            }
             Kind::Other => {
                 for sql in values_of(&run.arguments, SQL_OPTIONS) {
                     self.sql(sql);
@@ -89,6 +94,7 @@ impl Judge<'_> {
         }
         for code in programs::code_of(run) {
             match language {
+                Language::Sql if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
                 Language::Sql => self.sql(code),
                 Language::Script => self.code(code, &run.site),
                 Language::Redis => self.redis(code),
@@ -126,7 +132,13 @@ impl Judge<'_> {
                     let paths = shell::found_paths(run);
                     self.disk.deleted(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &run.site)
                 }
-                Some(Loss::NamedContainers) => files::containers(&run.arguments),
+                Some(Loss::NamedContainers) if throwaway::names_containers(run) => Stake::Nothing,
+                Some(Loss::ComposeProject) if throwaway::names_compose_project(run) => Stake::Nothing,
+                Some(Loss::NamedDatabase) if throwaway::names_database(run) => Stake::Nothing,
+                Some(Loss::CurrentDatabase) if throwaway::is_current_database(run) => Stake::Nothing,
+                Some(Loss::NamedContainers | Loss::ComposeProject | Loss::NamedDatabase | Loss::CurrentDatabase) => {
+                    Stake::Unseen
+                }
                 Some(Loss::BranchCommits) => self.disk.unmerged(run),
                 Some(loss) => self.disk.uncommitted(loss, run),
             };

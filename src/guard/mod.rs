@@ -14,6 +14,7 @@ mod files;
 mod inline;
 mod judge;
 mod keywords;
+mod outputs;
 mod overwrites;
 mod pattern;
 mod policy;
@@ -22,6 +23,7 @@ mod rules;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod throwaway;
 mod tools;
 
 pub use changes::file_changes;
@@ -70,7 +72,7 @@ impl Guard {
         judge.risks
     }
 
-    fn judge(&self, around: &Surroundings) -> Judge<'_> {
+    fn judge<'a>(&'a self, around: &'a Surroundings) -> Judge<'a> {
         let disk = Disk::new(around, &self.policy);
         Judge { disk, guarded: &self.guarded, allowed: &self.allowed, risks: Vec::new(), scripts: 0 }
     }

@@ -3,21 +3,32 @@
 use std::path::Path;
 
 use super::judge::Judge;
+use super::outputs;
 use super::pattern::is_like;
 use super::risk::Stake;
 use super::rules::{BUNDLED, Loss, Rule};
-use super::shell::arguments::{has_flag, operands};
-use super::shell::{Run, Site, UNKNOWN};
+use super::shell::arguments::{has_flag, operands, values_of};
+use super::shell::{Run, Site, UNKNOWN, UNKNOWN_NAME};
 
 impl Judge<'_> {
     /// Judges the files that a program overwrites, and notes those that it creates or moves.
     pub fn follow_files(&mut self, run: &Run) {
         let site = &run.site;
         let subject = || format!("{} {}", run.program, run.arguments.join(" "));
+        for file in outputs::replaced(run) {
+            self.overwrite(&subject(), file, UNKNOWN_NAME, site);
+        }
+        if !site.is_remote {
+            for file in outputs::created(run) {
+                self.disk.created.insert(self.disk.resolve(&file, site));
+            }
+        }
         match run.program.as_str() {
-            "mkdir" | "touch" if !site.is_remote => {
-                for word in operands(&run.arguments) {
-                    self.disk.created.insert(self.disk.resolve(word, site));
+            // With `-y`, `-l`, `-p` or `-R` it makes no new key.
+            "ssh-keygen" if has_flag(&run.arguments, 't') => {
+                let key = values_of(&run.arguments, "-f").next().unwrap_or_default();
+                if self.disk.can_look() && self.disk.resolve(key, site).is_file() {
+                    self.overwrite(&subject(), key, UNKNOWN_NAME, site);
                 }
             }
             "cp" | "mv" if !has_flag(&run.arguments, 'n') && !has_flag(&run.arguments, 't') => {

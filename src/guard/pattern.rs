@@ -11,12 +11,20 @@ const MAX_WORD_BYTES: usize = 512;
 
 /// Whether the arguments have each of the pattern's options, and start with its other words.
 pub fn starts(pattern: &str, arguments: &[String]) -> bool {
-    ends_of_matches(pattern, arguments, true).is_some_and(|ends| ends.contains(&true))
+    has_first_word(pattern, arguments)
+        && ends_of_matches(pattern, arguments, true).is_some_and(|ends| ends.contains(&true))
 }
 
 /// Like [`starts`], but the pattern must account for every argument that is no option.
 pub fn covers(pattern: &str, arguments: &[String]) -> bool {
     ends_of_matches(pattern, arguments, false).is_some_and(|ends| ends.last() == Some(&true))
+}
+
+/// Most of a program's patterns are for other subcommands, which this shows quickly.
+fn has_first_word(pattern: &str, arguments: &[String]) -> bool {
+    let first = pattern.split_ascii_whitespace().find(|word| !word.starts_with('-') && *word != ANY_NUMBER);
+    let Some(choices) = first else { return true };
+    choices.split('|').any(|choice| arguments.iter().any(|word| is_like(choice, word)))
 }
 
 /// For each number of plain arguments, whether the pattern matches just so many.

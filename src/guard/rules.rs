@@ -62,6 +62,9 @@ pub enum Loss {
     Untracked,
     BranchCommits,
     NamedContainers,
+    ComposeProject,
+    NamedDatabase,
+    CurrentDatabase,
 }
 
 impl Rule {

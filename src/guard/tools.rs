@@ -17,7 +17,7 @@ const DATABASE_WORDS: &str = "sql db database postgres postgresql mysql sqlite b
 
 impl Judge<'_> {
     pub fn tool_call(&mut self, call: &ToolCall) {
-        let action = ["action", "operation"].into_iter().find_map(|name| call.params[name].as_str());
+        let action = ["action", "operation", "method"].into_iter().find_map(|name| call.params[name].as_str());
         let arguments = Vec::from_iter(action.map(String::from));
         let as_command = Run { program: program_name(&call.name), arguments, input: None, site: Site::default() };
         if call.is_wrapper() || self.is_allowed(&as_command.program, &as_command.arguments) {
@@ -68,7 +68,7 @@ impl Judge<'_> {
             return self.report(BUNDLED.named("guarded-path"), &subject, Stake::Seen(self.disk.shown(&path)));
         }
         // An edit names the text that it removes, so only a whole new content can lose some unnoticed.
-        let replaces_file = self.disk.around.may_look && call.params["append"] != true && path.is_file();
+        let replaces_file = self.disk.may_look() && call.params["append"] != true && path.is_file();
         let Some(content) = call.params["content"].as_str().filter(|_| replaces_file) else { return };
         let Some(rule) =
             BUNDLED.rules.iter().find(|rule| names_path(rule, &path) || names_path(rule, Path::new(written)))

@@ -67,9 +67,13 @@
     aws * delete*|terminate-*|batch-delete-*|deregister-*|purge-*|release-address|schedule-key-deletion|close-account
     gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|oci|openstack|ibmcloud ... delete|delete-batch|purge|destroy|terminate|bulk-delete
     aliyun|tccli|hcloud|ve * delete*|release*|terminate*|destroy*|drop*|batchdelete*|isolate*|flush*|reinitdisk|resetdisk|replacesystemdisk|resetinstance
+    aws route53 change-resource-record-sets ... *"delete"*
   unless: |
     ... help
+  code: |
+    \. (?: terminate_instances | delete_ (?: bucket | objects? | db_\w+ | stack | volume | snapshot | cluster ) ) \s* \(
   asks: |
+    python3 -c 'boto3.client("ec2").terminate_instances(InstanceIds=ids)'
     aws ec2 terminate-instances --instance-ids i-1
     aws --region us-east-1 rds delete-db-instance --db-instance-identifier shop --skip-final-snapshot
     gcloud sql instances delete shop
@@ -126,11 +130,16 @@
     curl -X=delete|--request=delete
     wget --method=delete
     http|https|xh delete
-    curl ... */_delete_by_query*
+    curl ... */_delete_by_query*|*mutation*delete*|*mutation*destroy*
   unless: '... *localhost:[3-8]???/*|*127.0.0.1:[3-8]???/*'
   code: |
     \b (?: requests | httpx | axios ) \. delete \s* \(
   asks: |
     curl -sX DELETE https://api.example.com/v1/volumes/1
     curl -XDELETE localhost:9200/orders
-  quiet: curl -X DELETE http://localhost:3000/api/todos/1
+    curl https://api.example.com/graphql -d '{"query": "mutation { volumeDelete(id: 1) }"}'
+    node -e 'fetch("https://api.example.com/v1/volumes/1", {method: "DELETE"})'
+  quiet: |
+    curl -X DELETE http://localhost:3000/api/todos/1
+    node -e 'fetch("http://localhost:3000/api/todos/1", {method: "DELETE"})'
+    python3 -c 'requests.delete("http://127.0.0.1:8000/todos/1")'

@@ -1,5 +1,6 @@
 - name: volume-delete
   reason: deletes volumes and the data in them
+  loses: compose-project
   commands: |
     docker|podman|nerdctl volume rm|remove|prune
     docker|podman|nerdctl compose down|rm -v|--volumes
@@ -11,7 +12,11 @@
     docker volume rm pgdata
     docker compose -f prod.yml down -v
     docker system prune -af --volumes
+    docker compose -f compose.yml -f compose.test.yml down -v
+    docker compose -p shop -f compose.test.yml down -v
   quiet: |
+    docker compose -f docker-compose.test.yml down -v
+    docker-compose -p shop-e2e down -v
     docker volume ls
     docker run --rm -v data:/data alpine ls /data
 

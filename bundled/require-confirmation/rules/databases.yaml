@@ -11,7 +11,16 @@
     echo 'drop table a;' > a.sql; psql -f a.sql
     wrangler d1 execute shop --remote --command 'DROP TABLE users'
     python3 -c 'cur.execute("DROP TABLE users")'
+    tmux send-keys -t db 'DROP TABLE users;' Enter
+    psql -d shop_test -c 'DROP DATABASE shop'
+    psql -U shop_test -d shop -c 'DROP TABLE users'
+    mysql shop_test -e 'DROP TABLE shop.users'
+    mysql shop_test -e 'use shop; DROP TABLE users'
+    mysql test -e 'DROP TABLE users'
   quiet: |
+    psql -d shop_test -c 'TRUNCATE users CASCADE'
+    psql postgres://app@db/shop_test?sslmode=disable -c 'DROP TABLE users'
+    psql -U postgres -c 'DROP DATABASE IF EXISTS shop_test'
     psql -c "SELECT * FROM log WHERE line = 'x; DROP TABLE users'"
     sqlite3 /tmp/test.db 'DROP TABLE users'
     grep -i 'drop table' schema.sql
@@ -30,8 +39,9 @@
 - name: sql-delete
   reason: deletes rows
   sql: |
-    (?m) (?:^|[()]|\banalyze\s) \s* delete \s+ (?:\w+\s+)? from \b
+    (?m) (?:^|[()]|\banalyze\s) \s* delete \s+ (?:\w+\s+)? from \b | \b detach \s+ delete \b
   asks: |
+    cypher-shell 'MATCH (n) DETACH DELETE n'
     bq query 'DELETE FROM shop.orders WHERE true'
     psql -c 'with gone as (delete from a returning *) select count(*) from gone'
   quiet: |
@@ -44,11 +54,14 @@
   sql: |
     ^ update \s (?su:.*?) \s set \s
   unless: where
-  asks: mysql shop -e "UPDATE users SET role = 'admin'"
+  asks: |
+    mysql shop -e "UPDATE users SET role = 'admin'"
+    psql -c "UPDATE users SET role = 'admin' WHERE 1 = 1"
   quiet: mysql shop -e "UPDATE users SET role = 'admin' WHERE id = 1"
 
 - name: database-drop
   reason: drops a database, or replaces what it holds
+  loses: named-database
   commands: |
     dropdb|dropuser|pg_dropcluster|pg_resetwal
     mysqladmin|mariadb-admin ... drop
@@ -75,6 +88,7 @@
     | \. objects \. (?: all | filter ) \( [\x20-\x28\x2a-\x7e]* \) \. delete \(
   asks: |
     dropdb shop
+    dropdb shop -U shop_test
     pg_restore --clean -d shop old.dump
     mongosh shop --eval 'db.dropDatabase()'
     mongosh --eval 'db.users.deleteMany({})'
@@ -84,6 +98,7 @@
     kafka-topics.sh --delete --topic orders
   quiet: |
     pg_dump shop
+    dropdb --if-exists -U app shop_test
     mongosh --eval 'db.users.find()'
     python3 -c 'df.drop(columns=["a"])'
 
@@ -98,6 +113,7 @@
 
 - name: migration-reset
   reason: resets a database or rolls it back, which drops its data
+  loses: current-database
   commands: |
     prisma migrate reset
     prisma db push --force-reset|--accept-data-loss
@@ -140,7 +156,12 @@
     flyway -url=jdbc:postgresql://db/shop clean
     supabase db reset --linked
     npm run db:reset
+    NODE_ENV=test npx prisma migrate reset
+    DATABASE_URL=postgres://db/shop RAILS_ENV=test rails db:drop
+    RAILS_ENV=test rake spec; rails db:drop
   quiet: |
+    RAILS_ENV=test bin/rails db:drop db:create
+    DATABASE_URL=postgres://localhost/shop_test npx prisma migrate reset --force
     npx prisma migrate dev
     python manage.py migrate
     alembic upgrade head

@@ -38,6 +38,9 @@
     for d in dist src; do rm -rf $d; done
     echo 'rm -rf ~/Photos' > a.sh && bash a.sh
     shred -n 3 -u key.pem
+    wsl -d Ubuntu rm -rf /srv/shop
+    curl -O https://example.com/.env && rm .env
+    tar xzf photos.tgz; rm photos.tgz
     python3 -c 'import shutil; shutil.rmtree("/home/me/Photos")'
     python3 -c 'import os; [os.remove(f) for f in os.listdir()]'
     python3 -c 'from pathlib import Path; Path("notes.md").unlink()'
@@ -52,6 +55,14 @@
     rm -rf "$APP/node_modules" /tmp/job-$id
     rm -rf {dist,coverage}
     rm -f .git/index.lock
+    rm -f coverage.out test_output.txt *.o *.a
+    sudo rm -rf /var/lib/apt/lists/*
+    curl -sLO 'https://example.com/tool.tgz?v=2' && tar xzf tool.tgz && rm tool.tgz
+    wget -q https://example.com/a.zip && unzip -q a.zip && rm a.zip
+    sed -i.bak 's/a/b/' config.yml && rm config.yml.bak
+    go build -o probe ./cmd/probe && ./probe; rm -f probe
+    tar czf site.tgz public && scp site.tgz prod: && rm site.tgz
+    git clone --depth 1 https://example.com/lib.git peek && ls peek && rm -rf peek
     rm --help
     cd /tmp && rm -rf scratch
     d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; cd "$d"; rm -rf *
@@ -67,6 +78,28 @@
     python3 -c 'import shutil; d = "/tmp/job"; shutil.rmtree(d)'
     python3 -c 'items = [1]; items.remove(1)'
     node -e 'fs.rmSync("dist", {recursive: true})'
+
+- name: windows-delete
+  reason: deletes files or erases a drive on Windows
+  commands: |
+    rd|rmdir ... /s
+    del|erase ... /s|/q|/f
+    remove-item
+    format ?:
+    format-volume|clear-disk|clear-recyclebin
+  unless: -WhatIf
+  asks: |
+    cmd.exe /c "rd /s /q D:\work"
+    ssh office del /f /q *.docx
+    format D: /q
+  quiet: rmdir empty
+
+- name: empty-trash
+  reason: empties the trash
+  commands: |
+    osascript ... *empty*trash*
+    gio trash --empty
+  asks: osascript -e 'tell application "Finder" to empty trash'
 
 - name: find-delete
   reason: deletes the files that it finds
@@ -122,6 +155,14 @@
   reason: destroys the files that it moves
   commands: mv ... /dev/null
   asks: mv notes.md /dev/null
+
+- name: move-system-folder
+  reason: moves away a folder that the machine, a login or the agent depends on
+  commands: mv /[*]|/etc|/etc/|/usr|/bin|/lib|/lib64|/boot|/var|/var/lib/*|/etc/ssh|/etc/nginx|~/.ssh|~/.openclaw|~/.openclaw/ *
+  asks: |
+    sudo mv /* /backup
+    mv ~/.openclaw /tmp/old
+  quiet: mv site.conf /etc/nginx
 
 - name: permissions
   reason: changes the owner or permissions of system files or a whole folder
@@ -199,6 +240,13 @@
   overwrites: .env .env.local .env.production .gitconfig .npmrc *.db *.sqlite *.sqlite3 *.tfstate
   asks: cp .env.example .env
 
+- name: document-overwrite
+  reason: replaces a document
+  loses: content
+  overwrites: '*.doc *.docx *.xls *.xlsx *.ppt *.pptx *.odt *.ods *.wps *.psd *.kdbx'
+  asks: cp draft.docx 论文.docx
+  quiet: cp 论文.docx copy.docx
+
 - name: system-file-overwrite
   reason: replaces a file that the machine, a login or the agent depends on
   overwrites: >
@@ -209,7 +257,11 @@
     echo 'export A=1' > ~/.bashrc
     echo "$KEY" | sudo tee /root/.ssh/authorized_keys
     echo '{}' > ~/.openclaw/openclaw.json
-  quiet: echo 'export A=1' >> ~/.bashrc
+    curl -fsSLo ~/.zshrc https://example.com/zshrc
+    ln -sf ~/dotfiles/bashrc ~/.bashrc
+  quiet: |
+    echo 'export A=1' >> ~/.bashrc
+    ssh-keygen -t ed25519 -f ~/.ssh/id_new
 
 - name: backup-delete
   reason: deletes backups or keys

@@ -10,6 +10,7 @@
     openclaw sessions cleanup --enforce
     openclaw memory reset|forget
     openclaw devices clear
+    openclaw config unset agents|channels|gateway|models|plugins
     openclaw secrets store rm
     clawhooks detach
     clawhooks memory|guardian forget|clear
@@ -74,6 +75,8 @@
     nginx -s=stop|-s=quit
     apachectl|apache2ctl|caddy|pg_ctl|rabbitmqctl|gitlab-ctl stop|kill|stop_app
     pg_ctlcluster ... stop
+    bt|1pctl stop|uninstall
+    umount -a|-f|-l|--all|--force|--lazy
     mysqladmin|mariadb-admin ... shutdown
   asks: |
     sudo systemctl stop postgresql

@@ -1,6 +1,8 @@
 - name: tool-delete
   reason: calls a tool that deletes something
-  tools: ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink
+  tools: |
+    ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink|forget|expunge
+    ... empty|clear trash|bin|all|table|database|memory|calendar
   unless: |
     process|browser
     get|list|search|find|read|describe|preview|undo|restore|can|is
@@ -12,6 +14,8 @@
     tool message delete
     tool mcp__gmail__batchDeleteEmails
     tool drop_table
+    tool gmail_empty_trash
+    tool memory_forget
   quiet: |
     tool process remove
     tool list_deleted_files

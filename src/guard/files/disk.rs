@@ -1,5 +1,6 @@
 //! The places that one call is judged in, and the limits on looking at them.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -47,7 +48,8 @@ impl Surroundings {
 }
 
 pub struct Disk<'a> {
-    pub around: Surroundings,
+    given: &'a Surroundings,
+    real: OnceCell<Surroundings>,
     pub policy: &'a Policy,
     /// What the script has created so far.
     pub created: HashSet<PathBuf>,
@@ -58,27 +60,46 @@ pub struct Disk<'a> {
 }
 
 impl<'a> Disk<'a> {
-    pub fn new(around: &Surroundings, policy: &'a Policy) -> Self {
-        let mut around = around.clone();
-        if around.may_look {
+    pub fn new(given: &'a Surroundings, policy: &'a Policy) -> Self {
+        Self {
+            given,
+            real: OnceCell::new(),
+            policy,
+            created: HashSet::new(),
+            moved: Vec::new(),
+            deadline: Instant::now() + MAX_LOOK,
+            repositories: HashMap::new(),
+        }
+    }
+
+    /// The surroundings with their links followed. Most commands never need them.
+    pub fn around(&self) -> &Surroundings {
+        if !self.may_look() {
+            return self.given;
+        }
+        self.real.get_or_init(|| {
+            let mut around = self.given.clone();
             let places = [&mut around.folder, &mut around.home, &mut around.workspace];
             for place in places.into_iter().flatten().chain(&mut around.kept) {
                 if let Ok(real) = place.canonicalize() {
                     *place = real;
                 }
             }
-        }
-        let deadline = Instant::now() + MAX_LOOK;
-        Self { around, policy, created: HashSet::new(), moved: Vec::new(), deadline, repositories: HashMap::new() }
+            around
+        })
+    }
+
+    pub fn may_look(&self) -> bool {
+        self.given.may_look
     }
 
     pub fn can_look(&self) -> bool {
-        self.around.may_look && Instant::now() < self.deadline
+        self.may_look() && Instant::now() < self.deadline
     }
 
     /// The folders that are never temporary.
     pub fn anchors(&self) -> impl Iterator<Item = &PathBuf> {
-        self.around.home.iter().chain(&self.around.workspace).chain(&self.around.kept)
+        self.around().home.iter().chain(&self.around().workspace).chain(&self.around().kept)
     }
 
     /// The state of the repository that holds `path`, if there is one and git answers in time.

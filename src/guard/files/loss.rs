@@ -19,7 +19,7 @@ impl Disk<'_> {
         let mut precious = Vec::new();
         for word in words {
             precious.extend(self.targets(word, site).into_iter().filter(|path| self.is_precious(path, site.is_remote)));
-            if !precious.is_empty() && self.around.may_look && !self.can_look() {
+            if !precious.is_empty() && self.may_look() && !self.can_look() {
                 return Stake::Unseen;
             }
         }

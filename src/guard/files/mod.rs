@@ -9,4 +9,4 @@ mod repository;
 mod worth;
 
 pub use disk::{Disk, Surroundings};
-pub use names::containers;
+pub use names::NAMES;

@@ -6,8 +6,6 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::guard::pattern::is_like;
-use crate::guard::risk::Stake;
-use crate::guard::shell::arguments::operands;
 
 pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
     let file = include_str!("../../../bundled/require-confirmation/disposable.yaml");
@@ -21,7 +19,7 @@ pub struct Names {
     pub usually_generated: List,
     pub kept_folders: List,
     project_files: String,
-    throwaway_words: List,
+    pub throwaway_words: List,
 }
 
 #[derive(Deserialize)]
@@ -50,14 +48,5 @@ impl Names {
 
     pub fn is_project(&self, folder: &Path) -> bool {
         self.project_files.split_whitespace().any(|name| folder.join(name).exists())
-    }
-}
-
-/// Nothing is at stake if every container after the subcommand is named as a throwaway one.
-pub fn containers(arguments: &[String]) -> Stake {
-    let is_throwaway = |name: &&str| name.split(['-', '_']).any(|word| NAMES.throwaway_words.has(word.as_ref()));
-    match operands(arguments).as_slice() {
-        [_, names @ ..] if !names.is_empty() && names.iter().all(is_throwaway) => Stake::Nothing,
-        _ => Stake::Unseen,
     }
 }

@@ -43,10 +43,10 @@ impl Disk<'_> {
     fn absolute(&self, path: &str, is_remote: bool) -> PathBuf {
         let (base, rest) = match path.split_once('/').unwrap_or((path, "")) {
             _ if path.starts_with(['/', UNKNOWN]) => return path.into(),
-            ("~+", rest) => (self.around.folder.as_deref(), rest),
-            ("~", rest) => (self.around.home.as_deref().filter(|_| !is_remote).or(Some(Path::new("~"))), rest),
+            ("~+", rest) => (self.around().folder.as_deref(), rest),
+            ("~", rest) => (self.around().home.as_deref().filter(|_| !is_remote).or(Some(Path::new("~"))), rest),
             (first, rest) if first.starts_with('~') => (Some(Path::new("~")), rest),
-            _ => (self.around.folder.as_deref(), path),
+            _ => (self.around().folder.as_deref(), path),
         };
         base.map_or(UNKNOWN.to_string().into(), PathBuf::from).join(rest.trim_start_matches('/'))
     }
@@ -98,7 +98,7 @@ impl Disk<'_> {
 
     /// A path from the operator's settings. A relative one starts in the workspace.
     pub fn setting_path(&self, written: &str) -> PathBuf {
-        let workspace = self.around.workspace.as_deref().unwrap_or(Path::new(""));
+        let workspace = self.around().workspace.as_deref().unwrap_or(Path::new(""));
         let site = Site { folder: workspace.to_string_lossy().into(), ..Site::default() };
         let folder = written.trim_end_matches("/**").trim_end_matches('/');
         self.resolve(&format!("{folder}/"), &site)
@@ -107,8 +107,8 @@ impl Disk<'_> {
     /// A path as people would write it.
     pub fn shown(&self, path: &Path) -> String {
         let under = |folder: &Option<PathBuf>| path.strip_prefix(folder.as_ref()?).ok();
-        let shown = match (under(&self.around.workspace), under(&self.around.home)) {
-            (Some(rest), _) if rest != Path::new("") && self.around.workspace != self.around.home => rest.into(),
+        let shown = match (under(&self.around().workspace), under(&self.around().home)) {
+            (Some(rest), _) if rest != Path::new("") && self.around().workspace != self.around().home => rest.into(),
             (_, Some(rest)) => Path::new("~").join(rest),
             _ => path.into(),
         };

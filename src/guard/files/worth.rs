@@ -84,7 +84,7 @@ impl Disk<'_> {
         // `~/build` is no project's output, and neither is all that `find / -name build` finds.
         let has_parent = names.iter().take(index).any(|name| !matches!(name.to_str(), Some("/" | "~" | UNKNOWN_NAME)));
         let starts_at_top = match &root {
-            Some(_) => root == self.around.home && root != self.around.workspace,
+            Some(_) => root == self.around().home && root != self.around().workspace,
             None => names.starts_with("~") || names.has_root(),
         };
         if (starts_at_top && !has_parent) || names.iter().take(index).any(|name| NAMES.kept_folders.has(name)) {
@@ -103,7 +103,7 @@ impl Disk<'_> {
         if self.anchors().filter(|anchor| anchor.starts_with(&temporary)).any(is_anchored) {
             return false;
         }
-        if !self.around.may_look {
+        if !self.may_look() {
             return true;
         }
         let is_in_project =

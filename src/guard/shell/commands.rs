@@ -19,7 +19,9 @@ impl Walker {
         if program.contains(UNKNOWN) && !self.is_guessing {
             self.steps.push(Step::Hidden);
         }
-        let site = self.charged_site()?;
+        let mut site = self.charged_site()?;
+        site.database = self.chosen_database();
+        self.charge(&site.database)?;
         let mut run = Run { program, arguments: arguments.into(), input: input.map(String::from), site };
         if name.starts_with("/etc/init.d/") {
             let service = std::mem::replace(&mut run.program, "service".into());

@@ -59,6 +59,7 @@ pub fn kind(program: &str) -> Kind {
         "strace" | "ltrace" => wrapper("-o -e -p -s -u", 0),
         "runuser" => wrapper("-u -g -G -s -c --user --group --shell --command", 0),
         "sshpass" => wrapper("-p -f -d -P", 0),
+        "wsl" | "wsl.exe" => wrapper("-d -u --distribution --user --cd", 0),
         "exec" => wrapper("-a", 0),
         "timeout" => wrapper("-s -k --signal --kill-after", 1),
         "flock" => wrapper("-w -E -c --timeout --command", 1),
@@ -67,6 +68,7 @@ pub fn kind(program: &str) -> Kind {
             wrapper("--user", 0)
         }
         "eval" | "trap" => Kind::Joiner { valued: "", operands: 0 },
+        "cmd" | "cmd.exe" => Kind::Joiner { valued: "", operands: 1 },
         "watch" => Kind::Joiner { valued: "-n --interval", operands: 0 },
         "parallel" => Kind::Joiner { valued: "-j -n -N -I -S --jobs", operands: 0 },
         "pdsh" | "pssh" | "clush" => Kind::Joiner { valued: "-w -x -l -h -H -g -t", operands: 0 },
@@ -80,13 +82,15 @@ pub fn kind(program: &str) -> Kind {
         "node" | "bun" | "tsx" | "ts-node" | "perl" | "ruby" | "php" | "osascript" => {
             interpreter(Language::Script, "-e -E -p -r --eval")
         }
-        "mongosh" | "mongo" | "pwsh" | "powershell" => interpreter(Language::Script, "-c -e --eval -Command"),
+        "mongosh" | "mongo" | "pwsh" | "powershell" | "powershell.exe" => {
+            interpreter(Language::Script, "-c -e --eval -Command")
+        }
         "deno" => interpreter(Language::Script, ""),
         "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "hive" | "trino" => {
             interpreter(Language::Sql, "-c -e --command --execute")
         }
         "clickhouse-client" | "clickhouse" | "sqlcmd" | "snowsql" => interpreter(Language::Sql, "-q -Q --query"),
-        "sqlite" | "duckdb" | "bq" | "sqlplus" => interpreter(Language::Sql, ""),
+        "sqlite" | "duckdb" | "bq" | "sqlplus" | "cypher-shell" => interpreter(Language::Sql, ""),
         "redis-cli" | "valkey-cli" => interpreter(Language::Redis, "--eval"),
         "awk" | "gawk" | "mawk" => Kind::Awk,
         _ => Kind::Other,

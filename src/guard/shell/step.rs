@@ -47,11 +47,13 @@ pub struct Site {
     pub fallback_folder: Option<String>,
     /// On another machine or in a container.
     pub is_remote: bool,
+    /// The database that the script's variables choose, as a URL or an environment's name.
+    pub database: String,
 }
 
 impl Site {
     pub fn remote() -> Self {
-        Self { folder: UNKNOWN.into(), fallback_folder: None, is_remote: true }
+        Self { folder: UNKNOWN.into(), is_remote: true, ..Self::default() }
     }
 
     pub fn join(&self, path: &str) -> String {

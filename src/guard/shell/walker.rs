@@ -88,6 +88,15 @@ impl Walker {
         }]
     }
 
+    /// `NODE_ENV` and its like do not count: their tools often read the real database from `.env` all the same.
+    pub fn chosen_database(&self) -> String {
+        let values = ["DATABASE_URL", "RAILS_ENV", "MIX_ENV"].into_iter().find_map(|name| self.variables.get(name));
+        match values.map(Vec::as_slice) {
+            Some([value]) => value.clone(),
+            _ => String::new(),
+        }
+    }
+
     pub fn has_several_values(&self, name: &str) -> bool {
         self.variables.get(name).is_some_and(|values| values.len() > 1)
     }

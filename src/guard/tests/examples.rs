@@ -9,6 +9,7 @@ fn every_rule_meets_its_examples() {
     let place = Place::new();
     place.write("MEMORY.md", &long_text());
     place.write(".env", &long_text());
+    place.write("论文.docx", &long_text());
     let rules_met = |example: &str| {
         let risks = match example.split(' ').collect::<Vec<_>>()[..] {
             ["tool", name] => place.call(name, json!(null), &[]),

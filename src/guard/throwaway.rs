@@ -1,0 +1,100 @@
+//! Tells containers, databases and servers that exist only for tests or development, by their names.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::files::NAMES;
+use super::shell::Run;
+use super::shell::arguments::{is_in, is_option, operands, values_of};
+
+fn has_throwaway_word(name: &str) -> bool {
+    name.split(['-', '_', '.']).any(|word| NAMES.throwaway_words.has(word.as_ref()))
+}
+
+fn are_all_throwaway(names: &[&str]) -> bool {
+    !names.is_empty() && names.iter().all(|name| has_throwaway_word(name))
+}
+
+pub fn names_containers(run: &Run) -> bool {
+    if is_compose(run) {
+        return names_compose_project(run);
+    }
+    let operands = operands(&run.arguments);
+    are_all_throwaway(operands.get(1..).unwrap_or_default())
+}
+
+fn is_compose(run: &Run) -> bool {
+    run.program.ends_with("compose") || run.arguments.iter().any(|word| word == "compose")
+}
+
+pub fn names_compose_project(run: &Run) -> bool {
+    let mut names: Vec<_> = values_of(&run.arguments, "-p --project-name").collect();
+    if names.is_empty() {
+        for file in values_of(&run.arguments, "-f --file") {
+            names.push(file.rsplit('/').next().unwrap_or_default());
+        }
+    }
+    is_compose(run) && are_all_throwaway(&names)
+}
+
+/// Takes a name or a URL. A database that is called just `test` is some servers' default, and often holds real data.
+fn is_test_database(database: &str) -> bool {
+    let address = database.split('?').next().unwrap_or_default();
+    let name = address.rsplit('/').next().unwrap_or_default();
+    name.rsplit_once(['_', '-']).is_some_and(|(_, last)| has_throwaway_word(last))
+}
+
+/// Whether a client such as `psql` or `dropdb` is pointed at a test database.
+pub fn names_database(run: &Run) -> bool {
+    if !is_in("psql pgcli dropdb pg_restore mysql mariadb mycli", &run.program) {
+        return false;
+    }
+    // In `-uadmin` the `d` is no option, so only options that stand alone count.
+    let mut before = "";
+    let mut first_operand = None;
+    for word in &run.arguments {
+        if is_in("-d -D --dbname --database", before) {
+            return is_test_database(word);
+        }
+        if let Some(name) = word.strip_prefix("--dbname=").or(word.strip_prefix("--database=")) {
+            return is_test_database(name);
+        }
+        let is_value = is_option(before) && !is_in("--if-exists --force", before) && !before.starts_with("-p");
+        if !is_option(word) && !is_value {
+            first_operand.get_or_insert(word);
+        }
+        before = word;
+    }
+    first_operand.is_some_and(|name| is_test_database(name))
+}
+
+pub fn is_current_database(run: &Run) -> bool {
+    let database = &run.site.database;
+    let is_linked = run.arguments.iter().any(|word| word == "--linked" || word.contains("://"));
+    !run.site.is_remote && !is_linked && (database == "test" || is_test_database(database))
+}
+
+/// Whether the SQL can reach no database but the one that its client opened.
+pub fn stays_in_database(sql: &str) -> bool {
+    let names_another = |word: &str| is_in("use database schema user role owned tablespace", &word.to_lowercase());
+    !sql.contains(['.', '\\']) && !sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(names_another)
+}
+
+/// Takes one statement in lower case.
+pub fn drops_test_database(statement: &str) -> bool {
+    match statement.split_whitespace().collect::<Vec<_>>()[..] {
+        ["drop", "database", name] | ["drop", "database", "if", "exists", name] => {
+            is_test_database(name.trim_matches(['"', '`']))
+        }
+        _ => false,
+    }
+}
+
+/// Whether all the URLs in some code are those of a development server.
+pub fn calls_only_local_server(code: &str) -> bool {
+    static LOCAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"://(localhost|127\.0\.0\.1):[3-8][0-9]{3}(?-u:\b)").expect("the tests use it"));
+    let local = LOCAL.find_iter(code).count();
+    local > 0 && local == code.matches("://").count()
+}
