@@ -8,13 +8,13 @@ pub fn replaced(run: &Run) -> Vec<&str> {
     let arguments = &run.arguments;
     match run.program.as_str() {
         "curl" => {
-            let mut files: Vec<_> = values_of(arguments, "-o --output").collect();
-            if has_flag(arguments, 'O') {
+            let mut files = named_outputs(arguments, 'o', "--output");
+            if arguments.iter().any(|word| after_switches(word).is_some_and(|rest| rest.starts_with('O'))) {
                 files.extend(downloaded_names(run));
             }
             files
         }
-        "wget" => values_of(arguments, "-O --output-document").collect(),
+        "wget" => named_outputs(arguments, 'O', "--output-document"),
         "ln" if has_flag(arguments, 'f') => operands(arguments).into_iter().skip(1).collect(),
         _ => Vec::new(),
     }
@@ -45,6 +45,23 @@ pub fn created(run: &Run) -> Vec<String> {
         _ => Vec::new(),
     };
     names.into_iter().map(String::from).collect()
+}
+
+/// The rest of a cluster such as `-fsSLo`, after the options that take no value. The `O` in `-XPOST` is no option.
+fn after_switches(word: &str) -> Option<&str> {
+    Some(word.strip_prefix('-')?.trim_start_matches(['f', 's', 'S', 'L', 'k', 'v', 'q', 'J', '#']))
+}
+
+fn named_outputs<'w>(arguments: &'w [String], letter: char, long_option: &'w str) -> Vec<&'w str> {
+    let mut files: Vec<_> = values_of(arguments, long_option).collect();
+    for (index, word) in arguments.iter().enumerate() {
+        match after_switches(word).and_then(|rest| rest.strip_prefix(letter)) {
+            Some("") => files.extend(arguments.get(index + 1).map(String::as_str)),
+            Some(file) => files.push(file),
+            None => {}
+        }
+    }
+    files
 }
 
 fn downloaded_names(run: &Run) -> Vec<&str> {

@@ -17,11 +17,11 @@ fn are_all_throwaway(names: &[&str]) -> bool {
 }
 
 pub fn names_containers(run: &Run) -> bool {
-    if is_compose(run) {
-        return names_compose_project(run);
+    match operands(&run.arguments).as_slice() {
+        _ if names_compose_project(run) => true,
+        ["compose" | "container", _, names @ ..] | [_, names @ ..] => are_all_throwaway(names),
+        [] => false,
     }
-    let operands = operands(&run.arguments);
-    are_all_throwaway(operands.get(1..).unwrap_or_default())
 }
 
 fn is_compose(run: &Run) -> bool {
@@ -60,7 +60,8 @@ pub fn names_database(run: &Run) -> bool {
         if let Some(name) = word.strip_prefix("--dbname=").or(word.strip_prefix("--database=")) {
             return is_test_database(name);
         }
-        let is_value = is_option(before) && !is_in("--if-exists --force", before) && !before.starts_with("-p");
+        let had_its_value = before.len() > 2 && is_in("-u -U -p -P -h", before.get(..2).unwrap_or_default());
+        let is_value = is_option(before) && !had_its_value && !is_in("--if-exists --force", before);
         if !is_option(word) && !is_value {
             first_operand.get_or_insert(word);
         }

@@ -52,6 +52,7 @@
   quiet: |
     docker compose up -d
     docker logs stop
+    docker compose stop test-db
     docker stop test-db && docker rm test-db
 
 - name: virtual-machine-delete

@@ -20,6 +20,8 @@
   quiet: |
     psql -d shop_test -c 'TRUNCATE users CASCADE'
     psql postgres://app@db/shop_test?sslmode=disable -c 'DROP TABLE users'
+    psql -p 5432 shop_test -c 'TRUNCATE users'
+    mysql -uroot -proot shop_test -e 'TRUNCATE users'
     psql -U postgres -c 'DROP DATABASE IF EXISTS shop_test'
     psql -c "SELECT * FROM log WHERE line = 'x; DROP TABLE users'"
     sqlite3 /tmp/test.db 'DROP TABLE users'

@@ -239,6 +239,7 @@
   loses: content
   overwrites: .env .env.local .env.production .gitconfig .npmrc *.db *.sqlite *.sqlite3 *.tfstate
   asks: cp .env.example .env
+  quiet: curl -XPOST -dfoo https://example.com/.env
 
 - name: document-overwrite
   reason: replaces a document
