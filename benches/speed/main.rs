@@ -9,6 +9,7 @@ mod bench;
 mod client;
 mod commands;
 mod gateway;
+mod guard;
 mod guardian;
 mod hooks;
 mod many_hooks;
@@ -32,6 +33,7 @@ const GROUPS: &[Group] = &[
     ("scale", scale::run),
     ("gateway", gateway::run),
     ("audit", audit::run),
+    ("guard", guard::run),
     ("guardian", guardian::run),
     ("memory", memory::run),
 ];
