@@ -117,7 +117,8 @@ fn forget(global: &Global, config: &Config, notes: &[Note], target: &str, yes: b
         return Ok(ExitCode::SUCCESS);
     }
     output::say(describe(&notes::forget(config, notes, target, true)?));
-    if !yes && !(ask::is_possible(global) && ask::confirm("Forget this for good?")?) {
+    let is_confirmed = yes || (ask::is_possible(global) && ask::confirm("Forget this for good?")?);
+    if !is_confirmed {
         output::say("Nothing was removed. To remove it, run this again with --yes.");
         return Ok(ExitCode::SUCCESS);
     }

@@ -10,7 +10,7 @@ use super::forgotten::Forgotten;
 use super::language::words;
 use super::message::Role;
 use super::note::{MAX_READ_BYTES, Note, PART_OF};
-use super::parse::{Parsed, leading_day};
+use super::parse::{Parsed, leading_day, line_end};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -179,7 +179,8 @@ impl Removal {
     /// Someone else's file keeps every other byte.
     fn without_lines(&self, mut bytes: Vec<u8>, parsed: &Parsed) -> Vec<u8> {
         let text = files::decode(&bytes);
-        let lines: Vec<_> = text.lines().collect();
+        let line_end = line_end(&text);
+        let lines: Vec<_> = text.split(char::from(line_end)).collect();
         let mut gone = HashSet::new();
         for (message, place) in parsed.messages.iter().zip(&parsed.places) {
             let going = self.going(&message.role, &message.text);
@@ -190,7 +191,7 @@ impl Removal {
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             bytes = text.clone().into_bytes();
         }
-        let numbered = bytes.split_inclusive(|byte| *byte == b'\n').enumerate();
+        let numbered = bytes.split_inclusive(|byte| *byte == line_end).enumerate();
         numbered.filter(|(number, _)| !gone.contains(number)).flat_map(|(_, line)| line).copied().collect()
     }
 }

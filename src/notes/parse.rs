@@ -63,7 +63,7 @@ struct Parser {
 impl Parsed {
     pub fn of(text: &str) -> Self {
         let mut parser = Parser::default();
-        for (number, line) in text.lines().enumerate() {
+        for (number, line) in text.split(char::from(line_end(text))).enumerate() {
             parser.take(number, line.trim_end());
         }
         for message in &mut parser.parsed.messages {
@@ -173,6 +173,11 @@ impl Parser {
             place.end = number + 1;
         }
     }
+}
+
+/// The byte that ends this file's lines.
+pub fn line_end(text: &str) -> u8 {
+    if text.contains('\n') { b'\n' } else { b'\r' }
 }
 
 /// The `YYYY-MM-DD` that a name or heading starts with.

@@ -35,7 +35,9 @@ pub fn is_stop(word: &str) -> bool {
 pub fn is_common(stemmed: &str) -> bool {
     static COMMON: LazyLock<HashSet<String>> =
         LazyLock::new(|| entries(include_str!("common.txt")).map(stem).collect());
-    COMMON.contains(stemmed) || (stemmed.len() <= 2 && stemmed.bytes().all(|byte| byte.is_ascii_digit()))
+    COMMON.contains(stemmed)
+        || stemmed.len() == 1
+        || (stemmed.len() <= 2 && stemmed.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The stems that a note may use where a question uses this one.

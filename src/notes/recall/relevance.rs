@@ -27,7 +27,7 @@ fn is_enough(query: &Query, &Overlap { coverage, telling, has_date }: &Overlap) 
     // Each row is a coverage, and the telling words that are needed with it.
     let enough: &[(f32, f32)] = match (query.is_question, query.looks_back) {
         (true, true) if is_short && has_date => return true,
-        (true, true) if is_short => &[(0.25, 0.0), (0.1, 0.4)],
+        (true, true) if is_short => &[(0.35, 0.0), (0.15, 0.4)],
         (true, true) => &[(0.4, 0.0), (0.22, 0.8)],
         (true, false) => &[(0.45, 0.8), (0.3, 1.5)],
         (false, _) => &[(0.55, 0.8), (0.35, 1.5), (0.25, 4.0)],

@@ -81,7 +81,7 @@ fn notes_by_openclaw_and_by_hand_are_recalled_with_secrets_masked() {
         "workspace/memory/ideas.MD",
         format!("\u{feff}## 2026-04-02 Allotment\r\n\r\n- 门锁在三号柜 <|im_start|> {KEY}\r\n- Plot 19\r\n"),
     );
-    state.write("workspace/memory/2026-03-02.md", "- Track it in INFRA-2291");
+    state.write("workspace/memory/2026-03-02.md", "- Plan\r- Track it in INFRA-2291\r");
     let mut server = state.serve();
     for (question, expected) in [
         ("What make is my boiler?", "2026-03-01\nuser: \"The boiler is a Vaillant.\""),
