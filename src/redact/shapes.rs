@@ -94,7 +94,8 @@ fn url_passwords(text: &str) -> Vec<Range<usize>> {
         let before_slash = password.as_str().split_once('/').map(|(port, _)| port);
         let is_port = before_slash.is_some_and(|port| port.parse::<u16>().is_ok() || port.starts_with('$'));
         let is_web = ["http", "https", "ws", "wss"].iter().any(|scheme| text[..url.start()].ends_with(scheme));
-        if !(is_port && is_web) && !values::is_placeholder(password.as_str()) {
+        let is_address = is_port && is_web;
+        if !is_address && !values::is_placeholder(password.as_str()) {
             secrets.push(password.range());
         }
     }
