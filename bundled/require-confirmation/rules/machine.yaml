@@ -76,7 +76,7 @@
     apachectl|apache2ctl|caddy|pg_ctl|rabbitmqctl|gitlab-ctl stop|kill|stop_app
     pg_ctlcluster ... stop
     bt|1pctl stop|uninstall
-    umount -a|-f|-l|--all|--force|--lazy
+    umount -a|--all
     mysqladmin|mariadb-admin ... shutdown
   asks: |
     sudo systemctl stop postgresql
