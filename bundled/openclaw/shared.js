@@ -63,7 +63,7 @@ export const turnOrigins = new Recent("turnOrigins");
 /** The runs that serve asks for are nobody's message. @param {string} sessionKey */
 export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sessionKey);
 
-/** @param {Payload} message @returns {string} */
+/** @param {import("./types.js").Payload} message @returns {string} */
 export function textOf({ content }) {
   return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }

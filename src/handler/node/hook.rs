@@ -40,7 +40,7 @@ impl ScriptHook {
         };
         Self {
             tools: ToolFilter::new(&manifest, settings),
-            idle: Idle::new(settings),
+            idle: Idle::new(module, settings),
             manifest,
             pool: Arc::new(pool.into()),
         }

@@ -20,6 +20,8 @@ pub struct Findings {
     pub only_ours: Vec<Diagnostic>,
 }
 
+const MAX_SOURCE_BYTES: u64 = 8 << 20;
+
 /// Reads a handler and the files that it imports.
 pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
     let mut findings = Findings::default();
@@ -30,6 +32,12 @@ pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
 }
 
 impl Findings {
+    /// The text of the handler and of the files that it imports.
+    pub fn code(&self) -> String {
+        let read = |path: &PathBuf| crate::files::read_text(path, MAX_SOURCE_BYTES).ok().flatten();
+        self.files.iter().filter_map(read).collect::<Vec<_>>().join("\n")
+    }
+
     fn gather(&mut self, program: &Program, export: Option<&str>) -> Result<()> {
         let files = program.files()?;
         self.files = files.iter().map(|file| file.path.clone()).collect();

@@ -7,9 +7,7 @@ use regex::Regex;
 use crate::config::Config;
 use crate::discover::{Activation, Found, Source};
 use crate::event::is_our_own;
-use crate::{files, handler};
-
-const MAX_SOURCE_BYTES: u64 = 8 << 20;
+use crate::handler;
 
 /// Whether the gateway, if there is one, runs the hook on its own events. Stages always run in clawhooks.
 pub fn is_left_to_gateway(found: &Found, config: &Config) -> bool {
@@ -68,11 +66,6 @@ pub fn losses_in_gateway(found: &Found) -> Vec<&'static str> {
     losses
 }
 
-/// The text of the handler and of the files that it imports.
 fn code_of(found: &Found) -> String {
-    let Some(module) = found.module() else { return String::new() };
-    let paths = handler::node::inspect(module, found.manifest.export.as_deref()).files;
-    let texts: Vec<_> =
-        paths.iter().filter_map(|path| files::read_text(path, MAX_SOURCE_BYTES).ok().flatten()).collect();
-    texts.join("\n")
+    found.module().map(|module| handler::node::inspect(module, None).code()).unwrap_or_default()
 }
