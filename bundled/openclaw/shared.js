@@ -1,6 +1,8 @@
 /** Our own deadlines end each call, so the gateway's shorter defaults are lifted. */
 export const PATIENT = { timeoutMs: 600_000 };
 
+/** @import { Payload } from "./types.js" */
+
 /**
  * One value for the whole gateway. OpenClaw loads our modules more than once: for each plugin
  * reload, and for the shims.
@@ -46,7 +48,7 @@ export class Recent {
 
 /**
  * The fields that every stage event has.
- * @param {import("./types.js").Payload} ctx
+ * @param {Payload} ctx
  */
 export function origin(ctx) {
   const { agentId, sessionId, workspaceDir, trigger, runId, inputProvenance, requester } = ctx;
@@ -56,14 +58,14 @@ export function origin(ctx) {
 
 /**
  * The origin of each session's latest turn, for the events that do not carry it.
- * @type {Recent<import("./types.js").Payload>}
+ * @type {Recent<Payload>}
  */
 export const turnOrigins = new Recent("turnOrigins");
 
 /** The runs that serve asks for are nobody's message. @param {string} sessionKey */
 export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sessionKey);
 
-/** @param {import("./types.js").Payload} message @returns {string} */
+/** @param {Payload} message @returns {string} */
 export function textOf({ content }) {
   return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }

@@ -147,7 +147,7 @@ pub fn list(installation: &Installation) -> Listing {
 
 /// The native hooks that an operator picks from.
 pub fn bundled() -> Vec<Manifest> {
-    builtin::ALL.into_iter().map(|builtin| builtin.manifest()).collect()
+    builtin::ALL.iter().map(|builtin| builtin.manifest()).collect()
 }
 
 /// The names of those that suit most operators.
