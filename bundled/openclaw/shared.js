@@ -1,7 +1,7 @@
+/** @import { Payload } from "./types.js" */
+
 /** Our own deadlines end each call, so the gateway's shorter defaults are lifted. */
 export const PATIENT = { timeoutMs: 600_000 };
-
-/** @import { Payload } from "./types.js" */
 
 /**
  * One value for the whole gateway. OpenClaw loads our modules more than once: for each plugin
