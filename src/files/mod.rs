@@ -15,4 +15,5 @@ pub use read::{decode, garbled, holds, is_absent, read_bytes, read_opened, read_
 pub(crate) use sessions::MemoryFiles;
 pub use sessions::SessionFiles;
 pub use stamp::Stamp;
+pub(crate) use write::write_unsynced;
 pub use write::{create_dir, lock_dir, remove, rewrite, write_private};

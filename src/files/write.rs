@@ -35,6 +35,16 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
     write(&real_path(path), bytes, true)
 }
 
+/// Like [`write_private`], without waiting for the disk, so a power cut may damage the file. The caller
+/// holds the folder's lock.
+pub(crate) fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
+    let temporary = path.with_added_extension("new");
+    let mut file =
+        platform::private_options().write(true).create(true).truncate(true).open(&temporary).in_file(path)?;
+    file.write_all(bytes).in_file(path)?;
+    Ok(fs_err::rename(temporary, path)?)
+}
+
 fn write(path: &Path, bytes: &[u8], keep_mode: bool) -> Result<()> {
     deadline::check().in_file(path)?;
     let dir = path.parent().unwrap_or(Path::new("."));

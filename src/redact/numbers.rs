@@ -8,6 +8,10 @@ use regex::Regex;
 use super::pattern::compile;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    // Compiling the patterns is much of what a short-lived process does.
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return Vec::new();
+    }
     let mut secrets = labelled_codes(text);
     secrets.extend(checked_numbers(text));
     secrets

@@ -11,8 +11,13 @@ use super::pattern::compile;
 const SHORTEST_PHRASE: usize = 12;
 /// Spaces, commas, quotes and the numbers of a list.
 const GAP: &str = r"(?:[\s,.)\d\x22'-]|(?u:[，、\u{3000}]))+";
+/// Twelve words of three bytes, and the gaps between them.
+const SHORTEST_PHRASE_BYTES: usize = 12 * 3 + 11;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    if text.len() < SHORTEST_PHRASE_BYTES {
+        return Vec::new();
+    }
     let mut secrets = listed_words(text);
     secrets.extend(labelled(text));
     secrets

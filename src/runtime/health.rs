@@ -170,6 +170,7 @@ impl Recorder {
         for (name, later) in counts {
             health.hooks.entry(name).or_default().add(later);
         }
-        health.save(&path)
+        // A coding host waits for this on every tool call, and these are only counts.
+        files::write_unsynced(&path, health.to_json()?.as_bytes())
     }
 }
