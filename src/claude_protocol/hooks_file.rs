@@ -143,7 +143,7 @@ impl HooksFile {
             HookEvent::SessionEnd => &["clear", "other"],
             HookEvent::PreCompact | HookEvent::PostCompact => &["auto"],
             HookEvent::UserPromptSubmit | HookEvent::Stop => return,
-            _ => return self.note_error(Matcher::new(written)),
+            _ => return self.check_tool_matcher(written),
         };
         match Matcher::new(written) {
             Ok(matcher) if !subjects.iter().any(|subject| matcher.matches(subject)) => self.note(
@@ -151,6 +151,16 @@ impl HooksFile {
                 &format!("there the event is one of: {}", subjects.join(", ")),
             ),
             checked => self.note_error(checked),
+        }
+    }
+
+    /// Letter case counts, as in Claude Code, so `bash` guards nothing.
+    fn check_tool_matcher(&mut self, written: &str) {
+        match (Matcher::new(written), Matcher::in_any_case(written)) {
+            (Ok(exact), Ok(loose)) if loose.matches("Bash") && !exact.matches("Bash") => {
+                self.note(format!("the matcher {} misses shell commands", text::quoted(written)), "write `Bash`");
+            }
+            (checked, _) => self.note_error(checked),
         }
     }
 

@@ -150,10 +150,11 @@ fn check_names_all_that_is_not_honoured() {
         "Notification": group("", "true"),
         "SessionStart": group("resume", "${CLAUDE_PLUGIN_ROOT}/gone.sh"),
         "Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}, {"command": "true", "once": true}]}],
+        "PreToolUse": group("bash", "true"),
         "PostToolUse": group("(?!Read)", "true"),
     }));
     let problems = state.json(&["check"])["problems"].to_string();
-    for named in ["`Notification`", "resume", "gone.sh", "`prompt`", "`once`", "(?!Read)"] {
+    for named in ["`Notification`", "resume", "gone.sh", "`prompt`", "`once`", "(?!Read)", "`Bash`"] {
         assert!(problems.contains(named), "{named}: {problems}");
     }
 }

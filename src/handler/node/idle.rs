@@ -60,7 +60,12 @@ impl Drop for InUse<'_> {
     }
 }
 
-async fn retire_when_idle(pool: Weak<Mutex<Pool>>, usage: Arc<parking_lot::Mutex<Usage>>, limit: Duration, module: Option<PathBuf>) {
+async fn retire_when_idle(
+    pool: Weak<Mutex<Pool>>,
+    usage: Arc<parking_lot::Mutex<Usage>>,
+    limit: Duration,
+    module: Option<PathBuf>,
+) {
     let mut wait = limit;
     loop {
         tokio::time::sleep(wait).await;
