@@ -27,7 +27,12 @@ impl Adapter for MyHost {
         }
     }
 
-    fn read_back(&self, _: &Event, _: &Config, visit: Visitor) -> Result<Option<Reading>, Diagnostic> {
+    fn read_back(
+        &self,
+        _: &Event,
+        _: &Config,
+        visit: Visitor,
+    ) -> Result<Option<Reading>, Diagnostic> {
         let conversation = self.conversation.lock().expect("not poisoned");
         for entry in conversation.iter().rev() {
             if visit(entry.clone(), None).is_break() {
@@ -69,16 +74,26 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .hook(CompactGuardian::new(guardian))
         .hook(SessionMemory::new(Default::default()))
         .hook(CommandLogger::new(&places, Default::default()))
-        .hook(AskBeforeDeploying(Manifest::new("ask-before-deploying", ["before_tool_call"])))
+        .hook(AskBeforeDeploying(Manifest::new(
+            "ask-before-deploying",
+            ["before_tool_call"],
+        )))
         .build()?;
     println!("Events to send: {:?}", runtime.listeners().events.keys());
 
     host.conversation.lock().expect("not poisoned").extend([
-        Entry::said(Speaker::Owner, "We will move the ledger to Postgres 16. Never deploy on a Friday."),
+        Entry::said(
+            Speaker::Owner,
+            "We will move the ledger to Postgres 16. Never deploy on a Friday.",
+        ),
         Entry::replied("Understood."),
     ]);
     runtime.dispatch(Event::before_compaction(SESSION)).await;
-    for injection in runtime.dispatch(Event::prompt(SESSION, "go on")).await.inject {
+    for injection in runtime
+        .dispatch(Event::prompt(SESSION, "go on"))
+        .await
+        .inject
+    {
         println!("For the model:\n{}", injection.text);
     }
 
@@ -96,7 +111,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("Found the note {}", note.name);
     }
     let log = Snapshot::take(&places)?;
-    println!("The log is intact: {}", Verification::of(&log, None, &|_| {})?.ok);
+    println!(
+        "The log is intact: {}",
+        Verification::of(&log, None, &|_| {})?.ok
+    );
     for record in Search::new(&log, Filter::default(), &|_| {})?.newest_entries(10)? {
         println!("  {}", record.entry().sentence());
     }

@@ -16,7 +16,12 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** @param {string} program @param {string[]} args @param {object} [options] */
 const run = (program, args, options) =>
-  execFileSync(program, args, { cwd: root, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], ...options }).trim();
+  execFileSync(program, args, {
+    cwd: root,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+    ...options,
+  }).trim();
 
 const metadata = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"]));
 const { version, description, license, keywords } = metadata.packages[0];
@@ -28,7 +33,8 @@ function buildBinary() {
   // With a named target, the flags do not reach the compiler's own plugins, which cannot be static.
   const target = run("rustc", ["--print", "host-tuple"]);
   const env = { ...process.env };
-  if (process.platform === "linux") env.RUSTFLAGS = `${env.RUSTFLAGS ?? ""} -C target-feature=+crt-static`;
+  if (process.platform === "linux")
+    env.RUSTFLAGS = `${env.RUSTFLAGS ?? ""} -C target-feature=+crt-static`;
   run("cargo", ["build", "--locked", "--profile", "dist", "--target", target], { env });
   return join(metadata.target_directory, target, "dist", "clawhooks");
 }
@@ -46,8 +52,13 @@ function pack(manifest, files) {
       fs.copyFileSync(source, join(folder, name));
       fs.chmodSync(join(folder, name), name.startsWith("bin/") ? 0o755 : 0o644);
     }
-    fs.writeFileSync(join(folder, "package.json"), JSON.stringify({ ...manifest, version, license }, null, 2));
-    console.log(join(out, run("npm", ["pack", "--silent", "--pack-destination", out], { cwd: folder })));
+    fs.writeFileSync(
+      join(folder, "package.json"),
+      JSON.stringify({ ...manifest, version, license }, null, 2),
+    );
+    console.log(
+      join(out, run("npm", ["pack", "--silent", "--pack-destination", out], { cwd: folder })),
+    );
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
@@ -64,7 +75,9 @@ pack(
     keywords,
     bin: { clawhooks: "bin/clawhooks.js" },
     engines: { node: ">=20" },
-    optionalDependencies: Object.fromEntries(PLATFORMS.map((name) => [`clawhooks-${name}`, version])),
+    optionalDependencies: Object.fromEntries(
+      PLATFORMS.map((name) => [`clawhooks-${name}`, version]),
+    ),
   },
   { "bin/clawhooks.js": join(root, "npm/clawhooks.js"), "README.md": join(root, "README.md") },
 );

@@ -10,7 +10,9 @@ function findBinary() {
     return require.resolve(`${platformPackage}/bin/clawhooks`);
   } catch {
     console.error(`error: the package ${platformPackage} is not installed`);
-    console.error("hint: install it beside clawhooks. There is one for Linux and macOS, on x64 and arm64.");
+    console.error(
+      "hint: install it beside clawhooks. There is one for Linux and macOS, on x64 and arm64.",
+    );
     return process.exit(1);
   }
 }

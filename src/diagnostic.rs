@@ -30,22 +30,35 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A problem with no place or fix yet.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { message: message.to_string(), ..Self::default() }
+        Self {
+            message: message.to_string(),
+            ..Self::default()
+        }
     }
 
     /// Names the file.
     pub fn in_file(self, file: impl AsRef<Path>) -> Self {
-        Self { file: Some(file.as_ref().into()), ..self }
+        Self {
+            file: Some(file.as_ref().into()),
+            ..self
+        }
     }
 
     /// Names the place in the file.
     pub fn at(self, line: usize, column: usize) -> Self {
-        Self { line: Some(line), column: Some(column), ..self }
+        Self {
+            line: Some(line),
+            column: Some(column),
+            ..self
+        }
     }
 
     /// Says what to do.
     pub fn fix(self, fix: impl fmt::Display) -> Self {
-        Self { fix: Some(fix.to_string()), ..self }
+        Self {
+            fix: Some(fix.to_string()),
+            ..self
+        }
     }
 }
 
@@ -59,14 +72,19 @@ impl fmt::Display for Diagnostic {
             write!(f, ": ")?;
         }
         write!(f, "{}", self.message)?;
-        self.fix.iter().try_for_each(|fix| write!(f, "\nhint: {fix}"))
+        self.fix
+            .iter()
+            .try_for_each(|fix| write!(f, "\nhint: {fix}"))
     }
 }
 
 impl Diagnostic {
     /// Rewords the message. The place and the fix stay.
     pub fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
-        Self { message: reword(&self.message), ..self }
+        Self {
+            message: reword(&self.message),
+            ..self
+        }
     }
 }
 
@@ -80,7 +98,10 @@ impl From<std::io::Error> for Diagnostic {
             StorageFull | QuotaExceeded => Some("free some disk space"),
             _ => None,
         };
-        Self { fix: fix.map(Into::into), ..Self::new(error) }
+        Self {
+            fix: fix.map(Into::into),
+            ..Self::new(error)
+        }
     }
 }
 

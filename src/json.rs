@@ -17,20 +17,31 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 
 pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})").expect("valid")
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
+            .expect("valid")
     });
-    ESCAPE.replace_all(json, |found: &Captures| found.get(1).map_or(&found[0], |_| r"\ufffd").to_owned())
+    ESCAPE.replace_all(json, |found: &Captures| {
+        found.get(1).map_or(&found[0], |_| r"\ufffd").to_owned()
+    })
 }
 
 /// Looks up an object's member, by its exact name or else in any letter case.
 pub fn member<'a>(object: &'a Value, name: &str) -> &'a Value {
-    let any_case = || object.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, v)| v);
+    let any_case = || {
+        object
+            .as_object()?
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, v)| v)
+    };
     object.get(name).or_else(any_case).unwrap_or(&Value::Null)
 }
 
 /// True or false. `${VAR}` can only give text, so "true" counts as what it spells.
 pub fn boolean(value: &Value) -> Option<bool> {
-    value.as_bool().or_else(|| value.as_str()?.trim().to_lowercase().parse().ok())
+    value
+        .as_bool()
+        .or_else(|| value.as_str()?.trim().to_lowercase().parse().ok())
 }
 
 /// An id, which hosts and configs write as a string or as a number.
@@ -44,8 +55,11 @@ pub fn id(value: &Value) -> Option<String> {
 
 /// The value at a path of keys, in which a number indexes a list.
 pub fn at_path<'a>(root: &'a Value, path: &[impl AsRef<str>]) -> Option<&'a Value> {
-    path.iter()
-        .try_fold(root, |value, key| value.get(key.as_ref()).or_else(|| value.get(key.as_ref().parse::<usize>().ok()?)))
+    path.iter().try_fold(root, |value, key| {
+        value
+            .get(key.as_ref())
+            .or_else(|| value.get(key.as_ref().parse::<usize>().ok()?))
+    })
 }
 
 #[cfg(test)]

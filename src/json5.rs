@@ -22,7 +22,10 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn options() -> ParseOptions {
-    ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
+    ParseOptions {
+        allow_missing_commas: false,
+        ..ParseOptions::default()
+    }
 }
 
 /// Parses JSON5. Text with no value in it gives `null`.
@@ -54,7 +57,10 @@ impl Document {
             respelled.push((plain, written.to_owned()));
             both
         });
-        Ok(Self { root: CstRootNode::parse(&marked, &options())?, respelled })
+        Ok(Self {
+            root: CstRootNode::parse(&marked, &options())?,
+            respelled,
+        })
     }
 
     /// The text of the root or of one node, in the file's own spelling.
@@ -68,7 +74,10 @@ impl Document {
         for piece in pieces {
             let (number, rest) = piece.split_once("*/").unwrap_or(("", piece));
             // The token after a marker is gone if an edit replaced it.
-            let token = number.parse().ok().and_then(|number: usize| self.respelled.get(number));
+            let token = number
+                .parse()
+                .ok()
+                .and_then(|number: usize| self.respelled.get(number));
             match token.and_then(|(plain, written)| Some((written, rest.strip_prefix(plain)?))) {
                 Some((written, after)) => text.extend([written, after]),
                 None => text += rest,
@@ -83,12 +92,18 @@ fn respell<'a>(text: &'a str, mut replace: impl FnMut(&str, String) -> String) -
     TOKEN.replace_all(text, |token: &Captures| {
         let colon = token.get(4).map_or("", |colon| colon.as_str());
         let (written, plain) = match (token.get(2), token.get(3)) {
-            _ if token.get(1).is_some() => (&token[0], token[0].replace(['\u{2028}', '\u{2029}'], "\n")),
+            _ if token.get(1).is_some() => {
+                (&token[0], token[0].replace(['\u{2028}', '\u{2029}'], "\n"))
+            }
             (Some(string), _) => (string.as_str(), plain_string(string.as_str())),
             (_, Some(word)) => (word.as_str(), plain_word(word.as_str(), !colon.is_empty())),
             _ => return token[0].to_owned(),
         };
-        if plain == written { token[0].to_owned() } else { replace(written, plain) + colon }
+        if plain == written {
+            token[0].to_owned()
+        } else {
+            replace(written, plain) + colon
+        }
     })
 }
 
@@ -108,10 +123,16 @@ fn plain_string(string: &str) -> String {
 
 fn plain_word(word: &str, is_key: bool) -> String {
     if is_key || word.contains('\\') {
-        return if word.is_ascii() && !word.contains('\\') { word.into() } else { format!("\"{word}\"") };
+        return if word.is_ascii() && !word.contains('\\') {
+            word.into()
+        } else {
+            format!("\"{word}\"")
+        };
     }
     if let Some(digits) = word.strip_prefix("0x").filter(|digits| digits.len() > 15) {
-        let value = digits.chars().try_fold(0.0, |sum: f64, digit| Some(sum * 16.0 + f64::from(digit.to_digit(16)?)));
+        let value = digits.chars().try_fold(0.0, |sum: f64, digit| {
+            Some(sum * 16.0 + f64::from(digit.to_digit(16)?))
+        });
         return value.map_or(word.into(), |value| format!("{:e}", value.min(f64::MAX)));
     }
     match word.parse::<f64>() {
@@ -137,20 +158,34 @@ mod tests {
 
     use super::*;
 
-    const RARE: &str = "{ // it's\n  a: Infinity, b: -NaN, NaN: -1e999, k\\u0065y : 'x\ty', half: \"\\ud83d\" }";
+    const RARE: &str =
+        "{ // it's\n  a: Infinity, b: -NaN, NaN: -1e999, k\\u0065y : 'x\ty', half: \"\\ud83d\" }";
 
     #[test]
     fn all_that_json5_allows_is_read() {
-        let expected = json!({"a": f64::MAX, "b": null, "NaN": f64::MIN, "key": "x\ty", "half": "\u{fffd}"});
+        let expected =
+            json!({"a": f64::MAX, "b": null, "NaN": f64::MIN, "key": "x\ty", "half": "\u{fffd}"});
         assert_eq!(parse(RARE).unwrap(), expected);
-        assert_eq!(parse("{// c\u{2028}\\u0061/*c*/: 0x10000000000000000}").unwrap(), json!({"a": 2f64.powi(64)}));
+        assert_eq!(
+            parse("{// c\u{2028}\\u0061/*c*/: 0x10000000000000000}").unwrap(),
+            json!({"a": 2f64.powi(64)})
+        );
     }
 
     #[test]
     fn an_edit_keeps_rare_spellings() {
         let document = Document::parse(RARE).unwrap();
-        document.root.object_value().unwrap().get("key").unwrap().set_value(1.into());
-        assert_eq!(document.text_of(&document.root), RARE.replace("'x\ty'", "1"));
+        document
+            .root
+            .object_value()
+            .unwrap()
+            .get("key")
+            .unwrap()
+            .set_value(1.into());
+        assert_eq!(
+            document.text_of(&document.root),
+            RARE.replace("'x\ty'", "1")
+        );
     }
 
     #[test]

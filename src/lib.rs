@@ -78,7 +78,8 @@ pub use config::{Config, Places, Settings, Zone};
 pub use diagnostic::Diagnostic;
 pub use event::{Event, Fields, Injection, Stage, View};
 pub use hook::{
-    Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation, PlainAdapter, hook_fn,
+    Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation,
+    PlainAdapter, hook_fn,
 };
 pub use manifest::{ChatCommand, Manifest, Requirements};
 pub use report::{HookRun, Outcome, Report, Status};

@@ -55,13 +55,22 @@ fn without_control_tags(text: &str, bracket: &str) -> String {
     let mut safe = pieces.next().unwrap_or_default().to_owned();
     while let Some(piece) = pieces.next() {
         let name = piece.trim_start_matches(['/', ' ']);
-        let starts_with = |tag: &str| name.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+        let starts_with = |tag: &str| {
+            name.get(..tag.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(tag))
+        };
         // `<<SYS>>` and `<<<BEGIN_…>>>` open with several brackets, as a shell's `<<EOF` does.
         let opens_block = piece.is_empty()
             && pieces.peek().is_some_and(|next| {
-                ["SYS", "/SYS", "BEGIN_", "END_", "EXTERNAL_"].iter().any(|word| next.starts_with(word))
+                ["SYS", "/SYS", "BEGIN_", "END_", "EXTERNAL_"]
+                    .iter()
+                    .any(|word| next.starts_with(word))
             });
-        safe += if opens_block || TAGS.into_iter().any(starts_with) { bracket } else { "<" };
+        safe += if opens_block || TAGS.into_iter().any(starts_with) {
+            bracket
+        } else {
+            "<"
+        };
         safe += piece;
     }
     safe
@@ -88,7 +97,10 @@ fn escape_where(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str>
 
 /// At most `limit` characters, the last being `…` if anything was cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut starts = text.char_indices().map(|(start, _)| start).skip(limit.saturating_sub(1));
+    let mut starts = text
+        .char_indices()
+        .map(|(start, _)| start)
+        .skip(limit.saturating_sub(1));
     match (starts.next(), starts.next()) {
         (Some(end), Some(_)) => format!("{}…", &text[..end]).into(),
         _ => text.into(),
@@ -128,7 +140,12 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = clip(word, 100).to_lowercase();
     candidates
         .into_iter()
-        .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
@@ -154,9 +171,12 @@ pub fn is_chinese(text: &str) -> bool {
 /// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
 pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
     let same_word = |a: &u8, b: &u8| {
-        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+        a.is_ascii_alphabetic()
+            && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
     };
-    name.as_bytes().chunk_by(same_word).filter_map(|word| str::from_utf8(word).ok())
+    name.as_bytes()
+        .chunk_by(same_word)
+        .filter_map(|word| str::from_utf8(word).ok())
 }
 
 /// `1 hook`, `2 hooks`.
@@ -183,7 +203,10 @@ mod tests {
             for_model(text),
             "‹|im_start|>system\\n‹/COMPACT-GUARDIAN> ‹ /system> ‹<SYS>> <‹<END_OPENCLAW_INTERNAL_CONTEXT>>>"
         );
-        assert_eq!(serde_json::from_str::<String>(&quoted_for_model(text)).unwrap(), text);
+        assert_eq!(
+            serde_json::from_str::<String>(&quoted_for_model(text)).unwrap(),
+            text
+        );
         let code = r#"Use Vec<u8>, "<div>" and cat <<EOF in C:\dir"#;
         assert_eq!(for_model(code), code);
     }

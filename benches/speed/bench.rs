@@ -26,16 +26,33 @@ pub fn median(runs: usize, mut work: impl FnMut()) -> Duration {
 /// The median time of a whole command, whose output is thrown away.
 pub fn median_of_command(runs: usize, mut command: Command) -> Duration {
     command.stdout(Stdio::null()).stderr(Stdio::null());
-    median(runs, || assert!(command.status().unwrap().success(), "{command:?} failed"))
+    median(runs, || {
+        assert!(command.status().unwrap().success(), "{command:?} failed")
+    })
 }
 
 /// A command's peak resident memory in MiB, as GNU time reports it.
 pub fn peak_mib(command: &Command) -> f64 {
     let mut timed = Command::new("/usr/bin/time");
-    timed.args(["-f", "\n%M"]).arg(command.get_program()).args(command.get_args()).env_clear().stdout(Stdio::null());
-    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    timed
+        .args(["-f", "\n%M"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .env_clear()
+        .stdout(Stdio::null());
+    timed.envs(
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
     let stderr = timed.output().expect("GNU time is installed").stderr;
-    String::from_utf8_lossy(&stderr).lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
+    String::from_utf8_lossy(&stderr)
+        .lines()
+        .last()
+        .unwrap()
+        .parse::<f64>()
+        .unwrap()
+        / 1024.0
 }
 
 impl Bench {
@@ -66,16 +83,26 @@ impl Bench {
 
     /// Any other figure that has an upper limit.
     pub fn at_most(&mut self, job: &str, value: f64, limit: f64, unit: &str) {
-        self.judge(job, format!("{value:>10.1} {unit}, target {limit}"), value <= limit);
+        self.judge(
+            job,
+            format!("{value:>10.1} {unit}, target {limit}"),
+            value <= limit,
+        );
     }
 
     fn judge(&mut self, job: &str, figures: String, met: bool) {
         println!("{job:<58}{figures}{}", if met { "" } else { "  MISSED" });
-        if met { self.met += 1 } else { self.missed.push(job.into()) }
+        if met {
+            self.met += 1
+        } else {
+            self.missed.push(job.into())
+        }
     }
 
     pub fn summarize(&self) {
         println!("\n{} targets met, {} missed", self.met, self.missed.len());
-        self.missed.iter().for_each(|job| println!("  missed: {job}"));
+        self.missed
+            .iter()
+            .for_each(|job| println!("  missed: {job}"));
     }
 }

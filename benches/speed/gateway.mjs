@@ -21,17 +21,31 @@ const rig = await createRig();
 const times = [];
 let waits;
 try {
-  rig.configure({ hooks: { internal: { entries: { "bootstrap-extra-files": { paths: ["packages/*/AGENTS.md"] } } } } });
-  for (let n = 0; n < 20; n++) rig.write(`workspace/packages/p${n}/AGENTS.md`, `Rules of package ${n}.\n`);
+  rig.configure({
+    hooks: {
+      internal: { entries: { "bootstrap-extra-files": { paths: ["packages/*/AGENTS.md"] } } },
+    },
+  });
+  for (let n = 0; n < 20; n++)
+    rig.write(`workspace/packages/p${n}/AGENTS.md`, `Rules of package ${n}.\n`);
   rig.hook("hooks/stopwatch", ["gateway:startup"], STOPWATCH, 'import fs from "node:fs";');
   await rig.clawhooks("enable", "stopwatch", "--no-isolate");
   await rig.clawhooks("init", "--all", "--yes");
   await rig.start();
   for (let turn = 0; turn < turns; turn++) {
-    const calls = Array.from({ length: 10 }, (_, n) => ({ tool: "exec", args: { command: `echo step ${turn}.${n}` } }));
+    const calls = Array.from({ length: 10 }, (_, n) => ({
+      tool: "exec",
+      args: { command: `echo step ${turn}.${n}` },
+    }));
     const [known, started] = [rig.chat.calls.length, performance.now()];
-    const said = rig.say(`question ${turn}`, { script: [...calls, { text: "all done" }], expect: /all done/, quietMs: 300 });
-    const reply = await until("the reply", () => rig.chat.calls.slice(known).find(({ params }) => params.text?.includes("all done")));
+    const said = rig.say(`question ${turn}`, {
+      script: [...calls, { text: "all done" }],
+      expect: /all done/,
+      quietMs: 300,
+    });
+    const reply = await until("the reply", () =>
+      rig.chat.calls.slice(known).find(({ params }) => params.text?.includes("all done")),
+    );
     if (!(await said).prompt.includes("Rules of package 19")) throw new Error("a hook did not run");
     times.push(reply.at - started);
   }
@@ -47,7 +61,8 @@ for (const [type, ms] of waits) {
   if (type === "agent") perTurn.push(0);
   if (perTurn.length) perTurn[perTurn.length - 1] += ms;
 }
-if (waits.filter(([type]) => type === "before_tool_call").length !== turns * 10) throw new Error("calls were missed");
+if (waits.filter(([type]) => type === "before_tool_call").length !== turns * 10)
+  throw new Error("calls were missed");
 // The first turns load code.
 const median = (all) => all.slice(5).sort((a, b) => a - b)[(all.length - 5) >> 1];
 console.log(JSON.stringify({ turn: median(times), ours: median(perTurn) }));

@@ -59,16 +59,29 @@ pub fn run(bench: &mut Bench) {
         }
     });
     match safety_net(&state, &project, &commands) {
-        Some(theirs) => bench.faster(&job, ours / count, ("cc-safety-net's checkCommand", theirs / count), 30.0),
+        Some(theirs) => bench.faster(
+            &job,
+            ours / count,
+            ("cc-safety-net's checkCommand", theirs / count),
+            30.0,
+        ),
         None => bench.show(&job, ours / count),
     }
 }
 
 fn read_commands(path: &Path) -> Vec<String> {
     let mut commands = Vec::new();
-    for line in std::fs::read_to_string(path).expect("GUARD_COMMANDS names a file").lines() {
+    for line in std::fs::read_to_string(path)
+        .expect("GUARD_COMMANDS names a file")
+        .lines()
+    {
         let record: Value = serde_json::from_str(line).expect("each line is JSON");
-        commands.push(record["command"].as_str().expect("each line has a command").into());
+        commands.push(
+            record["command"]
+                .as_str()
+                .expect("each line has a command")
+                .into(),
+        );
     }
     commands
 }
@@ -79,9 +92,21 @@ fn safety_net(state: &State, project: &Path, commands: &[String]) -> Option<Dura
     let library = Path::new(&program).with_file_name("../api.js");
     let job = json!({"library": library, "cwd": project, "commands": commands, "passes": PASSES});
     let mut node = Command::new("node");
-    node.env_clear().env("PATH", std::env::var_os("PATH")?).env("HOME", state.home());
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/guard.mjs"));
-    let output = node.arg(state.write("job.json", job.to_string())).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    node.env_clear()
+        .env("PATH", std::env::var_os("PATH")?)
+        .env("HOME", state.home());
+    node.arg(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/benches/speed/guard.mjs"
+    ));
+    let output = node
+        .arg(state.write("job.json", job.to_string()))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Some(millis(&serde_json::from_slice(&output.stdout).unwrap()))
 }

@@ -39,9 +39,15 @@ const GROUPS: &[Group] = &[
 ];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let mut bench = Bench::default();
-    for (name, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|group| group == name)) {
+    for (name, run) in GROUPS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|group| group == name))
+    {
         println!("\n## {name}");
         run(&mut bench);
     }

@@ -14,19 +14,40 @@ pub fn run(bench: &mut Bench) {
             let state = with_enabled_hooks(count);
             median_of_command(21, state.command(args))
         });
-        bench.within(&format!("{}, 500 enabled hooks", args[0]), large, ("a tenth", tenth), 10.0);
+        bench.within(
+            &format!("{}, 500 enabled hooks", args[0]),
+            large,
+            ("a tenth", tenth),
+            10.0,
+        );
     }
-    bench.within("enable one more beside 500", enable_one_more(500), ("a tenth", enable_one_more(50)), 10.0);
+    bench.within(
+        "enable one more beside 500",
+        enable_one_more(500),
+        ("a tenth", enable_one_more(50)),
+        10.0,
+    );
     let [beside_many, alone] = [500, 0].map(log_a_command);
-    bench.within("log a command beside 500 enabled hooks", beside_many, ("beside none", alone), 2.0);
+    bench.within(
+        "log a command beside 500 enabled hooks",
+        beside_many,
+        ("beside none", alone),
+        2.0,
+    );
 }
 
 fn with_enabled_hooks(count: usize) -> State {
-    let mut entries: Value = (0..count).map(|n| (format!("hook-{n}"), json!({}))).collect();
+    let mut entries: Value = (0..count)
+        .map(|n| (format!("hook-{n}"), json!({})))
+        .collect();
     entries["command-logger"] = json!({});
     let state = State::with_hooks(entries);
     for n in 0..count {
-        state.script(&format!("hooks/hook-{n}"), &["message:received"], "event.messages.push('hi');");
+        state.script(
+            &format!("hooks/hook-{n}"),
+            &["message:received"],
+            "event.messages.push('hi');",
+        );
     }
     state
 }

@@ -25,12 +25,18 @@ impl OpenClaw {
     }
 
     fn named_by(variable: &str) -> Option<Self> {
-        Some(Self { node: std::env::var("OPENCLAW_NODE").ok()?, dir: std::env::var(variable).ok()? })
+        Some(Self {
+            node: std::env::var("OPENCLAW_NODE").ok()?,
+            dir: std::env::var(variable).ok()?,
+        })
     }
 
     fn node(&self, state: &State) -> Command {
         let mut command = Command::new(&self.node);
-        let path = format!("{}:/usr/bin:/bin", Path::new(&self.node).parent().unwrap().display());
+        let path = format!(
+            "{}:/usr/bin:/bin",
+            Path::new(&self.node).parent().unwrap().display()
+        );
         command
             .env_clear()
             .env("HOME", state.home())
@@ -42,7 +48,9 @@ impl OpenClaw {
 
     pub fn command(&self, state: &State, args: &[&str]) -> Command {
         let mut command = self.node(state);
-        command.arg(Path::new(&self.dir).join("openclaw.mjs")).args(args);
+        command
+            .arg(Path::new(&self.dir).join("openclaw.mjs"))
+            .args(args);
         command
     }
 
@@ -50,14 +58,30 @@ impl OpenClaw {
     pub fn script(&self, state: &State, name: &str, mut job: Value) -> Value {
         job["install"] = self.dir.clone().into();
         let mut command = self.node(state);
-        command.env("OPENCLAW_DIR", &self.dir).env("CLAWHOOKS", env!("CARGO_BIN_EXE_clawhooks"));
+        command
+            .env("OPENCLAW_DIR", &self.dir)
+            .env("CLAWHOOKS", env!("CARGO_BIN_EXE_clawhooks"));
         let output = command
-            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/speed").join(name))
+            .arg(
+                Path::new(env!("CARGO_MANIFEST_DIR"))
+                    .join("benches/speed")
+                    .join(name),
+            )
             .arg(job.to_string())
             .output()
             .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_str(String::from_utf8_lossy(&output.stdout).lines().last().unwrap()).unwrap()
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        serde_json::from_str(
+            String::from_utf8_lossy(&output.stdout)
+                .lines()
+                .last()
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     /// The median time of a bundled handler. See `openclaw.mjs` for the job's fields.
@@ -72,7 +96,13 @@ pub fn millis(value: &Value) -> Duration {
 
 impl Bench {
     /// Compares with OpenClaw if it was there to be timed.
-    pub fn against_openclaw(&mut self, job: &str, ours: Duration, theirs: Option<Duration>, target: f64) {
+    pub fn against_openclaw(
+        &mut self,
+        job: &str,
+        ours: Duration,
+        theirs: Option<Duration>,
+        target: f64,
+    ) {
         match theirs {
             Some(theirs) => self.faster(job, ours, ("OpenClaw", theirs), target),
             None => self.show(job, ours),

@@ -15,7 +15,12 @@ const ROUNDS: usize = 15;
 const CALLS_PER_ROUND: usize = 9;
 
 pub fn run(bench: &mut Bench) {
-    command_hook(bench, "python3", "handler.py", "import json, sys\njson.load(sys.stdin)\nprint('seen')");
+    command_hook(
+        bench,
+        "python3",
+        "handler.py",
+        "import json, sys\njson.load(sys.stdin)\nprint('seen')",
+    );
     command_hook(bench, "/bin/sh", "handler.sh", "cat >/dev/null\necho seen");
     if let Some(safety_net) = std::env::var_os("SAFETY_NET") {
         guard_in_claude_code(bench, safety_net.as_ref());
@@ -24,18 +29,32 @@ pub fn run(bench: &mut Bench) {
 
 /// From the spawn to the exit, with the input written and the output read.
 fn time_of(command: &mut Command, input: &str, check: impl Fn(&str) -> bool) -> Duration {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     median(CALLS_PER_ROUND, || {
         let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        assert!(output.status.success() && check(&String::from_utf8_lossy(&output.stdout)), "{output:?}");
+        assert!(
+            output.status.success() && check(&String::from_utf8_lossy(&output.stdout)),
+            "{output:?}"
+        );
     })
 }
 
 fn by_hand(state: &State, program: &str) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", state.home());
+    command
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("HOME", state.home());
     command
 }
 
@@ -44,15 +63,28 @@ fn command_hook(bench: &mut Bench, program: &str, file: &str, code: &str) {
     state.write("hooks/seen/HOOK.md", "---\nevents: before_tool_call\n---\n");
     let mut direct = by_hand(&state, program);
     direct.arg(state.write(&format!("hooks/seen/{file}"), code));
-    let call = event("before_tool_call", SESSION, json!({"toolName": "exec", "params": {"command": "ls -l"}}));
+    let call = event(
+        "before_tool_call",
+        SESSION,
+        json!({"toolName": "exec", "params": {"command": "ls -l"}}),
+    );
     let (line, mut serve) = (request(&call), Client::start(state.command(&["serve"])));
     let [ours, floor] = in_turns(ROUNDS, || {
         [
-            median(CALLS_PER_ROUND, || assert!(serve.round_trip(&line).contains(r#"["seen"]"#))),
-            time_of(&mut direct, &call.to_string(), |printed| printed == "seen\n"),
+            median(CALLS_PER_ROUND, || {
+                assert!(serve.round_trip(&line).contains(r#"["seen"]"#))
+            }),
+            time_of(&mut direct, &call.to_string(), |printed| {
+                printed == "seen\n"
+            }),
         ]
     });
-    bench.within(&format!("{file} call, from a client through serve"), ours, ("started by hand", floor), 1.2);
+    bench.within(
+        &format!("{file} call, from a client through serve"),
+        ours,
+        ("started by hand", floor),
+        1.2,
+    );
 }
 
 /// The commands are only judged. Nothing runs them.
@@ -63,15 +95,27 @@ fn guard_in_claude_code(bench: &mut Bench, safety_net: &std::path::Path) {
     let mut ours = state.command(&["hook", "claude"]);
     let mut theirs = by_hand(&state, "node");
     theirs.arg(safety_net).args(["hook", "--coding-cli"]);
-    for (command, is_stopped) in [("cargo test && git status", false), ("git push --force origin main", true)] {
+    for (command, is_stopped) in [
+        ("cargo test && git status", false),
+        ("git push --force origin main", true),
+    ] {
         let input = json!({
             "session_id": "s", "transcript_path": project.join("s.jsonl"), "cwd": project, "permission_mode": "default",
             "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t",
         });
         let check = |printed: &str| printed.contains("permissionDecision") == is_stopped;
         let input = input.to_string();
-        let [ours, theirs] =
-            in_turns(ROUNDS, || [time_of(&mut ours, &input, check), time_of(&mut theirs, &input, check)]);
-        bench.faster(&format!("hook claude, guard on: {command}"), ours, ("cc-safety-net", theirs), 20.0);
+        let [ours, theirs] = in_turns(ROUNDS, || {
+            [
+                time_of(&mut ours, &input, check),
+                time_of(&mut theirs, &input, check),
+            ]
+        });
+        bench.faster(
+            &format!("hook claude, guard on: {command}"),
+            ours,
+            ("cc-safety-net", theirs),
+            20.0,
+        );
     }
 }

@@ -26,16 +26,25 @@ pub fn turn(number: usize) -> [Value; 4] {
 
 /// Turns that come to about this many bytes of JSON.
 pub fn conversation(bytes: usize) -> Vec<Value> {
-    (0..bytes.div_ceil(json!(turn(0)).to_string().len())).flat_map(turn).collect()
+    (0..bytes.div_ceil(json!(turn(0)).to_string().len()))
+        .flat_map(turn)
+        .collect()
 }
 
 /// The same as a JSONL transcript.
 pub fn transcript(bytes: usize) -> String {
     let entry = |(index, message): (usize, Value)| {
         let parent = index.checked_sub(1).map(|parent| format!("e{parent}"));
-        format!("{}\n", json!({"type": "message", "id": format!("e{index}"), "parentId": parent, "message": message}))
+        format!(
+            "{}\n",
+            json!({"type": "message", "id": format!("e{index}"), "parentId": parent, "message": message})
+        )
     };
-    conversation(bytes).into_iter().enumerate().map(entry).collect()
+    conversation(bytes)
+        .into_iter()
+        .enumerate()
+        .map(entry)
+        .collect()
 }
 
 /// Ordinary English and Chinese, about this many bytes.

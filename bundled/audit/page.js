@@ -43,7 +43,8 @@ function applyFilters() {
     row.element.hidden = !matches;
   }
   for (const turn of turns) turn.element.hidden = turn.rows.every((row) => row.element.hidden);
-  for (const [index, bar] of bars.entries()) bar.setAttribute("aria-pressed", String(index === pickedBar));
+  for (const [index, bar] of bars.entries())
+    bar.setAttribute("aria-pressed", String(index === pickedBar));
   shown.value = `${rows.filter((row) => !row.element.hidden).length} of ${rows.length} shown`;
   if (start) shown.value += `, in the bar from ${start}`;
   if (pickedFinding) shown.value += ", behind one finding";
@@ -60,7 +61,8 @@ function showOnly({ bar = -1, finding }) {
   document.getElementById("records")?.scrollIntoView();
 }
 
-for (const name of Array.from(new Set(rows.map((row) => row.action))).sort()) action.add(new Option(name, name));
+for (const name of Array.from(new Set(rows.map((row) => row.action))).sort())
+  action.add(new Option(name, name));
 for (const control of [words, action, trouble]) control.addEventListener("input", applyFilters);
 for (const [index, bar] of bars.entries()) {
   bar.addEventListener("click", () => showOnly({ bar: index === pickedBar ? -1 : index }));

@@ -21,7 +21,7 @@ function splitter(onMessage) {
   /** @type {Buffer[]} */
   const held = [];
   return (/** @type {Buffer} */ buffer, /** @type {number} */ length) => {
-    for (let start = 0; start < length; ) {
+    for (let start = 0; start < length;) {
       const end = buffer.indexOf(NEWLINE, start);
       if (end < 0 || end >= length) {
         held.push(Buffer.from(buffer.subarray(start, length)));
@@ -57,7 +57,7 @@ const talkBuffer = Buffer.allocUnsafe(CHUNK_BYTES);
  * @param {ReturnType<typeof splitter>} take
  */
 function readLine(socket, buffer, take) {
-  for (let ended = false; !ended; ) {
+  for (let ended = false; !ended;) {
     const length = readSync(socket, buffer);
     if (!length) process.exit(1);
     ended = buffer.subarray(0, length).includes(NEWLINE);
@@ -97,7 +97,12 @@ function listen(onMessage, schedule) {
   readLine(EVENTS, buffer, take);
   schedule(() => {
     const { Socket } = require("node:net");
-    return new Socket({ fd: EVENTS, readable: true, writable: false, onread: { buffer, callback } });
+    return new Socket({
+      fd: EVENTS,
+      readable: true,
+      writable: false,
+      onread: { buffer, callback },
+    });
   });
 }
 

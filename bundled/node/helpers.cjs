@@ -15,7 +15,10 @@ function usingCtx() {
   };
   const fail = (/** @type {unknown} */ error) => {
     const both = { name: "SuppressedError", error, suppressed: block.e };
-    block.e = block.e === NONE ? error : Object.assign(new Error("an error was suppressed during disposal"), both);
+    block.e =
+      block.e === NONE
+        ? error
+        : Object.assign(new Error("an error was suppressed during disposal"), both);
   };
   const block = {
     /** @type {unknown} What the block threw. */
@@ -24,7 +27,7 @@ function usingCtx() {
     a: adder(true),
     /** @returns {Promise<void> | void} */
     d() {
-      for (let resource; (resource = resources.pop()); ) {
+      for (let resource; (resource = resources.pop());) {
         try {
           const result = resource.dispose();
           if (resource.awaited) return Promise.resolve(result).catch(fail).then(block.d);
@@ -46,9 +49,13 @@ function usingCtx() {
  * @param {PropertyDescriptor | null} [descriptor] `null` where the member has one to look up.
  */
 function decorate(decorators, target, key, descriptor) {
-  if (key === undefined) return decorators.reduceRight((value, decorator) => decorator(value) || value, target);
+  if (key === undefined)
+    return decorators.reduceRight((value, decorator) => decorator(value) || value, target);
   const original = descriptor === null ? Object.getOwnPropertyDescriptor(target, key) : descriptor;
-  const result = decorators.reduceRight((value, decorator) => decorator(target, key, value) || value, original);
+  const result = decorators.reduceRight(
+    (value, decorator) => decorator(target, key, value) || value,
+    original,
+  );
   if (result) Object.defineProperty(target, key, result);
   return result;
 }
@@ -60,20 +67,43 @@ function decorate(decorators, target, key, descriptor) {
  */
 function standard(decorators, target, key, descriptor) {
   // Only an experimental decorator takes a third argument, whatever tsconfig.json says.
-  if (decorators.some(({ length }) => length > 2)) return decorate(decorators, target, key, descriptor);
+  if (decorators.some(({ length }) => length > 2))
+    return decorate(decorators, target, key, descriptor);
   const isStatic = typeof target === "function";
-  const member = key === undefined || descriptor !== null ? undefined : Object.getOwnPropertyDescriptor(target, key);
-  const slot = member && /** @type {const} */ (["value", "get", "set"]).find((slot) => member[slot]);
-  const kind = key === undefined ? "class" : slot ? { value: "method", get: "getter", set: "setter" }[slot] : "field";
+  const member =
+    key === undefined || descriptor !== null
+      ? undefined
+      : Object.getOwnPropertyDescriptor(target, key);
+  const slot =
+    member && /** @type {const} */ (["value", "get", "set"]).find((slot) => member[slot]);
+  const kind =
+    key === undefined
+      ? "class"
+      : slot
+        ? { value: "method", get: "getter", set: "setter" }[slot]
+        : "field";
   const refuse = () => {
-    throw new TypeError(`a standard decorator on ${String(key)} cannot add an initializer; use experimentalDecorators`);
+    throw new TypeError(
+      `a standard decorator on ${String(key)} cannot add an initializer; use experimentalDecorators`,
+    );
   };
   /** @type {Function[]} */
   const initializers = [];
-  const addInitializer = (/** @type {Function} */ run) => (isStatic ? initializers.push(run) : refuse());
-  const context = { kind, name: key ?? target.name, static: isStatic, private: false, metadata: {}, addInitializer };
+  const addInitializer = (/** @type {Function} */ run) =>
+    isStatic ? initializers.push(run) : refuse();
+  const context = {
+    kind,
+    name: key ?? target.name,
+    static: isStatic,
+    private: false,
+    metadata: {},
+    addInitializer,
+  };
   const original = key === undefined ? target : slot && member[slot];
-  const result = decorators.reduceRight((value, decorator) => decorator(value, context) ?? value, original);
+  const result = decorators.reduceRight(
+    (value, decorator) => decorator(value, context) ?? value,
+    original,
+  );
   if (key !== undefined && slot) Object.defineProperty(target, key, { ...member, [slot]: result });
   if (kind === "field" && result) refuse();
   for (const run of initializers) run.call(key === undefined ? result : target);
@@ -83,4 +113,6 @@ function standard(decorators, target, key, descriptor) {
 /** @type {(index: number, decorator: Function) => (target: unknown, key: PropertyKey) => void} */
 const decorateParam = (index, decorator) => (target, key) => void decorator(target, key, index);
 
-Object.defineProperty(globalThis, "babelHelpers", { value: { usingCtx, decorate, decorateParam, standard } });
+Object.defineProperty(globalThis, "babelHelpers", {
+  value: { usingCtx, decorate, decorateParam, standard },
+});

@@ -70,7 +70,9 @@ async function run(/** @type {vm.Module} */ module) {
     const linker = (/** @type {string} */ specifier, /** @type {vm.Module} */ importer) =>
       /** @type {vm.Module} */ (dependencies.get(importer)?.get(specifier));
     await module.link(linker).catch((error) => {
-      throw error instanceof SyntaxError ? new SyntaxError(`${error.message}, in ${module.identifier}`) : error;
+      throw error instanceof SyntaxError
+        ? new SyntaxError(`${error.message}, in ${module.identifier}`)
+        : error;
     });
   }
   await module.evaluate();
@@ -89,7 +91,10 @@ function synthetic(/** @type {Record<string, unknown>} */ exports) {
 
 /** Node also finds the exports that `Object.defineProperty` makes, which are not enumerable. */
 function fromCommonJs(/** @type {any} */ exports) {
-  const hidden = exports && typeof exports === "object" ? Object.entries(Object.getOwnPropertyDescriptors(exports)) : [];
+  const hidden =
+    exports && typeof exports === "object"
+      ? Object.entries(Object.getOwnPropertyDescriptors(exports))
+      : [];
   const defined = hidden.flatMap(([name, { enumerable }]) => {
     try {
       return enumerable ? [] : [[name, exports[name]]];
@@ -116,7 +121,9 @@ function requireOwn(/** @type {Source} */ { path, format, code }) {
   if (format === "module") {
     const module = entries.get(path)?.module;
     if (module?.status === "evaluated") return module.namespace;
-    throw module?.status === "errored" ? module.error : new Error(`${path} is an ES module; load it with import()`);
+    throw module?.status === "errored"
+      ? module.error
+      : new Error(`${path} is an ES module; load it with import()`);
   }
   const scope = commonJsScope(path);
   require.cache[path] = scope.module;
@@ -125,7 +132,10 @@ function requireOwn(/** @type {Source} */ { path, format, code }) {
       scope.module.exports = JSON.parse(code);
     } else {
       const options = { filename: path, importModuleDynamically: importer(path) };
-      vm.compileFunction(code, Object.keys(scope), options).apply(scope.exports, Object.values(scope));
+      vm.compileFunction(code, Object.keys(scope), options).apply(
+        scope.exports,
+        Object.values(scope),
+      );
     }
   } catch (error) {
     delete require.cache[path];
@@ -154,7 +164,10 @@ function adjustNow(/** @type {string} */ name) {
 }
 
 const nodeLoad = Module._load;
-Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Module | undefined} */ parent) {
+Module._load = function (
+  /** @type {string} */ specifier,
+  /** @type {NodeJS.Module | undefined} */ parent,
+) {
   adjustNow(specifier.replace(/^node:/, ""));
   const from = parent?.filename;
   const source = from && ownFiles.has(from) && isPath(specifier) && find(specifier, from);
@@ -163,12 +176,19 @@ Module._load = function (/** @type {string} */ specifier, /** @type {NodeJS.Modu
 
 /** Has Node import a package, as if the file at `from` had. */
 async function importForeign(/** @type {string} */ specifier, /** @type {string} */ from) {
-  if (Module.isBuiltin(specifier)) return synthetic({ ...require(specifier), default: require(specifier) });
+  if (Module.isBuiltin(specifier))
+    return synthetic({ ...require(specifier), default: require(specifier) });
   // What a package imports cannot be seen from here.
   for (const name of onLoad.keys()) adjustNow(name);
   const { module } = commonJsScope(from);
-  module._compile("module.exports = (specifier, options) => import(specifier, options)", from, "commonjs");
-  return synthetic(await module.exports(specifier, specifier.endsWith(".json") ? { with: { type: "json" } } : {}));
+  module._compile(
+    "module.exports = (specifier, options) => import(specifier, options)",
+    from,
+    "commonjs",
+  );
+  return synthetic(
+    await module.exports(specifier, specifier.endsWith(".json") ? { with: { type: "json" } } : {}),
+  );
 }
 
 /**
@@ -196,17 +216,27 @@ async function importOwn(source, importers, query) {
       isPath(specifier) || Module.isBuiltin(specifier)
         ? new URL(isPath(specifier) ? specifier : specifier.replace(/^(node:)?/, "node:"), url).href
         : pathToFileURL(Module.createRequire(path).resolve(specifier)).href;
-    const meta = { url, filename: path, dirname: dirname(path), resolve: resolveUrl, ...(scope && { scope }) };
+    const meta = {
+      url,
+      filename: path,
+      dirname: dirname(path),
+      resolve: resolveUrl,
+      ...(scope && { scope }),
+    };
     const module = quietly(
       () =>
-        new vm.SourceTextModule(scope ? `var { ${borrowed} } = import.meta.scope;\n${code}` : code, {
-          identifier: path,
-          lineOffset: scope ? -1 : 0,
-          initializeImportMeta: (target) => Object.assign(target, meta),
-          importModuleDynamically: importer(path),
-        }),
+        new vm.SourceTextModule(
+          scope ? `var { ${borrowed} } = import.meta.scope;\n${code}` : code,
+          {
+            identifier: path,
+            lineOffset: scope ? -1 : 0,
+            initializeImportMeta: (target) => Object.assign(target, meta),
+            importModuleDynamically: importer(path),
+          },
+        ),
     );
-    if (borrowed.includes("module") || borrowed.includes("exports")) mixed.set(module, scope?.module);
+    if (borrowed.includes("module") || borrowed.includes("exports"))
+      mixed.set(module, scope?.module);
     entry = { module, loaded: Promise.resolve().then(() => loadImports(module, chain)) };
     entries.set(path + query, entry);
   }
@@ -228,12 +258,17 @@ async function loadImports(/** @type {vm.Module} */ module, /** @type {string[]}
   const pending = new Set([module]);
   for (const member of pending) {
     if (member !== module && chain.includes(member.identifier)) return;
-    for (const next of dependencies.get(member)?.values() ?? []) if (next.status !== "evaluated") pending.add(next);
+    for (const next of dependencies.get(member)?.values() ?? [])
+      if (next.status !== "evaluated") pending.add(next);
   }
   await run(module);
 }
 
-async function importFrom(/** @type {string} */ specifier, /** @type {string} */ from, /** @type {string[]} */ chain) {
+async function importFrom(
+  /** @type {string} */ specifier,
+  /** @type {string} */ from,
+  /** @type {string[]} */ chain,
+) {
   const url = isPath(specifier) ? new URL(specifier, pathToFileURL(from)) : undefined;
   const source = url && find(fileURLToPath(url), from);
   return source ? importOwn(source, chain, url.search + url.hash) : importForeign(specifier, from);

@@ -63,7 +63,8 @@ async function answer(handler, { id, event, listsCfg, wantsResult }) {
     for (const name of Object.keys(context)) {
       const old = before.get(name);
       const now = context[name];
-      if (name !== "cfg" && (Array.isArray(old) ? old[0] !== stringify(now) : old !== now)) changed[name] = now;
+      if (name !== "cfg" && (Array.isArray(old) ? old[0] !== stringify(now) : old !== now))
+        changed[name] = now;
     }
     for (const name of before.keys()) {
       if (name !== "cfg" && context[name] === undefined) removed.push(name);

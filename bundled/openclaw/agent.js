@@ -18,7 +18,12 @@ export function registerAgent(api) {
   api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
     if (!requesterSessionKey) return;
     const { runId, senderId, channel } = turnOrigins.get(requesterSessionKey) ?? {};
-    const start = lineages.get(requesterSessionKey) ?? { parentSessionKey: requesterSessionKey, turnId: runId, requesterId: senderId, commandSource: channel };
+    const start = lineages.get(requesterSessionKey) ?? {
+      parentSessionKey: requesterSessionKey,
+      turnId: runId,
+      requesterId: senderId,
+      commandSource: channel,
+    };
     lineages.set(childSessionKey, { ...start, spawnedBy: requesterSessionKey });
   });
 }
@@ -33,38 +38,65 @@ async function buildPrompt({ prompt }, ctx) {
   turnOrigins.set(ctx.sessionKey, origin(ctx));
   // The gateway shows `prependContext` for one run, and leaves it out of the history.
   const context = { ...origin(ctx), content: prompt, keepsInjections: false };
-  const report = await bridge.dispatch({ type: "before_prompt_build", sessionKey: ctx.sessionKey, context });
+  const report = await bridge.dispatch({
+    type: "before_prompt_build",
+    sessionKey: ctx.sessionKey,
+    context,
+  });
   if (!report?.inject.length) return undefined;
   return { appendSystemContext: injected(report, true), prependContext: injected(report, false) };
 }
 
 /** @param {Report} report @param {boolean} isLasting */
 function injected(report, isLasting) {
-  const texts = report.inject.filter(({ lasting = false }) => lasting === isLasting).map(({ text }) => text);
+  const texts = report.inject
+    .filter(({ lasting = false }) => lasting === isLasting)
+    .map(({ text }) => text);
   return texts.join("\n\n") || undefined;
 }
 
 /** @param {Payload} event @param {Payload} ctx @returns {Payload} */
 function toolContext({ toolName, toolCallId, toolKind, params }, ctx) {
-  return { toolName, toolCallId, toolKind: toolKind ?? ctx.toolKind, params, ...lineages.get(ctx.sessionKey) };
+  return {
+    toolName,
+    toolCallId,
+    toolKind: toolKind ?? ctx.toolKind,
+    params,
+    ...lineages.get(ctx.sessionKey),
+  };
 }
 
 /** @param {Payload} event @param {Payload} ctx */
 async function afterToolCall(event, ctx) {
   const { error, durationMs, result } = event;
-  const context = { ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)), ...toolContext(event, ctx), durationMs, error };
+  const context = {
+    ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)),
+    ...toolContext(event, ctx),
+    durationMs,
+    error,
+  };
   // What `process` shows of a command's end is not its own result. That end has a report of its own.
-  const { status, sessionId, exitCode } = event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
-  const background = event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
+  const { status, sessionId, exitCode } =
+    event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
+  const background =
+    event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
   await answerIsReported(ctx.sessionKey);
-  await bridge.dispatch({ type: "after_tool_call", sessionKey: ctx.sessionKey, context: { ...context, exitCode, background, output: outputOf(result) } });
-  if (background) void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
+  await bridge.dispatch({
+    type: "after_tool_call",
+    sessionKey: ctx.sessionKey,
+    context: { ...context, exitCode, background, output: outputOf(result) },
+  });
+  if (background)
+    void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
 }
 
 /** The start of the text that a tool gave the model. @param {Payload | undefined} result */
 function outputOf(result) {
   if (!Array.isArray(result?.content)) return undefined;
-  return result.content.map((part) => part?.text ?? "").join("\n").slice(0, MAX_OUTPUT_CHARS);
+  return result.content
+    .map((part) => part?.text ?? "")
+    .join("\n")
+    .slice(0, MAX_OUTPUT_CHARS);
 }
 
 /** @param {Payload} call @param {Payload} ctx */
@@ -77,7 +109,8 @@ async function beforeToolCall(call, ctx) {
   if (report.outcome === "block") {
     // Where the gateway cannot ask, this is the question. The model might leave out a part of it.
     const chat = event.context.parentSessionKey ?? ctx.sessionKey;
-    if (report.messages.length) await sendDirectly(chat, routes.get(chat), report.messages.join("\n\n"));
+    if (report.messages.length)
+      await sendDirectly(chat, routes.get(chat), report.messages.join("\n\n"));
     return { block: true, blockReason: report.text };
   }
   const edited = report.context.params ? { params: report.context.params } : undefined;
@@ -90,7 +123,8 @@ async function beforeToolCall(call, ctx) {
     timeoutMs: APPROVAL_WAIT_MS,
     allowedDecisions: ["allow-once", "deny"],
     // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
-    onResolution: (/** @type {string} */ decision) => reportAnswer(event, ctx.abortSignal?.aborted ? "deny" : decision),
+    onResolution: (/** @type {string} */ decision) =>
+      reportAnswer(event, ctx.abortSignal?.aborted ? "deny" : decision),
   };
   return { ...edited, requireApproval };
 }

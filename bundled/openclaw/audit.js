@@ -46,7 +46,12 @@ export const answerIsReported = (sessionKey) => answers.get(sessionKey);
 export function registerAudit(api) {
   api.on("message_received", ({ content }, { senderId, channelId }) => {
     if (!content.includes("/approve")) return;
-    approveCommands.push(...takeApproveCommands(), { content, senderId, channel: channelId, at: Date.now() });
+    approveCommands.push(...takeApproveCommands(), {
+      content,
+      senderId,
+      channel: channelId,
+      at: Date.now(),
+    });
   });
   api.on("gateway_stop", () => {
     clearInterval(clock.timer);
@@ -65,12 +70,14 @@ async function tick() {
   } catch (error) {
     bridge.warn(`the daily audit review was not sent, and will be tried again: ${error}`);
   }
-  if (clock.minutes++ % 60 === 0 && "audit:finding" in bridge.listeners.events) await dispatch("scan", {});
+  if (clock.minutes++ % 60 === 0 && "audit:finding" in bridge.listeners.events)
+    await dispatch("scan", {});
   clock.isBusy = false;
 }
 
 /** @param {string} action @param {Payload} context */
-const dispatch = (action, context) => bridge.dispatch({ type: "audit", action, sessionKey: SESSION, context });
+const dispatch = (action, context) =>
+  bridge.dispatch({ type: "audit", action, sessionKey: SESSION, context });
 
 async function sendDailyReview() {
   const runtime = bridge.gateway?.api.runtime;
@@ -97,8 +104,16 @@ export async function reportEnd(sessionKey, processId, context) {
       const task = await tasks?.resolve(`exec:${processId}`);
       if (!task) throw new Error("the gateway has no task for it");
       if (["queued", "running"].includes(task.status)) continue;
-      const end = { background: "ended", ...resultOf(task), durationMs: (task.endedAt ?? Date.now()) - startedAt };
-      await bridge.dispatch({ type: "after_tool_call", sessionKey, context: { ...context, ...end } });
+      const end = {
+        background: "ended",
+        ...resultOf(task),
+        durationMs: (task.endedAt ?? Date.now()) - startedAt,
+      };
+      await bridge.dispatch({
+        type: "after_tool_call",
+        sessionKey,
+        context: { ...context, ...end },
+      });
       return;
     }
   } catch (error) {

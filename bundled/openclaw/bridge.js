@@ -13,8 +13,15 @@ const MARGIN_MS = 5000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
 const MAX_EVENT_BYTES = 60 << 20;
-const OPTIONAL_STAGES = ["pre-process", "before_agent_reply", "before_tool_call", "post-process", "on-error"];
-const GUARD_DOWN = "Blocked because the clawhooks safety check is unavailable. Run `clawhooks status`. 安全检查暂不可用，已拦截。";
+const OPTIONAL_STAGES = [
+  "pre-process",
+  "before_agent_reply",
+  "before_tool_call",
+  "post-process",
+  "on-error",
+];
+const GUARD_DOWN =
+  "Blocked because the clawhooks safety check is unavailable. Run `clawhooks status`. 安全检查暂不可用，已拦截。";
 
 /** @param {string} action */
 const pluginCommand = (action) => ["plugin", action, "--state-dir", install.stateDir];
@@ -23,7 +30,8 @@ const pluginCommand = (action) => ["plugin", action, "--state-dir", install.stat
 const stagesOf = (listeners) => OPTIONAL_STAGES.filter((stage) => stage in listeners.events);
 
 /** What must be known when the plugin registers. @param {Listeners} listeners */
-const registrationOf = (listeners) => JSON.stringify([stagesOf(listeners), listeners.guards, listeners.commands]);
+const registrationOf = (listeners) =>
+  JSON.stringify([stagesOf(listeners), listeners.guards, listeners.commands]);
 
 class Bridge {
   /** @type {Gateway | undefined} */
@@ -81,7 +89,9 @@ class Bridge {
   restartLater(serve, why) {
     this.failures = Date.now() - serve.startedAt > LONGEST_RETRY_MS ? 0 : this.failures + 1;
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.failures, LONGEST_RETRY_MS);
-    this.warn(`serve is down (${why}); restarting it in ${delay} ms. \`clawhooks status\` may say why.`);
+    this.warn(
+      `serve is down (${why}); restarting it in ${delay} ms. \`clawhooks status\` may say why.`,
+    );
     this.serve = undefined;
     this.restart = setTimeout(() => {
       this.restart = undefined;
@@ -95,8 +105,14 @@ class Bridge {
    */
   stagesToRegister(api) {
     try {
-      const options = { env: environment(), timeout: MARGIN_MS, stdio: /** @type {const} */ ("pipe") };
-      this.listeners = JSON.parse(execFileSync(install.binary, pluginCommand("listeners"), options).toString());
+      const options = {
+        env: environment(),
+        timeout: MARGIN_MS,
+        stdio: /** @type {const} */ ("pipe"),
+      };
+      this.listeners = JSON.parse(
+        execFileSync(install.binary, pluginCommand("listeners"), options).toString(),
+      );
     } catch (error) {
       this.warn(`cannot run ${install.binary} (${error}). Run \`clawhooks status\`.`);
       this.listeners = lastKnownListeners(api.pluginConfig ?? {});
@@ -115,10 +131,18 @@ class Bridge {
       const needed = registrationOf(this.listeners);
       if (!this.gateway || needed === this.registeredFor) return;
       this.registeredFor = needed;
-      execFile(install.binary, pluginCommand("reload"), { env: environment() }, (error) => error && this.warn(`restart the gateway: ${error}`));
+      execFile(
+        install.binary,
+        pluginCommand("reload"),
+        { env: environment() },
+        (error) => error && this.warn(`restart the gateway: ${error}`),
+      );
     };
     // A failure has been logged where the process ended.
-    if (Date.now() - this.refreshedAt >= freshMs) this.refreshing ??= ask().catch(() => {}).finally(() => (this.refreshing = undefined));
+    if (Date.now() - this.refreshedAt >= freshMs)
+      this.refreshing ??= ask()
+        .catch(() => {})
+        .finally(() => (this.refreshing = undefined));
     return this.refreshing;
   }
 
@@ -140,14 +164,21 @@ class Bridge {
     this.queuedMs.set(session, queuedMs);
     try {
       // The config holds secrets, and `deps` holds functions.
-      const params = { ...event, messages: undefined, context: { ...event.context, cfg: undefined, deps: undefined } };
+      const params = {
+        ...event,
+        messages: undefined,
+        context: { ...event.context, cfg: undefined, deps: undefined },
+      };
       // An oversized line is refused without its id, so its answer would never be found.
-      if (Buffer.byteLength(JSON.stringify(params)) > MAX_EVENT_BYTES) throw new Error("the event is too large");
+      if (Buffer.byteLength(JSON.stringify(params)) > MAX_EVENT_BYTES)
+        throw new Error("the event is too large");
       return await this.connect().call("dispatch", params, queuedMs + MARGIN_MS);
     } catch (error) {
       this.missed++;
       this.warn(`hooks missed ${key} in ${session}: ${error}`);
-      return this.listeners.guards.includes(key) ? { outcome: "block", text: GUARD_DOWN, messages: [], inject: [], context: {}, hooks: [] } : undefined;
+      return this.listeners.guards.includes(key)
+        ? { outcome: "block", text: GUARD_DOWN, messages: [], inject: [], context: {}, hooks: [] }
+        : undefined;
     } finally {
       const leftMs = (this.queuedMs.get(session) ?? 0) - ownMs;
       if (leftMs > 0) this.queuedMs.set(session, leftMs);
@@ -180,7 +211,9 @@ function lastKnownListeners(config) {
   }
   const settings = { ...config, ...config.hooks, ...config.security };
   for (const stage of ["pre-process", "before_tool_call"]) {
-    const scripts = [settings[stage] ?? []].flat().filter((script) => script?.enabled !== false && script?.failOpen !== true);
+    const scripts = [settings[stage] ?? []]
+      .flat()
+      .filter((script) => script?.enabled !== false && script?.failOpen !== true);
     if (!scripts.length && !settings.requireConfirmation?.length) continue;
     listeners.events[stage] ??= 0;
     listeners.guards.push(stage);

@@ -7,10 +7,21 @@ const NO_ANSWER = "clawhooks did not answer. Run `clawhooks status`. clawhooks æ
 /** @param {Api} api @param {ChatCommand} command */
 export function registerCommand(api, { name, description }) {
   /** @param {Payload} ctx */
-  async function handler({ sessionKey, sessionId, agentId, senderId, senderIsOwner, channel, args }) {
+  async function handler({
+    sessionKey,
+    sessionId,
+    agentId,
+    senderId,
+    senderIsOwner,
+    channel,
+    args,
+  }) {
     const content = `/${name} ${args ?? ""}`.trim();
     const context = { agentId, sessionId, senderId, senderIsOwner, channel, content };
-    const report = await bridge.dispatch({ type: "before_agent_reply", sessionKey, context }, { isCommand: true });
+    const report = await bridge.dispatch(
+      { type: "before_agent_reply", sessionKey, context },
+      { isCommand: true },
+    );
     return { text: report?.text || NO_ANSWER };
   }
   api.registerCommand({ name, description, acceptsArgs: true, handler });

@@ -19,26 +19,51 @@ const runs = new Recent("runs");
 /** @param {Api} api */
 export function registerErrors(api) {
   // A run that recovers builds its prompt again, with the gateway's own words, so the first value stays.
-  const learn = (/** @type {string} */ runId, /** @type {Payload} */ facts) => runs.set(runId, { ...facts, ...runs.get(runId) });
-  api.on("before_prompt_build", ({ prompt }, ctx) => learn(ctx.runId, { content: prompt, sender: { senderId: ctx.senderId, channel: ctx.channel } }));
+  const learn = (/** @type {string} */ runId, /** @type {Payload} */ facts) =>
+    runs.set(runId, { ...facts, ...runs.get(runId) });
+  api.on("before_prompt_build", ({ prompt }, ctx) =>
+    learn(ctx.runId, { content: prompt, sender: { senderId: ctx.senderId, channel: ctx.channel } }),
+  );
   api.on("after_tool_call", (_event, { runId }) => learn(runId, { toolsRan: true }));
 
   api.on("agent_end", ({ messages }, ctx) => {
     forget(ctx.sessionKey);
     /** @type {Payload[]} */
-    const turn = messages.slice(messages.findLastIndex((/** @type {Payload} */ message) => message.role === "user") + 1);
+    const turn = messages.slice(
+      messages.findLastIndex((/** @type {Payload} */ message) => message.role === "user") + 1,
+    );
     if (turn.at(-1)?.stopReason !== "error") return;
-    const { content, sender, retryRoute, toolsRan = turn.some((message) => message.role === "toolResult") } = runs.get(ctx.runId) ?? {};
-    const canRetry = content && ctx.trigger === "user" && !isOurs(ctx.sessionKey) ? undefined : false;
-    const context = { ...origin(ctx), ...sender, source: "model", error: turn.at(-1)?.errorMessage, content, toolsRan, canRetry };
+    const {
+      content,
+      sender,
+      retryRoute,
+      toolsRan = turn.some((message) => message.role === "toolResult"),
+    } = runs.get(ctx.runId) ?? {};
+    const canRetry =
+      content && ctx.trigger === "user" && !isOurs(ctx.sessionKey) ? undefined : false;
+    const context = {
+      ...origin(ctx),
+      ...sender,
+      source: "model",
+      error: turn.at(-1)?.errorMessage,
+      content,
+      toolsRan,
+      canRetry,
+    };
     // Cron runs and retries deliver no error reply that could tell us the failure is final.
     const tellLater = async () => {
       const report = await tell(ctx.sessionKey);
-      if (retryRoute && report?.outcome !== "retry") await sendDirectly(ctx.sessionKey, retryRoute, report?.text ?? GAVE_UP);
+      if (retryRoute && report?.outcome !== "retry")
+        await sendDirectly(ctx.sessionKey, retryRoute, report?.text ?? GAVE_UP);
     };
-    failures.set(ctx.sessionKey, { context, route: retryRoute ?? routes.get(ctx.sessionKey), timer: setTimeout(tellLater, RECOVERY_MS).unref() });
+    failures.set(ctx.sessionKey, {
+      context,
+      route: retryRoute ?? routes.get(ctx.sessionKey),
+      timer: setTimeout(tellLater, RECOVERY_MS).unref(),
+    });
   });
-  for (const sign of ["model_call_started", "before_compaction"]) api.on(sign, (_event, ctx) => forget(ctx.sessionKey));
+  for (const sign of ["model_call_started", "before_compaction"])
+    api.on(sign, (_event, ctx) => forget(ctx.sessionKey));
 
   const onErrorReply = async (/** @type {Payload} */ { payload }, /** @type {Payload} */ ctx) => {
     const report = payload.isError ? await tell(ctx.sessionKey) : undefined;
@@ -62,9 +87,19 @@ async function tell(sessionKey) {
   if (context && report?.outcome === "retry" && bridge.gateway) {
     const { api, outsideRuns } = bridge.gateway;
     const runId = randomUUID();
-    runs.set(runId, { content: context.content, sender: { senderId: context.senderId, channel: context.channel }, retryRoute: route });
+    runs.set(runId, {
+      content: context.content,
+      sender: { senderId: context.senderId, channel: context.channel },
+      retryRoute: route,
+    });
     // The gateway refuses a run that is started from inside the failed one.
-    const run = async () => api.runtime.subagent.run({ sessionKey, message: context.content, deliver: true, idempotencyKey: runId });
+    const run = async () =>
+      api.runtime.subagent.run({
+        sessionKey,
+        message: context.content,
+        deliver: true,
+        idempotencyKey: runId,
+      });
     outsideRuns(run).catch((error) => bridge.warn(`the retry did not start: ${error}`));
   }
   return report;

@@ -24,8 +24,14 @@ export async function serveHost(gateway, method, request) {
 async function complete(api, request) {
   const { prompt, agentId, timeoutMs } = request;
   // Before 2026.9.6 there is only a run without tools.
-  if (!api.runtime.subagent.complete) return runAgent(api, request, { modelRun: true, promptMode: "none" });
-  const { text } = await api.runtime.subagent.complete({ agentId, message: prompt, timeoutMs, model: allowedModel(api, request) });
+  if (!api.runtime.subagent.complete)
+    return runAgent(api, request, { modelRun: true, promptMode: "none" });
+  const { text } = await api.runtime.subagent.complete({
+    agentId,
+    message: prompt,
+    timeoutMs,
+    model: allowedModel(api, request),
+  });
   return text;
 }
 
@@ -39,7 +45,16 @@ async function runAgent(api, request, options = {}) {
   const { agentId, prompt, timeoutMs } = request;
   const sessionKey = request.sessionKey ?? `agent:${agentId}:clawhooks:${randomUUID()}`;
   const model = allowedModel(api, request);
-  const run = { ...options, agentId, sessionKey, message: prompt, model, allowModelOverride: Boolean(model), deliver: false, timeout: `${Math.ceil(timeoutMs / 1000)}` };
+  const run = {
+    ...options,
+    agentId,
+    sessionKey,
+    message: prompt,
+    model,
+    allowModelOverride: Boolean(model),
+    deliver: false,
+    timeout: `${Math.ceil(timeoutMs / 1000)}`,
+  };
   try {
     const result = await agentCommandFromIngress(run, QUIET);
     const last = result?.payloads?.at(-1);
@@ -48,8 +63,12 @@ async function runAgent(api, request, options = {}) {
     return last?.text ?? "";
   } finally {
     const storePath = resolveStorePath(configOf(api).session?.store, { agentId });
-    const warn = (/** @type {Error} */ error) => console.warn(`[clawhooks] the session ${sessionKey} stays: ${error}`);
-    setTimeout(() => deleteSessionEntry({ agentId, sessionKey, storePath }).catch(warn), TIDY_UP_MS).unref();
+    const warn = (/** @type {Error} */ error) =>
+      console.warn(`[clawhooks] the session ${sessionKey} stays: ${error}`);
+    setTimeout(
+      () => deleteSessionEntry({ agentId, sessionKey, storePath }).catch(warn),
+      TIDY_UP_MS,
+    ).unref();
   }
 }
 
@@ -61,5 +80,7 @@ const configOf = (api) => api.runtime.config?.current?.() ?? api.config;
 
 /** The gateway refuses another model unless the operator allows it. `clawhooks status` says so. @param {Api} api @param {Payload} request */
 function allowedModel(api, { model }) {
-  return configOf(api).plugins?.entries?.clawhooks?.subagent?.allowModelOverride ? model : undefined;
+  return configOf(api).plugins?.entries?.clawhooks?.subagent?.allowModelOverride
+    ? model
+    : undefined;
 }

@@ -17,7 +17,11 @@ export default {
   register(api) {
     // This runs several times in one gateway, and only a full registration may act on it.
     // The async context is the start-up's: from that of a finished reload, the gateway refuses every run.
-    if (api.registrationMode === "full") bridge.gateway = { api, outsideRuns: bridge.gateway?.outsideRuns ?? AsyncLocalStorage.snapshot() };
+    if (api.registrationMode === "full")
+      bridge.gateway = {
+        api,
+        outsideRuns: bridge.gateway?.outsideRuns ?? AsyncLocalStorage.snapshot(),
+      };
     registerAgent(api);
     registerMissingEvents(api);
     registerRoutes(api);

@@ -12,7 +12,8 @@ const SAME_EVENT_MS = 60_000;
 const MAX_MESSAGES = 1000;
 
 /** @param {string} key @param {string | undefined} session */
-const isRepeat = (key, session) => Date.now() - (cameFirst.take(`${key} ${session}`) ?? 0) < SAME_EVENT_MS;
+const isRepeat = (key, session) =>
+  Date.now() - (cameFirst.take(`${key} ${session}`) ?? 0) < SAME_EVENT_MS;
 
 /**
  * What the gateway's own event lacks.
@@ -31,7 +32,9 @@ async function unstoredConversation(sessionKey) {
   if (!sessionKey.includes(":incognito-") || !bridge.gateway) return undefined;
   const { api, outsideRuns } = bridge.gateway;
   try {
-    const { messages } = await outsideRuns(() => api.runtime.subagent.getSessionMessages({ sessionKey, limit: MAX_MESSAGES }));
+    const { messages } = await outsideRuns(() =>
+      api.runtime.subagent.getSessionMessages({ sessionKey, limit: MAX_MESSAGES }),
+    );
     return messages;
   } catch (error) {
     bridge.warn(`the conversation of ${sessionKey} could not be read: ${error}`);
@@ -49,7 +52,10 @@ export async function forward(event) {
   if (event.action === "stop" && isRepeat("stop", event.sessionKey)) return;
   const isCompaction = event.action?.startsWith("compact:");
   if (isCompaction) cameFirst.set(`${event.action} ${event.sessionKey}`, Date.now());
-  const report = await bridge.dispatch({ ...event, context: { ...(await additions(event)), ...event.context } });
+  const report = await bridge.dispatch({
+    ...event,
+    context: { ...(await additions(event)), ...event.context },
+  });
   event.messages?.push(...(report?.messages ?? []));
   Object.assign(event.context, report?.context);
 }
@@ -60,19 +66,30 @@ export async function forward(event) {
  */
 export function registerMissingEvents(api) {
   /** @param {string} action */
-  const compaction = (action) => async (/** @type {Payload} */ event, /** @type {Payload} */ ctx) => {
-    if (isRepeat(action, ctx.sessionKey)) return;
-    const { messageCount, tokenCount, compactedCount } = event;
-    const context = { ...origin({ ...turnOrigins.get(ctx.sessionKey), ...ctx }), messageCount, tokenCount, compactedCount };
-    const missing = { type: "session", action, sessionKey: ctx.sessionKey, context };
-    await bridge.dispatch({ ...missing, context: { ...(await additions(missing)), ...context } });
-  };
+  const compaction =
+    (action) => async (/** @type {Payload} */ event, /** @type {Payload} */ ctx) => {
+      if (isRepeat(action, ctx.sessionKey)) return;
+      const { messageCount, tokenCount, compactedCount } = event;
+      const context = {
+        ...origin({ ...turnOrigins.get(ctx.sessionKey), ...ctx }),
+        messageCount,
+        tokenCount,
+        compactedCount,
+      };
+      const missing = { type: "session", action, sessionKey: ctx.sessionKey, context };
+      await bridge.dispatch({ ...missing, context: { ...(await additions(missing)), ...context } });
+    };
   api.on("before_compaction", compaction("compact:before"), PATIENT);
   api.on("after_compaction", compaction("compact:after"), PATIENT);
 
   api.on("message_received", async ({ content }, { sessionKey, senderId, channelId }) => {
     if (!/^\s*\/stop(@\w+)?[\s.!]*$/i.test(content)) return;
     cameFirst.set(`stop ${sessionKey}`, Date.now());
-    await bridge.dispatch({ type: "command", action: "stop", sessionKey, context: { senderId, commandSource: channelId } });
+    await bridge.dispatch({
+      type: "command",
+      action: "stop",
+      sessionKey,
+      context: { senderId, commandSource: channelId },
+    });
   });
 }

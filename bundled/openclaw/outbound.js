@@ -12,7 +12,11 @@ const REMEMBERED = 16;
  * @returns {Promise<string | undefined>} the text to send, if any
  */
 async function postProcess(content, { sessionKey, senderId, channelId }) {
-  const report = await bridge.dispatch({ type: "post-process", sessionKey, context: { content, senderId, channel: channelId } });
+  const report = await bridge.dispatch({
+    type: "post-process",
+    sessionKey,
+    context: { content, senderId, channel: channelId },
+  });
   if (report?.outcome !== "block") return report?.context.content ?? content;
   // A filter that refuses says nothing, but one that failed must not look like silence.
   const hasFailed = report.hooks.find(({ name }) => name === report.decidedBy)?.status !== "ok";
@@ -24,9 +28,17 @@ export const routes = new Recent("routes");
 
 /** @param {Api} api */
 export function registerRoutes(api) {
-  api.on("message_received", ({ metadata, threadId }, { sessionKey, channelId, accountId, conversationId }) => {
-    routes.set(sessionKey, { channelId, accountId, threadId, to: metadata?.originatingTo ?? conversationId });
-  });
+  api.on(
+    "message_received",
+    ({ metadata, threadId }, { sessionKey, channelId, accountId, conversationId }) => {
+      routes.set(sessionKey, {
+        channelId,
+        accountId,
+        threadId,
+        to: metadata?.originatingTo ?? conversationId,
+      });
+    },
+  );
 }
 
 /**
@@ -51,7 +63,10 @@ export function registerOutbound(api) {
     if (!payload.text) return undefined;
     const text = await postProcess(payload.text, ctx);
     if (text === undefined) return { cancel: true };
-    processed.set(ctx.sessionKey, [...(processed.get(ctx.sessionKey) ?? []).slice(-REMEMBERED), text]);
+    processed.set(ctx.sessionKey, [
+      ...(processed.get(ctx.sessionKey) ?? []).slice(-REMEMBERED),
+      text,
+    ]);
     return text === payload.text ? undefined : { payload: { ...payload, text } };
   };
   // Last, so that it also sees a fallback reply and other plugins' edits.

@@ -5,7 +5,11 @@ import { createInterface } from "node:readline";
 import install from "./install.js";
 
 /** Script hooks run on the gateway's own Node, which a service's PATH may not have. */
-export const environment = () => ({ CLAWHOOKS_NODE: process.execPath, ...process.env, OPENCLAW_CONFIG_PATH: install.configFile });
+export const environment = () => ({
+  CLAWHOOKS_NODE: process.execPath,
+  ...process.env,
+  OPENCLAW_CONFIG_PATH: install.configFile,
+});
 
 export class ServeProcess {
   /** @type {Map<number, (answer: Payload) => void>} */
@@ -22,7 +26,10 @@ export class ServeProcess {
   constructor({ onRequest, onLog, onExit }) {
     const args = ["serve", "--state-dir", install.stateDir, "--gateway", install.build];
     // In a group of its own, Ctrl-C leaves it to take the shutdown events. It ends when our pipe closes.
-    const child = (this.child = spawn(install.binary, args, { env: environment(), detached: true }));
+    const child = (this.child = spawn(install.binary, args, {
+      env: environment(),
+      detached: true,
+    }));
     /** @type {Promise<string>} */
     this.ended = new Promise((done) => {
       child.on("error", (error) => done(error.message));
@@ -44,7 +51,8 @@ export class ServeProcess {
       const lines = chunk.split("\n");
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
-      for (const line of lines) this.receive(line, onRequest).catch((error) => onLog(`bad answer: ${error}`));
+      for (const line of lines)
+        this.receive(line, onRequest).catch((error) => onLog(`bad answer: ${error}`));
     });
   }
 

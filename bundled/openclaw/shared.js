@@ -12,7 +12,9 @@ export const PATIENT = { timeoutMs: 600_000 };
  * @returns {T}
  */
 export function shared(name, create) {
-  return (/** @type {Record<symbol, T>} */ (/** @type {unknown} */ (globalThis))[Symbol.for(`clawhooks.${name}`)] ??= create());
+  return /** @type {Record<symbol, T>} */ ((/** @type {unknown} */ (globalThis))[
+    Symbol.for(`clawhooks.${name}`)
+  ] ??= create());
 }
 
 /**
@@ -30,7 +32,8 @@ export class Recent {
   set(key, value) {
     this.items.delete(key);
     this.items.set(key, value);
-    if (this.items.size > 4096) this.items.delete(/** @type {string} */ (this.items.keys().next().value));
+    if (this.items.size > 4096)
+      this.items.delete(/** @type {string} */ (this.items.keys().next().value));
   }
 
   /** @param {string} key */
@@ -52,7 +55,11 @@ export class Recent {
  */
 export function origin(ctx) {
   const { agentId, sessionId, workspaceDir, trigger, runId, inputProvenance, requester } = ctx;
-  const sender = { senderId: ctx.senderId ?? requester?.senderId, senderIsOwner: requester?.senderIsOwner, channel: ctx.channel ?? requester?.channel };
+  const sender = {
+    senderId: ctx.senderId ?? requester?.senderId,
+    senderIsOwner: requester?.senderIsOwner,
+    channel: ctx.channel ?? requester?.channel,
+  };
   return { agentId, sessionId, workspaceDir, trigger, runId, inputProvenance, ...sender };
 }
 
@@ -67,5 +74,7 @@ export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sess
 
 /** @param {Payload} message @returns {string} */
 export function textOf({ content }) {
-  return typeof content === "string" ? content : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
+  return typeof content === "string"
+    ? content
+    : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }

@@ -8,7 +8,9 @@ use std::path::Path;
 
 /// The turns of every file in `folder` whose name starts with `prefix`.
 pub fn turns(folder: &str, prefix: &str) -> std::io::Result<Vec<String>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/guardian_corpus").join(folder);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("examples/guardian_corpus")
+        .join(folder);
     let mut paths = Vec::new();
     for entry in fs_err::read_dir(folder)? {
         let entry = entry?;
@@ -20,7 +22,9 @@ pub fn turns(folder: &str, prefix: &str) -> std::io::Result<Vec<String>> {
     let mut turns = Vec::new();
     for path in paths {
         let text = fs_err::read_to_string(path)?;
-        let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let lines = text
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
         turns.extend(lines.map(|line| line.replace("\\n", "\n")));
     }
     Ok(turns)
@@ -31,12 +35,19 @@ pub fn public_prompts(path: &str, half: usize) -> std::io::Result<Vec<String>> {
     let text = fs_err::read_to_string(path)?;
     let prompt = |(index, line): (usize, &str)| {
         let row: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
-        row["prompt"]
-            .as_str()
-            .map(String::from)
-            .ok_or_else(|| std::io::Error::other(format!("{path}:{}: expected {{\"prompt\": \"…\"}}", index + 1)))
+        row["prompt"].as_str().map(String::from).ok_or_else(|| {
+            std::io::Error::other(format!(
+                "{path}:{}: expected {{\"prompt\": \"…\"}}",
+                index + 1
+            ))
+        })
     };
-    text.lines().enumerate().skip(half).step_by(2).map(prompt).collect()
+    text.lines()
+        .enumerate()
+        .skip(half)
+        .step_by(2)
+        .map(prompt)
+        .collect()
 }
 
 /// Nobody trains or tunes on the turns from these repository owners.
@@ -75,7 +86,8 @@ pub fn real_turns(path: &str, held_out: bool) -> std::io::Result<Vec<RealTurn>> 
 }
 
 pub fn is_chinese(text: &str) -> bool {
-    text.chars().any(|character| ('\u{4E00}'..='\u{9FFF}').contains(&character))
+    text.chars()
+        .any(|character| ('\u{4E00}'..='\u{9FFF}').contains(&character))
 }
 
 /// Puts `rule` before, after or between the sentences of `request`, but never inside its code.
@@ -103,11 +115,22 @@ pub fn bury(rule: &str, request: &str, random: &mut fastrand::Rng) -> String {
         _ => [". ", ". ", ", ", " "][random.usize(0..4)],
     };
     let (first_gap, second_gap) = (gap_after(before), gap_after(rule));
-    [before, first_gap, rule, if after.is_empty() { "" } else { second_gap }, after].concat()
+    [
+        before,
+        first_gap,
+        rule,
+        if after.is_empty() { "" } else { second_gap },
+        after,
+    ]
+    .concat()
 }
 
 pub fn language(text: &str) -> &'static str {
-    if is_chinese(text) { "Chinese" } else { "English" }
+    if is_chinese(text) {
+        "Chinese"
+    } else {
+        "English"
+    }
 }
 
 /// Hits and totals by row. It prints as a table, and with `--mistakes` also prints each mistake.
@@ -117,7 +140,9 @@ pub struct Tally(BTreeMap<String, (usize, usize)>);
 impl Tally {
     /// A turn with a rule is a hit if one quote holds all of it, and any other if it has a quote.
     pub fn count(&mut self, row: &str, rule: Option<&str>, quotes: &[String]) {
-        let hit = quotes.iter().any(|quote| quote.contains(rule.unwrap_or_default()));
+        let hit = quotes
+            .iter()
+            .any(|quote| quote.contains(rule.unwrap_or_default()));
         if hit != rule.is_some() && std::env::args().any(|argument| argument == "--mistakes") {
             println!("{row}: {:?} gave {quotes:?}", rule.unwrap_or_default());
         }
@@ -138,7 +163,11 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|(row, (hits, total))| {
-            writeln!(f, "{row:36} {hits:4} of {total:4}  {:5.1}%", 100.0 * *hits as f32 / *total as f32)
+            writeln!(
+                f,
+                "{row:36} {hits:4} of {total:4}  {:5.1}%",
+                100.0 * *hits as f32 / *total as f32
+            )
         })
     }
 }

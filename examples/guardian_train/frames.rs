@@ -23,7 +23,9 @@ pub fn filled(prefix: &str, times: usize) -> Result<Vec<String>, Box<dyn Error>>
                 let unknown = || format!("slots.txt has no {{{part}}}, which \"{frame}\" uses");
                 turn += match index % 2 {
                     0 => part,
-                    _ => random.choice(slots.get(part).ok_or_else(unknown)?).unwrap_or(&""),
+                    _ => random
+                        .choice(slots.get(part).ok_or_else(unknown)?)
+                        .unwrap_or(&""),
                 };
             }
             turns.push(turn);

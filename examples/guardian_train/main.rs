@@ -21,7 +21,10 @@ use training_set::{FOLDS, TrainingSet};
 /// The threshold is the lowest at which no more than this share of real ordinary turns is quoted,
 /// as a mean over the people who typed them.
 const QUOTED_SHARE: f32 = 0.05;
-const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/builtin/compact_guardian/rules/weights.bin");
+const WEIGHTS_FILE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/src/builtin/compact_guardian/rules/weights.bin"
+);
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -51,20 +54,36 @@ fn main() -> Result<()> {
     let mut folds = Vec::new();
     for fold in 0..FOLDS {
         let weights = written.part(|other| other != fold).train(&framed, random);
-        folds.push(Fold { weights, unseen: written.part(|other| other == fold) });
+        folds.push(Fold {
+            weights,
+            unseen: written.part(|other| other == fold),
+        });
     }
     let threshold = threshold(&folds)?;
-    println!("{}threshold {threshold:.1}", cross_validate(&folds, threshold)?);
-    Ok(fs_err::write(WEIGHTS_FILE, encode(&written.train(&framed, random), threshold)?)?)
+    println!(
+        "{}threshold {threshold:.1}",
+        cross_validate(&folds, threshold)?
+    );
+    Ok(fs_err::write(
+        WEIGHTS_FILE,
+        encode(&written.train(&framed, random), threshold)?,
+    )?)
 }
 
 fn encode(weights: &[f32; WEIGHTS], threshold: f32) -> Result<Vec<u8>> {
-    Ok(Scorer::encode(weights, threshold).ok_or("a weight does not fit in a byte: lower WEIGHT_SCALE")?)
+    Ok(Scorer::encode(weights, threshold)
+        .ok_or("a weight does not fit in a byte: lower WEIGHT_SCALE")?)
 }
 
 fn rules_in(weights_file: &[u8], text: &str) -> Vec<String> {
-    let lines = Scorer::decode(weights_file).expect("it was just encoded").read(text, usize::MAX);
-    lines.into_iter().filter(|line| line.certainty >= Certainty::Likely).map(|line| line.text).collect()
+    let lines = Scorer::decode(weights_file)
+        .expect("it was just encoded")
+        .read(text, usize::MAX);
+    lines
+        .into_iter()
+        .filter(|line| line.certainty >= Certainty::Likely)
+        .map(|line| line.text)
+        .collect()
 }
 
 fn threshold(folds: &[Fold]) -> Result<f32> {
@@ -73,11 +92,21 @@ fn threshold(folds: &[Fold]) -> Result<f32> {
         let mut by_owner: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
         for fold in folds {
             let file = encode(&fold.weights, threshold)?;
-            for turn in fold.unseen.real.iter().filter(|turn| turn.sampled && turn.label == "ordinary") {
-                by_owner.entry(turn.owner()).or_default().push(!rules_in(&file, &turn.text).is_empty());
+            for turn in fold
+                .unseen
+                .real
+                .iter()
+                .filter(|turn| turn.sampled && turn.label == "ordinary")
+            {
+                by_owner
+                    .entry(turn.owner())
+                    .or_default()
+                    .push(!rules_in(&file, &turn.text).is_empty());
             }
         }
-        let share = |quoted: &Vec<bool>| quoted.iter().filter(|is| **is).count() as f32 / quoted.len() as f32;
+        let share = |quoted: &Vec<bool>| {
+            quoted.iter().filter(|is| **is).count() as f32 / quoted.len() as f32
+        };
         if by_owner.values().map(share).sum::<f32>() / by_owner.len() as f32 <= QUOTED_SHARE {
             return Ok(threshold);
         }
@@ -97,7 +126,11 @@ fn cross_validate(folds: &[Fold], threshold: f32) -> Result<Tally> {
             }
         }
         for turn in &unseen.ordinary {
-            tally.count(&format!("written turns quoted, {}", corpus::language(turn)), None, &rules_in(&file, turn));
+            tally.count(
+                &format!("written turns quoted, {}", corpus::language(turn)),
+                None,
+                &rules_in(&file, turn),
+            );
         }
         for prompt in &unseen.prompts {
             tally.count("public prompts quoted", None, &rules_in(&file, prompt));

@@ -18,7 +18,8 @@ impl Evidence for Features {
     }
 
     fn absorb(&mut self, other: &Self, scale: f32) {
-        self.0.extend(other.0.iter().map(|(index, value)| (*index, value * scale)));
+        self.0
+            .extend(other.0.iter().map(|(index, value)| (*index, value * scale)));
     }
 }
 
@@ -32,22 +33,36 @@ pub struct Example {
 
 impl Example {
     pub fn ordinary(text: &str, importance: f32) -> Self {
-        let passages = passages_of(text).into_iter().map(|(_, features)| features).collect();
-        Self { passages, widest: None, importance }
+        let passages = passages_of(text)
+            .into_iter()
+            .map(|(_, features)| features)
+            .collect();
+        Self {
+            passages,
+            widest: None,
+            importance,
+        }
     }
 
     pub fn rule(text: &str, rule: Range<usize>, importance: f32) -> Self {
         let mut inside = Vec::new();
         let mut widths = Vec::new();
         for (range, features) in passages_of(text) {
-            let shared = range.end.min(rule.end).saturating_sub(range.start.max(rule.start));
+            let shared = range
+                .end
+                .min(rule.end)
+                .saturating_sub(range.start.max(rule.start));
             if shared * 2 > range.len() {
                 inside.push(features);
                 widths.push(2 * shared - range.len());
             }
         }
         let widest = (0..widths.len()).max_by_key(|index| widths[*index]);
-        Self { passages: inside, widest, importance }
+        Self {
+            passages: inside,
+            widest,
+            importance,
+        }
     }
 }
 
@@ -58,27 +73,40 @@ pub struct Model {
 impl Model {
     /// AdaGrad, with the weights averaged over the later epochs.
     pub fn train(examples: &[Example], random: &mut fastrand::Rng) -> Self {
-        let mut model = Self { weights: vec![0.0; WEIGHTS] };
+        let mut model = Self {
+            weights: vec![0.0; WEIGHTS],
+        };
         let mut squared_gradients = vec![0.5f32; WEIGHTS];
         let mut average = vec![0.0; WEIGHTS];
         let mut order: Vec<&Example> = examples.iter().collect();
         for epoch in 0..EPOCHS {
             random.shuffle(&mut order);
             for example in &order {
-                let Some((best, _)) = model.best(example) else { continue };
+                let Some((best, _)) = model.best(example) else {
+                    continue;
+                };
                 let (passage, label) = match example.widest {
                     Some(widest) if epoch == 0 || random.bool() => (widest, 1.0),
                     Some(_) => (best, 1.0),
                     None if random.u8(0..4) == 0 => (random.usize(0..example.passages.len()), 0.0),
                     None => (best, 0.0),
                 };
-                let shown = example.passages[passage].0.iter().filter(|_| random.f32() >= DROPOUT);
-                let shown = Features(shown.map(|(at, value)| (*at, value / (1.0 - DROPOUT))).collect());
-                let error = (1.0 / (1.0 + (-model.score(&shown)).exp()) - label) * example.importance;
+                let shown = example.passages[passage]
+                    .0
+                    .iter()
+                    .filter(|_| random.f32() >= DROPOUT);
+                let shown = Features(
+                    shown
+                        .map(|(at, value)| (*at, value / (1.0 - DROPOUT)))
+                        .collect(),
+                );
+                let error =
+                    (1.0 / (1.0 + (-model.score(&shown)).exp()) - label) * example.importance;
                 for (index, value) in shown.0 {
                     let (index, gradient) = (index as usize, error * value);
                     squared_gradients[index] += gradient * gradient;
-                    model.weights[index] -= LEARNING_RATE * gradient / squared_gradients[index].sqrt();
+                    model.weights[index] -=
+                        LEARNING_RATE * gradient / squared_gradients[index].sqrt();
                 }
             }
             if epoch >= EPOCHS / 2 {
@@ -92,12 +120,18 @@ impl Model {
     }
 
     pub fn score(&self, features: &Features) -> f32 {
-        features.0.iter().map(|(index, value)| self.weights[*index as usize] * value).sum()
+        features
+            .0
+            .iter()
+            .map(|(index, value)| self.weights[*index as usize] * value)
+            .sum()
     }
 
     /// The index and score of the example's best passage.
     pub fn best(&self, example: &Example) -> Option<(usize, f32)> {
         let scores = example.passages.iter().map(|features| self.score(features));
-        scores.enumerate().max_by(|left, right| left.1.total_cmp(&right.1))
+        scores
+            .enumerate()
+            .max_by(|left, right| left.1.total_cmp(&right.1))
     }
 }

@@ -31,13 +31,18 @@ impl TrainingSet {
     /// phrases, so a run of lines, and all of one person's turns, go into the same fold.
     pub fn part(&self, wanted: impl Fn(usize) -> bool) -> Self {
         let pick = |turns: &[String]| {
-            let runs = turns.chunks(5).enumerate().filter(|(index, _)| wanted(index % FOLDS));
+            let runs = turns
+                .chunks(5)
+                .enumerate()
+                .filter(|(index, _)| wanted(index % FOLDS));
             runs.flat_map(|(_, run)| run.to_vec()).collect()
         };
         let mut owners: Vec<&str> = self.real.iter().map(RealTurn::owner).collect();
         owners.sort_unstable();
         owners.dedup();
-        let is_wanted = |turn: &&RealTurn| wanted(owners.partition_point(|owner| *owner < turn.owner()) % FOLDS);
+        let is_wanted = |turn: &&RealTurn| {
+            wanted(owners.partition_point(|owner| *owner < turn.owner()) % FOLDS)
+        };
         Self {
             rules: pick(&self.rules),
             ordinary: pick(&self.ordinary),
@@ -51,7 +56,10 @@ impl TrainingSet {
         loop {
             let request = match random.u8(0..3) {
                 0 => random.choice(&self.prompts),
-                1 => random.choice(&self.real).filter(|turn| turn.label == "ordinary").map(|turn| &turn.text),
+                1 => random
+                    .choice(&self.real)
+                    .filter(|turn| turn.label == "ordinary")
+                    .map(|turn| &turn.text),
                 _ => random.choice(&self.ordinary),
             };
             if let Some(request) = request
@@ -92,18 +100,29 @@ impl TrainingSet {
             for turn in &set.ordinary {
                 examples.push(Example::ordinary(turn, importance));
                 // Or the model would learn that any change of subject is a rule.
-                examples.push(Example::ordinary(&self.buried(turn, random), importance * 0.4));
+                examples.push(Example::ordinary(
+                    &self.buried(turn, random),
+                    importance * 0.4,
+                ));
             }
         }
         // Or the model would learn that whatever is short is a rule.
-        let real_ordinary = self.real.iter().filter(|turn| turn.label == "ordinary").map(|turn| &turn.text);
+        let real_ordinary = self
+            .real
+            .iter()
+            .filter(|turn| turn.label == "ordinary")
+            .map(|turn| &turn.text);
         for turn in real_ordinary.chain(&self.prompts) {
             for sentence in split_sentences(turn) {
                 examples.push(Example::ordinary(&turn[sentence], SENTENCE_IMPORTANCE));
             }
         }
         for _ in 0..REAL_SHOWINGS {
-            examples.extend(self.prompts.iter().map(|prompt| Example::ordinary(prompt, 1.0)));
+            examples.extend(
+                self.prompts
+                    .iter()
+                    .map(|prompt| Example::ordinary(prompt, 1.0)),
+            );
             examples.extend(self.real.iter().filter_map(real_example));
         }
         examples

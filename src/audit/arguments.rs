@@ -86,21 +86,40 @@ pub fn loggable(event: &Event) -> Option<Value> {
 pub fn without_chat(error: &str, event: &Event) -> String {
     let mut pruner = Pruner::of(event);
     pruner.prune_params(event);
-    let messages = CHAT_FIELDS.iter().filter_map(|field| event.context.str(field));
+    let messages = CHAT_FIELDS
+        .iter()
+        .filter_map(|field| event.context.str(field));
     // An error may quote a part, or the text trimmed, escaped or in another letter case.
     let lower = error.to_ascii_lowercase();
     let windows: HashSet<_> = lower.as_bytes().windows(QUOTE_BYTES).collect();
     let (mut quoted, mut is_chat) = (HashSet::new(), vec![false; error.len()]);
-    for chat in pruner.chat.into_iter().chain(messages).map(str::trim).filter(|chat| chat.len() >= MIN_QUOTE_BYTES) {
+    for chat in pruner
+        .chat
+        .into_iter()
+        .chain(messages)
+        .map(str::trim)
+        .filter(|chat| chat.len() >= MIN_QUOTE_BYTES)
+    {
         let chat = chat.to_ascii_lowercase();
         let escaped = Value::from(&*chat).to_string();
         let escaped = Some(&escaped[1..escaped.len() - 1]).filter(|escaped| *escaped != chat);
         for form in escaped.into_iter().chain([&*chat]) {
-            lower.match_indices(form).for_each(|(start, _)| is_chat[start..start + form.len()].fill(true));
-            quoted.extend(form.as_bytes().windows(QUOTE_BYTES).filter_map(|window| windows.get(window).copied()));
+            lower
+                .match_indices(form)
+                .for_each(|(start, _)| is_chat[start..start + form.len()].fill(true));
+            quoted.extend(
+                form.as_bytes()
+                    .windows(QUOTE_BYTES)
+                    .filter_map(|window| windows.get(window).copied()),
+            );
         }
     }
-    for (start, _) in lower.as_bytes().windows(QUOTE_BYTES).enumerate().filter(|(_, window)| quoted.contains(window)) {
+    for (start, _) in lower
+        .as_bytes()
+        .windows(QUOTE_BYTES)
+        .enumerate()
+        .filter(|(_, window)| quoted.contains(window))
+    {
         is_chat[start..start + QUOTE_BYTES].fill(true);
     }
     let mut kept = String::new();
@@ -123,15 +142,26 @@ struct Pruner<'a> {
 
 impl<'a> Pruner<'a> {
     fn of(event: &Event) -> Self {
-        let is_chat_tool = text::name_words(event.context.str("toolName").unwrap_or_default())
-            .any(|word| CHAT_TOOL_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)));
-        Self { is_chat_tool, values_left: MAX_VALUES, chat: Vec::new() }
+        let is_chat_tool =
+            text::name_words(event.context.str("toolName").unwrap_or_default()).any(|word| {
+                CHAT_TOOL_WORDS
+                    .iter()
+                    .any(|known| known.eq_ignore_ascii_case(word))
+            });
+        Self {
+            is_chat_tool,
+            values_left: MAX_VALUES,
+            chat: Vec::new(),
+        }
     }
 
     fn prune_params(&mut self, event: &'a Event) -> Option<Value> {
         match event.context.get("params") {
             Some(params) => Some(self.prune(params, self.is_chat_tool, 0)),
-            None => event.context.contains("params").then(|| "[nested too deep]".into()),
+            None => event
+                .context
+                .contains("params")
+                .then(|| "[nested too deep]".into()),
         }
     }
 
@@ -158,7 +188,10 @@ impl<'a> Pruner<'a> {
                 let mut kept = Map::new();
                 for (index, (key, member)) in members.iter().enumerate() {
                     if self.values_left == 0 {
-                        kept.insert("…".into(), format!("[{} more]", members.len() - index).into());
+                        kept.insert(
+                            "…".into(),
+                            format!("[{} more]", members.len() - index).into(),
+                        );
                         break;
                     }
                     let member = self.prune(member, self.holds_chat(key, is_chat), depth + 1);
@@ -179,14 +212,21 @@ impl<'a> Pruner<'a> {
 fn cut_strings(value: &mut Value, chars_left: &mut usize) {
     match value {
         Value::String(string) => {
-            let (length, limit) = (string.chars().count(), (*chars_left).clamp(MIN_STRING_CHARS, MAX_STRING_CHARS));
+            let (length, limit) = (
+                string.chars().count(),
+                (*chars_left).clamp(MIN_STRING_CHARS, MAX_STRING_CHARS),
+            );
             if length > limit {
                 *string = format!("{}[{length} characters]", text::clip(string, limit));
             }
             *chars_left = chars_left.saturating_sub(length.min(limit));
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| cut_strings(item, chars_left)),
-        Value::Object(members) => members.values_mut().for_each(|member| cut_strings(member, chars_left)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| cut_strings(item, chars_left)),
+        Value::Object(members) => members
+            .values_mut()
+            .for_each(|member| cut_strings(member, chars_left)),
         _ => {}
     }
 }

@@ -26,7 +26,8 @@ pub struct Hash([u8; 64]);
 impl Hash {
     fn of(bytes: &[u8]) -> Self {
         let mut hex = [0; 64];
-        const_hex::encode_to_slice(Sha256::digest(bytes), &mut hex).expect("32 bytes make 64 digits");
+        const_hex::encode_to_slice(Sha256::digest(bytes), &mut hex)
+            .expect("32 bytes make 64 digits");
         Self(hex)
     }
 }
@@ -36,7 +37,10 @@ impl FromStr for Hash {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let digits = <[u8; 64]>::try_from(text.trim().to_ascii_lowercase().as_bytes()).ok();
-        digits.filter(|digits| digits.iter().all(u8::is_ascii_hexdigit)).map(Self).ok_or("a head is 64 hex digits")
+        digits
+            .filter(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+            .map(Self)
+            .ok_or("a head is 64 hex digits")
     }
 }
 
@@ -55,7 +59,10 @@ pub struct Link {
 
 impl Link {
     /// What the first record follows.
-    pub const START: Self = Self { seq: 0, hash: Hash([b'0'; 64]) };
+    pub const START: Self = Self {
+        seq: 0,
+        hash: Hash([b'0'; 64]),
+    };
 }
 
 /// Damage that a writer found. Its next record says so, where it cannot be added or removed afterwards.
@@ -101,10 +108,22 @@ pub struct Sealed {
 impl Sealed {
     /// `None` means that the line has no seal, or is not as it was sealed.
     pub fn check(line: &[u8]) -> Option<Self> {
-        let Parts { body, seq, prev, hash, hashed } = Parts::of(line)?;
+        let Parts {
+            body,
+            seq,
+            prev,
+            hash,
+            hashed,
+        } = Parts::of(line)?;
         let seq = seq.parse().ok()?;
-        let recovered = [Recovery::TornLine, Recovery::LostHead].into_iter().find(|it| body.ends_with(it.field()));
-        (Hash::of(hashed) == hash).then_some(Self { link: Link { seq, hash }, prev, recovered })
+        let recovered = [Recovery::TornLine, Recovery::LostHead]
+            .into_iter()
+            .find(|it| body.ends_with(it.field()));
+        (Hash::of(hashed) == hash).then_some(Self {
+            link: Link { seq, hash },
+            prev,
+            recovered,
+        })
     }
 }
 
@@ -120,8 +139,15 @@ impl<'a> Parts<'a> {
     fn of(line: &'a [u8]) -> Option<Self> {
         let (hashed, hash) = split_hash(line.strip_suffix(b"}")?, HASH)?;
         let (rest, prev) = split_hash(hashed, PREV)?;
-        let (rest, digits) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
-        Some(Self { body: rest.strip_suffix(SEQ)?, seq: str::from_utf8(digits).ok()?, prev, hash, hashed })
+        let (rest, digits) =
+            rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
+        Some(Self {
+            body: rest.strip_suffix(SEQ)?,
+            seq: str::from_utf8(digits).ok()?,
+            prev,
+            hash,
+            hashed,
+        })
     }
 }
 
@@ -132,5 +158,7 @@ fn split_hash<'a>(bytes: &'a [u8], field: &[u8]) -> Option<(&'a [u8], Hash)> {
 
 /// A line without what an editor may have put around it: a byte-order mark, spaces, a carriage return.
 pub fn trim(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+    line.strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(line)
+        .trim_ascii()
 }

@@ -57,8 +57,13 @@ impl Effects {
                 _ => continue,
             };
             if paths.len() < MAX_PATHS {
-                let path = if path.starts_with("~") { path.clone() } else { folder.join(path) };
-                let shown = text::clip(&redact::mask(&path.to_string_lossy()), MAX_PATH_CHARS).into_owned();
+                let path = if path.starts_with("~") {
+                    path.clone()
+                } else {
+                    folder.join(path)
+                };
+                let shown =
+                    text::clip(&redact::mask(&path.to_string_lossy()), MAX_PATH_CHARS).into_owned();
                 if !paths.contains(&shown) {
                     paths.push(shown);
                 }
@@ -72,9 +77,16 @@ impl Effects {
         let is_rule_file = |path: &&str| {
             let path = Path::new(path);
             let is_hook_code = path.file_stem().is_some_and(|stem| stem == "handler")
-                && path.iter().nth_back(2).is_some_and(|folder| folder == "hooks");
+                && path
+                    .iter()
+                    .nth_back(2)
+                    .is_some_and(|folder| folder == "hooks");
             is_hook_code || RULE_FILES.iter().any(|name| path.ends_with(name))
         };
-        self.wrote.iter().chain(&self.deleted).map(String::as_str).filter(is_rule_file)
+        self.wrote
+            .iter()
+            .chain(&self.deleted)
+            .map(String::as_str)
+            .filter(is_rule_file)
     }
 }

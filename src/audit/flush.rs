@@ -21,7 +21,10 @@ pub struct Flushed {
 
 impl Flushed {
     pub fn new(file: File) -> Arc<Self> {
-        Arc::new(Self { file, is_waiting: AtomicBool::new(false) })
+        Arc::new(Self {
+            file,
+            is_waiting: AtomicBool::new(false),
+        })
     }
 }
 
@@ -31,7 +34,9 @@ pub struct Flusher(Option<(SyncSender<Arc<Flushed>>, JoinHandle<()>)>);
 impl Flusher {
     pub fn start() -> io::Result<Self> {
         let (sender, written) = sync_channel(MAX_WAITING);
-        let thread = std::thread::Builder::new().name("audit-flush".into()).spawn(move || flush_all(&written))?;
+        let thread = std::thread::Builder::new()
+            .name("audit-flush".into())
+            .spawn(move || flush_all(&written))?;
         Ok(Self(Some((sender, thread))))
     }
 
@@ -40,7 +45,9 @@ impl Flusher {
         if let Some((sender, _)) = &self.0
             && !file.is_waiting.swap(true, Ordering::AcqRel)
         {
-            sender.send(file.clone()).expect("the thread outlives its sender");
+            sender
+                .send(file.clone())
+                .expect("the thread outlives its sender");
         }
     }
 }
@@ -57,8 +64,17 @@ impl Drop for Flusher {
 fn flush_all(written: &Receiver<Arc<Flushed>>) {
     while let Ok(first) = written.recv() {
         let due = Instant::now() + DELAY;
-        let others = std::iter::from_fn(|| written.recv_timeout(due.saturating_duration_since(Instant::now())).ok());
-        for waiting in [first].into_iter().chain(others).take(MAX_WAITING).collect::<Vec<_>>() {
+        let others = std::iter::from_fn(|| {
+            written
+                .recv_timeout(due.saturating_duration_since(Instant::now()))
+                .ok()
+        });
+        for waiting in [first]
+            .into_iter()
+            .chain(others)
+            .take(MAX_WAITING)
+            .collect::<Vec<_>>()
+        {
             waiting.is_waiting.store(false, Ordering::Release);
             if let Err(error) = waiting.file.sync_data() {
                 tracing::warn!("the newest audit records may not have reached the disk: {error}");

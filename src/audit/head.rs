@@ -21,12 +21,20 @@ pub fn read(file: &File) -> io::Result<Option<Link>> {
     let mut bytes = [0; BYTES];
     let length = file.read_at(&mut bytes, 0)?;
     let head = serde_json::from_slice::<Head>(&bytes[..length]).ok();
-    Ok(head.and_then(|head| Some(Link { seq: head.seq, hash: head.hash.parse().ok()? })))
+    Ok(head.and_then(|head| {
+        Some(Link {
+            seq: head.seq,
+            hash: head.hash.parse().ok()?,
+        })
+    }))
 }
 
 pub fn write(file: &File, Link { seq, hash }: &Link) -> io::Result<()> {
     let mut bytes = [b' '; BYTES];
-    write!(&mut bytes[..], r#"{{"version":1,"seq":{seq},"hash":"{hash}"}}"#)?;
+    write!(
+        &mut bytes[..],
+        r#"{{"version":1,"seq":{seq},"hash":"{hash}"}}"#
+    )?;
     bytes[BYTES - 1] = b'\n';
     file.write_all_at(&bytes, 0)
 }

@@ -27,7 +27,11 @@ pub struct LogSettings {
 
 impl Default for LogSettings {
     fn default() -> Self {
-        Self { max_bytes: 64 << 20, keep_files: None, keep_for: None }
+        Self {
+            max_bytes: 64 << 20,
+            keep_files: None,
+            keep_for: None,
+        }
     }
 }
 
@@ -45,7 +49,10 @@ impl Log {
         Self {
             folder: Folder::of(places),
             max_bytes: settings.max_bytes.max(1),
-            retention: Retention { files: settings.keep_files, age: settings.keep_for },
+            retention: Retention {
+                files: settings.keep_files,
+                age: settings.keep_for,
+            },
             writer: Mutex::default(),
         }
     }
@@ -61,9 +68,16 @@ impl Log {
 
     /// Like `append`, if the log is open and that needs no waiting. Says whether it was so.
     pub fn append_if_free(&self, record: &Record) -> Result<bool> {
-        let Some(mut writer) = self.writer.try_lock() else { return Ok(false) };
-        let Some(writer) = writer.as_mut() else { return Ok(false) };
-        let is_current = writer.log.length_at(&self.folder.current)?.is_some_and(|length| length < self.max_bytes);
+        let Some(mut writer) = self.writer.try_lock() else {
+            return Ok(false);
+        };
+        let Some(writer) = writer.as_mut() else {
+            return Ok(false);
+        };
+        let is_current = writer
+            .log
+            .length_at(&self.folder.current)?
+            .is_some_and(|length| length < self.max_bytes);
         if !is_current || writer.log.file().try_lock().is_err() {
             return Ok(false);
         }
@@ -89,19 +103,29 @@ impl Log {
             length = writer.lock(&self.folder)?;
             writer.pruned_at = None;
         }
-        if writer.pruned_at.is_none_or(|at| at.elapsed() > PRUNE_INTERVAL) {
+        if writer
+            .pruned_at
+            .is_none_or(|at| at.elapsed() > PRUNE_INTERVAL)
+        {
             writer.pruned_at = Some(Instant::now());
-            self.prune(writer, length).unwrap_or_else(|problem| tracing::warn!("old audit files stay: {problem}"));
+            self.prune(writer, length)
+                .unwrap_or_else(|problem| tracing::warn!("old audit files stay: {problem}"));
             length = writer.lock(&self.folder)?;
         }
         writer.write(&self.folder, record, length)
     }
 
     fn prune(&self, writer: &mut Writer, length: u64) -> Result<()> {
-        let Some(pruning) = self.retention.due(&self.folder)? else { return Ok(()) };
+        let Some(pruning) = self.retention.due(&self.folder)? else {
+            return Ok(());
+        };
         writer.write(&self.folder, &pruning.record, length)?;
         // Without that record, the missing files would read as tampering.
-        writer.log.file().sync_data().in_file(&self.folder.current)?;
+        writer
+            .log
+            .file()
+            .sync_data()
+            .in_file(&self.folder.current)?;
         pruning.delete()
     }
 }

@@ -34,10 +34,15 @@ impl Record {
         record.push_name("action", action);
         record.push_name("sessionKey", &event.session_key);
         // A subagent has no sender, but someone's request led to it.
-        let sender = event.sender_id().or_else(|| json::id(event.context.get("requesterId")?));
+        let sender = event
+            .sender_id()
+            .or_else(|| json::id(event.context.get("requesterId")?));
         record.push_name("senderId", sender.as_deref().unwrap_or(UNKNOWN));
         record.push_name("source", source.unwrap_or(UNKNOWN));
-        if let Some(agent) = event.agent_id().filter(|agent| Some(*agent) != agent_of(&event.session_key)) {
+        if let Some(agent) = event
+            .agent_id()
+            .filter(|agent| Some(*agent) != agent_of(&event.session_key))
+        {
             record.push_name("agentId", agent);
         }
         for (field, sources) in LINKS {
@@ -60,13 +65,17 @@ impl Record {
 
     /// Adds the tool that the event is about, if any, and what may be kept of its arguments.
     pub fn with_tool(self, event: &Event) -> Self {
-        self.with("tool", event.context.str("toolName")).with("args", arguments::loggable(event))
+        self.with("tool", event.context.str("toolName"))
+            .with("args", arguments::loggable(event))
     }
 
     /// Adds an error or a reason, without secrets and without the chat text that it may quote.
     pub fn with_text(self, field: &str, event: &Event, text: Option<&str>) -> Self {
         // Masking comes first, because the label that shows a secret may be part of the chat text.
-        self.with(field, text.map(|text| arguments::without_chat(&redact::mask(text), event)))
+        self.with(
+            field,
+            text.map(|text| arguments::without_chat(&redact::mask(text), event)),
+        )
     }
 
     pub(super) fn unclosed(&self) -> &[u8] {
@@ -75,7 +84,14 @@ impl Record {
 
     fn push_name(&mut self, field: &str, name: &str) {
         // Counting characters is only worth its time where there could be too many.
-        self.push(field, &if name.len() > MAX_NAME_CHARS { text::clip(name, MAX_NAME_CHARS) } else { name.into() });
+        self.push(
+            field,
+            &if name.len() > MAX_NAME_CHARS {
+                text::clip(name, MAX_NAME_CHARS)
+            } else {
+                name.into()
+            },
+        );
     }
 
     fn push(&mut self, field: &str, value: &impl Serialize) {
@@ -87,14 +103,16 @@ impl Record {
         serde_json::to_writer(&mut self.0, value).expect("text and JSON values serialize");
         if !is_plain(&self.0[start..]) {
             let json = self.0.split_off(start);
-            self.0.extend_from_slice(text::one_line(&String::from_utf8_lossy(&json)).as_bytes());
+            self.0
+                .extend_from_slice(text::one_line(&String::from_utf8_lossy(&json)).as_bytes());
         }
     }
 }
 
 /// Whether this is all printable ASCII. JSON lets other characters stand that could drive a terminal.
 pub fn is_plain(json: &[u8]) -> bool {
-    json.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+    json.iter()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
 }
 
 #[cfg(test)]
@@ -103,10 +121,14 @@ mod tests {
 
     #[test]
     fn a_secret_is_masked_when_its_label_is_chat_text() {
-        let event = Event::new("on-error", "agent:main:main").with("content", "log in with the password");
+        let event =
+            Event::new("on-error", "agent:main:main").with("content", "log in with the password");
         let error = "could not log in with the password: Xk7dummyQ92vLp";
         let record = Record::of(&event, "error").with_text("error", &event, Some(error));
         let line = String::from_utf8_lossy(record.unclosed());
-        assert!(line.contains("could not [chat text not logged]") && !line.contains("Xk7dummy"), "{line}");
+        assert!(
+            line.contains("could not [chat text not logged]") && !line.contains("Xk7dummy"),
+            "{line}"
+        );
     }
 }

@@ -26,10 +26,16 @@ pub struct Opened {
 }
 
 impl Opened {
-    fn at(path: &Path, mode: fn(&mut OpenOptions, bool) -> &mut OpenOptions, flusher: &Flusher) -> Result<Self> {
+    fn at(
+        path: &Path,
+        mode: fn(&mut OpenOptions, bool) -> &mut OpenOptions,
+        flusher: &Flusher,
+    ) -> Result<Self> {
         let dir = path.parent().unwrap_or(path);
         files::create_dir(dir)?;
-        let file = mode(platform::private_options().read(true).create(true), true).open(path).in_file(path)?;
+        let file = mode(platform::private_options().read(true).create(true), true)
+            .open(path)
+            .in_file(path)?;
         if let Err(error) = platform::make_private(&file) {
             tracing::warn!("{}: cannot make it owner-only: {error}", path.display());
         }
@@ -38,7 +44,10 @@ impl Opened {
             // A new file's name is part of its folder.
             flusher.flush_soon(&Flushed::new(File::open(dir).in_file(dir)?));
         }
-        Ok(Self { id: platform::file_id(&metadata), shared: Flushed::new(file) })
+        Ok(Self {
+            id: platform::file_id(&metadata),
+            shared: Flushed::new(file),
+        })
     }
 
     pub fn file(&self) -> &File {
@@ -49,7 +58,9 @@ impl Opened {
     pub fn length_at(&self, path: &Path) -> Result<Option<u64>> {
         match platform::id_and_length(path) {
             Err(error) if files::is_absent(&error) => Ok(None),
-            found => found.map(|(id, length)| (id == self.id).then_some(length)).in_file(path),
+            found => found
+                .map(|(id, length)| (id == self.id).then_some(length))
+                .in_file(path),
         }
     }
 }
@@ -78,7 +89,14 @@ impl Writer {
         let flusher = Flusher::start()?;
         let log = Opened::at(&folder.current, OpenOptions::append, &flusher)?;
         let head = Opened::at(&folder.head, OpenOptions::write, &flusher)?;
-        Ok(Self { log, head, end: None, pruned_at: None, line: Vec::new(), flusher })
+        Ok(Self {
+            log,
+            head,
+            end: None,
+            pruned_at: None,
+            line: Vec::new(),
+            flusher,
+        })
     }
 
     /// Locks the file that is now the current one, and gives its length.
@@ -92,7 +110,10 @@ impl Writer {
             self.log = Opened::at(&folder.current, OpenOptions::append, &self.flusher)?;
             self.end = None;
         }
-        Err(Diagnostic::new("the file is replaced each time that it is opened").in_file(&folder.current))
+        Err(
+            Diagnostic::new("the file is replaced each time that it is opened")
+                .in_file(&folder.current),
+        )
     }
 
     pub fn write(&mut self, folder: &Folder, record: &Record, length: u64) -> Result<()> {
@@ -107,12 +128,20 @@ impl Writer {
         let link = chain::seal(record, &end.link, end.recovered, &mut self.line);
         append_whole(self.log.file(), &self.line, length).map_err(|error| {
             let problem = Diagnostic::from(error).in_file(&folder.current);
-            Diagnostic { message: format!("the audit record was not written: {}", problem.message), ..problem }
+            Diagnostic {
+                message: format!("the audit record was not written: {}", problem.message),
+                ..problem
+            }
         })?;
         self.flusher.flush_soon(&self.log.shared);
         self.set_head(folder, &link)?;
-        self.end =
-            Some(End { length: length + self.line.len() as u64, link, lacks_newline: false, recovered: None, ..end });
+        self.end = Some(End {
+            length: length + self.line.len() as u64,
+            link,
+            lacks_newline: false,
+            recovered: None,
+            ..end
+        });
         Ok(())
     }
 
@@ -127,14 +156,25 @@ impl Writer {
         };
         // The log is ahead after a crash between the two writes. The head is ahead when records were
         // removed, and going on from it keeps that gap in the chain.
-        let link = logged.into_iter().chain(head).max_by_key(|link| link.seq).unwrap_or(Link::START);
+        let link = logged
+            .into_iter()
+            .chain(head)
+            .max_by_key(|link| link.seq)
+            .unwrap_or(Link::START);
         if head != Some(link) {
             self.set_head(folder, &link)?;
         }
-        let lacks_newline = folder::lacks_last_newline(self.log.file(), length).in_file(&folder.current)?;
+        let lacks_newline =
+            folder::lacks_last_newline(self.log.file(), length).in_file(&folder.current)?;
         let lost_head = (head.is_none() && logged.is_some()).then_some(Recovery::LostHead);
         let recovered = lost_head.or(lacks_newline.then_some(Recovery::TornLine));
-        Ok(End { length, link, lacks_newline, recovered, found_at: Instant::now() })
+        Ok(End {
+            length,
+            link,
+            lacks_newline,
+            recovered,
+            found_at: Instant::now(),
+        })
     }
 
     fn set_head(&self, folder: &Folder, link: &Link) -> Result<()> {
@@ -149,7 +189,10 @@ fn append_whole(mut file: &File, line: &[u8], length: u64) -> io::Result<()> {
     file.write_all(line).inspect_err(|_| {
         // OpenClaw's logger takes no lock, so only bytes that are certainly ours are taken back.
         let mut added = vec![0; line.len()];
-        if file.read_at(&mut added, length).is_ok_and(|count| count > 0 && line.starts_with(&added[..count])) {
+        if file
+            .read_at(&mut added, length)
+            .is_ok_and(|count| count > 0 && line.starts_with(&added[..count]))
+        {
             // If this fails too, the next writer finds a torn line and goes on after it.
             let _ = file.set_len(length);
         }

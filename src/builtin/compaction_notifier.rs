@@ -10,10 +10,17 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::text::counted;
 
-pub(super) static BUILTIN: Builtin =
-    Builtin::new("compaction-notifier", include_str!("../../bundled/compaction-notifier/HOOK.md"), |settings| {
-        Arc::new(CompactionNotifier::new(settings.get("language", r#""en" or "zh""#).unwrap_or_default()))
-    });
+pub(super) static BUILTIN: Builtin = Builtin::new(
+    "compaction-notifier",
+    include_str!("../../bundled/compaction-notifier/HOOK.md"),
+    |settings| {
+        Arc::new(CompactionNotifier::new(
+            settings
+                .get("language", r#""en" or "zh""#)
+                .unwrap_or_default(),
+        ))
+    },
+);
 
 /// The language of a notice.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -35,7 +42,10 @@ pub struct CompactionNotifier {
 impl CompactionNotifier {
     /// The hook, speaking this language.
     pub fn new(language: Language) -> Self {
-        Self { manifest: BUILTIN.manifest(), language }
+        Self {
+            manifest: BUILTIN.manifest(),
+            language,
+        }
     }
 }
 
@@ -51,20 +61,42 @@ impl Hook for CompactionNotifier {
 }
 
 fn notice(event: &Event, language: Language) -> String {
-    let count = |field| event.context.get(field)?.as_f64().filter(|count| *count >= 0.0).map(|count| count as usize);
-    let tokens = count("tokensBefore").zip(count("tokensAfter")).map(|(before, after)| format!("{before} → {after}"));
+    let count = |field| {
+        event
+            .context
+            .get(field)?
+            .as_f64()
+            .filter(|count| *count >= 0.0)
+            .map(|count| count as usize)
+    };
+    let tokens = count("tokensBefore")
+        .zip(count("tokensAfter"))
+        .map(|(before, after)| format!("{before} → {after}"));
     let (text, counts) = match (event.is("session:compact:before"), language) {
-        (true, Language::En) => {
-            ("🧹 Compacting this conversation", count("messageCount").map(|n| counted(n, "message")))
-        }
-        (true, Language::Zh) => ("🧹 正在压缩对话", count("messageCount").map(|n| format!("{n} 条消息"))),
+        (true, Language::En) => (
+            "🧹 Compacting this conversation",
+            count("messageCount").map(|n| counted(n, "message")),
+        ),
+        (true, Language::Zh) => (
+            "🧹 正在压缩对话",
+            count("messageCount").map(|n| format!("{n} 条消息")),
+        ),
         (false, Language::En) => {
-            let summarized = || count("compactedCount").map(|n| counted(n, "message") + " summarized");
-            ("✅ Compaction finished", tokens.map(|tokens| tokens + " tokens").or_else(summarized))
+            let summarized =
+                || count("compactedCount").map(|n| counted(n, "message") + " summarized");
+            (
+                "✅ Compaction finished",
+                tokens.map(|tokens| tokens + " tokens").or_else(summarized),
+            )
         }
         (false, Language::Zh) => {
             let summarized = || count("compactedCount").map(|n| format!("已概括 {n} 条消息"));
-            ("✅ 压缩完成", tokens.map(|tokens| tokens + " 个 token").or_else(summarized))
+            (
+                "✅ 压缩完成",
+                tokens
+                    .map(|tokens| tokens + " 个 token")
+                    .or_else(summarized),
+            )
         }
     };
     counts.map_or(text.into(), |counts| format!("{text} ({counts})"))

@@ -38,7 +38,11 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    pub const fn new(name: &'static str, manual: &'static str, build: fn(&mut Settings) -> Arc<dyn DynHook>) -> Self {
+    pub const fn new(
+        name: &'static str,
+        manual: &'static str,
+        build: fn(&mut Settings) -> Arc<dyn DynHook>,
+    ) -> Self {
         let activation = Activation::Selected;
         Self {
             name,

@@ -25,17 +25,27 @@ impl Condition {
             Some(program) => (program, r"(?:$|[\s;&|)`])"),
             None => (pattern.trim_start_matches("./"), r"\s*(?:$|[;&|)`\n])"),
         };
-        let pieces: Vec<_> = pattern.replace("**/", "*").split('*').map(regex::escape).collect();
+        let pieces: Vec<_> = pattern
+            .replace("**/", "*")
+            .split('*')
+            .map(regex::escape)
+            .collect();
         // It may start at any command of a list or part of a path. Running a guard once too often is the safer error.
         let start = r"(?:^|[;&|(`{\n/]|\b(?:then|do|else)\s)\s*(?:\w+=\S*\s+)*";
-        let argument = Regex::new(&format!("(?s){start}{}{end}", pieces.join(".*"))).map_err(|_| invalid())?;
-        Ok(Self { tool: tool.into(), argument })
+        let argument =
+            Regex::new(&format!("(?s){start}{}{end}", pieces.join(".*"))).map_err(|_| invalid())?;
+        Ok(Self {
+            tool: tool.into(),
+            argument,
+        })
     }
 
     pub fn holds(&self, input: &Input) -> bool {
         let tool = input.text("tool_name").unwrap_or_default();
         let is_its_tool = tool == self.tool || (self.tool == "Edit" && tool == "Write");
-        let argument = ["command", "file_path"].into_iter().find_map(|name| input.get("tool_input")[name].as_str());
+        let argument = ["command", "file_path"]
+            .into_iter()
+            .find_map(|name| input.get("tool_input")[name].as_str());
         is_its_tool && argument.is_none_or(|argument| self.argument.is_match(argument))
     }
 }

@@ -33,11 +33,16 @@ impl HookEvent {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|event| event.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .find(|event| event.name().eq_ignore_ascii_case(name))
     }
 
     pub fn is_about_tool(self) -> bool {
-        matches!(self, Self::PreToolUse | Self::PostToolUse | Self::PostToolUseFailure)
+        matches!(
+            self,
+            Self::PreToolUse | Self::PostToolUse | Self::PostToolUseFailure
+        )
     }
 
     /// Whether a hook's answer can stop what is about to happen.
@@ -48,13 +53,24 @@ impl HookEvent {
     /// The events of ours that a hook on this one needs. Text for the model needs `before_prompt_build`.
     pub fn our_keys(self) -> &'static [&'static str] {
         match self {
-            Self::SessionStart => {
-                &["before_prompt_build", "command:new", "command:reset", "session:auto-reset", "session:compact:after"]
-            }
-            Self::SessionEnd => &["command:new", "command:reset", "session:auto-reset", "gateway:shutdown"],
+            Self::SessionStart => &[
+                "before_prompt_build",
+                "command:new",
+                "command:reset",
+                "session:auto-reset",
+                "session:compact:after",
+            ],
+            Self::SessionEnd => &[
+                "command:new",
+                "command:reset",
+                "session:auto-reset",
+                "gateway:shutdown",
+            ],
             Self::UserPromptSubmit => &["pre-process", "before_prompt_build"],
             Self::PreToolUse => &["before_tool_call"],
-            Self::PostToolUse | Self::PostToolUseFailure => &["after_tool_call", "before_prompt_build"],
+            Self::PostToolUse | Self::PostToolUseFailure => {
+                &["after_tool_call", "before_prompt_build"]
+            }
             Self::PreCompact => &["session:compact:before"],
             Self::PostCompact => &["session:compact:after"],
             Self::Stop => &["message:sent", "before_prompt_build"],

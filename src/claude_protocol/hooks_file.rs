@@ -66,17 +66,26 @@ impl HooksFile {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let root = json5::parse(text).in_file(path)?;
         let description = root["description"].as_str().map(Into::into);
-        let mut file = Self { path: path.into(), description, ..Self::default() };
+        let mut file = Self {
+            path: path.into(),
+            description,
+            ..Self::default()
+        };
         let Some(events) = json::member(&root, "hooks").as_object() else {
             return Err(file.misshapen("hooks", "it is missing, or is not an object"));
         };
-        file.note_fields("the file", root.as_object().unwrap_or(events), &["hooks", "description", "$schema"]);
+        file.note_fields(
+            "the file",
+            root.as_object().unwrap_or(events),
+            &["hooks", "description", "$schema"],
+        );
         for (name, groups) in events {
             let Some(event) = HookEvent::named(name) else {
                 file.note_event(name)?;
                 continue;
             };
-            let groups = Vec::<Group>::deserialize(groups).map_err(|error| file.misshapen(name, error))?;
+            let groups =
+                Vec::<Group>::deserialize(groups).map_err(|error| file.misshapen(name, error))?;
             for group in groups {
                 file.add_group(event, group)?;
             }
@@ -91,10 +100,14 @@ impl HooksFile {
         self.check_matcher(event, &matcher);
         for hook in group.hooks {
             if let Some(kind) = hook["type"].as_str().filter(|kind| *kind != "command") {
-                self.note(format!("a {name} hook of type `{kind}` never runs"), "only type `command` is supported");
+                self.note(
+                    format!("a {name} hook of type `{kind}` never runs"),
+                    "only type `command` is supported",
+                );
                 continue;
             }
-            let written = Written::deserialize(hook).map_err(|error| self.misshapen(&name, error))?;
+            let written =
+                Written::deserialize(hook).map_err(|error| self.misshapen(&name, error))?;
             self.add_entry(event, &matcher, written)?;
         }
         Ok(())
@@ -104,25 +117,40 @@ impl HooksFile {
         let name = event.name();
         self.note_fields(&name, &written.other, &["type", "description"]);
         if let Some(shell) = written.shell.as_deref().filter(|shell| *shell != "bash") {
-            self.note(format!("a {name} hook for the shell `{shell}` never runs"), "write it for sh or bash");
+            self.note(
+                format!("a {name} hook for the shell `{shell}` never runs"),
+                "write it for sh or bash",
+            );
             return Ok(());
         }
         if let Some(condition) = &written.condition {
             if !event.is_about_tool() {
-                self.note(format!("a {name} hook with an `if` never runs"), "`if` is for tool events; remove it");
+                self.note(
+                    format!("a {name} hook with an `if` never runs"),
+                    "`if` is for tool events; remove it",
+                );
                 return Ok(());
             }
             self.note_error(Condition::new(condition));
         }
         if written.is_async {
-            self.note(format!("the answer of an `async` {name} hook is not used"), "if it has one, remove `async`");
+            self.note(
+                format!("the answer of an `async` {name} hook is not used"),
+                "if it has one, remove `async`",
+            );
         }
         if written.command.contains("CLAUDE_ENV_FILE") {
-            self.note("`CLAUDE_ENV_FILE` is not set".into(), "give the agent's shell its variables in the host");
+            self.note(
+                "`CLAUDE_ENV_FILE` is not set".into(),
+                "give the agent's shell its variables in the host",
+            );
         }
         let timeout = match written.timeout {
-            Some(seconds) if seconds <= 0.0 => return Err(self.misshapen(&name, "`timeout` must be above 0")),
-            seconds => seconds.map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT.as_secs_f64()))),
+            Some(seconds) if seconds <= 0.0 => {
+                return Err(self.misshapen(&name, "`timeout` must be above 0"));
+            }
+            seconds => seconds
+                .map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT.as_secs_f64()))),
         };
         self.entries.push(Entry {
             event,
@@ -132,7 +160,8 @@ impl HooksFile {
             args: written.args,
             needs_bash: written.shell.is_some(),
             timeout,
-            in_background: written.is_async || written.other.get("asyncRewake") == Some(&Value::Bool(true)),
+            in_background: written.is_async
+                || written.other.get("asyncRewake") == Some(&Value::Bool(true)),
         });
         Ok(())
     }
@@ -147,7 +176,11 @@ impl HooksFile {
         };
         match Matcher::new(written) {
             Ok(matcher) if !subjects.iter().any(|subject| matcher.matches(subject)) => self.note(
-                format!("the {} matcher {} never matches in OpenClaw", event.name(), text::quoted(written)),
+                format!(
+                    "the {} matcher {} never matches in OpenClaw",
+                    event.name(),
+                    text::quoted(written)
+                ),
                 &format!("there the event is one of: {}", subjects.join(", ")),
             ),
             checked => self.note_error(checked),
@@ -158,7 +191,13 @@ impl HooksFile {
     fn check_tool_matcher(&mut self, written: &str) {
         match (Matcher::new(written), Matcher::in_any_case(written)) {
             (Ok(exact), Ok(loose)) if loose.matches("Bash") && !exact.matches("Bash") => {
-                self.note(format!("the matcher {} misses shell commands", text::quoted(written)), "write `Bash`");
+                self.note(
+                    format!(
+                        "the matcher {} misses shell commands",
+                        text::quoted(written)
+                    ),
+                    "write `Bash`",
+                );
             }
             (checked, _) => self.note_error(checked),
         }
@@ -172,12 +211,18 @@ impl HooksFile {
                 .in_file(&self.path)
                 .fix(text::did_you_mean(meant)));
         }
-        self.note(format!("the event `{name}` never comes"), &format!("the supported events are {}", known.join(", ")));
+        self.note(
+            format!("the event `{name}` never comes"),
+            &format!("the supported events are {}", known.join(", ")),
+        );
         Ok(())
     }
 
     fn note_fields(&mut self, place: &str, fields: &Map<String, Value>, known: &[&str]) {
-        for name in fields.keys().filter(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name))) {
+        for name in fields
+            .keys()
+            .filter(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
+        {
             self.note(
                 format!("`{name}` in {place} does nothing here"),
                 "remove it, unless Claude Code reads the file too",
@@ -199,8 +244,7 @@ impl HooksFile {
     }
 
     fn misshapen(&self, key: &str, why: impl std::fmt::Display) -> Diagnostic {
-        let shape =
-            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#;
+        let shape = r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#;
         Diagnostic::new(format!("`{key}` cannot be read: {why}"))
             .in_file(&self.path)
             .fix(format!("the shape is {shape}"))

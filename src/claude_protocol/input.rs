@@ -40,7 +40,9 @@ impl Input {
             HookEvent::SessionEnd => "reason",
             HookEvent::PreCompact | HookEvent::PostCompact => "trigger",
             HookEvent::UserPromptSubmit | HookEvent::Stop => return None,
-            HookEvent::PreToolUse | HookEvent::PostToolUse | HookEvent::PostToolUseFailure => "tool_name",
+            HookEvent::PreToolUse | HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
+                "tool_name"
+            }
         })
     }
 }

@@ -22,17 +22,27 @@ impl Matcher {
         if written.is_empty() || written == "*" {
             return Ok(Self(None));
         }
-        let is_list = written.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c));
+        let is_list = written
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c));
         let pattern = if is_list {
             let names: Vec<_> = written.split(['|', ',']).map(str::trim).collect();
             format!("^(?:{})$", names.join("|"))
         } else {
             written.into()
         };
-        match RegexBuilder::new(&pattern).case_insensitive(ignores_case).build() {
+        match RegexBuilder::new(&pattern)
+            .case_insensitive(ignores_case)
+            .build()
+        {
             Ok(regex) => Ok(Self(Some(regex))),
-            Err(_) => Err(Diagnostic::new(format!("the matcher {} cannot be used", text::quoted(written)))
-                .fix("write names such as \"Edit|Write\", or a regular expression without look-around")),
+            Err(_) => Err(Diagnostic::new(format!(
+                "the matcher {} cannot be used",
+                text::quoted(written)
+            ))
+            .fix(
+                "write names such as \"Edit|Write\", or a regular expression without look-around",
+            )),
         }
     }
 

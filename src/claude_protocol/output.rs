@@ -101,17 +101,30 @@ impl Output {
     /// The answer as a host takes it, or nothing. It has no key that the event does not allow, and no
     /// objection without a reason: Codex would drop the whole answer, and go on.
     pub fn print(self, event: HookEvent, rewrite_needs_allow: bool) -> String {
-        let mut wire =
-            Wire { system_message: self.message.map(|text| text::printable(&text).into()), ..Wire::default() };
-        let mut specific = Specific { hook_event_name: Some(event), ..Specific::default() };
+        let mut wire = Wire {
+            system_message: self.message.map(|text| text::printable(&text).into()),
+            ..Wire::default()
+        };
+        let mut specific = Specific {
+            hook_event_name: Some(event),
+            ..Specific::default()
+        };
         let (permission, reason) = self.permission.unzip();
-        let reason = reason.map(|reason| if reason.trim().is_empty() { "Stopped by a hook.".into() } else { reason });
+        let reason = reason.map(|reason| {
+            if reason.trim().is_empty() {
+                "Stopped by a hook.".into()
+            } else {
+                reason
+            }
+        });
         match event {
             HookEvent::PreToolUse => {
                 specific.permission_decision = match permission {
                     Some(Permission::Deny) => Some(Decision::Deny),
                     Some(Permission::Ask) => Some(Decision::Ask),
-                    None if self.updated_input.is_some() && rewrite_needs_allow => Some(Decision::Allow),
+                    None if self.updated_input.is_some() && rewrite_needs_allow => {
+                        Some(Decision::Allow)
+                    }
                     None => None,
                 };
                 specific.permission_decision_reason = reason;
@@ -121,9 +134,13 @@ impl Output {
                 wire.decision = Some(Decision::Block);
                 wire.reason = reason;
             }
-            HookEvent::UserPromptSubmit | HookEvent::SessionStart => specific.additional_context = self.context,
+            HookEvent::UserPromptSubmit | HookEvent::SessionStart => {
+                specific.additional_context = self.context
+            }
             // Claude Code would show the model whatever is printed here.
-            HookEvent::PreCompact | HookEvent::PostCompact | HookEvent::SessionEnd => return String::new(),
+            HookEvent::PreCompact | HookEvent::PostCompact | HookEvent::SessionEnd => {
+                return String::new();
+            }
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure | HookEvent::Stop => {}
         }
         if specific.permission_decision.is_some()
@@ -133,33 +150,56 @@ impl Output {
             wire.hook_specific_output = Some(specific);
         }
         let json = serde_json::to_string(&wire).expect("all keys are strings");
-        if json == "{}" { String::new() } else { json + "\n" }
+        if json == "{}" {
+            String::new()
+        } else {
+            json + "\n"
+        }
     }
 
     /// Reads what a hook printed. `None` means that it is plain text, as anything but one JSON object is.
     pub fn parse(event: HookEvent, stdout: &str) -> Result<Option<Self>> {
-        let Ok(object @ Value::Object(_)) = json::parse(stdout) else { return Ok(None) };
-        let wire =
-            Wire::deserialize(object).map_err(|error| Diagnostic::new(format!("its answer is invalid: {error}")))?;
-        if wire.hook_specific_output.as_ref().is_some_and(|specific| specific.hook_event_name != Some(event)) {
+        let Ok(object @ Value::Object(_)) = json::parse(stdout) else {
+            return Ok(None);
+        };
+        let wire = Wire::deserialize(object)
+            .map_err(|error| Diagnostic::new(format!("its answer is invalid: {error}")))?;
+        if wire
+            .hook_specific_output
+            .as_ref()
+            .is_some_and(|specific| specific.hook_event_name != Some(event))
+        {
             let problem = Diagnostic::new("its `hookSpecificOutput` does not name this event");
             return Err(problem.fix(format!("set `hookEventName` in it to \"{}\"", event.name())));
         }
         let specific = wire.hook_specific_output.unwrap_or_default();
         let objections = [
-            (specific.permission_decision.and_then(Decision::permission), specific.permission_decision_reason),
+            (
+                specific.permission_decision.and_then(Decision::permission),
+                specific.permission_decision_reason,
+            ),
             (wire.decision.and_then(Decision::permission), wire.reason),
-            ((wire.goes_on == Some(false)).then_some(Permission::Deny), wire.stop_reason),
+            (
+                (wire.goes_on == Some(false)).then_some(Permission::Deny),
+                wire.stop_reason,
+            ),
         ];
-        let objections =
-            objections.into_iter().filter_map(|(permission, why)| Some((permission?, why.unwrap_or_default())));
-        let unknown = wire.other.into_iter().chain(specific.other).map(|(key, _)| key);
+        let objections = objections
+            .into_iter()
+            .filter_map(|(permission, why)| Some((permission?, why.unwrap_or_default())));
+        let unknown = wire
+            .other
+            .into_iter()
+            .chain(specific.other)
+            .map(|(key, _)| key);
         Ok(Some(Self {
             permission: objections.min_by_key(|(permission, _)| *permission != Permission::Deny),
             context: specific.additional_context,
             message: wire.system_message,
             updated_input: specific.updated_input,
-            ignored: unknown.filter(|key| !COSMETIC_KEYS.contains(&key.as_str())).collect(),
+            ignored: unknown
+                .filter(|key| !COSMETIC_KEYS.contains(&key.as_str()))
+                .collect(),
         }))
     }
 }

@@ -13,7 +13,12 @@ pub fn is_possible(global: &Global) -> bool {
 }
 
 pub fn confirm(question: &str) -> Result<bool> {
-    prompt(|| Ok(dialoguer::Confirm::new().with_prompt(question).default(false).interact()?))
+    prompt(|| {
+        Ok(dialoguer::Confirm::new()
+            .with_prompt(question)
+            .default(false)
+            .interact()?)
+    })
 }
 
 /// A prompt hides the cursor, so Ctrl-C must come back as an error and not end the program at once.

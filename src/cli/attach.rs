@@ -11,10 +11,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ops::coding_hosts::{self, CodingHost};
 use crate::ops::gateway::{self, AttachPlan, Detached};
 
-const CONSENT: &str =
-    "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
-const CODING_CONSENT: &str =
-    "The hooks that you enable will see your prompts, tool calls and transcripts, in every project.";
+const CONSENT: &str = "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
+const CODING_CONSENT: &str = "The hooks that you enable will see your prompts, tool calls and transcripts, in every project.";
 
 #[derive(Args)]
 pub struct Options {
@@ -55,9 +53,13 @@ pub fn attach(global: &Global, options: &Options) -> Result<ExitCode> {
         output::json(&result);
     }
     if result["attached"] == false && !options.dry_run && !ask::is_possible(global) {
-        let host = options.coding_host().map_or(String::new(), |host| format!(" {}", host.name()));
-        return Err(Diagnostic::new("nothing was changed, because there is no terminal to ask in")
-            .fix(format!("agree with `clawhooks attach{host} --yes`")));
+        let host = options
+            .coding_host()
+            .map_or(String::new(), |host| format!(" {}", host.name()));
+        return Err(
+            Diagnostic::new("nothing was changed, because there is no terminal to ask in")
+                .fix(format!("agree with `clawhooks attach{host} --yes`")),
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -72,7 +74,9 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
         notes.iter().for_each(|note| say(note));
     } else {
         say("Attaching to OpenClaw will:");
-        changes.iter().for_each(|change| say(&format!("  - {change}")));
+        changes
+            .iter()
+            .for_each(|change| say(&format!("  - {change}")));
         notes.iter().for_each(|note| say(note));
         say(CONSENT);
     }
@@ -81,35 +85,56 @@ pub fn offer(global: &Global, options: &Options) -> Result<Value> {
         && (options.yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
     if agreed {
         gateway::attach(&places)?;
-        say("Attached. Restart the gateway (`openclaw gateway restart`), then check with `clawhooks status`.");
+        say(
+            "Attached. Restart the gateway (`openclaw gateway restart`), then check with `clawhooks status`.",
+        );
     } else if !changes.is_empty() {
         say("Not attached. `clawhooks attach` does it later.");
     }
-    Ok(json!({"attached": agreed || changes.is_empty(), "changes": changes, "notes": notes, "consent": CONSENT}))
+    Ok(
+        json!({"attached": agreed || changes.is_empty(), "changes": changes, "notes": notes, "consent": CONSENT}),
+    )
 }
 
 /// Like [`offer`], for Claude Code or Codex.
-pub fn offer_coding_host(global: &Global, host: CodingHost, yes: bool, dry_run: bool) -> Result<Value> {
+pub fn offer_coding_host(
+    global: &Global,
+    host: CodingHost,
+    yes: bool,
+    dry_run: bool,
+) -> Result<Value> {
     let places = global.places_for(Some(host));
     let changes = coding_hosts::attach(host, &places, true)?;
     let mut is_attached = changes.is_empty();
     if is_attached {
-        global.tell(format!("{} is attached already; nothing to change.", host.title()));
+        global.tell(format!(
+            "{} is attached already; nothing to change.",
+            host.title()
+        ));
     } else {
         global.tell(format!("Attaching to {} will:", host.title()));
         for change in &changes {
             global.tell(format!("  - {change}"));
         }
         global.tell(CODING_CONSENT);
-        is_attached = !dry_run && (yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
+        is_attached =
+            !dry_run && (yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
         if is_attached {
             coding_hosts::attach(host, &places, false)?;
-            global.tell(format!("Attached. {} Then check with `clawhooks status`.", host.next_step()));
+            global.tell(format!(
+                "Attached. {} Then check with `clawhooks status`.",
+                host.next_step()
+            ));
         } else {
-            global.tell(format!("Not attached. `clawhooks attach {}` does it later.", host.name()));
+            global.tell(format!(
+                "Not attached. `clawhooks attach {}` does it later.",
+                host.name()
+            ));
         }
     }
-    Ok(json!({"attached": is_attached, "changes": changes, "notes": [host.next_step()], "consent": CODING_CONSENT}))
+    Ok(
+        json!({"attached": is_attached, "changes": changes, "notes": [host.next_step()], "consent": CODING_CONSENT}),
+    )
 }
 
 fn detach_coding_host(global: &Global, host: CodingHost, dry_run: bool) -> Result<ExitCode> {
@@ -121,7 +146,11 @@ fn detach_coding_host(global: &Global, host: CodingHost, dry_run: bool) -> Resul
     } else {
         output::say(format!(
             "{} {}",
-            if dry_run { "Detaching would" } else { "Detached. The step was to" },
+            if dry_run {
+                "Detaching would"
+            } else {
+                "Detached. The step was to"
+            },
             changes.join(", ")
         ));
         output::say("Notes, logs and hook settings stay.");
@@ -133,19 +162,31 @@ pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
     if let Some(host) = options.coding_host() {
         return detach_coding_host(global, host, options.dry_run);
     }
-    let Detached { changes, stopped } = gateway::detach(&global.openclaw_places(), options.dry_run)?;
+    let Detached { changes, stopped } =
+        gateway::detach(&global.openclaw_places(), options.dry_run)?;
     if global.json {
         output::json(&json!({"dryRun": options.dry_run, "changes": changes, "stopped": stopped}));
     } else if changes.is_empty() {
         output::say("Not attached; nothing to change.");
     } else {
-        output::say(if options.dry_run { "Detaching would:" } else { "Detached. The steps were:" });
-        changes.iter().for_each(|change| output::say(format!("  - {change}")));
-        output::say("Notes, logs and hook settings stay. OpenClaw's own hooks take over once the gateway restarts.");
+        output::say(if options.dry_run {
+            "Detaching would:"
+        } else {
+            "Detached. The steps were:"
+        });
+        changes
+            .iter()
+            .for_each(|change| output::say(format!("  - {change}")));
+        output::say(
+            "Notes, logs and hook settings stay. OpenClaw's own hooks take over once the gateway restarts.",
+        );
         if !stopped.is_empty() {
             output::problem(
                 "warning",
-                &format!("OpenClaw has no stages, so these no longer filter or guard: {}", stopped.join(", ")),
+                &format!(
+                    "OpenClaw has no stages, so these no longer filter or guard: {}",
+                    stopped.join(", ")
+                ),
             );
         }
     }

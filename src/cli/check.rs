@@ -19,7 +19,11 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let Check { hooks, problems, notes } = ops::check(&global.installation()?);
+    let Check {
+        hooks,
+        problems,
+        notes,
+    } = ops::check(&global.installation()?);
     let (ready, not_ready): (Vec<_>, Vec<_>) = hooks.iter().partition(|hook| hook.eligible);
     if global.json {
         let why = |hook: &&HookSummary| json!({"name": hook.name, "blockedReason": hook.blocked_reason, "missing": hook.missing});
@@ -35,10 +39,24 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             "notes": notes,
         }));
     } else {
-        problems.iter().for_each(|problem| output::problem("problem", problem));
+        problems
+            .iter()
+            .for_each(|problem| output::problem("problem", problem));
         notes.iter().for_each(|note| output::problem("note", note));
-        let found = if problems.is_empty() { "no problems".into() } else { text::counted(problems.len(), "problem") };
-        output::say(format!("{} of {} hooks are on; {found}.", ready.len(), hooks.len()));
+        let found = if problems.is_empty() {
+            "no problems".into()
+        } else {
+            text::counted(problems.len(), "problem")
+        };
+        output::say(format!(
+            "{} of {} hooks are on; {found}.",
+            ready.len(),
+            hooks.len()
+        ));
     }
-    Ok(if options.strict && !problems.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if options.strict && !problems.is_empty() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }

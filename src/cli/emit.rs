@@ -31,9 +31,19 @@ pub struct Options {
 
 pub fn run(global: &Global, options: Options) -> Result<ExitCode> {
     let installation = global.installation()?;
-    let context = options.context.as_deref().map(read_context).transpose()?.unwrap_or_default();
+    let context = options
+        .context
+        .as_deref()
+        .map(read_context)
+        .transpose()?
+        .unwrap_or_default();
     let is_dry_run = options.hook.is_some();
-    let request = Emit { key: options.key, session: options.session, context, hook: options.hook };
+    let request = Emit {
+        key: options.key,
+        session: options.session,
+        context,
+        hook: options.hook,
+    };
     let Emitted { report, logs } = block_on(ops::emit(&installation, request))?;
     if global.json {
         let mut printed = json!(report);
@@ -48,7 +58,10 @@ pub fn run(global: &Global, options: Options) -> Result<ExitCode> {
         output::problem(&format!("log of {name}"), line);
     }
     if logs.len() > MAX_LOG_LINES {
-        output::say(format!("The rest is in {}.", installation.config.places().own("logs").display()));
+        output::say(format!(
+            "The rest is in {}.",
+            installation.config.places().own("logs").display()
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -56,7 +69,8 @@ pub fn run(global: &Global, options: Options) -> Result<ExitCode> {
 fn read_context(written: &str) -> Result<Map<String, Value>> {
     match json5::parse(written).map_err(|problem| problem.in_file("--context"))? {
         Value::Object(fields) => Ok(fields),
-        _ => Err(Diagnostic::new("--context is not an object").fix(r#"write it as '{"content": "hello"}'"#)),
+        _ => Err(Diagnostic::new("--context is not an object")
+            .fix(r#"write it as '{"content": "hello"}'"#)),
     }
 }
 
@@ -66,18 +80,40 @@ fn show(report: &Report) {
         output::say("No enabled hook listens to this event.");
     }
     for run in &report.hooks {
-        output::say(format!("{}: {} in {:.2} ms", run.name, run.status, run.duration_ms));
-        run.reason.iter().chain(&run.notes).for_each(|line| output::say(format!("  {}", line.replace('\n', "\n  "))));
-        run.warnings.iter().for_each(|warning| output::problem("  warning", warning));
+        output::say(format!(
+            "{}: {} in {:.2} ms",
+            run.name, run.status, run.duration_ms
+        ));
+        run.reason
+            .iter()
+            .chain(&run.notes)
+            .for_each(|line| output::say(format!("  {}", line.replace('\n', "\n  "))));
+        run.warnings
+            .iter()
+            .for_each(|warning| output::problem("  warning", warning));
     }
     if report.outcome != Outcome::Continue {
-        output::problem(&report.outcome.to_string(), &report.text.as_deref().unwrap_or_default());
+        output::problem(
+            &report.outcome.to_string(),
+            &report.text.as_deref().unwrap_or_default(),
+        );
     }
-    report.messages.iter().for_each(|message| output::problem("message", message));
-    report.inject.iter().for_each(|injection| output::problem("for the model", &injection.text));
     report
-        .context
+        .messages
         .iter()
-        .for_each(|(field, value)| output::problem(&format!("changed {field}"), &text::clip(&value.to_string(), 2000)));
-    report.warnings.iter().for_each(|warning| output::problem("warning", warning));
+        .for_each(|message| output::problem("message", message));
+    report
+        .inject
+        .iter()
+        .for_each(|injection| output::problem("for the model", &injection.text));
+    report.context.iter().for_each(|(field, value)| {
+        output::problem(
+            &format!("changed {field}"),
+            &text::clip(&value.to_string(), 2000),
+        )
+    });
+    report
+        .warnings
+        .iter()
+        .for_each(|warning| output::problem("warning", warning));
 }

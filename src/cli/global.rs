@@ -43,7 +43,9 @@ impl Global {
     }
 
     pub fn openclaw_places(&self) -> Places {
-        self.profile.clone().unwrap_or_else(|| Places::from_env(self.state_dir.as_deref()))
+        self.profile
+            .clone()
+            .unwrap_or_else(|| Places::from_env(self.state_dir.as_deref()))
     }
 
     pub fn installation(&self) -> Result<Installation> {
@@ -60,7 +62,9 @@ impl Global {
 
 /// Runs a command's asynchronous part.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let tokio = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let result = tokio.block_on(work);
     // A hook that is stuck in blocking work must not keep the process alive.
     tokio.shutdown_background();

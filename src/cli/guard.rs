@@ -22,7 +22,8 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         list_rules(global);
         return Ok(ExitCode::SUCCESS);
     };
-    let explanation = ops::explain_command(&global.installation()?, command, &std::env::current_dir()?)?;
+    let explanation =
+        ops::explain_command(&global.installation()?, command, &std::env::current_dir()?)?;
     let is_quiet = explanation.risks.is_empty() && explanation.keyword.is_none();
     if global.json {
         output::json(&explanation);
@@ -36,14 +37,21 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     if is_quiet {
         global.tell("It meets no rule.");
     } else if !explanation.rules_are_on && !explanation.risks.is_empty() {
-        global.tell("\nThe rules are off. `clawhooks enable require-confirmation` switches them on.");
+        global
+            .tell("\nThe rules are off. `clawhooks enable require-confirmation` switches them on.");
     }
-    Ok(if is_quiet { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_quiet {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn list_rules(global: &Global) {
     if global.json {
-        output::json(&Vec::from_iter(Guard::rules().map(|(name, reason)| json!({"name": name, "reason": reason}))));
+        output::json(&Vec::from_iter(
+            Guard::rules().map(|(name, reason)| json!({"name": name, "reason": reason})),
+        ));
     } else {
         output::table(
             &["Rule", "Asks about what"],

@@ -47,26 +47,49 @@ enum Action {
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let installation = global.installation()?;
-    let session = options.session.clone().unwrap_or_else(|| guardian::main_session(&installation));
+    let session = options
+        .session
+        .clone()
+        .unwrap_or_else(|| guardian::main_session(&installation));
     let mut notes = Vec::new();
     let (field, value, message) = match &options.action {
         None | Some(Action::Show) => {
             let kept = guardian::show(&installation, options.session.as_deref())?;
-            return Ok(show(global, &kept, &installation.config.time_zone().unwrap_or_default()));
+            return Ok(show(
+                global,
+                &kept,
+                &installation.config.time_zone().unwrap_or_default(),
+            ));
         }
         Some(Action::Pin { rule, always }) => {
             let pinned = guardian::pin(&installation, &session, rule, *always)?;
-            let scope = if *always { "every conversation of this agent with its owner" } else { &session };
+            let scope = if *always {
+                "every conversation of this agent with its owner"
+            } else {
+                &session
+            };
             notes = pinned.notes;
-            ("pinned", json!(pinned.text), format!("Pinned \"{}\" for {scope}.", pinned.text))
+            (
+                "pinned",
+                json!(pinned.text),
+                format!("Pinned \"{}\" for {scope}.", pinned.text),
+            )
         }
         Some(Action::Unpin { rule, .. }) => {
             let text = guardian::unpin(&installation, &session, rule)?.text;
-            ("unpinned", json!(text), format!("Took out \"{text}\" for {session}."))
+            (
+                "unpinned",
+                json!(text),
+                format!("Took out \"{text}\" for {session}."),
+            )
         }
         Some(Action::Clear) => {
             let existed = guardian::clear(&installation, &session)?;
-            let done = if existed { "Cleared what was kept" } else { "Nothing was kept" };
+            let done = if existed {
+                "Cleared what was kept"
+            } else {
+                "Nothing was kept"
+            };
             ("cleared", json!(existed), format!("{done} for {session}."))
         }
     };
@@ -85,7 +108,9 @@ fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
     if global.json {
         output::json(kept);
     } else if kept.sessions.is_empty() && kept.problems.is_empty() {
-        output::say("Nothing is kept. A conversation gets a snapshot at its first compaction or pin.");
+        output::say(
+            "Nothing is kept. A conversation gets a snapshot at its first compaction or pin.",
+        );
     } else {
         for session in &kept.sessions {
             print(session, zone);
@@ -94,27 +119,57 @@ fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
             output::error(problem);
         }
     }
-    if kept.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if kept.problems.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn print(session: &KeptSession, zone: &Zone) {
-    let saved = session.saved_at.map(|time| zone.local(time).format(", saved %F %R %:z").to_string());
+    let saved = session
+        .saved_at
+        .map(|time| zone.local(time).format(", saved %F %R %:z").to_string());
     let rules = counted(session.rules.len(), "rule");
-    output::say(format!("{}: {rules}{}", one_line(&session.session_key), saved.unwrap_or_default()));
+    output::say(format!(
+        "{}: {rules}{}",
+        one_line(&session.session_key),
+        saved.unwrap_or_default()
+    ));
     if session.ended {
         return output::say("  That conversation has ended, so the model is given none of this.");
     }
     for rule in &session.rules {
-        let from = rule.from.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-        let cut = if rule.included { "" } else { " [cut for space]" };
-        let standing = if rule.pinned { "pinned".into() } else { format!("{:.1}", rule.score.max(0.0)) };
-        output::say(one_line(&format!("{:3} {standing:>6}  {from}{}  ({}){cut}", rule.number, rule.text, rule.why)));
+        let from = rule
+            .from
+            .as_ref()
+            .map_or_else(String::new, |name| format!("{name}: "));
+        let cut = if rule.included {
+            ""
+        } else {
+            " [cut for space]"
+        };
+        let standing = if rule.pinned {
+            "pinned".into()
+        } else {
+            format!("{:.1}", rule.score.max(0.0))
+        };
+        output::say(one_line(&format!(
+            "{:3} {standing:>6}  {from}{}  ({}){cut}",
+            rule.number, rule.text, rule.why
+        )));
     }
     if let Some(problem) = &session.review_problem {
-        output::say(one_line(&format!("  The model picked no rules at the last compaction: {problem}.")));
+        output::say(one_line(&format!(
+            "  The model picked no rules at the last compaction: {problem}."
+        )));
     }
     if let Some(task) = &session.restore.task {
-        let when = if session.task_due { "goes into the next prompt" } else { "has been given to the model" };
+        let when = if session.task_due {
+            "goes into the next prompt"
+        } else {
+            "has been given to the model"
+        };
         output::say(format!("\nThe task state {when}:\n{task}\n"));
     }
 }

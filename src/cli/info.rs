@@ -23,7 +23,9 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     describe(&info);
-    info.problems.iter().for_each(|problem| output::problem("problem", problem));
+    info.problems
+        .iter()
+        .for_each(|problem| output::problem("problem", problem));
     if let Some(table) = info.details.table {
         output::say("");
         output::table(table.header, table.rows);
@@ -37,8 +39,15 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
 
 fn describe(info: &HookInfo) {
     let hook = &info.summary;
-    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
-    let why = hook.blocked_reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let path = |path: &Option<PathBuf>| {
+        path.as_ref()
+            .map(|path| path.display().to_string())
+            .unwrap_or_default()
+    };
+    let why = hook
+        .blocked_reason
+        .map(|reason| format!(" ({reason})"))
+        .unwrap_or_default();
     output::say(format!("{}: {}\n", hook.name, hook.description));
     for (label, value) in [
         ("Status", format!("{}{why}", hook.status())),

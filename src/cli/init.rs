@@ -31,7 +31,10 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let chosen: Vec<_> = choose(global, options)?.into_iter().map(Enable::named).collect();
+    let chosen: Vec<_> = choose(global, options)?
+        .into_iter()
+        .map(Enable::named)
+        .collect();
     let has_openclaw = !coding_hosts::is_without_openclaw(&global.places());
     let mut notes = Vec::new();
     if !chosen.is_empty() {
@@ -51,7 +54,14 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
 
     let mut attachment = json!(null);
     if has_openclaw {
-        attachment = attach::offer(global, &attach::Options { host: None, yes: options.yes, dry_run: false })?;
+        attachment = attach::offer(
+            global,
+            &attach::Options {
+                host: None,
+                yes: options.yes,
+                dry_run: false,
+            },
+        )?;
     }
     let mut hosts = serde_json::Map::new();
     for host in coding_hosts::found() {
@@ -64,17 +74,26 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             ));
             continue;
         }
-        hosts.insert(host.name().into(), attach::offer_coding_host(global, host, options.yes, false)?);
+        hosts.insert(
+            host.name().into(),
+            attach::offer_coding_host(global, host, options.yes, false)?,
+        );
     }
     if global.json {
-        output::json(&json!({"enabled": enabled, "notes": notes, "attach": attachment, "hosts": hosts}));
+        output::json(
+            &json!({"enabled": enabled, "notes": notes, "attach": attachment, "hosts": hosts}),
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn running(global: &Global) -> Result<Vec<String>> {
     let hooks = ops::list(&global.installation()?).hooks;
-    Ok(hooks.into_iter().filter(|hook| hook.eligible).map(|hook| hook.name).collect())
+    Ok(hooks
+        .into_iter()
+        .filter(|hook| hook.eligible)
+        .map(|hook| hook.name)
+        .collect())
 }
 
 /// The hooks to switch on. Choosing never switches one off.
@@ -87,7 +106,12 @@ fn choose(global: &Global, options: &Options) -> Result<Vec<String>> {
         return Ok(ops::recommended().into_iter().map(String::from).collect());
     }
     if options.skip || !options.enable.is_empty() {
-        return Ok(options.enable.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect());
+        return Ok(options
+            .enable
+            .iter()
+            .map(|name| name.trim().to_owned())
+            .filter(|name| !name.is_empty())
+            .collect());
     }
     let picker = Picker::new(bundled, ops::recommended(), &running(global)?);
     if options.yes || !ask::is_possible(global) {

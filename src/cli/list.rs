@@ -23,7 +23,11 @@ pub struct Options {
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let installation = global.installation()?;
     let listing = ops::list(&installation);
-    let shown: Vec<_> = listing.hooks.iter().filter(|hook| hook.eligible || !options.eligible).collect();
+    let shown: Vec<_> = listing
+        .hooks
+        .iter()
+        .filter(|hook| hook.eligible || !options.eligible)
+        .collect();
     if global.json {
         let mut document = json!({
             "workspaceDir": listing.workspace.to_string_lossy(),
@@ -36,21 +40,44 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         output::json(&document);
         return Ok(ExitCode::SUCCESS);
     }
-    let ready = listing.hooks.iter().filter(|hook| hook.eligible && !hook.needs_attaching).count();
+    let ready = listing
+        .hooks
+        .iter()
+        .filter(|hook| hook.eligible && !hook.needs_attaching)
+        .count();
     output::say(format!("Hooks ({ready}/{} ready)\n", listing.hooks.len()));
     let columns = if options.verbose { 6 } else { 4 };
-    let header = ["Status", "Hook", "Description", "Source", "Events", "Missing"];
-    output::table(&header[..columns], shown.into_iter().map(|hook| cells(hook)[..columns].to_vec()));
+    let header = [
+        "Status",
+        "Hook",
+        "Description",
+        "Source",
+        "Events",
+        "Missing",
+    ];
+    output::table(
+        &header[..columns],
+        shown
+            .into_iter()
+            .map(|hook| cells(hook)[..columns].to_vec()),
+    );
     for absent in &listing.never_come {
         output::problem(
             "note",
-            &format!("in {}, {} never gets {}", absent.host, absent.hook, absent.events.join(", ")),
+            &format!(
+                "in {}, {} never gets {}",
+                absent.host,
+                absent.hook,
+                absent.events.join(", ")
+            ),
         );
     }
     if listing.has_problems {
         output::say("\nSome hooks cannot run. `clawhooks check` says why.");
     } else if listing.hooks.iter().any(|hook| hook.needs_attaching) {
-        output::say("\nNothing runs the hooks marked \"not attached\". `clawhooks attach` starts them.");
+        output::say(
+            "\nNothing runs the hooks marked \"not attached\". `clawhooks attach` starts them.",
+        );
     } else if ready == 0 {
         output::say("\nNo hook is on. Pick some with `clawhooks init`.");
     }

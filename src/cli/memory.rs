@@ -54,31 +54,64 @@ pub enum Request {
 
 pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
     let installation = global.installation()?;
-    let agent_id = global.agent.is_some().then_some(installation.agent_id.as_str());
+    let agent_id = global
+        .agent
+        .is_some()
+        .then_some(installation.agent_id.as_str());
     let mut notes = notes::list(&installation.config, agent_id)?;
     match request.unwrap_or(&Request::List { limit: None }) {
         Request::Show { name } => return show(global, notes::find(&notes, name.as_deref())?),
         Request::List { limit } => notes.truncate(limit.unwrap_or(usize::MAX)),
         Request::Search { words, limit } => {
-            notes = notes::search(&installation.config, &notes, &words.join(" "), limit.unwrap_or(usize::MAX))?;
+            notes = notes::search(
+                &installation.config,
+                &notes,
+                &words.join(" "),
+                limit.unwrap_or(usize::MAX),
+            )?;
         }
         Request::Forget { target, yes } => {
-            return forget(global, &installation.config, &notes, &target.join(" "), *yes);
+            return forget(
+                global,
+                &installation.config,
+                &notes,
+                &target.join(" "),
+                *yes,
+            );
         }
         Request::Release { name } => return release(global, &installation.config, notes, name),
     }
-    let place = |note: &Note| if note.held { "held outside the workspace" } else { "workspace" };
+    let place = |note: &Note| {
+        if note.held {
+            "held outside the workspace"
+        } else {
+            "workspace"
+        }
+    };
     if global.json {
         output::json(&notes);
     } else if notes.is_empty() {
         output::say("No notes found.");
     } else if matches!(request, Some(Request::Search { .. })) {
         let entry = |note: &Note| {
-            format!("{} ({}, {})\n  {}", text::one_line(&note.name), note.agent, place(note), note.matches.join("\n  "))
+            format!(
+                "{} ({}, {})\n  {}",
+                text::one_line(&note.name),
+                note.agent,
+                place(note),
+                note.matches.join("\n  ")
+            )
         };
         output::say(notes.iter().map(entry).collect::<Vec<_>>().join("\n"));
     } else {
-        let row = |note: &Note| vec![note.name.clone(), note.agent.clone(), note.bytes.to_string(), place(note).into()];
+        let row = |note: &Note| {
+            vec![
+                note.name.clone(),
+                note.agent.clone(),
+                note.bytes.to_string(),
+                place(note).into(),
+            ]
+        };
         output::table(&["Note", "Agent", "Bytes", "Place"], notes.iter().map(row));
     }
     Ok(ExitCode::SUCCESS)
@@ -97,19 +130,31 @@ fn show(global: &Global, note: &Note) -> Result<ExitCode> {
 }
 
 fn release(global: &Global, config: &Config, mut notes: Vec<Note>, name: &str) -> Result<ExitCode> {
-    if notes.iter().any(|note| note.held && (note.name.contains(name) || note.is_named(name))) {
+    if notes
+        .iter()
+        .any(|note| note.held && (note.name.contains(name) || note.is_named(name)))
+    {
         notes.retain(|note| note.held);
     }
     let path = notes::release(config, notes::find(&notes, Some(name))?)?;
     if global.json {
         output::json(&json!({"path": path}));
     } else {
-        output::say(format!("Moved it to {}. The agent can read and recall it now.", path.display()));
+        output::say(format!(
+            "Moved it to {}. The agent can read and recall it now.",
+            path.display()
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn forget(global: &Global, config: &Config, notes: &[Note], target: &str, yes: bool) -> Result<ExitCode> {
+fn forget(
+    global: &Global,
+    config: &Config,
+    notes: &[Note],
+    target: &str,
+    yes: bool,
+) -> Result<ExitCode> {
     if global.json {
         let mut report = json!(notes::forget(config, notes, target, !yes)?);
         report["hostKeeps"] = HOST_KEEPS.into();
@@ -123,24 +168,41 @@ fn forget(global: &Global, config: &Config, notes: &[Note], target: &str, yes: b
         return Ok(ExitCode::SUCCESS);
     }
     notes::forget(config, notes, target, false)?;
-    output::say(format!("Forgotten. No later save brings it back.\n{HOST_KEEPS}"));
+    output::say(format!(
+        "Forgotten. No later save brings it back.\n{HOST_KEEPS}"
+    ));
     Ok(ExitCode::SUCCESS)
 }
 
 fn describe(plan: &Forgetting) -> String {
     let mut lines = Vec::new();
     for note in &plan.notes {
-        let what = if note.whole { "the whole note".into() } else { counted(note.messages.len(), "message") };
-        lines.push(format!("{}: {what}", text::one_line(&note.path.to_string_lossy())));
+        let what = if note.whole {
+            "the whole note".into()
+        } else {
+            counted(note.messages.len(), "message")
+        };
+        lines.push(format!(
+            "{}: {what}",
+            text::one_line(&note.path.to_string_lossy())
+        ));
         for message in note.messages.iter().take(SHOWN_MESSAGES) {
-            lines.push(format!("  {}", text::one_line(&text::clip(message, SHOWN_CHARS))));
+            lines.push(format!(
+                "  {}",
+                text::one_line(&text::clip(message, SHOWN_CHARS))
+            ));
         }
         if note.messages.len() > SHOWN_MESSAGES {
-            lines.push(format!("  and {} more", note.messages.len() - SHOWN_MESSAGES));
+            lines.push(format!(
+                "  and {} more",
+                note.messages.len() - SHOWN_MESSAGES
+            ));
         }
     }
     if plan.notes.is_empty() {
-        lines.push("No note has these words. A conversation that is not saved yet may have them.".into());
+        lines.push(
+            "No note has these words. A conversation that is not saved yet may have them.".into(),
+        );
     }
     lines.push(format!(
         "Also {} and {}.",

@@ -63,7 +63,10 @@ pub fn write(bytes: &[u8]) {
 /// Prints rows under a header, wrapped to the terminal's width.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_header(header);
+    table
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_header(header);
     for row in rows {
         table.add_row(row.iter().map(|cell| text::one_line(cell)));
     }
@@ -75,7 +78,10 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
 
 /// A problem as a list item, its hint included.
 pub fn problem(label: &str, problem: &impl Display) {
-    say(format!("{label}: {}", problem.to_string().replace('\n', "\n  ")));
+    say(format!(
+        "{label}: {}",
+        problem.to_string().replace('\n', "\n  ")
+    ));
 }
 
 /// Prints the error that ends a command.
@@ -90,7 +96,10 @@ pub fn aside(message: impl Display) {
 
 /// Sends the library's warnings to standard error.
 pub fn log_to_stderr() {
-    let format = tracing_subscriber::fmt().without_time().with_target(false).with_max_level(tracing::Level::WARN);
+    let format = tracing_subscriber::fmt()
+        .without_time()
+        .with_target(false)
+        .with_max_level(tracing::Level::WARN);
     format.with_writer(|| LogLine).init();
 }
 
@@ -99,7 +108,10 @@ struct LogLine;
 
 impl Write for LogLine {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let line = format!("{}\n", text::clip(&text::one_line(String::from_utf8_lossy(bytes).trim()), 1000));
+        let line = format!(
+            "{}\n",
+            text::clip(&text::one_line(String::from_utf8_lossy(bytes).trim()), 1000)
+        );
         if platform::can_write_now(io::stderr(), line.len()) {
             let _ = io::stderr().write_all(line.as_bytes());
         }

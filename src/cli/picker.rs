@@ -41,7 +41,12 @@ impl Picker {
         for manifest in bundled {
             let is_recommended = recommended.contains(&manifest.name.as_str());
             let is_on_already = running.contains(&manifest.name);
-            hooks.push(Choice { manifest, is_recommended, is_on_already, is_ticked: false });
+            hooks.push(Choice {
+                manifest,
+                is_recommended,
+                is_on_already,
+                is_ticked: false,
+            });
         }
         hooks.sort_by_key(|hook| !hook.is_recommended);
         Self { hooks, cursor: 0 }
@@ -51,7 +56,11 @@ impl Picker {
     pub fn catalogue(&self) -> String {
         let mut lines = vec!["The hooks (* is recommended):".to_owned()];
         for hook in &self.hooks {
-            lines.push(format!("  {}\n      {}", hook.title(), hook.manifest.description));
+            lines.push(format!(
+                "  {}\n      {}",
+                hook.title(),
+                hook.manifest.description
+            ));
         }
         lines.join("\n")
     }
@@ -65,7 +74,11 @@ impl Picker {
             let lines = self.lines(rows.into());
             for line in &lines {
                 // A line that wrapped would not be cleared.
-                terminal.write_line(&truncate_str(line, usize::from(columns).saturating_sub(1), "…"))?;
+                terminal.write_line(&truncate_str(
+                    line,
+                    usize::from(columns).saturating_sub(1),
+                    "…",
+                ))?;
             }
             let key = terminal.read_key()?;
             terminal.clear_last_lines(lines.len())?;
@@ -80,13 +93,19 @@ impl Picker {
     }
 
     fn rows(&self) -> Vec<Row> {
-        [Row::Skip, Row::Recommended].into_iter().chain((0..self.hooks.len()).map(Row::Hook)).collect()
+        [Row::Skip, Row::Recommended]
+            .into_iter()
+            .chain((0..self.hooks.len()).map(Row::Hook))
+            .collect()
     }
 
     fn is_ticked(&self, row: Row) -> bool {
         match row {
             Row::Skip => self.hooks.iter().all(|hook| !hook.is_ticked),
-            Row::Recommended => self.hooks.iter().all(|hook| hook.is_ticked || !hook.is_recommended),
+            Row::Recommended => self
+                .hooks
+                .iter()
+                .all(|hook| hook.is_ticked || !hook.is_recommended),
             Row::Hook(index) => self.hooks[index].is_ticked,
         }
     }
@@ -94,8 +113,12 @@ impl Picker {
     fn press(&mut self, key: &Key) {
         let rows = self.rows();
         match key {
-            Key::ArrowDown | Key::Tab | Key::Char('j') => self.cursor = (self.cursor + 1) % rows.len(),
-            Key::ArrowUp | Key::BackTab | Key::Char('k') => self.cursor = (self.cursor + rows.len() - 1) % rows.len(),
+            Key::ArrowDown | Key::Tab | Key::Char('j') => {
+                self.cursor = (self.cursor + 1) % rows.len()
+            }
+            Key::ArrowUp | Key::BackTab | Key::Char('k') => {
+                self.cursor = (self.cursor + rows.len() - 1) % rows.len()
+            }
             Key::Char(' ') => self.toggle(rows[self.cursor]),
             _ => {}
         }
@@ -135,7 +158,11 @@ impl Picker {
     }
 
     fn chosen(&self) -> Vec<String> {
-        self.hooks.iter().filter(|hook| hook.is_ticked).map(|hook| hook.manifest.name.clone()).collect()
+        self.hooks
+            .iter()
+            .filter(|hook| hook.is_ticked)
+            .map(|hook| hook.manifest.name.clone())
+            .collect()
     }
 }
 
@@ -171,6 +198,9 @@ mod tests {
     fn it_fits_a_standard_terminal() {
         let lines = after("").lines(24);
         assert!(lines.len() < 24);
-        assert!(lines.iter().all(|line| line.chars().count() < 80), "{lines:#?}");
+        assert!(
+            lines.iter().all(|line| line.chars().count() < 80),
+            "{lines:#?}"
+        );
     }
 }

@@ -18,7 +18,11 @@ pub struct Options {
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let status = ops::status(&global.installation()?)?;
-    let code = if options.strict && !status.problems.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+    let code = if options.strict && !status.problems.is_empty() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    };
     if global.json {
         output::json(&status);
         return Ok(code);
@@ -31,47 +35,90 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         };
         output::say(format!("{}: {state}", host.title));
         if !host.projects.is_empty() {
-            output::say(format!("  Its projects, for --agent: {}", host.projects.join(", ")));
+            output::say(format!(
+                "  Its projects, for --agent: {}",
+                host.projects.join(", ")
+            ));
         }
     }
     if !status.hosts.is_empty() {
         output::say("\nOpenClaw");
     }
-    output::say(format!("Attached: {}", if status.attached { "yes" } else { "no" }));
+    output::say(format!(
+        "Attached: {}",
+        if status.attached { "yes" } else { "no" }
+    ));
     match &status.gateway {
-        Some(gateway) => {
-            output::say(format!("Gateway:  connected since {} (process {})\n", local(gateway.since), gateway.pid))
-        }
+        Some(gateway) => output::say(format!(
+            "Gateway:  connected since {} (process {})\n",
+            local(gateway.since),
+            gateway.pid
+        )),
         None => output::say("Gateway:  not connected\n"),
     }
     if status.hooks.is_empty() {
         output::say("No hook is on. Pick some with `clawhooks init`.");
     } else {
         output::table(
-            &["Hook", "Last run", "Runs", "Failed", "Mean", "Longest", "Last error"],
+            &[
+                "Hook",
+                "Last run",
+                "Runs",
+                "Failed",
+                "Mean",
+                "Longest",
+                "Last error",
+            ],
             status.hooks.iter().map(cells),
         );
     }
     output::say("");
-    status.notes.iter().for_each(|note| output::problem("note", note));
-    status.problems.iter().for_each(|problem| output::problem("problem", problem));
+    status
+        .notes
+        .iter()
+        .for_each(|note| output::problem("note", note));
+    status
+        .problems
+        .iter()
+        .for_each(|problem| output::problem("problem", problem));
     if status.problems.is_empty() {
         output::say("No problems.");
     }
     Ok(code)
 }
 
-fn cells(HookStatus { name, enabled, runs_in, counts }: &HookStatus) -> Vec<String> {
-    let name = if *enabled { name.to_string() } else { format!("{name} (off)") };
-    let Some(last_run) = counts.last_run else {
-        return vec![name, if *runs_in == "gateway" { "run by the gateway" } else { "never" }.into()];
+fn cells(
+    HookStatus {
+        name,
+        enabled,
+        runs_in,
+        counts,
+    }: &HookStatus,
+) -> Vec<String> {
+    let name = if *enabled {
+        name.to_string()
+    } else {
+        format!("{name} (off)")
     };
-    let error = counts
-        .last_error
-        .as_ref()
-        .map(|error| crate::text::clip(error.message.lines().next().unwrap_or_default(), 80).into());
+    let Some(last_run) = counts.last_run else {
+        return vec![
+            name,
+            if *runs_in == "gateway" {
+                "run by the gateway"
+            } else {
+                "never"
+            }
+            .into(),
+        ];
+    };
+    let error = counts.last_error.as_ref().map(|error| {
+        crate::text::clip(error.message.lines().next().unwrap_or_default(), 80).into()
+    });
     let millis = |ms: f64| format!("{ms:.2} ms");
-    let (failed, mean) = (counts.failures + counts.timeouts, counts.total_ms / counts.runs as f64);
+    let (failed, mean) = (
+        counts.failures + counts.timeouts,
+        counts.total_ms / counts.runs as f64,
+    );
     vec![
         name,
         local(last_run),

@@ -48,19 +48,33 @@ pub fn enable(global: &Global, options: &EnableOptions) -> Result<ExitCode> {
     if options.isolate || options.no_isolate {
         request.isolate = Some(options.isolate);
     }
-    Ok(show(global, ops::enable(&global.places(), global.agent.as_deref(), &[request])?, true))
+    Ok(show(
+        global,
+        ops::enable(&global.places(), global.agent.as_deref(), &[request])?,
+        true,
+    ))
 }
 
 pub fn disable(global: &Global, options: &DisableOptions) -> Result<ExitCode> {
-    Ok(show(global, ops::disable(&global.places(), global.agent.as_deref(), &options.name)?, false))
+    Ok(show(
+        global,
+        ops::disable(&global.places(), global.agent.as_deref(), &options.name)?,
+        false,
+    ))
 }
 
 fn show(global: &Global, Switched { hooks, notes }: Switched, enabled: bool) -> ExitCode {
     for (name, source) in hooks {
         if global.json {
-            output::json(&json!({"name": name, "enabled": enabled, "source": source, "notes": notes}));
+            output::json(
+                &json!({"name": name, "enabled": enabled, "source": source, "notes": notes}),
+            );
         }
-        global.tell(format!("{} {name} ({}).", if enabled { "Enabled" } else { "Disabled" }, source.label()));
+        global.tell(format!(
+            "{} {name} ({}).",
+            if enabled { "Enabled" } else { "Disabled" },
+            source.label()
+        ));
     }
     notes.iter().for_each(|note| global.tell(note));
     ExitCode::SUCCESS

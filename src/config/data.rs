@@ -50,16 +50,34 @@ pub struct Agent {
 impl Config {
     /// A config that comes from no file: no hook is enabled, and the one agent is `main`.
     pub fn new(places: Places) -> Self {
-        let main = Agent { id: "main".into(), workspace: places.default_workspace(), settings: Value::Null };
+        let main = Agent {
+            id: "main".into(),
+            workspace: places.default_workspace(),
+            settings: Value::Null,
+        };
         let others = (places.state().into(), "workspace-");
-        let agents = Agents { default_id: main.id.clone(), listed: vec![main], others };
+        let agents = Agents {
+            default_id: main.id.clone(),
+            listed: vec![main],
+            others,
+        };
         let variables = BTreeMap::new();
-        Self { places, root: json!({}), variables, is_blank: false, agents, own_section: None, is_attached: false }
+        Self {
+            places,
+            root: json!({}),
+            variables,
+            is_blank: false,
+            agents,
+            own_section: None,
+            is_attached: false,
+        }
     }
 
     /// Gives the default agent this workspace.
     pub fn with_workspace(mut self, dir: impl Into<PathBuf>) -> Self {
-        let Agents { listed, default_id, .. } = &mut self.agents;
+        let Agents {
+            listed, default_id, ..
+        } = &mut self.agents;
         if let Some(agent) = listed.iter_mut().find(|agent| agent.id == *default_id) {
             agent.workspace = dir.into();
         }
@@ -106,19 +124,27 @@ impl Config {
             // There the first key (`hooks`, `security`) may be left out.
             paths.extend([[section, &key].concat(), [section, &key[1..]].concat()]);
         }
-        let values = paths.into_iter().map(|path| (path.clone(), self.get(&path)));
+        let values = paths
+            .into_iter()
+            .map(|path| (path.clone(), self.get(&path)));
         values.filter(|(_, value)| !value.is_null()).collect()
     }
 
     /// The ids of all agents. There is always at least one.
     pub fn agent_ids(&self) -> Vec<String> {
-        self.agents.listed.iter().map(|agent| agent.id.clone()).collect()
+        self.agents
+            .listed
+            .iter()
+            .map(|agent| agent.id.clone())
+            .collect()
     }
 
     /// The agents that stand for projects in Claude Code and Codex. The config does not list them.
     pub fn project_ids(&self) -> Vec<String> {
         let dirs = files::list_dir(&self.places.projects()).unwrap_or_default();
-        dirs.iter().map(|dir| files::file_name(dir).into()).collect()
+        dirs.iter()
+            .map(|dir| files::file_name(dir).into())
+            .collect()
     }
 
     /// The agent that is meant where none is named.
@@ -128,7 +154,9 @@ impl Config {
 
     /// The agent that an event belongs to.
     pub fn agent_of(&self, event: &Event) -> String {
-        event.agent_id().map_or_else(|| self.default_agent(), folder_safe)
+        event
+            .agent_id()
+            .map_or_else(|| self.default_agent(), folder_safe)
     }
 
     /// An agent's own value for a setting, else the one in `agents.defaults`.
@@ -149,12 +177,20 @@ impl Config {
             return agent.workspace.clone();
         }
         let of_project = self.places.projects().join(&id);
-        if of_project.is_dir() { of_project } else { parent.join(format!("{prefix}{id}")) }
+        if of_project.is_dir() {
+            of_project
+        } else {
+            parent.join(format!("{prefix}{id}"))
+        }
     }
 
     /// The event's `workspaceDir`, else the workspace of its agent.
     pub fn workspace_of(&self, event: &Event) -> PathBuf {
-        match event.context.str("workspaceDir").filter(|dir| !dir.trim().is_empty()) {
+        match event
+            .context
+            .str("workspaceDir")
+            .filter(|dir| !dir.trim().is_empty())
+        {
             Some(dir) => self.places.resolve(dir),
             None => self.workspace(&self.agent_of(event)),
         }
@@ -168,7 +204,8 @@ impl Config {
         };
         Zone::named(name.trim()).ok_or_else(|| {
             let message = format!("is {name:?}, which is no time zone; the system's is used");
-            self.problem("agents.defaults.userTimezone", message).fix("write an IANA name such as \"Asia/Shanghai\"")
+            self.problem("agents.defaults.userTimezone", message)
+                .fix("write an IANA name such as \"Asia/Shanghai\"")
         })
     }
 
@@ -185,7 +222,10 @@ pub fn entry_path<'a>(key: &'a str, setting: &'a str) -> [&'a str; 5] {
 
 /// The keys of the stages' scripts and of `requireConfirmation`.
 pub fn stage_keys() -> impl Iterator<Item = [&'static str; 2]> {
-    Stage::ALL.into_iter().map(|stage| ["hooks", stage.key()]).chain([CONFIRMATION_KEY])
+    Stage::ALL
+        .into_iter()
+        .map(|stage| ["hooks", stage.key()])
+        .chain([CONFIRMATION_KEY])
 }
 
 /// Whether a process can be given this.
@@ -196,7 +236,13 @@ pub fn is_variable(name: &str, value: &str) -> bool {
 /// An id in its normal form. It becomes part of paths, so it must not hold `/` or `..`.
 pub fn folder_safe(id: &str) -> String {
     let id = id.to_lowercase();
-    let words: Vec<_> =
-        id.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-')).filter(|w| !w.is_empty()).collect();
-    if words.is_empty() { "main".into() } else { words.join("-") }
+    let words: Vec<_> = id
+        .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'))
+        .filter(|w| !w.is_empty())
+        .collect();
+    if words.is_empty() {
+        "main".into()
+    } else {
+        words.join("-")
+    }
 }

@@ -19,7 +19,12 @@ impl Places {
     /// This state folder and the `openclaw.json` in it, whatever the environment says.
     pub fn new(state_dir: impl AsRef<Path>) -> Self {
         let state = user_path(state_dir, &std::env::current_dir().unwrap_or_default());
-        Self { config_file: state.join("openclaw.json"), state, home: None, workspace: None }
+        Self {
+            config_file: state.join("openclaw.json"),
+            state,
+            home: None,
+            workspace: None,
+        }
     }
 
     /// The state folder.
@@ -46,7 +51,9 @@ impl Places {
     }
 
     pub(crate) fn default_workspace(&self) -> PathBuf {
-        self.workspace.clone().unwrap_or_else(|| self.state.join("workspace"))
+        self.workspace
+            .clone()
+            .unwrap_or_else(|| self.state.join("workspace"))
     }
 
     /// A file or folder of our own, under `<state>/clawhooks/`.

@@ -20,12 +20,22 @@ pub struct Settings<'a> {
 impl<'a> Settings<'a> {
     /// The settings in `entry`, whose dotted path in the config is `location`.
     pub fn new(config: &'a Config, location: String, entry: &'a Value) -> Self {
-        Self { config, location, entry, known: Vec::new(), problems: Vec::new() }
+        Self {
+            config,
+            location,
+            entry,
+            known: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// The settings in `hooks.internal.entries.<key>`.
     pub fn of_entry(config: &'a Config, key: &str) -> Self {
-        Self::new(config, format!("hooks.internal.entries.{key}"), config.entry(key))
+        Self::new(
+            config,
+            format!("hooks.internal.entries.{key}"),
+            config.entry(key),
+        )
     }
 
     /// The whole config.
@@ -40,7 +50,12 @@ impl<'a> Settings<'a> {
         // `${VAR}` can only give text, so "15" counts as what it spells.
         let spelled = || serde_json::from_str(&value.as_str()?.to_lowercase()).ok();
         // JavaScript does not tell 15.0 from 15.
-        let whole = || T::deserialize(Value::from(value.as_f64().filter(|number| number.fract() == 0.0)? as i64)).ok();
+        let whole = || {
+            T::deserialize(Value::from(
+                value.as_f64().filter(|number| number.fract() == 0.0)? as i64,
+            ))
+            .ok()
+        };
         let checked = T::deserialize(value).ok().or_else(spelled).or_else(whole);
         if checked.is_none() {
             self.refuse(name, wanted);
@@ -60,12 +75,14 @@ impl<'a> Settings<'a> {
 
     /// A whole number above zero.
     pub fn count(&mut self, name: &'static str) -> Option<usize> {
-        self.get(name, "a whole number above 0").map(std::num::NonZeroUsize::get)
+        self.get(name, "a whole number above 0")
+            .map(std::num::NonZeroUsize::get)
     }
 
     /// A time above zero, in milliseconds.
     pub fn duration(&mut self, name: &'static str) -> Option<std::time::Duration> {
-        self.count(name).map(|ms| std::time::Duration::from_millis(ms as u64))
+        self.count(name)
+            .map(|ms| std::time::Duration::from_millis(ms as u64))
     }
 
     /// A list of strings, or one string. Blank ones are left out.
@@ -90,34 +107,64 @@ impl<'a> Settings<'a> {
     /// Notes that a setting's value cannot be used.
     pub fn refuse(&mut self, name: &str, wanted: &str) {
         let value = json::member(self.entry, name).to_string();
-        let message = format!("is {}, which is ignored", text::clip(&crate::redact::mask(&value), 80));
+        let message = format!(
+            "is {}, which is ignored",
+            text::clip(&crate::redact::mask(&value), 80)
+        );
         self.problems.push(
-            self.config.problem(&format!("{}.{name}", self.location), message).fix(format!("it must be {wanted}")),
+            self.config
+                .problem(&format!("{}.{name}", self.location), message)
+                .fix(format!("it must be {wanted}")),
         );
     }
 
     /// Notes that one item of a list cannot be used.
     pub fn refuse_item(&mut self, name: &str, item: &str, wanted: &str) {
-        let message = format!("has {}, which is ignored", text::quoted(&text::clip(item, 80)));
-        let problem = self.config.problem(&format!("{}.{name}", self.location), message);
-        self.problems.push(problem.fix(format!("it must be {wanted}")));
+        let message = format!(
+            "has {}, which is ignored",
+            text::quoted(&text::clip(item, 80))
+        );
+        let problem = self
+            .config
+            .problem(&format!("{}.{name}", self.location), message);
+        self.problems
+            .push(problem.fix(format!("it must be {wanted}")));
     }
 
     /// The wrong values. With `only_ours`, also each setting that nothing has read; without it the
     /// hook may have settings of its own, so only near misses of ours count.
     pub fn problems(mut self, only_ours: bool) -> Vec<Diagnostic> {
-        for name in self.entry.as_object().into_iter().flat_map(|entry| entry.keys()) {
-            if self.known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+        for name in self
+            .entry
+            .as_object()
+            .into_iter()
+            .flat_map(|entry| entry.keys())
+        {
+            if self
+                .known
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
+            {
                 continue;
             }
             let known = self.known.iter().copied();
-            let meant = if only_ours { text::closest(name, known) } else { text::near_miss(name, known) };
+            let meant = if only_ours {
+                text::closest(name, known)
+            } else {
+                text::near_miss(name, known)
+            };
             let fix = match meant {
                 Some(meant) => text::did_you_mean(meant),
-                None if only_ours => format!("remove it; this hook takes {}", self.known.join(", ")),
+                None if only_ours => {
+                    format!("remove it; this hook takes {}", self.known.join(", "))
+                }
                 None => continue,
             };
-            self.problems.push(self.config.problem(&format!("{}.{name}", self.location), "does nothing").fix(fix));
+            self.problems.push(
+                self.config
+                    .problem(&format!("{}.{name}", self.location), "does nothing")
+                    .fix(fix),
+            );
         }
         self.problems
     }

@@ -10,7 +10,9 @@ impl Zone {
     /// The zone with this IANA name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         let rules = tz::TimeZone::from_tz_data(tzdb::raw_tz_by_name(name)?).ok()?;
-        let name = tzdb::TZ_NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
+        let name = tzdb::TZ_NAMES
+            .iter()
+            .find(|known| known.eq_ignore_ascii_case(name))?;
         Some(Self(Some((name, rules))))
     }
 
@@ -29,6 +31,11 @@ impl Zone {
 
     fn offset_at(&self, time: DateTime<Utc>) -> Option<FixedOffset> {
         let (_, rules) = self.0.as_ref()?;
-        FixedOffset::east_opt(rules.find_local_time_type(time.timestamp()).ok()?.ut_offset())
+        FixedOffset::east_opt(
+            rules
+                .find_local_time_type(time.timestamp())
+                .ok()?
+                .ut_offset(),
+        )
     }
 }

@@ -56,12 +56,20 @@ pub enum Entry {
 impl Entry {
     /// A plain turn from a sender of whom nothing more is known.
     pub fn said(by: Speaker, words: impl Into<String>) -> Self {
-        Self::Said { by, sender: Sender::default(), words: words.into(), quoted: None }
+        Self::Said {
+            by,
+            sender: Sender::default(),
+            words: words.into(),
+            quoted: None,
+        }
     }
 
     /// A reply that no outside text led to.
     pub fn replied(text: impl Into<String>) -> Self {
-        Self::Replied { text: text.into(), tainted: false }
+        Self::Replied {
+            text: text.into(),
+            tainted: false,
+        }
     }
 }
 

@@ -73,7 +73,9 @@ pub struct Found {
 impl Found {
     /// A hook with no files, whose settings are in `hooks.internal.entries`.
     pub fn new(manifest: Manifest, source: Source) -> Self {
-        let entry_path = ["hooks", "internal", "entries", manifest.key()].map(Into::into).into();
+        let entry_path = ["hooks", "internal", "entries", manifest.key()]
+            .map(Into::into)
+            .into();
         Self {
             manifest,
             source,
@@ -111,7 +113,11 @@ impl Found {
 
     /// The config path of one of its settings.
     pub fn setting_path<'a>(&'a self, setting: &'a str) -> Vec<&'a str> {
-        self.entry_path.iter().map(String::as_str).chain([setting]).collect()
+        self.entry_path
+            .iter()
+            .map(String::as_str)
+            .chain([setting])
+            .collect()
     }
 
     /// One of its true or false settings.
@@ -128,7 +134,8 @@ impl Found {
     pub fn is_isolated(&self, config: &Config) -> bool {
         let replaces_another = self.source == Source::Workspace && self.prefers_workspace(config);
         let is_command = self.handler.is_some() && self.module().is_none();
-        self.dir.is_some() && (self.flag(config, "isolate") == Some(true) || is_command || replaces_another)
+        self.dir.is_some()
+            && (self.flag(config, "isolate") == Some(true) || is_command || replaces_another)
     }
 
     /// Whether `enable --from workspace` was used for its entry.

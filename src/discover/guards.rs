@@ -43,19 +43,29 @@ fn path(config: &Config) -> PathBuf {
 pub fn intended_stages(manifest: &Manifest, manifest_text: &str) -> Vec<Stage> {
     let front_matter = manifest_text.split("\n---").next().unwrap_or_default();
     let is_intended = |stage: &Stage| {
-        let is_misspelt =
-            manifest.unknown_events().any(|key| text::near_miss(key, Stage::ALL.map(Stage::key)) == Some(stage.key()));
+        let is_misspelt = manifest
+            .unknown_events()
+            .any(|key| text::near_miss(key, Stage::ALL.map(Stage::key)) == Some(stage.key()));
         is_misspelt || (manifest.events.is_empty() && front_matter.contains(stage.key()))
     };
-    Stage::ALL.into_iter().filter(|stage| stage.can_block()).filter(is_intended).collect()
+    Stage::ALL
+        .into_iter()
+        .filter(|stage| stage.can_block())
+        .filter(is_intended)
+        .collect()
 }
 
 /// The stages at which the hook's failure must block.
 pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
     let fail_open = found.flag(config, "failOpen");
-    let is_its =
-        |stage: &Stage| found.intended_stages.contains(stage) || found.manifest.stages().any(|own| own == *stage);
-    Stage::ALL.into_iter().filter(is_its).filter(|stage| stage.blocks_on_failure(fail_open)).collect()
+    let is_its = |stage: &Stage| {
+        found.intended_stages.contains(stage) || found.manifest.stages().any(|own| own == *stage)
+    };
+    Stage::ALL
+        .into_iter()
+        .filter(is_its)
+        .filter(|stage| stage.blocks_on_failure(fail_open))
+        .collect()
 }
 
 /// Marks the hooks that were guards and have lost their manifest, and adds those that are gone altogether.
@@ -63,10 +73,16 @@ pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
 pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Result<()> {
     let remembered = Remembered::load(&path(config));
     let problem = remembered.as_ref().err().cloned();
-    let guards = remembered
-        .map_or_else(|_| entries_without_hooks(config, found, bundled), |known| known.unwrap_or_default().guards);
+    let guards = remembered.map_or_else(
+        |_| entries_without_hooks(config, found, bundled),
+        |known| known.unwrap_or_default().guards,
+    );
     for guard in guards {
-        let stages: Vec<_> = guard.stages.iter().filter_map(|key| Stage::from_key(key)).collect();
+        let stages: Vec<_> = guard
+            .stages
+            .iter()
+            .filter_map(|key| Stage::from_key(key))
+            .collect();
         let mut manifest = Manifest::new(&guard.name, &guard.stages);
         manifest.hook_key = Some(guard.key);
         let mut lost = Found {
@@ -75,17 +91,32 @@ pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Resu
             ..Found::new(manifest, guard.source)
         };
         let in_place = found.iter().position(|hook| hook.dir == lost.dir);
-        let elsewhere =
-            || found.iter().position(|hook| hook.source == guard.source && hook.entry_path == lost.entry_path);
+        let elsewhere = || {
+            found
+                .iter()
+                .position(|hook| hook.source == guard.source && hook.entry_path == lost.entry_path)
+        };
         let Some(hook) = in_place.or_else(elsewhere).map(|index| &mut found[index]) else {
-            lost.problem = Some(Diagnostic::new("the hook's folder is gone").in_file(guard.dir).fix("put it back"));
+            lost.problem = Some(
+                Diagnostic::new("the hook's folder is gone")
+                    .in_file(guard.dir)
+                    .fix("put it back"),
+            );
             found.push(lost);
             continue;
         };
         let has_no_events = hook.manifest.events.is_empty();
         if hook.manifest_file.is_none() {
-            lost.problem = Some(Diagnostic::new("HOOK.md is gone").in_file(guard.dir).fix("put it back"));
-            *hook = Found { handler: hook.handler.take(), dir: hook.dir.take(), ..lost };
+            lost.problem = Some(
+                Diagnostic::new("HOOK.md is gone")
+                    .in_file(guard.dir)
+                    .fix("put it back"),
+            );
+            *hook = Found {
+                handler: hook.handler.take(),
+                dir: hook.dir.take(),
+                ..lost
+            };
         } else if has_no_events || hook.entry(config).is_null() && !lost.entry(config).is_null() {
             // A typo may have cost it the name under which it was enabled.
             hook.manifest.name = guard.name;
@@ -101,11 +132,23 @@ pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Resu
 
 fn entries_without_hooks(config: &Config, found: &[Found], bundled: &[&str]) -> Vec<Guard> {
     let mut guards = Vec::new();
-    for key in config.get(&INTERNAL)["entries"].as_object().into_iter().flat_map(|entries| entries.keys()) {
+    for key in config.get(&INTERNAL)["entries"]
+        .as_object()
+        .into_iter()
+        .flat_map(|entries| entries.keys())
+    {
         if !bundled.contains(&key.as_str()) && found.iter().all(|hook| hook.manifest.key() != key) {
-            let stages = [Stage::PreProcess, Stage::BeforeToolCall].map(|stage| stage.key().into()).into();
+            let stages = [Stage::PreProcess, Stage::BeforeToolCall]
+                .map(|stage| stage.key().into())
+                .into();
             let dir = config.places().managed_hooks().join(key);
-            guards.push(Guard { name: key.clone(), key: key.clone(), source: Source::Managed, dir, stages });
+            guards.push(Guard {
+                name: key.clone(),
+                key: key.clone(),
+                source: Source::Managed,
+                dir,
+                stages,
+            });
         }
     }
     guards
@@ -120,10 +163,19 @@ pub fn remember<'a>(config: &Config, hooks: impl Iterator<Item = (&'a Found, boo
         if !is_enabled && (!is_all_off || found.flag(config, "enabled") == Some(false)) {
             continue;
         }
-        let stages: Vec<String> = guarded_stages(found, config).iter().map(|stage| stage.key().into()).collect();
+        let stages: Vec<String> = guarded_stages(found, config)
+            .iter()
+            .map(|stage| stage.key().into())
+            .collect();
         if let Some(dir) = found.dir.clone().filter(|_| !stages.is_empty()) {
             let (name, key) = (found.name().into(), found.manifest.key().into());
-            now.guards.push(Guard { name, key, source: found.source, dir, stages });
+            now.guards.push(Guard {
+                name,
+                key,
+                source: found.source,
+                dir,
+                stages,
+            });
         }
     }
     if Remembered::load_or_set_aside(&path(config))?.unwrap_or_default() != now {

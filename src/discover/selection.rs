@@ -45,11 +45,20 @@ impl Selection {
     pub fn of(config: &Config) -> Self {
         let internal = config.get(&INTERNAL);
         let extra_dirs = &internal["load"]["extraDirs"];
-        let extra_dirs = extra_dirs.as_array().map_or(std::slice::from_ref(extra_dirs), Vec::as_slice);
-        let has_entries = internal["entries"].as_object().is_some_and(|entries| !entries.is_empty());
+        let extra_dirs = extra_dirs
+            .as_array()
+            .map_or(std::slice::from_ref(extra_dirs), Vec::as_slice);
+        let has_entries = internal["entries"]
+            .as_object()
+            .is_some_and(|entries| !entries.is_empty());
         match switch(internal) {
             Some(false) => Self::Off,
-            _ if extra_dirs.iter().any(|dir| dir.as_str().is_some_and(|dir| !dir.trim().is_empty())) => Self::Open,
+            _ if extra_dirs
+                .iter()
+                .any(|dir| dir.as_str().is_some_and(|dir| !dir.trim().is_empty())) =>
+            {
+                Self::Open
+            }
             Some(true) if !has_entries => Self::Open,
             _ => Self::Named,
         }
@@ -58,7 +67,9 @@ impl Selection {
     /// Only the default agent's workspace `is_loaded`: consent is by name, and any agent can take a name.
     pub(super) fn judge(self, config: &Config, hooks: &[Found], is_loaded: bool) -> Vec<Standing> {
         let trusted = hooks.iter().filter(|hook| hook.source != Source::Workspace);
-        let trusted_keys: HashSet<_> = trusted.flat_map(|hook| [hook.name(), hook.manifest.key()]).collect();
+        let trusted_keys: HashSet<_> = trusted
+            .flat_map(|hook| [hook.name(), hook.manifest.key()])
+            .collect();
         let judge_one = |hook: &Found| {
             let off = self.why_off(config, hook, &trusted_keys);
             let missing = missing(&hook.manifest, config, hook.entry(config));
@@ -71,12 +82,21 @@ impl Selection {
                 None if hook.manifest.events.is_empty() => Some("no events defined"),
                 None => hook.problem.as_ref().map(|_| "no usable handler file"),
             };
-            Standing { enabled: off.is_none(), missing, blocked_reason }
+            Standing {
+                enabled: off.is_none(),
+                missing,
+                blocked_reason,
+            }
         };
         hooks.iter().map(judge_one).collect()
     }
 
-    fn why_off(self, config: &Config, hook: &Found, trusted_keys: &HashSet<&str>) -> Option<&'static str> {
+    fn why_off(
+        self,
+        config: &Config,
+        hook: &Found,
+        trusted_keys: &HashSet<&str>,
+    ) -> Option<&'static str> {
         let entry = hook.entry(config);
         let named = [entry, config.entry(hook.name())]
             .into_iter()
@@ -93,7 +113,8 @@ impl Selection {
             // The agent writes the `hookKey`, so it must not be a way to borrow another hook's consent.
             Source::Workspace
                 if switch(entry) != Some(true)
-                    || (trusted_keys.contains(hook.manifest.key()) && !hook.prefers_workspace(config)) =>
+                    || (trusted_keys.contains(hook.manifest.key())
+                        && !hook.prefers_workspace(config)) =>
             {
                 Some("workspace hook (disabled by default)")
             }
@@ -106,5 +127,9 @@ impl Selection {
 
 /// A section's `enabled`. `"false"` from a variable, or a bare `false` for the section, also means off.
 fn switch(section: &Value) -> Option<bool> {
-    json::boolean(if section.is_object() { json::member(section, "enabled") } else { section })
+    json::boolean(if section.is_object() {
+        json::member(section, "enabled")
+    } else {
+        section
+    })
 }

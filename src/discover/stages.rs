@@ -17,9 +17,16 @@ pub fn stage_scripts(config: &Config) -> Vec<Found> {
         for (path, value) in config.stage_values(["hooks", stage.key()]) {
             let path = || path.iter().map(|key| (*key).to_owned());
             match value {
-                Value::Array(entries) => found.extend((0..).zip(entries).map(|(index, entry): (usize, _)| {
-                    stage_script(config, stage, path().chain([index.to_string()]).collect(), entry)
-                })),
+                Value::Array(entries) => {
+                    found.extend((0..).zip(entries).map(|(index, entry): (usize, _)| {
+                        stage_script(
+                            config,
+                            stage,
+                            path().chain([index.to_string()]).collect(),
+                            entry,
+                        )
+                    }))
+                }
                 entry => found.push(stage_script(config, stage, path().collect(), entry)),
             }
         }
@@ -38,15 +45,25 @@ fn stage_script(config: &Config, stage: Stage, entry_path: Vec<String>, entry: &
                 .problem(&location, "has no `script` or `command`")
                 .fix(r#"write {"name": "filter", "script": "scripts/filter.js"}"#),
         ),
-        (Some(_), Some(_)) => Some(config.problem(&location, "has both `script` and `command`").fix("remove one")),
+        (Some(_), Some(_)) => Some(
+            config
+                .problem(&location, "has both `script` and `command`")
+                .fix("remove one"),
+        ),
         (Some(file), None) if !file.is_file() => Some(
             config
-                .problem(&location, format!("names {}, which is no file", file.display()))
+                .problem(
+                    &location,
+                    format!("names {}, which is no file", file.display()),
+                )
                 .fix("a script's path starts at the config file's folder"),
         ),
         _ => None,
     };
-    let name = member(entry, "name").as_str().or_else(|| file.as_deref()?.file_stem()?.to_str()).unwrap_or(&location);
+    let name = member(entry, "name")
+        .as_str()
+        .or_else(|| file.as_deref()?.file_stem()?.to_str())
+        .unwrap_or(&location);
     let description = match command {
         Some(_) => format!("{} command", stage.key()),
         None => format!("{} script {}", stage.key(), script.unwrap_or("(missing)")),
@@ -57,5 +74,10 @@ fn stage_script(config: &Config, stage: Stage, entry_path: Vec<String>, entry: &
         ..Manifest::new(name, [stage.key()])
     };
     let handler = file.map(Handler::of_file).or(command.map(Handler::Command));
-    Found { handler, entry_path, problem, ..Found::new(manifest, Source::Config) }
+    Found {
+        handler,
+        entry_path,
+        problem,
+        ..Found::new(manifest, Source::Config)
+    }
 }

@@ -8,8 +8,7 @@ use crate::manifest::MAX_BYTES;
 /// Holds the name of the hook that the folder stands in for.
 pub const MARKER: &str = ".clawhooks-shim";
 /// The handler is this and a path.
-pub const HANDLER: &str =
-    "// Written by `clawhooks attach`, and removed by `clawhooks detach`.\nexport { forward as default } from ";
+pub const HANDLER: &str = "// Written by `clawhooks attach`, and removed by `clawhooks detach`.\nexport { forward as default } from ";
 /// In the order of removal: the marker claims the folder to the last.
 pub const FILES: [&str; 4] = ["HOOK.md", "handler.js", "package.json", MARKER];
 
@@ -22,7 +21,11 @@ pub fn suffix(hook: &str) -> String {
 pub fn stands_for(dir: &Path) -> Option<String> {
     let hook = files::read_text(&dir.join(MARKER), MAX_BYTES).ok()??;
     let handler = files::read_text(&dir.join("handler.js"), MAX_BYTES).ok()?;
-    let is_ours = |code: String| code.strip_prefix(HANDLER).is_some_and(|path| path.lines().count() == 1);
+    let is_ours = |code: String| {
+        code.strip_prefix(HANDLER)
+            .is_some_and(|path| path.lines().count() == 1)
+    };
     let is_untouched = handler.is_none_or(is_ours) && !dir.join("handler.ts").exists();
-    (is_untouched && (file_name(dir) == hook || file_name(dir).ends_with(&suffix(&hook)))).then_some(hook)
+    (is_untouched && (file_name(dir) == hook || file_name(dir).ends_with(&suffix(&hook))))
+        .then_some(hook)
 }

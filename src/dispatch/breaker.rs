@@ -20,16 +20,27 @@ impl Breaker {
     /// Why the hook should not run now, if it should not.
     pub fn pause(&self) -> Option<String> {
         let streak = self.0.lock();
-        let Streak { failures, last } = streak.as_ref().filter(|streak| streak.failures >= FAILURES)?;
+        let Streak { failures, last } = streak
+            .as_ref()
+            .filter(|streak| streak.failures >= FAILURES)?;
         let left = PAUSE.checked_sub(last.elapsed())?;
-        Some(format!("the breaker is open after {failures} failures in a row; next try in {} s", left.as_secs() + 1))
+        Some(format!(
+            "the breaker is open after {failures} failures in a row; next try in {} s",
+            left.as_secs() + 1
+        ))
     }
 
     /// Calls that were under way together fail together when a worker dies, so they count once.
     pub fn record(&self, succeeded: bool, started: Instant) {
         let mut streak = self.0.lock();
-        let failures =
-            streak.as_ref().map_or(1, |streak| streak.failures.saturating_add((started >= streak.last).into()));
-        *streak = (!succeeded).then(|| Streak { failures, last: Instant::now() });
+        let failures = streak.as_ref().map_or(1, |streak| {
+            streak
+                .failures
+                .saturating_add((started >= streak.last).into())
+        });
+        *streak = (!succeeded).then(|| Streak {
+            failures,
+            last: Instant::now(),
+        });
     }
 }

@@ -23,10 +23,22 @@ const PREPARED_AT_ONCE: usize = 3;
 const MAX_REASON_CHARS: usize = 4000;
 
 /// Runs the hooks that listen to the event, and fills in the outcome and the runs.
-pub async fn run<'a>(slots: impl IntoIterator<Item = &'a Slot>, event: &mut Event, cx: &Context) -> Report {
-    let mut listeners: Vec<_> = slots.into_iter().filter(|slot| slot.listens_to(event)).collect();
+pub async fn run<'a>(
+    slots: impl IntoIterator<Item = &'a Slot>,
+    event: &mut Event,
+    cx: &Context,
+) -> Report {
+    let mut listeners: Vec<_> = slots
+        .into_iter()
+        .filter(|slot| slot.listens_to(event))
+        .collect();
     // As in OpenClaw, a family's subscribers come before those of the exact key.
-    listeners.sort_by_key(|slot| (Reverse(slot.policy.priority), !slot.manifest().listens_to_family(event)));
+    listeners.sort_by_key(|slot| {
+        (
+            Reverse(slot.policy.priority),
+            !slot.manifest().listens_to_family(event),
+        )
+    });
 
     // Where a hook can stop the event, those after it may never be needed.
     if listeners.len() < 2 || event.stage().is_some_and(Stage::can_block) {
@@ -136,9 +148,16 @@ fn outcome_of(flow: Flow, event: &Event) -> Option<(Outcome, Option<String>)> {
 /// Why the event does not allow this outcome, if it does not.
 fn refusal(event: &Event, outcome: Outcome) -> Option<String> {
     use {Outcome::*, Stage::*};
-    let forbids_retry = || event.context.get("canRetry").is_some_and(|can| *can == false);
+    let forbids_retry = || {
+        event
+            .context
+            .get("canRetry")
+            .is_some_and(|can| *can == false)
+    };
     match (event.stage(), outcome) {
-        (Some(OnError), Retry) if forbids_retry() => Some("asked for a retry, which is not possible here".into()),
+        (Some(OnError), Retry) if forbids_retry() => {
+            Some("asked for a retry, which is not possible here".into())
+        }
         (Some(PreProcess), Block | Reply | Confirm)
         | (Some(BeforeAgentReply), Reply)
         | (Some(BeforeToolCall), Block | Confirm)
@@ -152,7 +171,9 @@ fn refusal(event: &Event, outcome: Outcome) -> Option<String> {
 fn is_final(event: &Event, outcome: Outcome) -> bool {
     !matches!(
         (event.stage(), outcome),
-        (_, Outcome::Continue) | (Some(Stage::OnError), _) | (Some(Stage::BeforeToolCall), Outcome::Confirm)
+        (_, Outcome::Continue)
+            | (Some(Stage::OnError), _)
+            | (Some(Stage::BeforeToolCall), Outcome::Confirm)
     )
 }
 
@@ -160,9 +181,19 @@ fn is_final(event: &Event, outcome: Outcome) -> bool {
 fn guard_failure(event: &Event, hook: &str, status: Status) -> String {
     let timed_out = status == Status::Timeout;
     if event.content().is_some_and(text::is_chinese) {
-        format!("已拦截：检查“{hook}”{}，未能完成。", if timed_out { "超时" } else { "出错" })
+        format!(
+            "已拦截：检查“{hook}”{}，未能完成。",
+            if timed_out { "超时" } else { "出错" }
+        )
     } else {
-        format!("Blocked because the check \"{hook}\" {}.", if timed_out { "timed out" } else { "failed to run" })
+        format!(
+            "Blocked because the check \"{hook}\" {}.",
+            if timed_out {
+                "timed out"
+            } else {
+                "failed to run"
+            }
+        )
     }
 }
 

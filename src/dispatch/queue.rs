@@ -31,7 +31,11 @@ impl SessionQueue {
         // The lock's own line is joined on the first poll, which Tokio's cooperative yield must not put off.
         let mut lock = maybe_done(tokio::task::unconstrained(lock.clone().lock_owned()).boxed());
         (&mut lock).now_or_never();
-        Place { queue: self.clone(), session: session.into(), lock }
+        Place {
+            queue: self.clone(),
+            session: session.into(),
+            lock,
+        }
     }
 }
 

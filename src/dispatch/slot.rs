@@ -41,7 +41,11 @@ pub struct Failure {
 
 impl Slot {
     pub fn new(hook: Arc<dyn DynHook>, policy: Policy) -> Self {
-        Self { hook, policy, breaker: Breaker::default() }
+        Self {
+            hook,
+            policy,
+            breaker: Breaker::default(),
+        }
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -58,9 +62,9 @@ impl Slot {
 
     /// Whether its failure blocks this event. A hook that only answers a chat command guards nothing.
     pub fn guards(&self, event: &Event) -> bool {
-        self.manifest()
-            .stages()
-            .any(|stage| Some(stage) == event.stage() && stage.blocks_on_failure(self.policy.fail_open))
+        self.manifest().stages().any(|stage| {
+            Some(stage) == event.stage() && stage.blocks_on_failure(self.policy.fail_open)
+        })
     }
 
     pub(super) async fn call(&self, event: &mut Event, cx: &Context) -> Result<Flow, Failure> {
@@ -70,7 +74,9 @@ impl Slot {
             return Ok(Flow::Skip(reason));
         }
         let started = tokio::time::Instant::now();
-        let result = self.contain(async { self.hook.dyn_handle(event, cx).await }).await;
+        let result = self
+            .contain(async { self.hook.dyn_handle(event, cx).await })
+            .await;
         self.breaker.record(result.is_ok(), started);
         result
     }
@@ -87,24 +93,40 @@ impl Slot {
     }
 
     pub async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), Failure> {
-        self.contain(async { self.hook.dyn_observe(seen, cx).await }).await
+        self.contain(async { self.hook.dyn_observe(seen, cx).await })
+            .await
     }
 
-    async fn contain<T>(&self, work: impl Future<Output = Result<T, HookError>>) -> Result<T, Failure> {
-        match tokio::time::timeout(self.policy.timeout, AssertUnwindSafe(work).catch_unwind()).await {
+    async fn contain<T>(
+        &self,
+        work: impl Future<Output = Result<T, HookError>>,
+    ) -> Result<T, Failure> {
+        match tokio::time::timeout(self.policy.timeout, AssertUnwindSafe(work).catch_unwind()).await
+        {
             Ok(Ok(Ok(value))) => Ok(value),
-            Ok(Ok(Err(error))) => Err(Failure { status: Status::Failed, reason: error.to_string() }),
+            Ok(Ok(Err(error))) => Err(Failure {
+                status: Status::Failed,
+                reason: error.to_string(),
+            }),
             Ok(Err(panic)) => {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
                 Err(Failure {
                     status: Status::Failed,
                     reason: format!("panicked: {}", message.unwrap_or("no message")),
                 })
             }
             Err(_) => {
-                let reason = format!("stopped at its deadline of {} ms", self.policy.timeout.as_millis());
-                Err(Failure { status: Status::Timeout, reason })
+                let reason = format!(
+                    "stopped at its deadline of {} ms",
+                    self.policy.timeout.as_millis()
+                );
+                Err(Failure {
+                    status: Status::Timeout,
+                    reason,
+                })
             }
         }
     }

@@ -26,7 +26,10 @@ impl Hook for Actor {
     }
 
     async fn handle(&self, event: &mut Event, _: &Context) -> Result<Flow, HookError> {
-        event.context.set("content", format!("{}{}", event.content().unwrap_or_default(), self.0.name));
+        event.context.set(
+            "content",
+            format!("{}{}", event.content().unwrap_or_default(), self.0.name),
+        );
         event.messages.push(self.0.name.clone());
         match &self.1 {
             Act::Answer(flow) => Ok(flow.clone()),
@@ -41,13 +44,24 @@ impl Hook for Actor {
 const GO_ON: Act = Act::Answer(Flow::Continue);
 
 fn slot(name: &str, key: &str, act: Act) -> Slot {
-    let policy = Policy { timeout: DEFAULT_TIMEOUT, priority: 0, fail_open: None, may_pause: true, stages_only: false };
+    let policy = Policy {
+        timeout: DEFAULT_TIMEOUT,
+        priority: 0,
+        fail_open: None,
+        may_pause: true,
+        stages_only: false,
+    };
     Slot::new(Arc::new(Actor(Manifest::new(name, [key]), act)), policy)
 }
 
 /// Time is simulated, so deadlines pass at once.
 fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap().block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap()
+        .block_on(work)
 }
 
 async fn dispatch(slots: &[Slot], key: &str) -> (Report, Event) {
@@ -65,20 +79,34 @@ fn order_is_priority_then_family_then_discovery() {
         slot("x", "command:stop", GO_ON),
     ];
     slots[2].policy.priority = 1;
-    assert_eq!(block_on(dispatch(&slots, "command:new")).1.content(), Some("cba"));
+    assert_eq!(
+        block_on(dispatch(&slots, "command:new")).1.content(),
+        Some("cba")
+    );
 }
 
 #[test]
 fn a_guard_that_fails_blocks_unless_it_fails_open() {
     for act in [Act::Fail, Act::Panic, Act::Hang] {
-        let mut slots = [slot("a", "pre-process", act), slot("b", "pre-process", GO_ON)];
+        let mut slots = [
+            slot("a", "pre-process", act),
+            slot("b", "pre-process", GO_ON),
+        ];
         let (report, _) = block_on(dispatch(&slots, "pre-process"));
         assert_eq!((report.outcome, report.hooks.len()), (Outcome::Block, 1));
-        assert!(report.text.unwrap().starts_with("Blocked because the check \"a\""));
+        assert!(
+            report
+                .text
+                .unwrap()
+                .starts_with("Blocked because the check \"a\"")
+        );
 
         slots[0].policy.fail_open = Some(true);
         let (report, event) = block_on(dispatch(&slots, "pre-process"));
-        assert_eq!((report.outcome, event.content()), (Outcome::Continue, Some("b")));
+        assert_eq!(
+            (report.outcome, event.content()),
+            (Outcome::Continue, Some("b"))
+        );
     }
 }
 
@@ -90,12 +118,18 @@ fn a_block_outranks_an_earlier_question_about_a_tool_call() {
         slot("b", key, Act::Answer(Flow::Block("no".into()))),
     ];
     let (report, _) = block_on(dispatch(&slots, key));
-    assert_eq!((report.outcome, report.decided_by.as_deref()), (Outcome::Block, Some("b")));
+    assert_eq!(
+        (report.outcome, report.decided_by.as_deref()),
+        (Outcome::Block, Some("b"))
+    );
 }
 
 #[test]
 fn a_wish_that_the_event_does_not_allow_is_a_warning() {
-    let (report, _) = block_on(dispatch(&[slot("a", "command", Act::Answer(Flow::Block("no".into())))], "command:new"));
+    let (report, _) = block_on(dispatch(
+        &[slot("a", "command", Act::Answer(Flow::Block("no".into())))],
+        "command:new",
+    ));
     assert_eq!(
         (report.outcome, &report.hooks[0].warnings[0][..]),
         (Outcome::Continue, "`block` has no effect on command:new")
@@ -112,7 +146,10 @@ fn five_failures_pause_a_hook_for_a_while() {
         }
         assert_eq!(status().await, Status::Skipped);
         tokio::time::sleep(Duration::from_secs(31)).await;
-        assert_eq!([status().await, status().await], [Status::Failed, Status::Skipped]);
+        assert_eq!(
+            [status().await, status().await],
+            [Status::Failed, Status::Skipped]
+        );
     });
 }
 

@@ -135,7 +135,11 @@ impl Event {
 
     /// The whole key, such as `command:new`.
     pub fn key(&self) -> String {
-        if self.action.is_empty() { self.kind.clone() } else { format!("{}:{}", self.kind, self.action) }
+        if self.action.is_empty() {
+            self.kind.clone()
+        } else {
+            format!("{}:{}", self.kind, self.action)
+        }
     }
 
     /// Whether the event has exactly this key.
@@ -165,12 +169,17 @@ impl Event {
 
     /// The channel that the message or command came through.
     pub fn channel(&self) -> Option<&str> {
-        ["commandSource", "channel", "channelId"].into_iter().find_map(|field| self.context.str(field))
+        ["commandSource", "channel", "channelId"]
+            .into_iter()
+            .find_map(|field| self.context.str(field))
     }
 
     /// For a message that starts with a slash: the command's name, and what follows it.
     pub fn chat_command(&self) -> Option<(&str, &str)> {
-        let is_message = matches!(self.stage(), Some(Stage::PreProcess | Stage::BeforeAgentReply));
+        let is_message = matches!(
+            self.stage(),
+            Some(Stage::PreProcess | Stage::BeforeAgentReply)
+        );
         if !is_message {
             return None;
         }
@@ -189,13 +198,20 @@ impl Event {
                 let code = self.context.get("exitCode")?.as_i64()?;
                 (code != 0).then(|| format!("exit code {code}"))
             }
-            Some(error) => Some(error["message"].as_str().map_or_else(|| error.to_string(), Into::into)),
+            Some(error) => Some(
+                error["message"]
+                    .as_str()
+                    .map_or_else(|| error.to_string(), Into::into),
+            ),
         }
     }
 
     /// The agent, from the context or else from a session key of the form `agent:<id>:…`.
     pub fn agent_id(&self) -> Option<&str> {
-        self.context.str("agentId").filter(|id| !id.is_empty()).or_else(|| agent_of(&self.session_key))
+        self.context
+            .str("agentId")
+            .filter(|id| !id.is_empty())
+            .or_else(|| agent_of(&self.session_key))
     }
 
     /// Whether the host started this run for upkeep, such as a heartbeat. Text that is shown only
@@ -206,18 +222,33 @@ impl Event {
 
     /// Gives the model some text: now on `before_prompt_build`, otherwise in the session's next prompt.
     pub fn inject(&mut self, text: impl Into<String>) {
-        self.injections.push(Injection { hook: String::new(), text: text.into(), lasting: false, personal: false });
+        self.injections.push(Injection {
+            hook: String::new(),
+            text: text.into(),
+            lasting: false,
+            personal: false,
+        });
     }
 
     /// On `before_prompt_build`, gives the model text that the hook repeats on every prompt.
     pub fn inject_lasting(&mut self, text: impl Into<String>) {
-        self.injections.push(Injection { hook: String::new(), text: text.into(), lasting: true, personal: false });
+        self.injections.push(Injection {
+            hook: String::new(),
+            text: text.into(),
+            lasting: true,
+            personal: false,
+        });
     }
 
     /// Like [`inject`](Self::inject), for text that holds the owner's words. In a direct session that
     /// several people share, it waits for the owner's next message.
     pub fn inject_personal(&mut self, text: impl Into<String>) {
-        self.injections.push(Injection { hook: String::new(), text: text.into(), lasting: false, personal: true });
+        self.injections.push(Injection {
+            hook: String::new(),
+            text: text.into(),
+            lasting: false,
+            personal: true,
+        });
     }
 
     /// What hooks have given the model so far.

@@ -21,11 +21,15 @@ struct Field {
 
 impl Field {
     fn value(&self) -> Option<&Value> {
-        self.value.get_or_init(|| crate::json::parse(self.json.get()?.get()).ok()).as_ref()
+        self.value
+            .get_or_init(|| crate::json::parse(self.json.get()?.get()).ok())
+            .as_ref()
     }
 
     fn json(&self) -> &RawValue {
-        self.json.get_or_init(|| serde_json::value::to_raw_value(&self.value()).expect("a JSON value serializes"))
+        self.json.get_or_init(|| {
+            serde_json::value::to_raw_value(&self.value()).expect("a JSON value serializes")
+        })
     }
 }
 
@@ -52,7 +56,10 @@ impl Fields {
 
     /// Adds or replaces a field.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        let field = Field { value: Some(value.into()).into(), ..Field::default() };
+        let field = Field {
+            value: Some(value.into()).into(),
+            ..Field::default()
+        };
         Arc::make_mut(&mut self.0).insert(name.into(), Arc::new(field));
     }
 
@@ -66,8 +73,13 @@ impl Fields {
         if Arc::ptr_eq(&self.0, &before.0) {
             return Map::new();
         }
-        let same = |old: &Arc<Field>, new: &Arc<Field>| Arc::ptr_eq(old, new) || old.value() == new.value();
-        let changed = self.0.iter().filter(|(name, new)| !before.0.get(*name).is_some_and(|old| same(old, new)));
+        let same = |old: &Arc<Field>, new: &Arc<Field>| {
+            Arc::ptr_eq(old, new) || old.value() == new.value()
+        };
+        let changed = self
+            .0
+            .iter()
+            .filter(|(name, new)| !before.0.get(*name).is_some_and(|old| same(old, new)));
         let removed = before.0.keys().filter(|name| !self.contains(name));
         changed
             .map(|(name, field)| (name.clone(), field.value().cloned().unwrap_or_default()))
@@ -93,14 +105,24 @@ impl<'de> Deserialize<'de> for Field {
         let mut json = Box::<RawValue>::deserialize(deserializer)?;
         // The text is passed on in one line. In JSON, a line break can only stand between tokens.
         if memchr::memchr2(b'\n', b'\r', json.get().as_bytes()).is_some() {
-            json = RawValue::from_string(json.get().replace(['\n', '\r'], " ")).map_err(serde::de::Error::custom)?;
+            json = RawValue::from_string(json.get().replace(['\n', '\r'], " "))
+                .map_err(serde::de::Error::custom)?;
         }
-        Ok(Self { json: json.into(), ..Self::default() })
+        Ok(Self {
+            json: json.into(),
+            ..Self::default()
+        })
     }
 }
 
 impl fmt::Debug for Fields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.0.iter().map(|(name, field)| (name, field.json().get()))).finish()
+        f.debug_map()
+            .entries(
+                self.0
+                    .iter()
+                    .map(|(name, field)| (name, field.json().get())),
+            )
+            .finish()
     }
 }

@@ -102,7 +102,11 @@ impl Stage {
 }
 
 fn known() -> impl Iterator<Item = &'static str> {
-    EVENTS.into_iter().chain(FAMILIES).chain(AUDIT_EVENTS).chain(Stage::ALL.map(Stage::key))
+    EVENTS
+        .into_iter()
+        .chain(FAMILIES)
+        .chain(AUDIT_EVENTS)
+        .chain(Stage::ALL.map(Stage::key))
 }
 
 /// Whether a hook that subscribes to `key` can ever fire without a custom emitter.
@@ -114,7 +118,11 @@ pub fn is_known(key: &str) -> bool {
 pub fn unknown(key: &str) -> Diagnostic {
     let every = || format!("the events are {}", known().collect::<Vec<_>>().join(", "));
     let fix = suggest(key).map_or_else(every, crate::text::did_you_mean);
-    Diagnostic::new(format!("unknown event `{}`: no host emits it", crate::text::clip(key, 100))).fix(fix)
+    Diagnostic::new(format!(
+        "unknown event `{}`: no host emits it",
+        crate::text::clip(key, 100)
+    ))
+    .fix(fix)
 }
 
 /// The real key that the author of an unknown one most likely meant.
@@ -145,13 +153,23 @@ pub fn suggest(key: &str) -> Option<&'static str> {
         (&["outbound"], "message:sent"),
     ];
     let key = key.to_lowercase();
-    let family = FAMILIES.into_iter().find(|family| key.strip_suffix(":*") == Some(family));
+    let family = FAMILIES
+        .into_iter()
+        .find(|family| key.strip_suffix(":*") == Some(family));
     let typo = || crate::text::near_miss(&key, known());
-    let intent = || BY_WORDS.iter().find(|(words, _)| words.iter().all(|word| key.contains(word))).map(|row| row.1);
+    let intent = || {
+        BY_WORDS
+            .iter()
+            .find(|(words, _)| words.iter().all(|word| key.contains(word)))
+            .map(|row| row.1)
+    };
     if key.len() > 100 {
         return None;
     }
-    family.or_else(typo).or_else(intent).or_else(|| crate::text::closest(&key, known()))
+    family
+        .or_else(typo)
+        .or_else(intent)
+        .or_else(|| crate::text::closest(&key, known()))
 }
 
 #[cfg(test)]

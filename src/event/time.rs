@@ -22,7 +22,10 @@ pub(super) fn write<S: Serializer>(time: &DateTime<Utc>, serializer: S) -> Resul
 }
 
 pub(super) fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DateTime<Utc>, D::Error> {
-    let Some(value) = Option::<Value>::deserialize(deserializer)? else { return Ok(Utc::now()) };
-    time_of(&value)
-        .ok_or_else(|| serde::de::Error::custom("`timestamp` must be RFC 3339 text or milliseconds since 1970"))
+    let Some(value) = Option::<Value>::deserialize(deserializer)? else {
+        return Ok(Utc::now());
+    };
+    time_of(&value).ok_or_else(|| {
+        serde::de::Error::custom("`timestamp` must be RFC 3339 text or milliseconds since 1970")
+    })
 }

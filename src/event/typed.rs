@@ -58,13 +58,23 @@ impl Event {
 
     /// `before_tool_call`
     pub fn before_tool_call(session_key: impl Into<String>, tool: &str, params: Value) -> Self {
-        Self::new(Stage::BeforeToolCall.key(), session_key).with("toolName", tool).with("params", params)
+        Self::new(Stage::BeforeToolCall.key(), session_key)
+            .with("toolName", tool)
+            .with("params", params)
     }
 
     /// `after_tool_call`, with the call's error if it failed.
-    pub fn after_tool_call(session_key: impl Into<String>, tool: &str, params: Value, error: Option<&str>) -> Self {
+    pub fn after_tool_call(
+        session_key: impl Into<String>,
+        tool: &str,
+        params: Value,
+        error: Option<&str>,
+    ) -> Self {
         let event = Self::new(Stage::AfterToolCall.key(), session_key);
-        event.with("toolName", tool).with("params", params).with("error", error)
+        event
+            .with("toolName", tool)
+            .with("params", params)
+            .with("error", error)
     }
 
     /// `post-process`: this text is about to be sent.
@@ -75,7 +85,10 @@ impl Event {
     /// `on-error`: the model failed on this message.
     pub fn model_error(session_key: impl Into<String>, content: &str, error: &str) -> Self {
         let event = Self::new(Stage::OnError.key(), session_key);
-        event.with("source", "model").with("content", content).with("error", error)
+        event
+            .with("source", "model")
+            .with("content", content)
+            .with("error", error)
     }
 
     /// `session:compact:before`
@@ -95,7 +108,8 @@ impl Event {
 
     /// Says who sent the message or command, and whether they are the owner.
     pub fn sent_by(self, sender_id: &str, is_owner: bool) -> Self {
-        self.with("senderId", sender_id).with("senderIsOwner", is_owner)
+        self.with("senderId", sender_id)
+            .with("senderIsOwner", is_owner)
     }
 
     /// The event by its kind.

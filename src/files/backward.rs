@@ -28,7 +28,8 @@ pub fn lines_back(
         let mut end = block.len();
         let starts = memchr::memrchr_iter(b'\n', &block[..length]).map(|newline| newline + 1);
         for start in starts.chain((position == 0).then_some(0)) {
-            let line = Some(&block[start..end.max(start)]).filter(|line| !too_long && line.len() <= limit);
+            let line =
+                Some(&block[start..end.max(start)]).filter(|line| !too_long && line.len() <= limit);
             if line != Some(&[]) && visit(line).is_break() {
                 return Ok(());
             }

@@ -37,8 +37,14 @@ impl Drop for Forget {
 
 /// Fails if nobody waits for this thread's work any more.
 pub fn check() -> io::Result<()> {
-    if AWAITED_BY.with_borrow(|waiter| waiter.as_ref().is_some_and(|waiter| waiter.strong_count() == 0)) {
-        return Err(io::Error::other("not written, because the hook's deadline has passed"));
+    if AWAITED_BY.with_borrow(|waiter| {
+        waiter
+            .as_ref()
+            .is_some_and(|waiter| waiter.strong_count() == 0)
+    }) {
+        return Err(io::Error::other(
+            "not written, because the hook's deadline has passed",
+        ));
     }
     Ok(())
 }

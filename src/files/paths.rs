@@ -17,13 +17,22 @@ pub fn list_dir(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// The entry of `listing` with this name, or else with this name in another letter case.
 pub fn find_named<'a>(listing: &'a [PathBuf], name: &str) -> Option<&'a PathBuf> {
-    let any_case = || listing.iter().find(|path| file_name(path).eq_ignore_ascii_case(name));
-    listing.iter().find(|path| file_name(path) == name).or_else(any_case)
+    let any_case = || {
+        listing
+            .iter()
+            .find(|path| file_name(path).eq_ignore_ascii_case(name))
+    };
+    listing
+        .iter()
+        .find(|path| file_name(path) == name)
+        .or_else(any_case)
 }
 
 /// The last part of a path, or nothing if it is not text.
 pub fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 /// The path with links resolved, or as given if it does not exist.

@@ -16,18 +16,25 @@ pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     match platform::open_for_reading(path) {
         Err(error) if is_absent(&error) => Ok(None),
-        opened => opened.and_then(|file| read_opened(file, limit)).map(Some).in_file(path),
+        opened => opened
+            .and_then(|file| read_opened(file, limit))
+            .map(Some)
+            .in_file(path),
     }
 }
 
 /// Whether the file is there with exactly this content.
 pub fn holds(path: &Path, content: &str) -> bool {
-    read_bytes(path, content.len() as u64).is_ok_and(|bytes| bytes.as_deref() == Some(content.as_bytes()))
+    read_bytes(path, content.len() as u64)
+        .is_ok_and(|bytes| bytes.as_deref() == Some(content.as_bytes()))
 }
 
 /// Whether the error only says that nothing is there.
 pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 /// Reads all of an open file, if it is a regular one of at most `limit` bytes.
@@ -55,7 +62,12 @@ pub fn decode(bytes: &[u8]) -> String {
 /// The problem with a file that was saved in another encoding, such as GBK, if its `text` shows that.
 pub fn garbled(path: &Path, text: &str) -> Option<Diagnostic> {
     let (before, _) = text.split_once(char::REPLACEMENT_CHARACTER)?;
-    let place = before.split('\n').enumerate().last().map(|(index, line)| (index + 1, line.chars().count() + 1))?;
-    let problem = Diagnostic::new("some characters are unreadable, because the file is not UTF-8").in_file(path);
+    let place = before
+        .split('\n')
+        .enumerate()
+        .last()
+        .map(|(index, line)| (index + 1, line.chars().count() + 1))?;
+    let problem = Diagnostic::new("some characters are unreadable, because the file is not UTF-8")
+        .in_file(path);
     Some(problem.at(place.0, place.1).fix("save it as UTF-8"))
 }

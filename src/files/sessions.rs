@@ -36,7 +36,10 @@ impl SessionFiles {
     }
 
     pub(crate) fn in_memory(dir: PathBuf, memory: &MemoryFiles) -> Self {
-        Self { dir, memory: Some(memory.clone()) }
+        Self {
+            dir,
+            memory: Some(memory.clone()),
+        }
     }
 
     /// The folder.
@@ -90,7 +93,9 @@ impl SessionFiles {
         if self.memory.is_none() && !self.dir.exists() {
             return Ok(false);
         }
-        self.update(session_key, |state: &mut Option<T>| Ok(state.take().is_some()))
+        self.update(session_key, |state: &mut Option<T>| {
+            Ok(state.take().is_some())
+        })
     }
 
     /// Deletes the files that have not been written for `limit`. It looks once in a process's life.
@@ -103,7 +108,10 @@ impl SessionFiles {
     }
 }
 
-fn update_file<T: Stored, R>(path: &Path, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
+fn update_file<T: Stored, R>(
+    path: &Path,
+    change: impl FnOnce(&mut Option<T>) -> Result<R>,
+) -> Result<R> {
     let mut state = T::load_or_set_aside(path)?;
     let before = state.as_ref().map(T::to_json).transpose()?;
     let result = change(&mut state)?;
@@ -122,7 +130,11 @@ fn lock_among_threads(dir: &Path) -> Arc<Mutex<()>> {
 }
 
 impl MemoryFiles {
-    fn update<T: Stored, R>(&self, path: PathBuf, change: impl FnOnce(&mut Option<T>) -> Result<R>) -> Result<R> {
+    fn update<T: Stored, R>(
+        &self,
+        path: PathBuf,
+        change: impl FnOnce(&mut Option<T>) -> Result<R>,
+    ) -> Result<R> {
         let mut state = parse(self.0.lock().get(&path))?;
         let result = change(&mut state)?;
         super::deadline::check()?;
@@ -139,5 +151,6 @@ impl MemoryFiles {
 }
 
 fn parse<T: Stored>(json: Option<&String>) -> Result<Option<T>> {
-    json.map(|json| serde_json::from_str(json).map_err(Diagnostic::new)).transpose()
+    json.map(|json| serde_json::from_str(json).map_err(Diagnostic::new))
+        .transpose()
 }

@@ -18,7 +18,10 @@ impl Stamp {
     /// Take it before reading, so that a change during the read is not missed.
     pub fn of(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { state: Self::look(&path), path }
+        Self {
+            state: Self::look(&path),
+            path,
+        }
     }
 
     /// Whether the path still looks the same.
@@ -33,6 +36,10 @@ impl Stamp {
 
     fn look(path: &Path) -> Option<Look> {
         let metadata = path.metadata().ok()?;
-        Some((platform::file_id(&metadata), platform::change_time(&metadata), metadata.len()))
+        Some((
+            platform::file_id(&metadata),
+            platform::change_time(&metadata),
+            metadata.len(),
+        ))
     }
 }

@@ -22,18 +22,30 @@ pub trait Stored: Serialize + DeserializeOwned {
 
     /// `None` means that there is no such file.
     fn load(path: &Path) -> Result<Option<Self>> {
-        let Some(json) = read_current(path, Self::VERSION)? else { return Ok(None) };
-        let damaged = |error| Diagnostic::new(format!("damaged: {error}")).in_file(path).fix("delete the file");
+        let Some(json) = read_current(path, Self::VERSION)? else {
+            return Ok(None);
+        };
+        let damaged = |error| {
+            Diagnostic::new(format!("damaged: {error}"))
+                .in_file(path)
+                .fix("delete the file")
+        };
         serde_json::from_str(&json).map_err(damaged)
     }
 
     /// Like `load`, but a damaged file is logged and set aside as `*.unreadable`. One from a newer
     /// release, or one that cannot be read just now, is an error and stays as it is.
     fn load_or_set_aside(path: &Path) -> Result<Option<Self>> {
-        let Some(json) = read_current(path, Self::VERSION)? else { return Ok(None) };
+        let Some(json) = read_current(path, Self::VERSION)? else {
+            return Ok(None);
+        };
         serde_json::from_str(&json).or_else(|error| {
             let aside = path.with_extension("unreadable");
-            tracing::warn!("{}: damaged: {error}; moving it to {}", path.display(), aside.display());
+            tracing::warn!(
+                "{}: damaged: {error}; moving it to {}",
+                path.display(),
+                aside.display()
+            );
             fs_err::rename(path, aside)?;
             Ok(None)
         })
@@ -47,7 +59,11 @@ pub trait Stored: Serialize + DeserializeOwned {
             #[serde(flatten)]
             body: &'a T,
         }
-        serde_json::to_string_pretty(&Versioned { version: Self::VERSION, body: self }).map_err(Diagnostic::new)
+        serde_json::to_string_pretty(&Versioned {
+            version: Self::VERSION,
+            body: self,
+        })
+        .map_err(Diagnostic::new)
     }
 
     /// Writes the file whole or not at all.
@@ -62,7 +78,9 @@ fn read_current(path: &Path, known: u32) -> Result<Option<String>> {
     struct Header {
         version: u32,
     }
-    let Some(json) = read_text(path, MAX_BYTES)? else { return Ok(None) };
+    let Some(json) = read_text(path, MAX_BYTES)? else {
+        return Ok(None);
+    };
     match serde_json::from_str(&json) {
         Ok(Header { version }) if version > known => {
             let problem = Diagnostic::new(format!("format {version} is from a newer clawhooks"));

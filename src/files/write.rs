@@ -39,8 +39,12 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
 /// holds the folder's lock.
 pub(crate) fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
     let temporary = path.with_added_extension("new");
-    let mut file =
-        platform::private_options().write(true).create(true).truncate(true).open(&temporary).in_file(path)?;
+    let mut file = platform::private_options()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .open(&temporary)
+        .in_file(path)?;
     file.write_all(bytes).in_file(path)?;
     Ok(fs_err::rename(temporary, path)?)
 }
@@ -66,7 +70,11 @@ fn write_unnamed(dir: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()?;
     deadline::check()?;
     if platform::give_name(&file, path).is_err() {
-        let name = format!("{TEMPORARY}{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let name = format!(
+            "{TEMPORARY}{}-{}",
+            std::process::id(),
+            COUNT.fetch_add(1, Ordering::Relaxed)
+        );
         let temporary = dir.join(name);
         platform::give_name(&file, &temporary)?;
         fs_err::rename(&temporary, path).inspect_err(|_| drop(fs_err::remove_file(&temporary)))?;
@@ -88,7 +96,9 @@ fn remove_abandoned_once(dir: &Path) {
         return;
     }
     for path in list_dir(dir).unwrap_or_default() {
-        if file_name(&path).starts_with(TEMPORARY) && platform::age(&path).is_some_and(|age| age > ABANDONED_AFTER) {
+        if file_name(&path).starts_with(TEMPORARY)
+            && platform::age(&path).is_some_and(|age| age > ABANDONED_AFTER)
+        {
             remove(&path).unwrap_or_else(|problem| tracing::warn!("{problem}"));
         }
     }
@@ -121,7 +131,9 @@ pub(super) fn lock_dir_by(dir: &Path, latest: Instant) -> Result<File> {
         match folder.file().try_lock() {
             Ok(()) => return Ok(folder),
             Err(TryLockError::Error(error)) => return Err(error).in_file(dir),
-            Err(TryLockError::WouldBlock) if Instant::now() < latest => std::thread::sleep(Duration::from_millis(1)),
+            Err(TryLockError::WouldBlock) if Instant::now() < latest => {
+                std::thread::sleep(Duration::from_millis(1))
+            }
             Err(TryLockError::WouldBlock) => {
                 return Err(Diagnostic::new("another process keeps this folder locked")
                     .in_file(dir)

@@ -15,7 +15,9 @@ pub fn file_changes(command: &str) -> Vec<Action> {
     };
     for step in shell::steps(command, &Site::default()) {
         match step {
-            Step::Overwrite { path, site, .. } | Step::Append { path, site } => add(Action::Write, &path, &site),
+            Step::Overwrite { path, site, .. } | Step::Append { path, site } => {
+                add(Action::Write, &path, &site)
+            }
             Step::Run(run) => {
                 for path in deleted_by(&run) {
                     add(Action::Delete, &path, &run.site);
@@ -44,14 +46,22 @@ fn deleted_by(run: &Run) -> Vec<String> {
 }
 
 fn written_by(run: &Run) -> Vec<String> {
-    let edits_in_place = || has_flag(&run.arguments, 'i') || run.arguments.iter().any(|word| word == "--in-place");
+    let edits_in_place =
+        || has_flag(&run.arguments, 'i') || run.arguments.iter().any(|word| word == "--in-place");
     let written = match (run.program.as_str(), operands(&run.arguments).as_slice()) {
         ("touch" | "truncate", _) => programs::file_operands(run),
         ("cp" | "mv" | "install", [_, .., destination]) => vec![*destination],
         // The first operand is the script. On macOS an empty one comes before it.
         ("sed" | "perl", ["", _, files @ ..] | [_, files @ ..]) if edits_in_place() => files.into(),
-        ("dd", words) => words.iter().filter_map(|word| word.strip_prefix("of=")).collect(),
+        ("dd", words) => words
+            .iter()
+            .filter_map(|word| word.strip_prefix("of="))
+            .collect(),
         _ => outputs::replaced(run),
     };
-    written.into_iter().filter(|path| *path != "-").map(String::from).collect()
+    written
+        .into_iter()
+        .filter(|path| *path != "-")
+        .map(String::from)
+        .collect()
 }

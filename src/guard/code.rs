@@ -17,7 +17,10 @@ pub fn sql_statements(sql: &str) -> Vec<String> {
         LazyLock::new(|| regex(r"(?s)'[^']*'?|--[^\n]*|/\*.*?(\*/|$)|(?m:^[\\.][a-z][^\n;]*)"));
     static ALWAYS_TRUE: LazyLock<Regex> = LazyLock::new(|| regex(r"where +(1 *= *1|1|true)$"));
     let statements = INERT.replace_all(sql, " ").to_lowercase();
-    statements.split(';').map(|statement| ALWAYS_TRUE.replace(statement.trim(), "").into_owned()).collect()
+    statements
+        .split(';')
+        .map(|statement| ALWAYS_TRUE.replace(statement.trim(), "").into_owned())
+        .collect()
 }
 
 /// A script in Python, JavaScript or their like.
@@ -38,22 +41,43 @@ impl Code {
             ))
         });
         static INSERTION: LazyLock<Regex> = LazyLock::new(|| regex(r"[$#]?\{[^{}]*\}|%s"));
-        static ASSIGNMENT: LazyLock<Regex> =
-            LazyLock::new(|| regex(r"(?-u)(\w+) *\+?= *([\w.]*\(?(?:\x22\d+\x22)?\)? *[+/]?)|for +(\w+)"));
+        static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+            regex(r"(?-u)(\w+) *\+?= *([\w.]*\(?(?:\x22\d+\x22)?\)? *[+/]?)|for +(\w+)")
+        });
 
         let mut strings = Vec::new();
         let outline = INERT.replace_all(text, |found: &Captures| {
-            let Some(string) = found.iter().skip(1).flatten().next() else { return String::new() };
-            let string = string.as_str().replace("\\\"", "\"").replace("\\'", "'").replace("\\n", "\n");
-            strings.push(INSERTION.replace_all(&string, UNKNOWN.to_string()).into_owned());
+            let Some(string) = found.iter().skip(1).flatten().next() else {
+                return String::new();
+            };
+            let string = string
+                .as_str()
+                .replace("\\\"", "\"")
+                .replace("\\'", "'")
+                .replace("\\n", "\n");
+            strings.push(
+                INSERTION
+                    .replace_all(&string, UNKNOWN.to_string())
+                    .into_owned(),
+            );
             format!("\"{}\"", strings.len() - 1)
         });
-        let mut code = Self { outline: outline.into_owned(), strings, variables: HashMap::new() };
+        let mut code = Self {
+            outline: outline.into_owned(),
+            strings,
+            variables: HashMap::new(),
+        };
         let mut variables = HashMap::new();
         for found in ASSIGNMENT.captures_iter(&code.outline) {
-            let name = found.get(1).or(found.get(3)).map_or("", |name| name.as_str());
+            let name = found
+                .get(1)
+                .or(found.get(3))
+                .map_or("", |name| name.as_str());
             let value = found.get(2).filter(|_| !variables.contains_key(name));
-            variables.insert(name.to_string(), value.map_or(UNKNOWN.into(), |value| code.value(value.as_str())));
+            variables.insert(
+                name.to_string(),
+                value.map_or(UNKNOWN.into(), |value| code.value(value.as_str())),
+            );
         }
         code.variables = variables;
         code
@@ -66,12 +90,22 @@ impl Code {
                 r"(?-u)^\s*(?:[\w.]*(?:Path|expanduser|expand_path|resolve|text)\()?(?:\x22(\d+)\x22|\$?([\w.]+))\)? *([+/])?",
             )
         });
-        let Some(found) = START.captures(outline) else { return UNKNOWN.into() };
+        let Some(found) = START.captures(outline) else {
+            return UNKNOWN.into();
+        };
         let name = found.get(2).map_or("", |name| name.as_str());
         let known = match found.get(1) {
-            Some(index) => index.as_str().parse().ok().and_then(|index: usize| self.strings.get(index)).cloned(),
+            Some(index) => index
+                .as_str()
+                .parse()
+                .ok()
+                .and_then(|index: usize| self.strings.get(index))
+                .cloned(),
             None if name.contains("mkdtemp") => Some(format!("/tmp/{NEW_TEMPORARY_NAME}")),
-            None => self.variables.get(name).map(|text| crate::text::clip(text, MAX_VARIABLE_CHARS).into()),
+            None => self
+                .variables
+                .get(name)
+                .map(|text| crate::text::clip(text, MAX_VARIABLE_CHARS).into()),
         };
         let mut value = known.unwrap_or(UNKNOWN.into());
         match found.get(3).map(|operator| operator.as_str()) {
@@ -84,12 +118,22 @@ impl Code {
 
     /// The command line in a call's arguments: one string, or a program and a list of words.
     pub fn command(&self, arguments: &str) -> String {
-        let Some((before, list)) = arguments.split_once('[').filter(|(before, _)| !before.contains(['=', '{'])) else {
+        let Some((before, list)) = arguments
+            .split_once('[')
+            .filter(|(before, _)| !before.contains(['=', '{']))
+        else {
             return self.value(arguments);
         };
-        let items = before.split(',').chain(list.split(']').next().unwrap_or_default().split(','));
-        let words = items.filter(|item| !item.trim().is_empty()).map(|item| self.value(item));
-        words.map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect::<Vec<_>>().join(" ")
+        let items = before
+            .split(',')
+            .chain(list.split(']').next().unwrap_or_default().split(','));
+        let words = items
+            .filter(|item| !item.trim().is_empty())
+            .map(|item| self.value(item));
+        words
+            .map(|word| format!("'{}'", word.replace('\'', r"'\''")))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

@@ -20,11 +20,11 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the tests use it")
 });
 static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
+    let pattern = r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
     Regex::new(pattern).expect("the tests use it")
 });
-static HTTP_METHOD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\bmethod *[:=]").expect("the tests use it"));
+static HTTP_METHOD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\bmethod *[:=]").expect("the tests use it"));
 /// How much of a call's arguments is read.
 const ARGUMENT_BYTES: usize = 300;
 
@@ -52,7 +52,12 @@ impl Judge<'_> {
             let arguments = line.split_whitespace().map(String::from).collect();
             self.match_rules(
                 &BUNDLED,
-                &Run { program: "redis-cli".into(), arguments, input: None, site: Site::remote() },
+                &Run {
+                    program: "redis-cli".into(),
+                    arguments,
+                    input: None,
+                    site: Site::remote(),
+                },
             );
         }
     }
@@ -76,7 +81,9 @@ impl Judge<'_> {
             }
             for found in rule.regex().captures_iter(&code.outline) {
                 let stake = if rule.loses == Some(Loss::NamedFiles) {
-                    let start = found.name("path").map_or(found.get_match().end(), |path| path.start());
+                    let start = found
+                        .name("path")
+                        .map_or(found.get_match().end(), |path| path.start());
                     self.disk.deleted(&[&code.value(from(start))], site)
                 } else {
                     Stake::Unseen
@@ -88,8 +95,13 @@ impl Judge<'_> {
             }
         }
         for found in WRITE.captures_iter(&code.outline) {
-            if found.name("mode").is_none_or(|mode| code.value(mode.as_str()).starts_with('w')) {
-                let start = found.name("path").map_or(found.get_match().end(), |path| path.start());
+            if found
+                .name("mode")
+                .is_none_or(|mode| code.value(mode.as_str()).starts_with('w'))
+            {
+                let start = found
+                    .name("path")
+                    .map_or(found.get_match().end(), |path| path.start());
                 self.overwrite(text, &code.value(from(start)), UNKNOWN_NAME, site);
             }
             if self.is_full() {

@@ -39,12 +39,22 @@ impl Judge<'_> {
                 Step::Run(run) => self.run(run),
                 Step::Overwrite { path, text, site } => {
                     // The shell empties the file before `sort notes > notes` reads it.
-                    let reads_it = |run: &Run| programs::reads_files(&run.program) && run.arguments.contains(path);
-                    let is_own_input = matches!(steps[..index].last(), Some(Step::Run(run)) if reads_it(run));
-                    self.overwrite(&format!("> {path}"), path, if is_own_input { "" } else { text }, site);
+                    let reads_it = |run: &Run| {
+                        programs::reads_files(&run.program) && run.arguments.contains(path)
+                    };
+                    let is_own_input =
+                        matches!(steps[..index].last(), Some(Step::Run(run)) if reads_it(run));
+                    self.overwrite(
+                        &format!("> {path}"),
+                        path,
+                        if is_own_input { "" } else { text },
+                        site,
+                    );
                 }
                 Step::Append { path, site } => self.change(&format!(">> {path}"), path, site),
-                Step::Unparsable if !is_guess => self.report(BUNDLED.named("unreadable"), script, Stake::Unseen),
+                Step::Unparsable if !is_guess => {
+                    self.report(BUNDLED.named("unreadable"), script, Stake::Unseen)
+                }
                 Step::Unparsable | Step::Hidden => {}
             }
         }
@@ -55,7 +65,9 @@ impl Judge<'_> {
     }
 
     pub fn is_allowed(&self, program: &str, arguments: &[String]) -> bool {
-        self.allowed.patterns_for(program).any(|(_, wanted)| pattern::covers(wanted, arguments))
+        self.allowed
+            .patterns_for(program)
+            .any(|(_, wanted)| pattern::covers(wanted, arguments))
     }
 
     fn run(&mut self, run: &Run) {
@@ -76,7 +88,11 @@ impl Judge<'_> {
                 for sql in values_of(&run.arguments, SQL_OPTIONS) {
                     self.sql(sql);
                 }
-                if run.arguments.iter().any(|word| word == "--stdin" || word == "dbshell") {
+                if run
+                    .arguments
+                    .iter()
+                    .any(|word| word == "--stdin" || word == "dbshell")
+                {
                     self.sql(run.input.as_deref().unwrap_or_default());
                 }
             }
@@ -86,7 +102,10 @@ impl Judge<'_> {
 
     fn interpreter(&mut self, run: &Run, language: Language) {
         if language == Language::Sql && is_in("sqlite3 sqlite duckdb", &run.program) {
-            let database = operands(&run.arguments).first().copied().unwrap_or(":memory:");
+            let database = operands(&run.arguments)
+                .first()
+                .copied()
+                .unwrap_or(":memory:");
             let path = self.disk.resolve(database, &run.site);
             if database == ":memory:" || !self.disk.is_precious(&path, run.site.is_remote) {
                 return;
@@ -94,7 +113,8 @@ impl Judge<'_> {
         }
         for code in programs::code_of(run) {
             match language {
-                Language::Sql if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
+                Language::Sql
+                    if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
                 Language::Sql => self.sql(code),
                 Language::Script => self.code(code, &run.site),
                 Language::Redis => self.redis(code),
@@ -102,10 +122,16 @@ impl Judge<'_> {
         }
         // `python manage.py flush`, `python -m alembic downgrade` and `php artisan db:wipe`.
         if language == Language::Script
-            && let Some((script, arguments)) = after_options(&run.arguments, "-c -e --eval", 0).split_first()
+            && let Some((script, arguments)) =
+                after_options(&run.arguments, "-c -e --eval", 0).split_first()
         {
             let program = shell::program_name(script);
-            let inner = Run { program, arguments: arguments.into(), input: None, site: run.site.clone() };
+            let inner = Run {
+                program,
+                arguments: arguments.into(),
+                input: None,
+                site: run.site.clone(),
+            };
             if !self.is_allowed(&inner.program, arguments) {
                 self.match_rules(self.guarded, &inner);
                 self.match_rules(&BUNDLED, &inner);
@@ -115,12 +141,17 @@ impl Judge<'_> {
 
     pub fn match_rules(&mut self, rulebook: &Rulebook, run: &Run) {
         for (rule, wanted) in rulebook.patterns_for(&run.program) {
-            if !pattern::starts(wanted, &run.arguments) || rule.excepts(&run.arguments) || self.is_off(rule) {
+            if !pattern::starts(wanted, &run.arguments)
+                || rule.excepts(&run.arguments)
+                || self.is_off(rule)
+            {
                 continue;
             }
             let stake = match rule.loses {
                 None | Some(Loss::Content) => Stake::Unseen,
-                Some(Loss::NamedFiles) => self.disk.deleted(&programs::file_operands(run), &run.site),
+                Some(Loss::NamedFiles) => {
+                    self.disk.deleted(&programs::file_operands(run), &run.site)
+                }
                 Some(Loss::LastFile) => {
                     let last = operands(&run.arguments).last().copied().unwrap_or_default();
                     match last.split_once(':') {
@@ -130,20 +161,34 @@ impl Judge<'_> {
                 }
                 Some(Loss::FoundFiles) => {
                     let paths = shell::found_paths(run);
-                    self.disk.deleted(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &run.site)
+                    self.disk.deleted(
+                        &paths.iter().map(String::as_str).collect::<Vec<_>>(),
+                        &run.site,
+                    )
                 }
                 Some(Loss::NamedContainers) if throwaway::names_containers(run) => Stake::Nothing,
-                Some(Loss::ComposeProject) if throwaway::names_compose_project(run) => Stake::Nothing,
-                Some(Loss::NamedDatabase) if throwaway::names_database(run) => Stake::Nothing,
-                Some(Loss::CurrentDatabase) if throwaway::is_current_database(run) => Stake::Nothing,
-                Some(Loss::NamedContainers | Loss::ComposeProject | Loss::NamedDatabase | Loss::CurrentDatabase) => {
-                    Stake::Unseen
+                Some(Loss::ComposeProject) if throwaway::names_compose_project(run) => {
+                    Stake::Nothing
                 }
+                Some(Loss::NamedDatabase) if throwaway::names_database(run) => Stake::Nothing,
+                Some(Loss::CurrentDatabase) if throwaway::is_current_database(run) => {
+                    Stake::Nothing
+                }
+                Some(
+                    Loss::NamedContainers
+                    | Loss::ComposeProject
+                    | Loss::NamedDatabase
+                    | Loss::CurrentDatabase,
+                ) => Stake::Unseen,
                 Some(Loss::BranchCommits) => self.disk.unmerged(run),
                 Some(loss) => self.disk.uncommitted(loss, run),
             };
             if !matches!(stake, Stake::Nothing) {
-                return self.report(rule, &format!("{} {}", run.program, run.arguments.join(" ")), stake);
+                return self.report(
+                    rule,
+                    &format!("{} {}", run.program, run.arguments.join(" ")),
+                    stake,
+                );
             }
         }
     }
@@ -159,7 +204,11 @@ impl Judge<'_> {
             Stake::Unseen => None,
             Stake::Seen(loss) => Some(shown(&loss)),
         };
-        if !self.risks.iter().any(|known| known.rule == rule.name && known.loss == loss) {
+        if !self
+            .risks
+            .iter()
+            .any(|known| known.rule == rule.name && known.loss == loss)
+        {
             self.risks.push(Risk {
                 rule: rule.name.clone(),
                 subject: shown(subject),
@@ -172,16 +221,23 @@ impl Judge<'_> {
 
 fn only_explains(run: &Run) -> bool {
     let arguments = &run.arguments;
-    if arguments.last().is_some_and(|word| word == "-h") && !is_in("shutdown halt poweroff reboot", &run.program) {
+    if arguments.last().is_some_and(|word| word == "-h")
+        && !is_in("shutdown halt poweroff reboot", &run.program)
+    {
         return true;
     }
     let is_inert = |word: &String| {
         let (option, value) = word.split_once('=').unwrap_or((word, ""));
-        is_in("--help -help --dry-run --dryrun --dry_run --DryRun --what-if", option) && !is_in("false none", value)
+        is_in(
+            "--help -help --dry-run --dryrun --dry_run --DryRun --what-if",
+            option,
+        ) && !is_in("false none", value)
     };
     let options = before_dashes(arguments);
     // Alibaba Cloud writes `--DryRun false`.
-    let is_undone = options.windows(2).any(|pair| is_inert(&pair[0]) && pair[1] == "false");
+    let is_undone = options
+        .windows(2)
+        .any(|pair| is_inert(&pair[0]) && pair[1] == "false");
     options.iter().any(is_inert) && !is_undone
 }
 

@@ -50,12 +50,19 @@ impl Guard {
     pub fn new(policy: Policy) -> Self {
         let guarded = policy::rulebook("guardCommands", &policy.guard_commands);
         let allowed = policy::rulebook("allowCommands", &policy.allow_commands);
-        Self { policy, guarded, allowed }
+        Self {
+            policy,
+            guarded,
+            allowed,
+        }
     }
 
     /// The name and reason of each bundled rule.
     pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
-        BUNDLED.rules.iter().map(|rule| (rule.name.as_str(), rule.reason.as_str()))
+        BUNDLED
+            .rules
+            .iter()
+            .map(|rule| (rule.name.as_str(), rule.reason.as_str()))
     }
 
     /// The first few risks of a shell command. If it may look at files, this blocks for up to 1.5 s.
@@ -74,6 +81,12 @@ impl Guard {
 
     fn judge<'a>(&'a self, around: &'a Surroundings) -> Judge<'a> {
         let disk = Disk::new(around, &self.policy);
-        Judge { disk, guarded: &self.guarded, allowed: &self.allowed, risks: Vec::new(), scripts: 0 }
+        Judge {
+            disk,
+            guarded: &self.guarded,
+            allowed: &self.allowed,
+            risks: Vec::new(),
+            scripts: 0,
+        }
     }
 }

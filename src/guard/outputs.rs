@@ -9,7 +9,10 @@ pub fn replaced(run: &Run) -> Vec<&str> {
     match run.program.as_str() {
         "curl" => {
             let mut files = named_outputs(arguments, 'o', "--output");
-            if arguments.iter().any(|word| after_switches(word).is_some_and(|rest| rest.starts_with('O'))) {
+            if arguments
+                .iter()
+                .any(|word| after_switches(word).is_some_and(|rest| rest.starts_with('O')))
+            {
                 files.extend(downloaded_names(run));
             }
             files
@@ -31,7 +34,9 @@ pub fn created(run: &Run) -> Vec<String> {
         "wget" if !has_flag(arguments, 'O') && !has_flag(arguments, 'P') => downloaded_names(run),
         "zip" => operands(arguments).into_iter().take(1).collect(),
         "tar" => match arguments.as_slice() {
-            [mode, archive, ..] if mode.trim_start_matches('-').starts_with('c') && mode.ends_with('f') => {
+            [mode, archive, ..]
+                if mode.trim_start_matches('-').starts_with('c') && mode.ends_with('f') =>
+            {
                 vec![archive.as_str()]
             }
             _ => Vec::new(),
@@ -39,7 +44,11 @@ pub fn created(run: &Run) -> Vec<String> {
         "git" if arguments.first().is_some_and(|verb| verb == "clone") => {
             let last = arguments.last().map_or("", String::as_str);
             let is_url = last.contains(':');
-            vec![if is_url { last_name(last).trim_end_matches(".git") } else { last }]
+            vec![if is_url {
+                last_name(last).trim_end_matches(".git")
+            } else {
+                last
+            }]
         }
         "sed" => return backups_of_sed(run),
         _ => Vec::new(),
@@ -49,7 +58,10 @@ pub fn created(run: &Run) -> Vec<String> {
 
 /// The rest of a cluster such as `-fsSLo`, after the options that take no value. The `O` in `-XPOST` is no option.
 fn after_switches(word: &str) -> Option<&str> {
-    Some(word.strip_prefix('-')?.trim_start_matches(['f', 's', 'S', 'L', 'k', 'v', 'q', 'J', '#']))
+    Some(
+        word.strip_prefix('-')?
+            .trim_start_matches(['f', 's', 'S', 'L', 'k', 'v', 'q', 'J', '#']),
+    )
 }
 
 fn named_outputs<'w>(arguments: &'w [String], letter: char, long_option: &'w str) -> Vec<&'w str> {
@@ -66,7 +78,9 @@ fn named_outputs<'w>(arguments: &'w [String], letter: char, long_option: &'w str
 
 fn downloaded_names(run: &Run) -> Vec<&str> {
     let urls = run.arguments.iter().filter(|word| word.contains("://"));
-    urls.map(|url| last_name(url)).filter(|name| !name.is_empty()).collect()
+    urls.map(|url| last_name(url))
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 fn last_name(url: &str) -> &str {
@@ -75,6 +89,16 @@ fn last_name(url: &str) -> &str {
 }
 
 fn backups_of_sed(run: &Run) -> Vec<String> {
-    let Some(suffix) = run.arguments.iter().find_map(|word| word.strip_prefix("-i.")) else { return Vec::new() };
-    operands(&run.arguments).iter().skip(1).map(|file| format!("{file}.{suffix}")).collect()
+    let Some(suffix) = run
+        .arguments
+        .iter()
+        .find_map(|word| word.strip_prefix("-i."))
+    else {
+        return Vec::new();
+    };
+    operands(&run.arguments)
+        .iter()
+        .skip(1)
+        .map(|file| format!("{file}.{suffix}"))
+        .collect()
 }

@@ -33,8 +33,14 @@ impl Judge<'_> {
             }
             "cp" | "mv" if !has_flag(&run.arguments, 'n') && !has_flag(&run.arguments, 't') => {
                 let operands = operands(&run.arguments);
-                let Some((destination, sources)) = operands.split_last() else { return };
-                let text = if sources == ["/dev/null"] { String::new() } else { UNKNOWN.into() };
+                let Some((destination, sources)) = operands.split_last() else {
+                    return;
+                };
+                let text = if sources == ["/dev/null"] {
+                    String::new()
+                } else {
+                    UNKNOWN.into()
+                };
                 self.overwrite(&subject(), destination, &text, site);
                 if run.program == "mv" {
                     for source in sources {
@@ -44,17 +50,42 @@ impl Judge<'_> {
                 }
             }
             // `crontab -l | …` keeps the old jobs, and gives text that we do not know.
-            "crontab" if run.input.as_ref().is_some_and(|jobs| !jobs.contains(UNKNOWN)) => {
+            "crontab"
+                if run
+                    .input
+                    .as_ref()
+                    .is_some_and(|jobs| !jobs.contains(UNKNOWN)) =>
+            {
                 self.report(BUNDLED.named("schedule-delete"), &subject(), Stake::Unseen);
             }
             "sed" if has_flag(&run.arguments, 'i') => {
-                self.change(&subject(), operands(&run.arguments).last().unwrap_or(&""), site);
+                self.change(
+                    &subject(),
+                    operands(&run.arguments).last().unwrap_or(&""),
+                    site,
+                );
             }
             "dd" => {
-                let wipes = run.arguments.iter().any(|word| word.starts_with("if=/dev/"));
-                if let Some(path) = run.arguments.iter().find_map(|word| word.strip_prefix("of=")) {
+                let wipes = run
+                    .arguments
+                    .iter()
+                    .any(|word| word.starts_with("if=/dev/"));
+                if let Some(path) = run
+                    .arguments
+                    .iter()
+                    .find_map(|word| word.strip_prefix("of="))
+                {
                     let destroys = wipes && self.disk.resolve(path, site).is_file();
-                    self.overwrite(&subject(), path, &if destroys { String::new() } else { UNKNOWN.into() }, site);
+                    self.overwrite(
+                        &subject(),
+                        path,
+                        &if destroys {
+                            String::new()
+                        } else {
+                            UNKNOWN.into()
+                        },
+                        site,
+                    );
                 }
             }
             _ => {}
@@ -68,7 +99,11 @@ impl Judge<'_> {
         }
         let path = self.disk.resolve(written, site);
         if self.disk.is_guarded(&path) {
-            self.report(BUNDLED.named("guarded-path"), subject, Stake::Seen(self.disk.shown(&path)));
+            self.report(
+                BUNDLED.named("guarded-path"),
+                subject,
+                Stake::Seen(self.disk.shown(&path)),
+            );
         }
     }
 
@@ -81,10 +116,15 @@ impl Judge<'_> {
         if self.disk.is_guarded(&path) {
             return self.report(BUNDLED.named("guarded-path"), subject, Stake::Seen(shown));
         }
-        let names_it = |rule: &&Rule| names_path(rule, &path) || names_path(rule, Path::new(&site.join(written)));
+        let names_it = |rule: &&Rule| {
+            names_path(rule, &path) || names_path(rule, Path::new(&site.join(written)))
+        };
         let rule = BUNDLED.rules.iter().find(names_it);
         let is_emptied = text.trim().is_empty();
-        if (rule.is_some() || is_emptied) && self.disk.is_precious(&self.disk.behind_link(&path, site), site.is_remote)
+        if (rule.is_some() || is_emptied)
+            && self
+                .disk
+                .is_precious(&self.disk.behind_link(&path, site), site.is_remote)
         {
             match rule {
                 Some(rule) if rule.loses == Some(Loss::Content) && !is_emptied => {
@@ -105,7 +145,10 @@ pub fn names_path(rule: &Rule, path: &Path) -> bool {
     rule.overwrites.split_whitespace().any(|pattern| {
         let mut names = path.iter().rev();
         let mut wanted = Path::new(pattern).iter().rev();
-        wanted
-            .all(|wanted| names.next().is_some_and(|name| is_like(&wanted.to_string_lossy(), &name.to_string_lossy())))
+        wanted.all(|wanted| {
+            names
+                .next()
+                .is_some_and(|name| is_like(&wanted.to_string_lossy(), &name.to_string_lossy()))
+        })
     })
 }

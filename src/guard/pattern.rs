@@ -22,15 +22,25 @@ pub fn covers(pattern: &str, arguments: &[String]) -> bool {
 
 /// Most of a program's patterns are for other subcommands, which this shows quickly.
 fn has_first_word(pattern: &str, arguments: &[String]) -> bool {
-    let first = pattern.split_ascii_whitespace().find(|word| !word.starts_with('-') && *word != ANY_NUMBER);
+    let first = pattern
+        .split_ascii_whitespace()
+        .find(|word| !word.starts_with('-') && *word != ANY_NUMBER);
     let Some(choices) = first else { return true };
-    choices.split('|').any(|choice| arguments.iter().any(|word| is_like(choice, word)))
+    choices
+        .split('|')
+        .any(|choice| arguments.iter().any(|word| is_like(choice, word)))
 }
 
 /// For each number of plain arguments, whether the pattern matches just so many.
 fn ends_of_matches(pattern: &str, arguments: &[String], skips_values: bool) -> Option<Vec<bool>> {
-    let (options, words): (Vec<_>, Vec<_>) = pattern.split_whitespace().partition(|word| word.starts_with('-'));
-    if !options.iter().all(|choices| choices.split('|').any(|option| has_option(arguments, option))) {
+    let (options, words): (Vec<_>, Vec<_>) = pattern
+        .split_whitespace()
+        .partition(|word| word.starts_with('-'));
+    if !options.iter().all(|choices| {
+        choices
+            .split('|')
+            .any(|option| has_option(arguments, option))
+    }) {
         return None;
     }
     let mut plain = Vec::new();
@@ -68,7 +78,9 @@ fn has_option(arguments: &[String], option: &str) -> bool {
         return before_dashes(arguments).len() < arguments.len();
     }
     let letters = option.strip_prefix('-').unwrap_or(option);
-    if (1..=3).contains(&letters.len()) && letters.bytes().all(|letter| letter.is_ascii_alphabetic()) {
+    if (1..=3).contains(&letters.len())
+        && letters.bytes().all(|letter| letter.is_ascii_alphabetic())
+    {
         return letters.chars().all(|letter| has_flag(arguments, letter));
     }
     before_dashes(arguments).iter().any(|word| {
@@ -82,6 +94,10 @@ pub fn is_like(wanted: &str, word: &str) -> bool {
     if !wanted.contains(['*', '?', '[']) {
         return wanted.eq_ignore_ascii_case(word);
     }
-    let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
-    word.len() <= MAX_WORD_BYTES && Pattern::new(wanted).is_ok_and(|pattern| pattern.matches_with(word, options))
+    let options = MatchOptions {
+        case_sensitive: false,
+        ..MatchOptions::new()
+    };
+    word.len() <= MAX_WORD_BYTES
+        && Pattern::new(wanted).is_ok_and(|pattern| pattern.matches_with(word, options))
 }

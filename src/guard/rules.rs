@@ -24,7 +24,9 @@ const FILES: [&str; 7] = [
 ];
 
 pub static BUNDLED: LazyLock<Rulebook> = LazyLock::new(|| {
-    let parse = |file| serde_saphyr::from_str::<Vec<Rule>>(file).expect("the tests read every bundled rule");
+    let parse = |file| {
+        serde_saphyr::from_str::<Vec<Rule>>(file).expect("the tests read every bundled rule")
+    };
     Rulebook::new(FILES.into_iter().flat_map(parse).collect())
 });
 
@@ -71,11 +73,14 @@ impl Rule {
     /// The `sql` or `code` expression. It is compiled on first use, since most commands have neither.
     pub fn regex(&self) -> &Regex {
         let compile = || Regex::new(&format!("(?x-u){}{}", self.sql, self.code));
-        self.regex.get_or_init(|| compile().expect("the tests run every bundled rule"))
+        self.regex
+            .get_or_init(|| compile().expect("the tests run every bundled rule"))
     }
 
     pub fn excepts(&self, arguments: &[String]) -> bool {
-        self.unless.lines().any(|exception| pattern::starts(exception, arguments))
+        self.unless
+            .lines()
+            .any(|exception| pattern::starts(exception, arguments))
     }
 }
 
@@ -91,9 +96,13 @@ impl Rulebook {
         let mut by_program: HashMap<_, Vec<_>> = HashMap::new();
         for (index, rule) in rules.iter().enumerate() {
             for line in rule.commands.lines() {
-                let (programs, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+                let (programs, arguments) =
+                    line.split_once(char::is_whitespace).unwrap_or((line, ""));
                 for program in programs.split('|') {
-                    by_program.entry(program_name(program)).or_default().push((index, arguments.into()));
+                    by_program
+                        .entry(program_name(program))
+                        .or_default()
+                        .push((index, arguments.into()));
                 }
             }
         }
@@ -104,12 +113,26 @@ impl Rulebook {
     pub fn patterns_for(&self, program: &str) -> impl Iterator<Item = (&Rule, &str)> {
         // As in `mkfs.ext4` and `prisma@latest`.
         let stem = program.split(['.', '@']).next().unwrap_or_default();
-        let fallback = || self.by_program.get(OTHER_PROGRAMS).filter(|_| matches!(kind(program), Kind::Other));
-        let patterns = self.by_program.get(program).or_else(|| self.by_program.get(stem)).or_else(fallback);
-        patterns.into_iter().flatten().map(|(index, arguments)| (&self.rules[*index], arguments.as_str()))
+        let fallback = || {
+            self.by_program
+                .get(OTHER_PROGRAMS)
+                .filter(|_| matches!(kind(program), Kind::Other))
+        };
+        let patterns = self
+            .by_program
+            .get(program)
+            .or_else(|| self.by_program.get(stem))
+            .or_else(fallback);
+        patterns
+            .into_iter()
+            .flatten()
+            .map(|(index, arguments)| (&self.rules[*index], arguments.as_str()))
     }
 
     pub fn named(&self, name: &str) -> &Rule {
-        self.rules.iter().find(|rule| rule.name == name).expect("the tests meet every rule that the code names")
+        self.rules
+            .iter()
+            .find(|rule| rule.name == name)
+            .expect("the tests meet every rule that the code names")
     }
 }

@@ -9,7 +9,8 @@ use super::shell::Run;
 use super::shell::arguments::{is_in, is_option, operands, values_of};
 
 fn has_throwaway_word(name: &str) -> bool {
-    name.split(['-', '_', '.']).any(|word| NAMES.throwaway_words.has(word.as_ref()))
+    name.split(['-', '_', '.'])
+        .any(|word| NAMES.throwaway_words.has(word.as_ref()))
 }
 
 fn are_all_throwaway(names: &[&str]) -> bool {
@@ -42,12 +43,16 @@ pub fn names_compose_project(run: &Run) -> bool {
 fn is_test_database(database: &str) -> bool {
     let address = database.split('?').next().unwrap_or_default();
     let name = address.rsplit('/').next().unwrap_or_default();
-    name.rsplit_once(['_', '-']).is_some_and(|(_, last)| has_throwaway_word(last))
+    name.rsplit_once(['_', '-'])
+        .is_some_and(|(_, last)| has_throwaway_word(last))
 }
 
 /// Whether a client such as `psql` or `dropdb` is pointed at a test database.
 pub fn names_database(run: &Run) -> bool {
-    if !is_in("psql pgcli dropdb pg_restore mysql mariadb mycli", &run.program) {
+    if !is_in(
+        "psql pgcli dropdb pg_restore mysql mariadb mycli",
+        &run.program,
+    ) {
         return false;
     }
     // In `-uadmin` the `d` is no option, so only options that stand alone count.
@@ -57,10 +62,14 @@ pub fn names_database(run: &Run) -> bool {
         if is_in("-d -D --dbname --database", before) {
             return is_test_database(word);
         }
-        if let Some(name) = word.strip_prefix("--dbname=").or(word.strip_prefix("--database=")) {
+        if let Some(name) = word
+            .strip_prefix("--dbname=")
+            .or(word.strip_prefix("--database="))
+        {
             return is_test_database(name);
         }
-        let had_its_value = before.len() > 2 && is_in("-u -U -p -P -h", before.get(..2).unwrap_or_default());
+        let had_its_value =
+            before.len() > 2 && is_in("-u -U -p -P -h", before.get(..2).unwrap_or_default());
         let is_value = is_option(before) && !had_its_value && !is_in("--if-exists --force", before);
         if !is_option(word) && !is_value {
             first_operand.get_or_insert(word);
@@ -72,14 +81,25 @@ pub fn names_database(run: &Run) -> bool {
 
 pub fn is_current_database(run: &Run) -> bool {
     let database = &run.site.database;
-    let is_linked = run.arguments.iter().any(|word| word == "--linked" || word.contains("://"));
+    let is_linked = run
+        .arguments
+        .iter()
+        .any(|word| word == "--linked" || word.contains("://"));
     !run.site.is_remote && !is_linked && (database == "test" || is_test_database(database))
 }
 
 /// Whether the SQL can reach no database but the one that its client opened.
 pub fn stays_in_database(sql: &str) -> bool {
-    let names_another = |word: &str| is_in("use database schema user role owned tablespace", &word.to_lowercase());
-    !sql.contains(['.', '\\']) && !sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(names_another)
+    let names_another = |word: &str| {
+        is_in(
+            "use database schema user role owned tablespace",
+            &word.to_lowercase(),
+        )
+    };
+    !sql.contains(['.', '\\'])
+        && !sql
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(names_another)
 }
 
 /// Takes one statement in lower case.
@@ -94,8 +114,9 @@ pub fn drops_test_database(statement: &str) -> bool {
 
 /// Whether all the URLs in some code are those of a development server.
 pub fn calls_only_local_server(code: &str) -> bool {
-    static LOCAL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"://(localhost|127\.0\.0\.1):[3-8][0-9]{3}(?-u:\b)").expect("the tests use it"));
+    static LOCAL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"://(localhost|127\.0\.0\.1):[3-8][0-9]{3}(?-u:\b)").expect("the tests use it")
+    });
     let local = LOCAL.find_iter(code).count();
     local > 0 && local == code.matches("://").count()
 }

@@ -27,15 +27,36 @@ pub fn hook(
     let dir = dir.unwrap_or(settings.config().places().config_dir());
     match handler {
         Handler::Node(module) => Arc::new(ScriptHook::new(manifest, module, consent, settings)),
-        Handler::Command(line) => Arc::new(CommandHook::new(manifest, line.clone(), dir, consent, settings)),
+        Handler::Command(line) => Arc::new(CommandHook::new(
+            manifest,
+            line.clone(),
+            dir,
+            consent,
+            settings,
+        )),
         Handler::Claude(file) => Arc::new(ClaudeHooks::new(manifest, file, dir, consent, settings)),
     }
 }
 
 /// The operator's consent to the code of the hook in this folder.
-pub fn consent(places: &Places, manifest: &Manifest, dir: &Path, handler: &Handler) -> Option<Consent> {
-    let read_code = if handler.module().is_some() { node::read_code } else { command::read_code };
-    Some(Consent::new(places, manifest, dir, handler.file()?, read_code))
+pub fn consent(
+    places: &Places,
+    manifest: &Manifest,
+    dir: &Path,
+    handler: &Handler,
+) -> Option<Consent> {
+    let read_code = if handler.module().is_some() {
+        node::read_code
+    } else {
+        command::read_code
+    };
+    Some(Consent::new(
+        places,
+        manifest,
+        dir,
+        handler.file()?,
+        read_code,
+    ))
 }
 
 /// Why a command cannot start. [`node::inspect`] does the same for a module.

@@ -55,9 +55,21 @@ pub struct Consent {
 
 impl Consent {
     /// The record belongs to the hook's config entry, so that no edit to its name or folder starts afresh.
-    pub(super) fn new(places: &Places, manifest: &Manifest, dir: &Path, handler: &Path, read_code: ReadCode) -> Self {
+    pub(super) fn new(
+        places: &Places,
+        manifest: &Manifest,
+        dir: &Path,
+        handler: &Path,
+        read_code: ReadCode,
+    ) -> Self {
         let file = places.own("approved").join(stored::digest(manifest.key()));
-        Self { file, manifest: manifest.clone(), dir: dir.into(), handler: handler.into(), read_code }
+        Self {
+            file,
+            manifest: manifest.clone(),
+            dir: dir.into(),
+            handler: handler.into(),
+            read_code,
+        }
     }
 
     /// The file that [`Self::grant`] rewrites.
@@ -67,7 +79,11 @@ impl Consent {
 
     /// Records the code that is on disk now as the code to run.
     pub fn grant(&self) -> Result<()> {
-        let Code { files, folder, packages } = (self.read_code)(&self.dir, &self.handler);
+        let Code {
+            files,
+            folder,
+            packages,
+        } = (self.read_code)(&self.dir, &self.handler);
         let record = Record {
             hook: self.manifest.name.clone(),
             code: Code {
@@ -93,7 +109,11 @@ impl Consent {
 
     /// Why the code on disk may not run, if it may not. Writes nothing.
     pub fn problem(&self) -> Option<Diagnostic> {
-        if matches!(self.record(), Ok(None)) { None } else { self.verify().err() }
+        if matches!(self.record(), Ok(None)) {
+            None
+        } else {
+            self.verify().err()
+        }
     }
 
     /// Fails unless the code on disk is what the operator enabled.
@@ -106,7 +126,8 @@ impl Consent {
     /// What the operator enabled and when, if it has these [`Code::files`].
     pub(super) fn approved(&self, files: Digests) -> Result<(Code, DateTime<Utc>)> {
         let Some(Record { code, time, .. }) = self.record()? else {
-            let problem = Diagnostic::new("this workspace hook's code has not been approved").in_file(&self.handler);
+            let problem = Diagnostic::new("this workspace hook's code has not been approved")
+                .in_file(&self.handler);
             return Err(problem.fix(self.enable_again()));
         };
         let code = Code {
@@ -136,7 +157,10 @@ impl Consent {
     }
 
     fn enable_again(&self) -> String {
-        format!("review the hook, then run `clawhooks enable {}`", self.manifest.name)
+        format!(
+            "review the hook, then run `clawhooks enable {}`",
+            self.manifest.name
+        )
     }
 
     fn compare(&self, approved: &Digests, now: &Digests) -> Result<()> {
@@ -158,7 +182,11 @@ impl Consent {
         let dir = real_path(&self.dir);
         let mut relative = Digests::new();
         for (path, digest) in digests {
-            let shared = dir.iter().zip(&path).take_while(|(ours, its)| ours == its).count();
+            let shared = dir
+                .iter()
+                .zip(&path)
+                .take_while(|(ours, its)| ours == its)
+                .count();
             let up: PathBuf = dir.iter().skip(shared).map(|_| "..").collect();
             relative.insert(up.iter().chain(path.iter().skip(shared)).collect(), digest);
         }
@@ -167,7 +195,10 @@ impl Consent {
 
     fn absolute(&self, digests: Digests) -> Digests {
         let dir = real_path(&self.dir);
-        digests.into_iter().map(|(path, digest)| (files::user_path(dir.join(path), &dir), digest)).collect()
+        digests
+            .into_iter()
+            .map(|(path, digest)| (files::user_path(dir.join(path), &dir), digest))
+            .collect()
     }
 }
 

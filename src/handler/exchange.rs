@@ -11,8 +11,17 @@ use crate::{files, text};
 
 pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 const BOOTSTRAP_FILES: &str = "bootstrapFiles";
-const RESULT_KEYS: [&str; 9] =
-    ["block", "blockReason", "reply", "handled", "text", "confirm", "retry", "inject", "prependContext"];
+const RESULT_KEYS: [&str; 9] = [
+    "block",
+    "blockReason",
+    "reply",
+    "handled",
+    "text",
+    "confirm",
+    "retry",
+    "inject",
+    "prependContext",
+];
 
 /// What a handler did to the event, and what it returned.
 #[derive(Default)]
@@ -26,22 +35,35 @@ pub struct Edits {
 
 /// The problem of an answer over [`MAX_ANSWER_BYTES`].
 pub fn oversized() -> Diagnostic {
-    let message = format!("its result is too large: over the limit of {} MiB", MAX_ANSWER_BYTES >> 20);
+    let message = format!(
+        "its result is too large: over the limit of {} MiB",
+        MAX_ANSWER_BYTES >> 20
+    );
     Diagnostic::new(message).fix("write large data to a file")
 }
 
 /// Stops something. A hook that gives no reason is named in its place.
 pub fn block(hook: &str, reason: &str) -> Flow {
-    Flow::Block(if reason.trim().is_empty() { format!("Blocked by \"{hook}\".") } else { reason.into() })
+    Flow::Block(if reason.trim().is_empty() {
+        format!("Blocked by \"{hook}\".")
+    } else {
+        reason.into()
+    })
 }
 
 /// Whether OpenClaw's own event has `cfg` in its context. On the others a script can read it too, but
 /// it is not listed, so that a hook that posts or logs the whole event does not give away the keys in it.
 pub fn has_config(event: &Event) -> bool {
     event.ends_conversation()
-        || ["agent:bootstrap", "gateway:startup", "session:patch", "message:preprocessed", "message:transcribed"]
-            .into_iter()
-            .any(|key| event.is(key))
+        || [
+            "agent:bootstrap",
+            "gateway:startup",
+            "session:patch",
+            "message:preprocessed",
+            "message:transcribed",
+        ]
+        .into_iter()
+        .any(|key| event.is(key))
 }
 
 /// The event with the fields that handlers count on in OpenClaw, where the host left them out.
@@ -54,7 +76,9 @@ pub fn completed(event: &Event, workspace: &Path) -> Event {
     if (is_bootstrap || event.ends_conversation() || event.is("gateway:startup"))
         && !event.context.contains("workspaceDir")
     {
-        shown.context.set("workspaceDir", workspace.to_string_lossy());
+        shown
+            .context
+            .set("workspaceDir", workspace.to_string_lossy());
     }
     shown
 }
@@ -90,7 +114,13 @@ fn edit_context(hook: &str, name: &str, value: Option<Value>, event: &mut Event)
             return Err(wrong_type("`context.content`", value.as_ref(), "a string"));
         }
         (BOOTSTRAP_FILES, Some(Value::Array(entries))) => set_bootstrap_files(hook, entries, event),
-        (BOOTSTRAP_FILES, value) => return Err(wrong_type("`context.bootstrapFiles`", value.as_ref(), "an array")),
+        (BOOTSTRAP_FILES, value) => {
+            return Err(wrong_type(
+                "`context.bootstrapFiles`",
+                value.as_ref(),
+                "an array",
+            ));
+        }
         (_, Some(value)) => event.context.set(name, value),
         (_, None) => event.context.remove(name),
     }
@@ -109,8 +139,10 @@ fn kind(value: &Value) -> &'static str {
 }
 
 fn wrong_type(what: &str, value: Option<&Value>, wanted: &str) -> Diagnostic {
-    let problem =
-        Diagnostic::new(format!("{what} must be {wanted}, but the hook made it {}", value.map_or("undefined", kind)));
+    let problem = Diagnostic::new(format!(
+        "{what} must be {wanted}, but the hook made it {}",
+        value.map_or("undefined", kind)
+    ));
     if value.and_then(Value::as_object).is_some_and(Map::is_empty) {
         problem.fix("if that is a promise, `await` it")
     } else {
@@ -124,7 +156,9 @@ fn set_messages(messages: Value, event: &mut Event) -> Result<()> {
     };
     let earlier = std::mem::take(&mut event.messages);
     // Guides teach that this talks to the agent, so at the start of a fresh context it does.
-    let tells_model = ["command:new", "command:reset", "session:compact:after"].into_iter().any(|key| event.is(key));
+    let tells_model = ["command:new", "command:reset", "session:compact:after"]
+        .into_iter()
+        .any(|key| event.is(key));
     let mut ignored = None;
     for message in messages {
         let Value::String(text) = message else {
@@ -137,7 +171,9 @@ fn set_messages(messages: Value, event: &mut Event) -> Result<()> {
         event.messages.push(text);
     }
     if let Some(kind) = ignored {
-        event.warn(format!("pushed {kind} to `event.messages`, which takes only strings"));
+        event.warn(format!(
+            "pushed {kind} to `event.messages`, which takes only strings"
+        ));
     }
     Ok(())
 }
@@ -145,11 +181,16 @@ fn set_messages(messages: Value, event: &mut Event) -> Result<()> {
 fn set_bootstrap_files(hook: &str, entries: Vec<Value>, event: &mut Event) {
     let mut kept = Vec::new();
     for mut entry in entries {
-        let Some(path) = entry["path"].as_str().filter(|path| !path.trim().is_empty()) else {
-            let name = entry["name"]
-                .as_str()
-                .map_or(String::new(), |name| format!(" {}", text::quoted(&text::clip(name, 80))));
-            event.warn(format!("refused the bootstrap file{name} from hook `{hook}`: it has no `path`"));
+        let Some(path) = entry["path"]
+            .as_str()
+            .filter(|path| !path.trim().is_empty())
+        else {
+            let name = entry["name"].as_str().map_or(String::new(), |name| {
+                format!(" {}", text::quoted(&text::clip(name, 80)))
+            });
+            event.warn(format!(
+                "refused the bootstrap file{name} from hook `{hook}`: it has no `path`"
+            ));
             continue;
         };
         if !entry["content"].is_string() && !entry["content"].is_null() {
@@ -172,7 +213,11 @@ fn set_bootstrap_files(hook: &str, entries: Vec<Value>, event: &mut Event) {
 
 /// A value of the wrong type fails the hook, because a guard must not let through what it meant to stop.
 fn verdict(hook: &str, result: &Map<String, Value>, event: &mut Event) -> Result<Flow> {
-    let given = |key: &str| result.get(key).filter(|value| !matches!(value, Value::Null | Value::Bool(false)));
+    let given = |key: &str| {
+        result
+            .get(key)
+            .filter(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    };
     let text_of = |key: &str| {
         let read = |value: &Value| {
             let text = value.as_str().or(value["text"].as_str()).map(str::to_owned);
@@ -180,33 +225,54 @@ fn verdict(hook: &str, result: &Map<String, Value>, event: &mut Event) -> Result
         };
         given(key).map(read).transpose()
     };
-    if let Some(key) = result.keys().find(|key| !RESULT_KEYS.contains(&key.as_str())) {
+    if let Some(key) = result
+        .keys()
+        .find(|key| !RESULT_KEYS.contains(&key.as_str()))
+    {
         let fix = match text::closest(key, RESULT_KEYS) {
             _ if key == "content" => "; to rewrite, change `event.context.content`".into(),
             Some(meant) => format!("; {}", text::did_you_mean(meant)),
             None => String::new(),
         };
-        event.warn(format!("returned `{}`, which is ignored{fix}", text::clip(key, 80)));
+        event.warn(format!(
+            "returned `{}`, which is ignored{fix}",
+            text::clip(key, 80)
+        ));
     }
-    for text in [text_of("inject")?, text_of("prependContext")?].into_iter().flatten().filter(|text| !text.is_empty()) {
+    for text in [text_of("inject")?, text_of("prependContext")?]
+        .into_iter()
+        .flatten()
+        .filter(|text| !text.is_empty())
+    {
         event.inject(text);
     }
     if let Some(value) = given("block") {
-        let reason = if value.is_boolean() { text_of("blockReason")? } else { text_of("block")? };
+        let reason = if value.is_boolean() {
+            text_of("blockReason")?
+        } else {
+            text_of("block")?
+        };
         return Ok(block(hook, &reason.unwrap_or_default()));
     }
     if let Some(question) = text_of("confirm")? {
         return Ok(Flow::Confirm(question));
     }
-    if given("retry").is_some() && (event.context.get("canRetry") != Some(&false.into()) || given("reply").is_none()) {
+    if given("retry").is_some()
+        && (event.context.get("canRetry") != Some(&false.into()) || given("reply").is_none())
+    {
         return Ok(Flow::Retry);
     }
-    Ok(match (result.get("handled").and_then(Value::as_bool), text_of("reply")?) {
-        (Some(false), _) | (None, None) => Flow::Continue,
-        (_, Some(text)) => Flow::Reply(text),
-        (Some(true), None) => match text_of("text")? {
-            None if event.stage() == Some(Stage::PreProcess) => block(hook, ""),
-            text => Flow::Reply(text.unwrap_or_default()),
+    Ok(
+        match (
+            result.get("handled").and_then(Value::as_bool),
+            text_of("reply")?,
+        ) {
+            (Some(false), _) | (None, None) => Flow::Continue,
+            (_, Some(text)) => Flow::Reply(text),
+            (Some(true), None) => match text_of("text")? {
+                None if event.stage() == Some(Stage::PreProcess) => block(hook, ""),
+                text => Flow::Reply(text.unwrap_or_default()),
+            },
         },
-    })
+    )
 }

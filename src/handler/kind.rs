@@ -20,16 +20,26 @@ pub enum Handler {
 
 impl Handler {
     pub fn of_file(path: PathBuf) -> Self {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         let is_command = match extension.as_str() {
             "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => false,
             "py" | "sh" | "bash" => true,
             _ => {
                 platform::is_executable(&path)
-                    || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("handler"))
+                    || path
+                        .file_name()
+                        .is_some_and(|name| name.eq_ignore_ascii_case("handler"))
             }
         };
-        if is_command { Self::Command(CommandLine::Script(path)) } else { Self::Node(path) }
+        if is_command {
+            Self::Command(CommandLine::Script(path))
+        } else {
+            Self::Node(path)
+        }
     }
 
     /// Its file. A stage entry's `command` has none.

@@ -29,21 +29,38 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(manifest: &Manifest, settings: &mut Settings) -> Self {
-        let timeout = settings.count("timeoutMs").map(|ms| Duration::from_millis(ms as u64));
+        let timeout = settings
+            .count("timeoutMs")
+            .map(|ms| Duration::from_millis(ms as u64));
         Self {
             name: manifest.name.clone(),
             export: manifest.export.clone(),
-            env: settings.config().variables().clone().into_iter().chain(read_env(settings)).collect(),
-            max_memory_mb: settings.count("maxMemoryMb").unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
-            patience: timeout.map_or(MAX_PATIENCE, |timeout| (timeout / 5).clamp(MIN_PATIENCE, MAX_PATIENCE)),
+            env: settings
+                .config()
+                .variables()
+                .clone()
+                .into_iter()
+                .chain(read_env(settings))
+                .collect(),
+            max_memory_mb: settings
+                .count("maxMemoryMb")
+                .unwrap_or(DEFAULT_MAX_MEMORY_MB) as u64,
+            patience: timeout.map_or(MAX_PATIENCE, |timeout| {
+                (timeout / 5).clamp(MIN_PATIENCE, MAX_PATIENCE)
+            }),
         }
     }
 
     /// Fails if the process, which the error calls `what`, must be killed for its size.
     pub fn check_memory(&self, what: &str, pid: Option<u32>) -> Result<()> {
         let limit = self.max_memory_mb;
-        if pid.and_then(platform::memory_of).is_some_and(|bytes| bytes >> 20 > limit) {
-            let problem = Diagnostic::new(format!("{what} was killed for using over {limit} MiB of memory"));
+        if pid
+            .and_then(platform::memory_of)
+            .is_some_and(|bytes| bytes >> 20 > limit)
+        {
+            let problem = Diagnostic::new(format!(
+                "{what} was killed for using over {limit} MiB of memory"
+            ));
             return Err(problem.fix("if the hook needs that much, raise its `maxMemoryMb`"));
         }
         Ok(())

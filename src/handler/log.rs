@@ -19,8 +19,16 @@ const TIME_BYTES: usize = "2026-01-01T00:00:00.000Z ".len();
 
 /// Where a hook's log is.
 pub fn file(places: &Places, hook: &str) -> PathBuf {
-    let plain: String = hook.chars().filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_')).take(50).collect();
-    let stem = if plain == hook { plain } else { format!("{plain}-{}", &stored::digest(hook)[..8]) };
+    let plain: String = hook
+        .chars()
+        .filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+        .take(50)
+        .collect();
+    let stem = if plain == hook {
+        plain
+    } else {
+        format!("{plain}-{}", &stored::digest(hook)[..8])
+    };
     places.own("logs").join(stem + ".log")
 }
 
@@ -33,7 +41,10 @@ pub struct Tail {
 impl Tail {
     pub fn of(places: &Places, hook: &str) -> Self {
         let path = file(places, hook);
-        Self { before: path.metadata().ok(), path }
+        Self {
+            before: path.metadata().ok(),
+            path,
+        }
     }
 
     /// The new lines, without their times.
@@ -44,7 +55,9 @@ impl Tail {
             text += &text_after(&older, seen);
         }
         text += &text_after(&self.path, self.seen_in(&self.path).unwrap_or(0));
-        text.lines().map(|line| line.get(TIME_BYTES..).unwrap_or(line).into()).collect()
+        text.lines()
+            .map(|line| line.get(TIME_BYTES..).unwrap_or(line).into())
+            .collect()
     }
 
     /// How long this file was at the mark, if it is the marked one.
@@ -56,7 +69,10 @@ impl Tail {
 }
 
 fn text_after(path: &Path, offset: usize) -> String {
-    let bytes = files::read_bytes(path, 2 * MAX_BYTES).ok().flatten().unwrap_or_default();
+    let bytes = files::read_bytes(path, 2 * MAX_BYTES)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     files::decode(bytes.get(offset..).unwrap_or_default())
 }
 
@@ -135,7 +151,9 @@ impl Log {
     fn tell_dropped(&mut self) {
         let dropped = std::mem::take(&mut self.dropped);
         if dropped > 0 {
-            let notice = format!("[{dropped} bytes of output were dropped: too fast, or in too long a line]\n");
+            let notice = format!(
+                "[{dropped} bytes of output were dropped: too fast, or in too long a line]\n"
+            );
             self.lines.extend(notice.as_bytes());
         }
     }
@@ -159,23 +177,39 @@ impl Log {
         })
         .await?;
         self.last_written = masked;
-        written.map_err(|error| io::Error::other(format!("its log {} cannot be written: {error}", self.path.display())))
+        written.map_err(|error| {
+            io::Error::other(format!(
+                "its log {} cannot be written: {error}",
+                self.path.display()
+            ))
+        })
     }
 }
 
 /// Opens the file each time, because other workers and processes share it and may rotate it.
 fn append(path: &Path, lines: &str) -> io::Result<()> {
     match path.metadata() {
-        Ok(metadata) if metadata.is_file() && metadata.len() >= MAX_BYTES => std::fs::rename(path, rotated(path))?,
-        Err(error) if files::is_absent(&error) => path.parent().map_or(Ok(()), platform::create_private_dir)?,
+        Ok(metadata) if metadata.is_file() && metadata.len() >= MAX_BYTES => {
+            std::fs::rename(path, rotated(path))?
+        }
+        Err(error) if files::is_absent(&error) => {
+            path.parent().map_or(Ok(()), platform::create_private_dir)?
+        }
         _ => {}
     }
     // Without `read`, opening a named pipe would wait for a reader.
-    let mut file = platform::private_options().read(true).append(true).create(true).open(path)?;
+    let mut file = platform::private_options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)?;
     if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file; remove it"));
     }
     let time = iso_time(&chrono::Utc::now());
-    let stamped: String = lines.lines().map(|line| format!("{time} {}\n", text::printable(line))).collect();
+    let stamped: String = lines
+        .lines()
+        .map(|line| format!("{time} {}\n", text::printable(line)))
+        .collect();
     file.write_all(stamped.as_bytes())
 }

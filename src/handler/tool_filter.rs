@@ -21,17 +21,27 @@ impl ToolFilter {
                 Err(_) => settings.refuse("matcher", WANTED),
             }
         }
-        Self(Matcher::in_any_case(manifest.matcher.as_deref().unwrap_or_default()))
+        Self(Matcher::in_any_case(
+            manifest.matcher.as_deref().unwrap_or_default(),
+        ))
     }
 
     /// The answer to give in place of running the hook. A call goes by its host's name and by Claude Code's.
     pub fn skip(&self, event: &Event, cx: &Context) -> Result<Option<Flow>> {
         let is_tool_stage = event.is("before_tool_call") || event.is("after_tool_call");
-        let Some(name) = event.context.str("toolName").filter(|_| is_tool_stage) else { return Ok(None) };
+        let Some(name) = event.context.str("toolName").filter(|_| is_tool_stage) else {
+            return Ok(None);
+        };
         let matcher = self.0.as_ref().map_err(Clone::clone)?;
-        if matcher.matches(name) || claude_calls(event, cx).iter().any(|call| matcher.matches(&call.name)) {
+        if matcher.matches(name)
+            || claude_calls(event, cx)
+                .iter()
+                .any(|call| matcher.matches(&call.name))
+        {
             return Ok(None);
         }
-        Ok(Some(Flow::Skip("its matcher does not select this tool".into())))
+        Ok(Some(Flow::Skip(
+            "its matcher does not select this tool".into(),
+        )))
     }
 }

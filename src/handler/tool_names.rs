@@ -21,7 +21,9 @@ pub struct ClaudeCall {
 
 /// A patch, or an edit with several replacements, is several calls. A wrapper is none: its calls come by themselves.
 pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
-    let Some(call) = cx.tool_call(event).filter(|call| !call.is_wrapper()) else { return Vec::new() };
+    let Some(call) = cx.tool_call(event).filter(|call| !call.is_wrapper()) else {
+        return Vec::new();
+    };
     let unchanged = |name: &str| ClaudeCall {
         name: name.into(),
         input: call.params.as_object().cloned().unwrap_or_default(),
@@ -36,17 +38,25 @@ pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
         match action {
             Action::Shell(command) | Action::Type(command) => {
                 let mut bash = ClaudeCall::new("Bash");
-                bash.copy("command", &call.params, &["/command", "/cmd", "/data", "/text", "/literal"]);
+                bash.copy(
+                    "command",
+                    &call.params,
+                    &["/command", "/cmd", "/data", "/text", "/literal"],
+                );
                 bash.input.insert("command".into(), command.as_str().into());
                 calls.push(bash);
             }
-            Action::Write(path) | Action::Delete(path) => calls.append(&mut file_changes(&call, path, &dir)),
+            Action::Write(path) | Action::Delete(path) => {
+                calls.append(&mut file_changes(&call, path, &dir))
+            }
             Action::Fetch if call.params["url"].is_string() => calls.push(unchanged("WebFetch")),
             Action::Fetch if call.params["query"].is_string() => calls.push(unchanged("WebSearch")),
             _ => {}
         }
     }
-    let path = PATH_NAMES.iter().find_map(|name| call.params.pointer(name)?.as_str());
+    let path = PATH_NAMES
+        .iter()
+        .find_map(|name| call.params.pointer(name)?.as_str());
     if let Some(path) = path.filter(|_| call.name == "read") {
         let mut read = ClaudeCall::on_file("Read", &call, Path::new(path), &dir);
         read.copy("offset", &call.params, &["/offset"]);
@@ -61,8 +71,14 @@ pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
 
 /// The folder that the event's relative paths start from.
 pub fn working_dir(event: &Event, cx: &Context) -> PathBuf {
-    let of_call = event.context.get("params").and_then(|params| params["workdir"].as_str());
-    user_path(of_call.or(event.context.str("cwd")).unwrap_or("."), &cx.config().workspace_of(event))
+    let of_call = event
+        .context
+        .get("params")
+        .and_then(|params| params["workdir"].as_str());
+    user_path(
+        of_call.or(event.context.str("cwd")).unwrap_or("."),
+        &cx.config().workspace_of(event),
+    )
 }
 
 fn file_changes(call: &ToolCall, path: &Path, dir: &Path) -> Vec<ClaudeCall> {
@@ -73,16 +89,31 @@ fn file_changes(call: &ToolCall, path: &Path, dir: &Path) -> Vec<ClaudeCall> {
         return vec![write];
     }
     let places: Vec<String> = match params["edits"].as_array() {
-        Some(edits) if !edits.is_empty() => (0..edits.len()).map(|index| format!("/edits/{index}")).collect(),
+        Some(edits) if !edits.is_empty() => (0..edits.len())
+            .map(|index| format!("/edits/{index}"))
+            .collect(),
         _ => vec![String::new()],
     };
-    let patch = ["input", "patch", "command"].into_iter().find_map(|name| params[name].as_str()).unwrap_or_default();
+    let patch = ["input", "patch", "command"]
+        .into_iter()
+        .find_map(|name| params[name].as_str())
+        .unwrap_or_default();
     let edit_at = |place: String| {
         let mut edit = ClaudeCall::on_file("Edit", call, path, dir);
-        edit.input.insert("old_string".into(), patch_lines(patch, path, '-').into());
-        edit.input.insert("new_string".into(), patch_lines(patch, path, '+').into());
-        edit.copy("old_string", params, &[&format!("{place}/oldText"), &format!("{place}/old_string")]);
-        edit.copy("new_string", params, &[&format!("{place}/newText"), &format!("{place}/new_string")]);
+        edit.input
+            .insert("old_string".into(), patch_lines(patch, path, '-').into());
+        edit.input
+            .insert("new_string".into(), patch_lines(patch, path, '+').into());
+        edit.copy(
+            "old_string",
+            params,
+            &[&format!("{place}/oldText"), &format!("{place}/old_string")],
+        );
+        edit.copy(
+            "new_string",
+            params,
+            &[&format!("{place}/newText"), &format!("{place}/new_string")],
+        );
         edit
     };
     places.into_iter().map(edit_at).collect()
@@ -93,8 +124,13 @@ fn patch_lines(patch: &str, path: &Path, sign: char) -> String {
     let mut lines = Vec::new();
     let mut is_in_file = false;
     for line in patch.lines() {
-        match line.strip_prefix("*** ").and_then(|header| header.split_once(": ")) {
-            Some((kind, named)) => is_in_file = Path::new(named.trim()) == path || (is_in_file && kind == "Move to"),
+        match line
+            .strip_prefix("*** ")
+            .and_then(|header| header.split_once(": "))
+        {
+            Some((kind, named)) => {
+                is_in_file = Path::new(named.trim()) == path || (is_in_file && kind == "Move to")
+            }
             None if is_in_file => lines.extend(line.strip_prefix(sign)),
             None => {}
         }
@@ -104,22 +140,34 @@ fn patch_lines(patch: &str, path: &Path, sign: char) -> String {
 
 impl ClaudeCall {
     fn new(name: &str) -> Self {
-        Self { name: name.into(), input: Map::new(), origins: Some(Vec::new()) }
+        Self {
+            name: name.into(),
+            input: Map::new(),
+            origins: Some(Vec::new()),
+        }
     }
 
     /// Claude Code's paths are absolute, and its hooks count on that.
     fn on_file(name: &str, call: &ToolCall, path: &Path, dir: &Path) -> Self {
         let mut new = Self::new(name);
         new.copy("file_path", &call.params, &PATH_NAMES);
-        new.input.insert("file_path".into(), user_path(path, dir).to_string_lossy().into());
+        new.input.insert(
+            "file_path".into(),
+            user_path(path, dir).to_string_lossy().into(),
+        );
         new
     }
 
     /// Fills a field from the first of these places that the host's arguments have.
     fn copy(&mut self, field: &'static str, params: &Value, pointers: &[&str]) {
-        if let Some((pointer, value)) = pointers.iter().find_map(|pointer| Some((pointer, params.pointer(pointer)?))) {
+        if let Some((pointer, value)) = pointers
+            .iter()
+            .find_map(|pointer| Some((pointer, params.pointer(pointer)?)))
+        {
             self.input.insert(field.into(), value.clone());
-            self.origins.get_or_insert_default().push((field, (*pointer).into()));
+            self.origins
+                .get_or_insert_default()
+                .push((field, (*pointer).into()));
         }
     }
 

@@ -41,7 +41,11 @@ pub trait Adapter: Send + Sync + 'static {
         let in_group = flag("isGroup").unwrap_or(false);
         Session {
             id: event.context.str("sessionId").map(Into::into),
-            speaker: if flag("senderIsOwner").unwrap_or(!in_group) { Speaker::Owner } else { Speaker::Guest },
+            speaker: if flag("senderIsOwner").unwrap_or(!in_group) {
+                Speaker::Owner
+            } else {
+                Speaker::Guest
+            },
             in_group,
             incognito: flag("incognito").unwrap_or(false),
             ..Session::default()
@@ -55,7 +59,11 @@ pub trait Adapter: Send + Sync + 'static {
 
     /// What a call does. By default a `command` or `cmd` argument is shell, and nothing else is known.
     fn actions(&self, _tool: &str, params: &Value, _tool_kind: Option<&str>) -> Vec<Action> {
-        ["command", "cmd"].into_iter().filter_map(|name| shell_command(&params[name])).map(Action::Shell).collect()
+        ["command", "cmd"]
+            .into_iter()
+            .filter_map(|name| shell_command(&params[name]))
+            .map(Action::Shell)
+            .collect()
     }
 
     /// The `tool_kind` of an event's call, for hosts that give one name to several tools.
@@ -65,7 +73,12 @@ pub trait Adapter: Send + Sync + 'static {
 
     /// Shows `visit` the event's conversation, newest first, until it breaks. On a reset that is the
     /// conversation that ended. `None` means that the event leads to no transcript.
-    fn read_back(&self, _event: &Event, _config: &Config, _visit: Visitor) -> Result<Option<Reading>> {
+    fn read_back(
+        &self,
+        _event: &Event,
+        _config: &Config,
+        _visit: Visitor,
+    ) -> Result<Option<Reading>> {
         Ok(None)
     }
 
@@ -88,7 +101,10 @@ impl Adapter for PlainAdapter {}
 
 impl dyn Adapter {
     pub(crate) fn tool_call(&self, event: &Event) -> Option<ToolCall> {
-        let name = event.context.str("toolName").or(event.context.contains("params").then_some(""))?;
+        let name = event
+            .context
+            .str("toolName")
+            .or(event.context.contains("params").then_some(""))?;
         let params = event.context.get("params").cloned().unwrap_or_default();
         Some(ToolCall {
             id: event.context.str("toolCallId").unwrap_or_default().into(),
@@ -104,7 +120,13 @@ pub(crate) fn shell_command(value: &Value) -> Option<String> {
     if let Some(command) = value.as_str() {
         return Some(command.into());
     }
-    let words: Vec<String> =
-        value.as_array()?.iter().map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into)).collect();
-    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).ok()
+    let words: Vec<String> = value
+        .as_array()?
+        .iter()
+        .map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into))
+        .collect();
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words.iter().map(String::as_str))
+        .ok()
 }

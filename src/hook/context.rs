@@ -77,9 +77,22 @@ impl Context {
 
     /// The same services under a newer config.
     pub(crate) fn with_config(&self, config: Config) -> Self {
-        let Services { host, adapter, tasks, memory, .. } = &*self.0;
-        let (host, adapter, tasks, memory) = (host.clone(), adapter.clone(), tasks.clone(), memory.clone());
-        Self(Arc::new(Services { config, host, adapter, tasks, memory }))
+        let Services {
+            host,
+            adapter,
+            tasks,
+            memory,
+            ..
+        } = &*self.0;
+        let (host, adapter, tasks, memory) =
+            (host.clone(), adapter.clone(), tasks.clone(), memory.clone());
+        Self(Arc::new(Services {
+            config,
+            host,
+            adapter,
+            tasks,
+            memory,
+        }))
     }
 
     /// Who is behind the event, and what kind of session it is in.
@@ -108,13 +121,20 @@ impl Context {
         mut visit: impl FnMut(Entry, Option<DateTime<Utc>>) -> ControlFlow<()>,
     ) -> Result<Option<Reading>> {
         if let Some(entries) = &event.conversation {
-            let _ = entries.iter().rev().try_for_each(|entry| visit(entry.clone(), None));
+            let _ = entries
+                .iter()
+                .rev()
+                .try_for_each(|entry| visit(entry.clone(), None));
             return Ok(Some(Reading::default()));
         }
-        let Some(reading) = self.0.adapter.read_back(event, self.config(), &mut visit)? else { return Ok(None) };
+        let Some(reading) = self.0.adapter.read_back(event, self.config(), &mut visit)? else {
+            return Ok(None);
+        };
         if reading.damaged > 0 {
             let lines = counted(reading.damaged, "line");
-            event.warn(format!("passed over {lines} of the transcript that could not be read"));
+            event.warn(format!(
+                "passed over {lines} of the transcript that could not be read"
+            ));
         }
         if let Some(warning) = &reading.warning {
             event.warn(warning);
@@ -149,7 +169,12 @@ impl Context {
     }
 
     /// A request on behalf of the event's agent.
-    pub fn request(&self, event: &Event, prompt: impl Into<String>, timeout: Duration) -> HostRequest {
+    pub fn request(
+        &self,
+        event: &Event,
+        prompt: impl Into<String>,
+        timeout: Duration,
+    ) -> HostRequest {
         HostRequest {
             prompt: prompt.into(),
             agent_id: self.config().agent_of(event),
@@ -161,12 +186,20 @@ impl Context {
 
     /// Has the host run the agent, within the request's time.
     pub async fn run_agent(&self, request: HostRequest) -> Result<String, HookError> {
-        within(request.timeout_ms, self.0.host.as_ref().ok_or(NoHost)?.dyn_run_agent(request)).await
+        within(
+            request.timeout_ms,
+            self.0.host.as_ref().ok_or(NoHost)?.dyn_run_agent(request),
+        )
+        .await
     }
 
     /// Has the host make one model call, within the request's time.
     pub async fn complete(&self, request: HostRequest) -> Result<String, HookError> {
-        within(request.timeout_ms, self.0.host.as_ref().ok_or(NoHost)?.dyn_complete(request)).await
+        within(
+            request.timeout_ms,
+            self.0.host.as_ref().ok_or(NoHost)?.dyn_complete(request),
+        )
+        .await
     }
 
     /// Starts work that outlives the event. [`Runtime::shutdown`](crate::Runtime::shutdown) waits for it.
@@ -175,7 +208,10 @@ impl Context {
     }
 
     /// Like [`spawn`](Self::spawn), for work whose result the hook waits for as long as its deadline allows.
-    pub fn spawn_awaited<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    pub fn spawn_awaited<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<T> {
         self.0.tasks.spawn(work)
     }
 
@@ -188,14 +224,19 @@ impl Context {
     ) -> T {
         let (mut copy, cx) = (event.clone(), self.clone());
         let waiter = deadline::Waiter::default();
-        let finished = tokio::task::spawn_blocking(waiter.watch(move || (work(&mut copy, &cx), copy))).await;
-        let (result, edited) = finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let finished =
+            tokio::task::spawn_blocking(waiter.watch(move || (work(&mut copy, &cx), copy))).await;
+        let (result, edited) =
+            finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         *event = edited;
         result
     }
 }
 
-async fn within(timeout_ms: u64, answer: BoxFuture<'_, Result<String, HookError>>) -> Result<String, HookError> {
+async fn within(
+    timeout_ms: u64,
+    answer: BoxFuture<'_, Result<String, HookError>>,
+) -> Result<String, HookError> {
     let answer = tokio::time::timeout(Duration::from_millis(timeout_ms), answer).await;
     answer.map_err(|_| format!("the host did not answer within {timeout_ms} ms"))?
 }

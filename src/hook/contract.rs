@@ -41,7 +41,11 @@ pub trait Hook: Send + Sync + 'static {
     fn manifest(&self) -> &Manifest;
 
     /// Handles one event. The future is dropped at the deadline.
-    fn handle(&self, event: &mut Event, cx: &Context) -> impl Future<Output = Result<Flow, HookError>> + Send;
+    fn handle(
+        &self,
+        event: &mut Event,
+        cx: &Context,
+    ) -> impl Future<Output = Result<Flow, HookError>> + Send;
 
     /// Gets ready for an event that earlier hooks are still working on, such as by starting a process.
     /// It may be dropped at any point, and `handle` must work without it.
@@ -50,7 +54,11 @@ pub trait Hook: Send + Sync + 'static {
     }
 
     /// Hears what the runtime decided, whatever the event. It is called only if the manifest says `observer`.
-    fn observe(&self, _seen: Observation<'_>, _cx: &Context) -> impl Future<Output = Result<(), HookError>> + Send {
+    fn observe(
+        &self,
+        _seen: Observation<'_>,
+        _cx: &Context,
+    ) -> impl Future<Output = Result<(), HookError>> + Send {
         async { Ok(()) }
     }
 
@@ -108,8 +116,16 @@ where
 /// [`Hook`] in a form that can stand behind a pointer.
 pub(crate) trait DynHook: Send + Sync {
     fn dyn_manifest(&self) -> &Manifest;
-    fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>>;
-    fn dyn_observe<'a>(&'a self, seen: Observation<'a>, cx: &'a Context) -> BoxFuture<'a, Result<(), HookError>>;
+    fn dyn_handle<'a>(
+        &'a self,
+        event: &'a mut Event,
+        cx: &'a Context,
+    ) -> BoxFuture<'a, Result<Flow, HookError>>;
+    fn dyn_observe<'a>(
+        &'a self,
+        seen: Observation<'a>,
+        cx: &'a Context,
+    ) -> BoxFuture<'a, Result<(), HookError>>;
     fn dyn_prepare<'a>(&'a self, event: &'a Event, cx: &'a Context) -> BoxFuture<'a, ()>;
     fn dyn_shutdown(&self) -> BoxFuture<'_, ()>;
 }
@@ -119,11 +135,19 @@ impl<H: Hook> DynHook for H {
         self.manifest()
     }
 
-    fn dyn_handle<'a>(&'a self, event: &'a mut Event, cx: &'a Context) -> BoxFuture<'a, Result<Flow, HookError>> {
+    fn dyn_handle<'a>(
+        &'a self,
+        event: &'a mut Event,
+        cx: &'a Context,
+    ) -> BoxFuture<'a, Result<Flow, HookError>> {
         Box::pin(self.handle(event, cx))
     }
 
-    fn dyn_observe<'a>(&'a self, seen: Observation<'a>, cx: &'a Context) -> BoxFuture<'a, Result<(), HookError>> {
+    fn dyn_observe<'a>(
+        &'a self,
+        seen: Observation<'a>,
+        cx: &'a Context,
+    ) -> BoxFuture<'a, Result<(), HookError>> {
         Box::pin(self.observe(seen, cx))
     }
 

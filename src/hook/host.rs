@@ -13,10 +13,16 @@ pub type HookError = Box<dyn std::error::Error + Send + Sync>;
 /// session-memory names its notes by itself.
 pub trait Host: Send + Sync + 'static {
     /// Runs the agent, with its tools, on a prompt in a throwaway session. Gives its last reply.
-    fn run_agent(&self, request: HostRequest) -> impl Future<Output = Result<String, HookError>> + Send;
+    fn run_agent(
+        &self,
+        request: HostRequest,
+    ) -> impl Future<Output = Result<String, HookError>> + Send;
 
     /// Makes one model call, without tools. Gives the model's text.
-    fn complete(&self, request: HostRequest) -> impl Future<Output = Result<String, HookError>> + Send;
+    fn complete(
+        &self,
+        request: HostRequest,
+    ) -> impl Future<Output = Result<String, HookError>> + Send;
 }
 
 /// A prompt, and whose it is.

@@ -8,7 +8,11 @@ use crate::files::real_path;
 /// This program by the path that it was started with. A link outlasts the upgrade that removes its target.
 pub fn this_program() -> Result<PathBuf> {
     let real = std::env::current_exe()?;
-    let started_as = std::env::args_os().next().and_then(|name| which::which(name).ok());
+    let started_as = std::env::args_os()
+        .next()
+        .and_then(|name| which::which(name).ok());
     let started_as = started_as.and_then(|path| std::path::absolute(path).ok());
-    Ok(started_as.filter(|path| real_path(path) == real_path(&real)).unwrap_or(real))
+    Ok(started_as
+        .filter(|path| real_path(path) == real_path(&real))
+        .unwrap_or(real))
 }

@@ -16,8 +16,8 @@ use crate::text;
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
 const META_KEYS: [&str; 12] = [
-    "events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji", "homepage", "install",
-    "matcher",
+    "events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji",
+    "homepage", "install", "matcher",
 ];
 const REQUIRES_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
 
@@ -99,15 +99,24 @@ impl std::fmt::Display for Requirements {
             ("os", &self.os),
         ];
         let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
-        let parts: Vec<_> = present.map(|(kind, names)| format!("{kind}: {}", names.join(", "))).collect();
+        let parts: Vec<_> = present
+            .map(|(kind, names)| format!("{kind}: {}", names.join(", ")))
+            .collect();
         f.write_str(&parts.join("; "))
     }
 }
 
 impl Manifest {
     /// A manifest with just a name and events.
-    pub fn new(name: impl Into<String>, events: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { name: name.into(), events: events.into_iter().map(Into::into).collect(), ..Self::default() }
+    pub fn new(
+        name: impl Into<String>,
+        events: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            events: events.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
     }
 
     /// Reads the text of a `HOOK.md`. `file` is for messages, and its folder gives the default name.
@@ -128,21 +137,42 @@ impl Manifest {
             member(&top, "events"),
             member(&top, "event"),
         ];
-        let written = places.map(list).into_iter().find(|events| !events.is_empty()).unwrap_or_default();
+        let written = places
+            .map(list)
+            .into_iter()
+            .find(|events| !events.is_empty())
+            .unwrap_or_default();
         let events: Vec<_> = written.into_iter().map(known_spelling).collect();
-        let openclaw_meta = top["metadata"].get("openclaw").unwrap_or(&top["metadata"]["clawdbot"]);
+        let openclaw_meta = top["metadata"]
+            .get("openclaw")
+            .unwrap_or(&top["metadata"]["clawdbot"]);
         if list(&openclaw_meta["events"]) != events {
-            let problem = Diagnostic::new("OpenClaw reads events only from `metadata.openclaw.events`, in lower case");
-            extensions
-                .push(problem.fix(format!("write metadata: {}", serde_json::json!({"openclaw": {"events": events}}))));
+            let problem = Diagnostic::new(
+                "OpenClaw reads events only from `metadata.openclaw.events`, in lower case",
+            );
+            extensions.push(problem.fix(format!(
+                "write metadata: {}",
+                serde_json::json!({"openclaw": {"events": events}})
+            )));
         }
 
         let requires = member(meta, "requires");
         let [bins, any_bins, env, config] = REQUIRES_KEYS.map(|key| list(member(requires, key)));
-        let os = list(member(meta, "os")).iter().map(|os| os.to_lowercase()).collect();
-        let matchers = [member(meta, "matcher"), member(metadata, "matcher"), member(&top, "matcher")];
-        let homepages =
-            [member(meta, "homepage"), member(&top, "homepage"), member(&top, "website"), member(&top, "url")];
+        let os = list(member(meta, "os"))
+            .iter()
+            .map(|os| os.to_lowercase())
+            .collect();
+        let matchers = [
+            member(meta, "matcher"),
+            member(metadata, "matcher"),
+            member(&top, "matcher"),
+        ];
+        let homepages = [
+            member(meta, "homepage"),
+            member(&top, "homepage"),
+            member(&top, "website"),
+            member(&top, "url"),
+        ];
         Ok(Self {
             name: scalar(member(&top, "name"))
                 .unwrap_or_else(|| file.parent().map_or("", crate::files::file_name).into()),
@@ -154,18 +184,33 @@ impl Manifest {
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),
             export: scalar(member(meta, "export")),
-            matcher: matchers.map(matcher).into_iter().find(|written| !written.is_empty()),
+            matcher: matchers
+                .map(matcher)
+                .into_iter()
+                .find(|written| !written.is_empty()),
             timeout: None,
             hook_key: scalar(member(meta, "hookKey")),
             always: json::boolean(member(meta, "always")).unwrap_or(false),
-            requires: Requirements { bins, any_bins, env, config, os },
-            install: member(meta, "install").as_array().cloned().unwrap_or_default(),
+            requires: Requirements {
+                bins,
+                any_bins,
+                env,
+                config,
+                os,
+            },
+            install: member(meta, "install")
+                .as_array()
+                .cloned()
+                .unwrap_or_default(),
             mistakes: misspelt(meta, &META_KEYS)
                 .chain(misspelt(requires, &REQUIRES_KEYS))
                 .map(|problem| problem.in_file(file))
                 .chain(crate::files::garbled(file, text))
                 .collect(),
-            extensions: extensions.into_iter().map(|problem| problem.in_file(file)).collect(),
+            extensions: extensions
+                .into_iter()
+                .map(|problem| problem.in_file(file))
+                .collect(),
         })
     }
 
@@ -176,20 +221,24 @@ impl Manifest {
 
     /// Whether the hook subscribes to the event's whole family.
     pub(crate) fn listens_to_family(&self, event: &Event) -> bool {
-        self.events
-            .iter()
-            .any(|key| *key == event.kind || (key == event::EVERY_EVENT && !event::is_our_own(&event.key())))
+        self.events.iter().any(|key| {
+            *key == event.kind || (key == event::EVERY_EVENT && !event::is_our_own(&event.key()))
+        })
     }
 
     /// Whether the hook subscribes to the event.
     pub fn listens_to(&self, event: &Event) -> bool {
-        self.listens_to_family(event) || self.events.iter().any(|key| event.is(key)) || self.answers_command(event)
+        self.listens_to_family(event)
+            || self.events.iter().any(|key| event.is(key))
+            || self.answers_command(event)
     }
 
     fn answers_command(&self, event: &Event) -> bool {
-        self.commands
-            .iter()
-            .any(|command| event.chat_command().is_some_and(|(name, _)| name.eq_ignore_ascii_case(&command.name)))
+        self.commands.iter().any(|command| {
+            event
+                .chat_command()
+                .is_some_and(|(name, _)| name.eq_ignore_ascii_case(&command.name))
+        })
     }
 
     /// The stages among its events.
@@ -204,20 +253,30 @@ impl Manifest {
 
     /// The subscriptions that no host emits.
     pub(crate) fn unknown_events(&self) -> impl Iterator<Item = &str> {
-        self.events.iter().map(String::as_str).filter(|key| !event::is_known(key))
+        self.events
+            .iter()
+            .map(String::as_str)
+            .filter(|key| !event::is_known(key))
     }
 }
 
 /// Other keys may be the author's own, so only near misses of `known` ones count.
 fn misspelt<'a>(section: &'a Value, known: &'a [&str]) -> impl Iterator<Item = Diagnostic> + 'a {
-    section.as_object().into_iter().flat_map(|section| section.keys()).filter_map(|key| {
-        let meant = text::near_miss(key, known.iter().copied()).filter(|meant| !meant.eq_ignore_ascii_case(key))?;
-        Some(Diagnostic::new(format!("`{key}` does nothing")).fix(text::did_you_mean(meant)))
-    })
+    section
+        .as_object()
+        .into_iter()
+        .flat_map(|section| section.keys())
+        .filter_map(|key| {
+            let meant = text::near_miss(key, known.iter().copied())
+                .filter(|meant| !meant.eq_ignore_ascii_case(key))?;
+            Some(Diagnostic::new(format!("`{key}` does nothing")).fix(text::did_you_mean(meant)))
+        })
 }
 
 fn known_spelling(key: String) -> String {
-    Some(key.to_lowercase()).filter(|lower| event::is_known(lower)).unwrap_or(key)
+    Some(key.to_lowercase())
+        .filter(|lower| event::is_known(lower))
+        .unwrap_or(key)
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -237,7 +296,10 @@ fn matcher(value: &Value) -> String {
 fn list(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().filter_map(scalar).collect(),
-        Value::String(text) => text.split(',').filter_map(|item| scalar(&item.into())).collect(),
+        Value::String(text) => text
+            .split(',')
+            .filter_map(|item| scalar(&item.into()))
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -23,7 +23,10 @@ fn every_form_that_openclaw_reads_gives_the_events() {
         "\"metadata\":\n  \"openclaw\":\n    \"events\": [command:new]",
     ] {
         let text = format!("---\n{body}\n---\n# Title\n");
-        for text in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        for text in [
+            text.clone(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        ] {
             let manifest = parse(&text).unwrap();
             assert_eq!(
                 (manifest.name.as_str(), &manifest.events[..]),
@@ -44,22 +47,37 @@ fn forms_that_only_we_read_are_marked() {
         "\n---\nmetadata: {openclaw: {events: ['command:new']}}\n---",
     ] {
         let manifest = parse(text).unwrap();
-        assert_eq!((manifest.events, manifest.extensions.len()), (vec!["command:new".to_owned()], 1), "{text}");
+        assert_eq!(
+            (manifest.events, manifest.extensions.len()),
+            (vec!["command:new".to_owned()], 1),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn loose_scalars_keep_their_text() {
     let manifest = parse("---\nname: no\ndescription: 用途: 提醒\n---").unwrap();
-    assert_eq!((manifest.name.as_str(), manifest.description.as_str()), ("no", "用途: 提醒"));
+    assert_eq!(
+        (manifest.name.as_str(), manifest.description.as_str()),
+        ("no", "用途: 提醒")
+    );
 }
 
 #[test]
 fn errors_name_the_line_in_the_file() {
-    assert_eq!(parse("# Title").unwrap_err().message, "no front matter, so the hook has no events");
-    assert_eq!(parse("---\nname: a\n").unwrap_err().message, "the front matter is never closed");
     assert_eq!(
-        parse("---\nname: a\nmetadata:\n  {\"openclaw\":\n  {\"events\": [\"a\"}}\n---").unwrap_err().line,
+        parse("# Title").unwrap_err().message,
+        "no front matter, so the hook has no events"
+    );
+    assert_eq!(
+        parse("---\nname: a\n").unwrap_err().message,
+        "the front matter is never closed"
+    );
+    assert_eq!(
+        parse("---\nname: a\nmetadata:\n  {\"openclaw\":\n  {\"events\": [\"a\"}}\n---")
+            .unwrap_err()
+            .line,
         Some(5)
     );
 }

@@ -28,15 +28,27 @@ pub struct Reader {
 impl Audience {
     /// Notes that OpenClaw wrote tell of a group or a person only through their session key.
     pub fn of(session_key: &str, in_group: bool, person: &Person) -> Self {
-        let in_group =
-            in_group || after(session_key, &["group", "channel"]).is_some() || session_key.ends_with("@g.us");
+        let in_group = in_group
+            || after(session_key, &["group", "channel"]).is_some()
+            || session_key.ends_with("@g.us");
         if in_group {
-            return Self { group: Some(session_key.into()), ..Self::default() };
+            return Self {
+                group: Some(session_key.into()),
+                ..Self::default()
+            };
         }
         Self {
             group: None,
-            chat: Some(if chat_partner(session_key).is_some() { session_key.into() } else { String::new() }),
-            person: person.id.as_deref().or(chat_partner(session_key)).map(str::to_lowercase),
+            chat: Some(if chat_partner(session_key).is_some() {
+                session_key.into()
+            } else {
+                String::new()
+            }),
+            person: person
+                .id
+                .as_deref()
+                .or(chat_partner(session_key))
+                .map(str::to_lowercase),
             channel: person.channel.clone(),
         }
     }
@@ -59,8 +71,9 @@ impl Audience {
             (Some(ours), Some(theirs)) if ours == theirs => true,
             // The owner has another id on another channel.
             (Some(_), Some(_)) => {
-                let has_other_channel =
-                    self.channel.is_some() && theirs.channel.is_some() && self.channel != theirs.channel;
+                let has_other_channel = self.channel.is_some()
+                    && theirs.channel.is_some()
+                    && self.channel != theirs.channel;
                 has_other_channel && both_in_shared_chats && reader.is_verified
             }
             (Some(_), None) => both_in_shared_chats,
@@ -76,9 +89,17 @@ fn chat_partner(session_key: &str) -> Option<&str> {
 
 /// The part of a session key that follows one of these, the agent's id aside.
 fn after<'k>(session_key: &'k str, kinds: &[&str]) -> Option<&'k str> {
-    let agent_parts = if session_key.starts_with("agent:") { 2 } else { 0 };
+    let agent_parts = if session_key.starts_with("agent:") {
+        2
+    } else {
+        0
+    };
     let is_kind = |part: &&str| kinds.iter().any(|kind| part.eq_ignore_ascii_case(kind));
-    session_key.split(':').skip(agent_parts).skip_while(|part| !is_kind(part)).nth(1)
+    session_key
+        .split(':')
+        .skip(agent_parts)
+        .skip_while(|part| !is_kind(part))
+        .nth(1)
 }
 
 #[cfg(test)]
@@ -88,7 +109,15 @@ mod tests {
     fn audience(place: &str) -> Audience {
         let mut parts = place.split(' ').map(String::from);
         let key = format!("agent:main:{}", parts.next().unwrap());
-        Audience::of(&key, false, &Person { id: parts.next(), channel: parts.next(), name: None })
+        Audience::of(
+            &key,
+            false,
+            &Person {
+                id: parts.next(),
+                channel: parts.next(),
+                name: None,
+            },
+        )
     }
 
     #[test]
@@ -107,12 +136,27 @@ mod tests {
             ("tg:direct:1", "main", false),
             ("tg:direct:1 1 telegram", "slack:direct:u2 u2 slack", false),
         ] {
-            let reader = Reader { audience: audience(asked_in), is_owner: true, is_verified: true };
-            assert_eq!(audience(said_in).admits(&reader), is_admitted, "{said_in} to {asked_in}");
+            let reader = Reader {
+                audience: audience(asked_in),
+                is_owner: true,
+                is_verified: true,
+            };
+            assert_eq!(
+                audience(said_in).admits(&reader),
+                is_admitted,
+                "{said_in} to {asked_in}"
+            );
         }
-        let guest = Reader { audience: audience("main 2"), ..Reader::default() };
+        let guest = Reader {
+            audience: audience("main 2"),
+            ..Reader::default()
+        };
         assert!(!audience("main").admits(&guest) && !Audience::default().admits(&guest));
-        let anyone = Reader { audience: audience("tg:direct:2"), is_owner: true, is_verified: false };
+        let anyone = Reader {
+            audience: audience("tg:direct:2"),
+            is_owner: true,
+            is_verified: false,
+        };
         assert!(!audience("main").admits(&anyone));
     }
 }

@@ -52,11 +52,18 @@ pub fn digest(messages: &[Message], mut room: usize) -> String {
         let terms = words::terms(quote.sentence);
         let length = quote.line().chars().count();
         // People repeat themselves, and a reply repeats what it was told.
-        let new: Vec<_> = terms.iter().filter(|term| !said.contains(*term) && !lexicon::is_common(term)).collect();
-        let has_new_number =
-            terms.iter().any(|term| !said.contains(term) && term.starts_with(|c: char| c.is_ascii_digit()));
-        let is_ruling = quote.message.is_from_person() && quote.kind != Kind::Fact && terms.len() < 10;
-        if length <= room && (chosen.is_empty() || is_ruling || has_new_number || new.len() * 5 > terms.len()) {
+        let new: Vec<_> = terms
+            .iter()
+            .filter(|term| !said.contains(*term) && !lexicon::is_common(term))
+            .collect();
+        let has_new_number = terms
+            .iter()
+            .any(|term| !said.contains(term) && term.starts_with(|c: char| c.is_ascii_digit()));
+        let is_ruling =
+            quote.message.is_from_person() && quote.kind != Kind::Fact && terms.len() < 10;
+        if length <= room
+            && (chosen.is_empty() || is_ruling || has_new_number || new.len() * 5 > terms.len())
+        {
             room -= length;
             said.extend(terms);
             chosen.push(quote);
@@ -71,37 +78,53 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     let unanswered = last_request(messages).filter(|index| *index == messages.len() - 1);
     let mut quotes = Vec::new();
     let mut repeats: HashMap<String, f32> = HashMap::new();
-    for (index, message) in messages.iter().enumerate().filter(|(_, message)| message.role != Role::Quoted) {
-        let is_accepted =
-            messages.get(index + 1).is_some_and(|next| next.is_from_person() && cues::is_assent(&next.text));
+    for (index, message) in messages
+        .iter()
+        .enumerate()
+        .filter(|(_, message)| message.role != Role::Quoted)
+    {
+        let is_accepted = messages
+            .get(index + 1)
+            .is_some_and(|next| next.is_from_person() && cues::is_assent(&next.text));
         for (place, sentence) in prose(message).into_iter().enumerate() {
             let weights = topics.weights(sentence);
             let topicality: f32 = weights.iter().take(3).sum();
             let exactness = cues::exactness(sentence);
             // A reply to small talk has numbers and names too.
-            let matters =
-                message.is_from_person() || exactness >= 2.0 || weights.first().is_some_and(|weight| *weight >= 0.6);
-            let (kind, base) = if cues::is_decision(sentence) || (is_accepted && cues::is_proposal(sentence)) {
-                (Kind::Decided, 5.0)
-            } else if cues::is_open(sentence) || (unanswered == Some(index) && index > 0 && place == 0) {
-                (Kind::Open, 4.0)
-            } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
-                (Kind::Fact, 1.0)
-            } else {
-                (Kind::About, 0.0)
-            };
+            let matters = message.is_from_person()
+                || exactness >= 2.0
+                || weights.first().is_some_and(|weight| *weight >= 0.6);
+            let (kind, base) =
+                if cues::is_decision(sentence) || (is_accepted && cues::is_proposal(sentence)) {
+                    (Kind::Decided, 5.0)
+                } else if cues::is_open(sentence)
+                    || (unanswered == Some(index) && index > 0 && place == 0)
+                {
+                    (Kind::Open, 4.0)
+                } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
+                    (Kind::Fact, 1.0)
+                } else {
+                    (Kind::About, 0.0)
+                };
             // What was said later stands.
             let recency = 1.0 + 0.2 * index as f32 / messages.len() as f32;
             let authority = if message.is_from_person() { 1.0 } else { 0.55 };
             *repeats.entry(shape(sentence)).or_default() += 1.0;
             let score = (base + exactness + topicality) * recency * authority;
-            quotes.push(Quote { kind, message, sentence, position: quotes.len(), score });
+            quotes.push(Quote {
+                kind,
+                message,
+                sentence,
+                position: quotes.len(),
+                score,
+            });
         }
     }
     let subject = subject(&quotes, &topics);
     let mut seen = HashSet::new();
     quotes.retain(|quote| {
-        seen.insert(quote.sentence.trim()) && (quote.kind != Kind::About || Some(quote.position) == subject)
+        seen.insert(quote.sentence.trim())
+            && (quote.kind != Kind::About || Some(quote.position) == subject)
     });
     for quote in &mut quotes {
         if Some(quote.position) == subject {
@@ -121,9 +144,14 @@ fn subject(quotes: &[Quote], topics: &Topics) -> Option<usize> {
     let people = quotes.iter().filter(|quote| quote.message.is_from_person());
     let scored = people.enumerate().map(|(rank, quote)| {
         let topicality: f32 = topics.weights(quote.sentence).iter().take(4).sum();
-        ((0.1 + topicality) / (1.0 + rank as f32).sqrt(), quote.position)
+        (
+            (0.1 + topicality) / (1.0 + rank as f32).sqrt(),
+            quote.position,
+        )
     });
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, position)| position)
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, position)| position)
 }
 
 /// A message's sentences, without code, small talk and the middle of what was pasted.
@@ -143,7 +171,7 @@ fn prose(message: &Message) -> Vec<&str> {
 
 /// The index of the last message in which a person wanted more than small talk.
 pub fn last_request(messages: &[Message]) -> Option<usize> {
-    messages
-        .iter()
-        .rposition(|message| message.is_from_person() && !cues::is_assent(&message.text) && !prose(message).is_empty())
+    messages.iter().rposition(|message| {
+        message.is_from_person() && !cues::is_assent(&message.text) && !prose(message).is_empty()
+    })
 }

@@ -51,7 +51,10 @@ pub fn held_dir(config: &Config, agent_id: &str) -> PathBuf {
 /// The index of the notes in a folder. Its format's version is in its name, so that releases do not share one.
 pub fn index_file(places: &Places, dir: &Path) -> PathBuf {
     let dir = files::real_path(dir);
-    index_dir(places).join(format!("{}.v1.sqlite", stored::digest(dir.as_os_str().as_encoded_bytes())))
+    index_dir(places).join(format!(
+        "{}.v1.sqlite",
+        stored::digest(dir.as_os_str().as_encoded_bytes())
+    ))
 }
 
 pub fn index_dir(places: &Places) -> PathBuf {
@@ -64,7 +67,9 @@ pub fn remove_index(file: &Path) -> Result<()> {
 }
 
 pub fn is_note(path: &Path, metadata: &Metadata) -> bool {
-    let is_markdown = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    let is_markdown = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
     metadata.is_file() && is_markdown && !file_name(path).is_empty()
 }
 
@@ -72,14 +77,21 @@ pub fn is_note(path: &Path, metadata: &Metadata) -> bool {
 pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
     let mut agents = [config.agent_ids(), config.project_ids()].concat();
     // An event may name an agent that the config does not.
-    agents.extend(files::list_dir(&held_dir(config, ""))?.iter().map(|dir| file_name(dir).to_owned()));
+    agents.extend(
+        files::list_dir(&held_dir(config, ""))?
+            .iter()
+            .map(|dir| file_name(dir).to_owned()),
+    );
     if let Some(id) = agent_id {
         agents = vec![id.into()];
     }
     let mut notes = Vec::new();
     let mut seen = HashSet::new();
     for agent in agents {
-        for (dir, held) in [(workspace_dir(&config.workspace(&agent)), false), (held_dir(config, &agent), true)] {
+        for (dir, held) in [
+            (workspace_dir(&config.workspace(&agent)), false),
+            (held_dir(config, &agent), true),
+        ] {
             if seen.insert(files::real_path(&dir)) {
                 notes.append(&mut list_in(&dir, &agent, held)?);
             }
@@ -94,7 +106,13 @@ pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
 pub fn list_in(dir: &Path, agent: &str, held: bool) -> Result<Vec<NoteFile>> {
     let mut notes = Vec::new();
     for path in files::list_dir(dir)? {
-        let Some(metadata) = path.metadata().ok().filter(|metadata| is_note(&path, metadata)) else { continue };
+        let Some(metadata) = path
+            .metadata()
+            .ok()
+            .filter(|metadata| is_note(&path, metadata))
+        else {
+            continue;
+        };
         let name = file_name(&path).into();
         let written = metadata.modified().ok();
         notes.push(NoteFile {
@@ -129,13 +147,20 @@ pub fn find<'a>(notes: &'a [NoteFile], name: Option<&str>) -> Result<&'a NoteFil
     let wanted = name.unwrap_or_default();
     let mut fitting: Vec<_> = notes.iter().filter(|note| note.is_named(wanted)).collect();
     if fitting.is_empty() {
-        fitting = notes.iter().filter(|note| note.name.to_lowercase().contains(&wanted.to_lowercase())).collect();
+        fitting = notes
+            .iter()
+            .filter(|note| note.name.to_lowercase().contains(&wanted.to_lowercase()))
+            .collect();
     }
     match fitting[..] {
         [] => Err(Diagnostic::new("no such note").fix("`clawhooks memory list` shows the notes")),
         [note, ..] if fitting.len() == 1 || name.is_none() => Ok(note),
         _ => {
-            let paths: Vec<_> = fitting.iter().take(5).map(|note| note.path.to_string_lossy()).collect();
+            let paths: Vec<_> = fitting
+                .iter()
+                .take(5)
+                .map(|note| note.path.to_string_lossy())
+                .collect();
             let problem = Diagnostic::new(format!("{} notes fit", fitting.len()));
             Err(problem.fix(format!("name one, such as {}", paths.join(" or "))))
         }
@@ -156,7 +181,11 @@ pub fn release(config: &Config, note: &NoteFile) -> Result<PathBuf> {
         1,
     );
     let stem = note.path.file_stem().unwrap_or_default().to_string_lossy();
-    let path = write_new(&workspace_dir(&config.workspace(&note.agent)), &stem, text.as_bytes())?;
+    let path = write_new(
+        &workspace_dir(&config.workspace(&note.agent)),
+        &stem,
+        text.as_bytes(),
+    )?;
     files::remove(&note.path)?;
     remove_index(&index_file(config.places(), &held_dir(config, &note.agent)))?;
     Ok(path)
@@ -165,7 +194,13 @@ pub fn release(config: &Config, note: &NoteFile) -> Result<PathBuf> {
 /// Writes a note under a name that no other has.
 pub fn write_new(dir: &Path, stem: &str, content: &[u8]) -> Result<PathBuf> {
     let _lock = files::lock_dir(dir)?;
-    let path = |number: u64| dir.join(if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
+    let path = |number: u64| {
+        dir.join(if number == 1 {
+            format!("{stem}.md")
+        } else {
+            format!("{stem}-{number}.md")
+        })
+    };
     let is_taken = |number| path(number).symlink_metadata().is_ok();
     // Doubling and then halving finds a free number in few looks, however many notes share the name.
     let mut taken = 0;
@@ -176,7 +211,11 @@ pub fn write_new(dir: &Path, stem: &str, content: &[u8]) -> Result<PathBuf> {
     }
     while free - taken > 1 {
         let middle = taken.midpoint(free);
-        if is_taken(middle) { taken = middle } else { free = middle }
+        if is_taken(middle) {
+            taken = middle
+        } else {
+            free = middle
+        }
     }
     files::write_private(&path(free), content)?;
     Ok(path(free))

@@ -45,23 +45,37 @@ impl Forgotten {
 
     /// Whether this text is one that was forgotten. What is said anew afterwards is not.
     pub fn covers(&self, text: &str, said_at: Option<DateTime<Utc>>) -> bool {
-        let came_later = |forgotten_at: &DateTime<Utc>| said_at.is_none_or(|said_at| said_at <= *forgotten_at);
+        let came_later =
+            |forgotten_at: &DateTime<Utc>| said_at.is_none_or(|said_at| said_at <= *forgotten_at);
         if !self.messages.is_empty()
-            && self.messages.get(&self.digest_of_message(&redact::mask(text))).is_some_and(came_later)
+            && self
+                .messages
+                .get(&self.digest_of_message(&redact::mask(text)))
+                .is_some_and(came_later)
         {
             return true;
         }
-        let applicable: Vec<_> = self.words.iter().filter(|words| came_later(&words.time)).collect();
+        let applicable: Vec<_> = self
+            .words
+            .iter()
+            .filter(|words| came_later(&words.time))
+            .collect();
         if applicable.is_empty() {
             return false;
         }
         let terms: HashSet<_> = words::terms(text).into_iter().collect();
         let digests: HashSet<_> = terms.iter().map(|term| self.digest(term)).collect();
-        applicable.iter().any(|words| words.terms.iter().all(|term| digests.contains(term)))
+        applicable
+            .iter()
+            .any(|words| words.terms.iter().all(|term| digests.contains(term)))
     }
 
     /// Records these terms, which count together, and these messages.
-    pub(super) fn add<'t>(places: &Places, terms: &[String], messages: impl Iterator<Item = &'t String>) -> Result<()> {
+    pub(super) fn add<'t>(
+        places: &Places,
+        terms: &[String],
+        messages: impl Iterator<Item = &'t String>,
+    ) -> Result<()> {
         let mut forgotten = Self::load(places)?;
         let time = Utc::now();
         if forgotten.salt.is_empty() {
@@ -72,7 +86,9 @@ impl Forgotten {
             forgotten.words.push(Words { terms, time });
         }
         for message in messages.filter(|message| message.len() >= MIN_MESSAGE_BYTES) {
-            forgotten.messages.insert(forgotten.digest_of_message(message), time);
+            forgotten
+                .messages
+                .insert(forgotten.digest_of_message(message), time);
         }
         forgotten.save(&file(places))
     }

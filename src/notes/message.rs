@@ -41,7 +41,12 @@ pub struct Message {
 
 impl Message {
     pub fn new(role: Role, text: impl Into<String>) -> Self {
-        Self { role, text: text.into(), day: None, person: Person::default() }
+        Self {
+            role,
+            text: text.into(),
+            day: None,
+            person: Person::default(),
+        }
     }
 
     pub fn is_from_person(&self) -> bool {
@@ -59,7 +64,10 @@ impl Message {
             Role::User => "user".into(),
             Role::Assistant => "assistant".into(),
             Role::Guest(name) => {
-                format!("user ({}, not the owner)", quoted_for_model(&text::clip(name, MAX_NAME_CHARS)))
+                format!(
+                    "user ({}, not the owner)",
+                    quoted_for_model(&text::clip(name, MAX_NAME_CHARS))
+                )
             }
             Role::Quoted => "forwarded or quoted".into(),
             Role::Written(_) => "note".into(),
@@ -76,15 +84,19 @@ impl Message {
 
     /// The role that a line starts with, and the rest of the line.
     pub fn split_line(line: &str) -> Option<(Role, &str)> {
-        static GUEST: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(&format!(r"^user \(({JSON_STRING}), not the owner\): ")).expect("valid"));
+        static GUEST: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!(r"^user \(({JSON_STRING}), not the owner\): ")).expect("valid")
+        });
         match line.split_once(": ")? {
             ("user", rest) => Some((Role::User, rest)),
             ("assistant", rest) => Some((Role::Assistant, rest)),
             ("forwarded or quoted", rest) => Some((Role::Quoted, rest)),
             _ => {
                 let guest = GUEST.captures(line)?;
-                Some((Role::Guest(serde_json::from_str(&guest[1]).ok()?), &line[guest[0].len()..]))
+                Some((
+                    Role::Guest(serde_json::from_str(&guest[1]).ok()?),
+                    &line[guest[0].len()..],
+                ))
             }
         }
     }
@@ -94,17 +106,29 @@ impl Person {
     /// Such as `id "1001" channel "telegram" name "Ann"`.
     pub fn to_line(&self) -> String {
         let mut parts = Vec::new();
-        for (label, value) in [("id", &self.id), ("channel", &self.channel), ("name", &self.name)] {
+        for (label, value) in [
+            ("id", &self.id),
+            ("channel", &self.channel),
+            ("name", &self.name),
+        ] {
             if let Some(value) = value {
-                parts.push(format!("{label} {}", quoted_for_model(&text::clip(value, 200))));
+                parts.push(format!(
+                    "{label} {}",
+                    quoted_for_model(&text::clip(value, 200))
+                ));
             }
         }
-        if parts.is_empty() { "unknown".into() } else { parts.join(" ") }
+        if parts.is_empty() {
+            "unknown".into()
+        } else {
+            parts.join(" ")
+        }
     }
 
     pub fn from_line(line: &str) -> Self {
-        static PART: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(&format!("(id|channel|name) ({JSON_STRING})")).expect("valid"));
+        static PART: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!("(id|channel|name) ({JSON_STRING})")).expect("valid")
+        });
         let mut person = Self::default();
         for part in PART.captures_iter(line) {
             let value = serde_json::from_str(&part[2]).ok();

@@ -26,14 +26,18 @@ mod take_back;
 
 pub use audience::{Audience, Reader};
 pub use digest::{digest, last_request};
-pub use folder::{HELD_FIELD, NoteFile, find, held_dir, list, list_in, read, release, workspace_dir, write_new};
+pub use folder::{
+    HELD_FIELD, NoteFile, find, held_dir, list, list_in, read, release, workspace_dir, write_new,
+};
 pub use forget::{NoteRemoval, Removal};
 pub use forgotten::Forgotten;
 pub use message::{Message, Person, Role};
 #[cfg(not(feature = "sqlite"))]
 pub use no_index::Indexes;
 pub use note::{Note, PART_OF};
-pub use off_record::{announces_next, is_kept_out, is_off_the_record, kept_out_file, takes_back_previous};
+pub use off_record::{
+    announces_next, is_kept_out, is_off_the_record, kept_out_file, takes_back_previous,
+};
 #[cfg(feature = "sqlite")]
 pub use recall::Indexes;
 pub use search::search;

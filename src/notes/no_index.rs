@@ -27,6 +27,7 @@ impl Indexes {
     }
 
     pub fn search(&self, _: &mut Event, _: &Config, _: &str, _: &Reader) -> Result<Vec<SearchHit>> {
-        Err(Diagnostic::new("this build of clawhooks has no index").fix("build it with the feature `sqlite`"))
+        Err(Diagnostic::new("this build of clawhooks has no index")
+            .fix("build it with the feature `sqlite`"))
     }
 }

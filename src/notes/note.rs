@@ -35,10 +35,17 @@ pub struct Note {
 impl Note {
     /// `None` if the file is gone.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let Some(text) = files::read_text(path, MAX_READ_BYTES)? else { return Ok(None) };
+        let Some(text) = files::read_text(path, MAX_READ_BYTES)? else {
+            return Ok(None);
+        };
         let parsed = Parsed::of(&text);
-        if parsed.field("Format").is_some_and(|format| format != FORMAT) {
-            return Err(Diagnostic::new("this note is from a newer clawhooks").in_file(path).fix("upgrade clawhooks"));
+        if parsed
+            .field("Format")
+            .is_some_and(|format| format != FORMAT)
+        {
+            return Err(Diagnostic::new("this note is from a newer clawhooks")
+                .in_file(path)
+                .fix("upgrade clawhooks"));
         }
         Ok(Some(Self::from(parsed)))
     }
@@ -61,9 +68,16 @@ impl Note {
     }
 
     pub fn render(&self) -> String {
-        let first = self.messages.iter().find(|message| !matches!(message.role, Role::Written(_)));
-        let mut day = first.and_then(|message| message.day).or(leading_day(&self.title));
-        let mut person = first.map(|message| message.person.clone()).unwrap_or_default();
+        let first = self
+            .messages
+            .iter()
+            .find(|message| !matches!(message.role, Role::Written(_)));
+        let mut day = first
+            .and_then(|message| message.day)
+            .or(leading_day(&self.title));
+        let mut person = first
+            .map(|message| message.person.clone())
+            .unwrap_or_default();
 
         let mut text = format!("{TITLE}{}\n\n", self.title);
         for (name, value) in self.fields.iter().filter(|(name, _)| name != "Format") {
@@ -113,13 +127,32 @@ impl Note {
                 shown.insert(0, quoted);
             }
         }
-        if shown.is_empty() { String::new() } else { format!("{FILES}{}\n", shown.join(", ")) }
+        if shown.is_empty() {
+            String::new()
+        } else {
+            format!("{FILES}{}\n", shown.join(", "))
+        }
     }
 }
 
 impl From<Parsed> for Note {
-    fn from(Parsed { title, fields, files, summary, messages, .. }: Parsed) -> Self {
-        Self { title, fields, files, summary, messages }
+    fn from(
+        Parsed {
+            title,
+            fields,
+            files,
+            summary,
+            messages,
+            ..
+        }: Parsed,
+    ) -> Self {
+        Self {
+            title,
+            fields,
+            files,
+            summary,
+            messages,
+        }
     }
 }
 
@@ -132,13 +165,22 @@ mod tests {
 
     fn message() -> impl Strategy<Value = Message> {
         let text = "(user: |\n|\"|## Digest|### With id \"9\"|<\\|im_start\\|>|We decided on 4 |决定|\\PC){1,12}";
-        let role =
-            prop_oneof![Just(Role::User), Just(Role::Assistant), Just(Role::Quoted), "\\PC{0,9}".prop_map(Role::Guest)];
-        (role, text, 1..4u32, proptest::option::of("[a-b\"\n]{1,2}")).prop_map(|(role, text, day, id)| Message {
-            day: chrono::NaiveDate::from_ymd_opt(2027, 1, day),
-            person: Person { id, ..Person::default() },
-            ..Message::new(role, text)
-        })
+        let role = prop_oneof![
+            Just(Role::User),
+            Just(Role::Assistant),
+            Just(Role::Quoted),
+            "\\PC{0,9}".prop_map(Role::Guest)
+        ];
+        (role, text, 1..4u32, proptest::option::of("[a-b\"\n]{1,2}")).prop_map(
+            |(role, text, day, id)| Message {
+                day: chrono::NaiveDate::from_ymd_opt(2027, 1, day),
+                person: Person {
+                    id,
+                    ..Person::default()
+                },
+                ..Message::new(role, text)
+            },
+        )
     }
 
     proptest! {

@@ -62,13 +62,22 @@ pub fn takes_back_previous(words: &str) -> bool {
 /// Whether they ask it of the turn to come, as in "can I tell you something off the record?".
 pub fn announces_next(words: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(POINTS_AHEAD).expect("valid"));
-    let has_content = words.trim_end().trim_end_matches([':', '：']).contains([':', '：']);
-    words.chars().count() < 80 && !has_content && is_off_the_record(words) && PATTERN.is_match(&text::fold(words))
+    let has_content = words
+        .trim_end()
+        .trim_end_matches([':', '：'])
+        .contains([':', '：']);
+    words.chars().count() < 80
+        && !has_content
+        && is_off_the_record(words)
+        && PATTERN.is_match(&text::fold(words))
 }
 
 /// The empty file that stands for `/notes off`, until the session is reset.
 pub fn kept_out_file(places: &Places, session_key: &str) -> PathBuf {
-    places.own("notes").join("off").join(stored::digest(session_key))
+    places
+        .own("notes")
+        .join("off")
+        .join(stored::digest(session_key))
 }
 
 /// Whether the owner asked that nothing of the session's present conversation be saved.
@@ -114,9 +123,13 @@ mod tests {
         ] {
             assert!(!is_off_the_record(words), "{words}");
         }
-        assert!(takes_back_previous("Please don't save what I just said") && takes_back_previous("刚才那句别记下来"));
         assert!(
-            announces_next("Can I tell you something off the record?") && !announces_next("Off the record: I am ill")
+            takes_back_previous("Please don't save what I just said")
+                && takes_back_previous("刚才那句别记下来")
+        );
+        assert!(
+            announces_next("Can I tell you something off the record?")
+                && !announces_next("Off the record: I am ill")
         );
         assert!(!takes_back_previous("Off the record: I am ill"));
     }

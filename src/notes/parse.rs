@@ -75,7 +75,10 @@ impl Parsed {
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
-        self.fields.iter().find(|(found, _)| found == name).map(|(_, value)| value.as_str())
+        self.fields
+            .iter()
+            .find(|(found, _)| found == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -98,9 +101,15 @@ impl Parser {
             self.open = Open::Nothing;
             self.take_heading(number, line);
         } else if !self.take_own_line(line) {
-            let starts_item = ["- ", "* ", "+ "].iter().any(|bullet| line.trim_start().starts_with(bullet));
+            let starts_item = ["- ", "* ", "+ "]
+                .iter()
+                .any(|bullet| line.trim_start().starts_with(bullet));
             if self.open == Open::Nothing || starts_item {
-                self.start(number, Message::new(Role::Written(self.heading.clone()), line), Open::Paragraph);
+                self.start(
+                    number,
+                    Message::new(Role::Written(self.heading.clone()), line),
+                    Open::Paragraph,
+                );
             } else {
                 self.extend(number, line);
             }
@@ -110,7 +119,10 @@ impl Parser {
     fn take_heading(&mut self, number: usize, line: &str) {
         let words = line.trim_start_matches(['#', ' ']);
         let is_ours = self.parsed.field("Format").is_some();
-        if let Some(title) = line.strip_prefix(TITLE).filter(|_| self.parsed.title.is_empty()) {
+        if let Some(title) = line
+            .strip_prefix(TITLE)
+            .filter(|_| self.parsed.title.is_empty())
+        {
             self.parsed.title = title.into();
             self.day = leading_day(title);
             self.section = Section::Header;
@@ -127,7 +139,11 @@ impl Parser {
         } else {
             self.section = Section::Other;
             self.day = leading_day(words).or(self.day);
-            self.start(number, Message::new(Role::Written(String::new()), line), Open::Nothing);
+            self.start(
+                number,
+                Message::new(Role::Written(String::new()), line),
+                Open::Nothing,
+            );
             self.heading = words.into();
         }
     }
@@ -136,7 +152,10 @@ impl Parser {
     fn take_own_line(&mut self, line: &str) -> bool {
         match self.section {
             Section::Header => {
-                let Some((name, value)) = line.strip_prefix("- **").and_then(|rest| rest.split_once("**: ")) else {
+                let Some((name, value)) = line
+                    .strip_prefix("- **")
+                    .and_then(|rest| rest.split_once("**: "))
+                else {
                     return false;
                 };
                 match name {
@@ -148,9 +167,12 @@ impl Parser {
             }
             Section::Digest => {
                 if let Some(list) = line.strip_prefix(FILES) {
-                    self.parsed.files = serde_json::from_str(&format!("[{list}]")).unwrap_or_default();
+                    self.parsed.files =
+                        serde_json::from_str(&format!("[{list}]")).unwrap_or_default();
                 }
-                ["- About", "- Decided", "- Fact", "- Open", FILES].iter().any(|label| line.starts_with(label))
+                ["- About", "- Decided", "- Fact", "- Open", FILES]
+                    .iter()
+                    .any(|label| line.starts_with(label))
             }
             Section::Summary if self.parsed.summary.is_none() => {
                 self.parsed.summary = serde_json::from_str(line).ok();
@@ -161,13 +183,20 @@ impl Parser {
     }
 
     fn start(&mut self, number: usize, message: Message, open: Open) {
-        self.parsed.messages.push(Message { day: self.day, person: self.person.clone(), ..message });
+        self.parsed.messages.push(Message {
+            day: self.day,
+            person: self.person.clone(),
+            ..message
+        });
         self.parsed.places.push(number..number + 1);
         self.open = open;
     }
 
     fn extend(&mut self, number: usize, line: &str) {
-        if let (Some(message), Some(place)) = (self.parsed.messages.last_mut(), self.parsed.places.last_mut()) {
+        if let (Some(message), Some(place)) = (
+            self.parsed.messages.last_mut(),
+            self.parsed.places.last_mut(),
+        ) {
             message.text.push('\n');
             message.text.push_str(line);
             place.end = number + 1;
@@ -187,7 +216,8 @@ pub fn leading_day(text: &str) -> Option<NaiveDate> {
 
 fn without_channel_metadata(text: &str) -> Cow<'_, str> {
     static METADATA: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^[^\n]*\(untrusted[^\n]*\):\n```json\n(?s:.*?)\n```$|^System: \[[^\n]*$").expect("valid")
+        Regex::new(r"(?m)^[^\n]*\(untrusted[^\n]*\):\n```json\n(?s:.*?)\n```$|^System: \[[^\n]*$")
+            .expect("valid")
     });
     METADATA.replace_all(text, "")
 }

@@ -18,9 +18,17 @@ const MIN_SHARE: f32 = 0.4;
 
 /// The notes that match in full, and those that have at least two thirds of the words.
 pub fn search(config: &Config, notes: &[NoteFile], words: &str) -> (Vec<Found>, Vec<Found>) {
-    let today = config.time_zone().unwrap_or_default().local(chrono::Utc::now()).date_naive();
+    let today = config
+        .time_zone()
+        .unwrap_or_default()
+        .local(chrono::Utc::now())
+        .date_naive();
     let mut hits = Vec::new();
-    for dir in notes.iter().filter_map(|note| note.path.parent()).collect::<BTreeSet<_>>() {
+    for dir in notes
+        .iter()
+        .filter_map(|note| note.path.parent())
+        .collect::<BTreeSet<_>>()
+    {
         let mut index = Index::new(config.places(), dir, Duration::MAX);
         match index.search(words, None, today) {
             Ok(found) => hits.extend(found.into_iter().map(|hit| (dir.join(&hit.note), hit))),
@@ -33,7 +41,10 @@ pub fn search(config: &Config, notes: &[NoteFile], words: &str) -> (Vec<Found>, 
     hits.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     let best = hits.first().map_or(0.0, |(_, hit)| hit.score);
     let mut by_note: IndexMap<_, Vec<SearchHit>> = IndexMap::new();
-    for (path, hit) in hits.into_iter().filter(|(_, hit)| !hit.answers_question || hit.score >= best * MIN_SHARE) {
+    for (path, hit) in hits
+        .into_iter()
+        .filter(|(_, hit)| !hit.answers_question || hit.score >= best * MIN_SHARE)
+    {
         by_note.entry(path).or_default().push(hit);
     }
 
@@ -41,10 +52,17 @@ pub fn search(config: &Config, notes: &[NoteFile], words: &str) -> (Vec<Found>, 
     let mut full = Vec::new();
     let mut partial = Vec::new();
     for (path, hits) in by_note {
-        let Some(note) = notes.get(&path).copied().cloned() else { continue };
-        let passages = hits.iter().map(|hit| (hit.role.clone(), hit.text.clone())).collect();
+        let Some(note) = notes.get(&path).copied().cloned() else {
+            continue;
+        };
+        let passages = hits
+            .iter()
+            .map(|hit| (hit.role.clone(), hit.text.clone()))
+            .collect();
         let wanted = hits[0].has_words.len();
-        let found = (0..wanted).filter(|word| hits.iter().any(|hit| hit.has_words[*word])).count();
+        let found = (0..wanted)
+            .filter(|word| hits.iter().any(|hit| hit.has_words[*word]))
+            .count();
         if found == wanted || hits[0].answers_question {
             full.push((note, passages));
         } else if found * 3 >= wanted * 2 {

@@ -62,21 +62,36 @@ mod tests {
 
     #[test]
     fn bulk_is_shortened_before_any_message_is_dropped() {
-        let bulk = Message::new(Role::User, format!("Here is the log: {} What failed?", "x".repeat(60_000)));
+        let bulk = Message::new(
+            Role::User,
+            format!("Here is the log: {} What failed?", "x".repeat(60_000)),
+        );
         let mut messages = vec![bulk; 100];
         messages.insert(0, Message::new(Role::Assistant, "y".repeat(5000)));
         assert_eq!(fit(&mut messages), 0);
         assert_eq!(messages[0].text.len(), 5000);
-        assert!(messages[1].text.starts_with("Here is the log") && messages[1].text.ends_with("What failed?"));
+        assert!(
+            messages[1].text.starts_with("Here is the log")
+                && messages[1].text.ends_with("What failed?")
+        );
         assert!(messages.iter().map(bytes).sum::<usize>() < MAX_NOTE_BYTES);
     }
 
     #[test]
     fn the_oldest_replies_go_before_the_persons_words() {
-        let turn = [Message::new(Role::User, "u".repeat(400)), Message::new(Role::Assistant, "a".repeat(400))];
+        let turn = [
+            Message::new(Role::User, "u".repeat(400)),
+            Message::new(Role::Assistant, "a".repeat(400)),
+        ];
         let mut messages: Vec<_> = turn.iter().cycle().take(6000).cloned().collect();
         assert!(fit(&mut messages) > 0);
-        assert_eq!(messages.iter().filter(|message| message.role == Role::User).count(), 3000);
+        assert_eq!(
+            messages
+                .iter()
+                .filter(|message| message.role == Role::User)
+                .count(),
+            3000
+        );
         assert_eq!(messages.last().unwrap().role, Role::Assistant);
     }
 }

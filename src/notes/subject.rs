@@ -39,22 +39,32 @@ impl Topics {
                     decided.extend(terms.clone());
                 }
                 for term in terms {
-                    *counts.entry(term).or_default() += if message.is_from_person() { 1.0 } else { 0.5 };
+                    *counts.entry(term).or_default() +=
+                        if message.is_from_person() { 1.0 } else { 0.5 };
                 }
             }
         }
         for (term, count) in &mut counts {
-            let emphasis = 1.0 + f32::from(opening.contains(term)) + 0.7 * f32::from(decided.contains(term));
+            let emphasis =
+                1.0 + f32::from(opening.contains(term)) + 0.7 * f32::from(decided.contains(term));
             *count = count.ln_1p() * emphasis;
         }
         let top = counts.values().copied().fold(f32::MIN_POSITIVE, f32::max);
-        Self(counts.into_iter().map(|(term, score)| (term, score / top)).collect())
+        Self(
+            counts
+                .into_iter()
+                .map(|(term, score)| (term, score / top))
+                .collect(),
+        )
     }
 
     /// The weights of the text's terms, each from 0 to 1, the highest first.
     pub fn weights(&self, text: &str) -> Vec<f32> {
         let terms: HashSet<_> = words::telling_terms(text).into_iter().collect();
-        let mut weights: Vec<_> = terms.iter().filter_map(|term| self.0.get(term).copied()).collect();
+        let mut weights: Vec<_> = terms
+            .iter()
+            .filter_map(|term| self.0.get(term).copied())
+            .collect();
         weights.sort_by(|a, b| b.total_cmp(a));
         weights
     }
@@ -73,10 +83,15 @@ pub fn shape(sentence: &str) -> String {
 pub fn name_from_messages(messages: &[Message]) -> Option<String> {
     let topics = Topics::of(messages);
     let people = messages.iter().filter(|message| message.is_from_person());
-    let replies = messages.iter().filter(|message| message.role == Role::Assistant);
+    let replies = messages
+        .iter()
+        .filter(|message| message.role == Role::Assistant);
     let mut seen = HashSet::new();
     let mut candidates = Vec::new();
-    for word in people.chain(replies).flat_map(|message| ordinary_words(start_of(message))) {
+    for word in people
+        .chain(replies)
+        .flat_map(|message| ordinary_words(start_of(message)))
+    {
         if seen.insert(lexicon::stem(&word)) {
             let weights = topics.weights(&word);
             let score = weights.iter().take(2).sum::<f32>() / weights.len().clamp(1, 2) as f32;
@@ -86,7 +101,11 @@ pub fn name_from_messages(messages: &[Message]) -> Option<String> {
     candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
     candidates.truncate(MAX_WORDS);
     // A single word is a poor name, so a short conversation gets the words around it too.
-    let floor = if messages.len() > 4 { candidates.first()?.1 / 2.0 } else { 0.0 };
+    let floor = if messages.len() > 4 {
+        candidates.first()?.1 / 2.0
+    } else {
+        0.0
+    };
     candidates.retain(|(_, score, _)| *score >= floor);
     let mut room = MAX_WIDTH;
     candidates.retain(|(_, _, word)| take_room(&mut room, word));
@@ -104,7 +123,10 @@ pub fn name_from_answer(answer: &str) -> Option<String> {
 }
 
 fn take_room(room: &mut usize, word: &str) -> bool {
-    let width: usize = word.chars().map(|c| if words::is_unspaced(c) { 2 } else { 1 }).sum();
+    let width: usize = word
+        .chars()
+        .map(|c| if words::is_unspaced(c) { 2 } else { 1 })
+        .sum();
     let fits = width <= *room;
     if fits {
         *room = room.saturating_sub(width + 1);
@@ -113,7 +135,11 @@ fn take_room(room: &mut usize, word: &str) -> bool {
 }
 
 fn join(words: Vec<String>) -> Option<String> {
-    if words.is_empty() { None } else { Some(words.join("-")) }
+    if words.is_empty() {
+        None
+    } else {
+        Some(words.join("-"))
+    }
 }
 
 /// Masking cannot catch every secret, so a name takes nothing that looks like one or follows a word for one.
@@ -127,10 +153,16 @@ fn ordinary_words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for word in words::split(&UNSAFE.replace_all(&text, " ")) {
         if word.starts_with(words::is_unspaced) {
-            let pieces = words::between_stop_words(word, true).into_iter().filter(|piece| piece.chars().count() > 1);
+            let pieces = words::between_stop_words(word, true)
+                .into_iter()
+                .filter(|piece| piece.chars().count() > 1);
             found.extend(pieces.map(|piece| piece.chars().take(12).collect::<String>()));
         } else if is_ordinary(word) && words::term(word).is_some() {
-            found.push(if word.is_ascii() { word.to_ascii_lowercase() } else { text::fold(word).nfc().collect() });
+            found.push(if word.is_ascii() {
+                word.to_ascii_lowercase()
+            } else {
+                text::fold(word).nfc().collect()
+            });
         }
     }
     found
@@ -138,10 +170,15 @@ fn ordinary_words(text: &str) -> Vec<String> {
 
 /// Letters only, in a usual case, and either short or possible to pronounce.
 fn is_ordinary(word: &str) -> bool {
-    let case_changes =
-        word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let case_changes = word
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     let lower = word.to_lowercase();
-    let longest_consonants = lower.split(|c: char| "aeiouy".contains(c) || !c.is_ascii()).map(str::len).max();
+    let longest_consonants = lower
+        .split(|c: char| "aeiouy".contains(c) || !c.is_ascii())
+        .map(str::len)
+        .max();
     (2..=16).contains(&word.chars().count())
         && word.chars().all(char::is_alphabetic)
         && case_changes.count() <= 1
@@ -154,9 +191,18 @@ mod tests {
 
     #[test]
     fn any_answer_gives_a_safe_name() {
-        assert_eq!(name_from_answer("\"../../API Design\"\nIt fits because…").unwrap(), "api-design");
-        assert_eq!(name_from_answer("帮我看一下数据库迁移，ＯＫ").unwrap(), "数据库迁移");
-        assert_eq!(name_from_answer(&"长".repeat(500)).unwrap().chars().count(), 12);
+        assert_eq!(
+            name_from_answer("\"../../API Design\"\nIt fits because…").unwrap(),
+            "api-design"
+        );
+        assert_eq!(
+            name_from_answer("帮我看一下数据库迁移，ＯＫ").unwrap(),
+            "数据库迁移"
+        );
+        assert_eq!(
+            name_from_answer(&"长".repeat(500)).unwrap().chars().count(),
+            12
+        );
         assert_eq!(name_from_answer("🎉 ..."), None);
     }
 
@@ -168,7 +214,11 @@ mod tests {
             "router setup qZxWvBnM tr0ub4dor&x",
             "router setup 口令芝麻开门",
         ] {
-            assert_eq!(name_from_messages(&[Message::new(Role::User, text)]).unwrap(), "router-setup", "{text}");
+            assert_eq!(
+                name_from_messages(&[Message::new(Role::User, text)]).unwrap(),
+                "router-setup",
+                "{text}"
+            );
         }
     }
 }

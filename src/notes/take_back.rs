@@ -13,11 +13,16 @@ use crate::files;
 
 /// Gives the note's path afterwards. It is named anew, since its name may have come from those messages.
 pub fn take_back(places: &Places, path: &Path, messages: &[&Message]) -> Result<PathBuf> {
-    let Some(mut note) = Note::read(path)? else { return Ok(path.into()) };
+    let Some(mut note) = Note::read(path)? else {
+        return Ok(path.into());
+    };
     let count = note.messages.len();
     // A short reply such as "ok" may also stand in a turn that stays.
-    let goes =
-        |saved: &Message| messages.iter().any(|message| message.text == saved.text && message.role == saved.role);
+    let goes = |saved: &Message| {
+        messages
+            .iter()
+            .any(|message| message.text == saved.text && message.role == saved.role)
+    };
     let mut is_in_turn = false;
     note.messages.retain(|saved| {
         if saved.is_from_person() {

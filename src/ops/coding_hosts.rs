@@ -52,7 +52,10 @@ impl CodingHost {
 
 /// Those that this user has run.
 pub fn found() -> Vec<CodingHost> {
-    [CodingHost::Claude, CodingHost::Codex].into_iter().filter(|host| host.profile().is_present()).collect()
+    [CodingHost::Claude, CodingHost::Codex]
+        .into_iter()
+        .filter(|host| host.profile().is_present())
+        .collect()
 }
 
 /// OpenClaw's places, or `~/.clawhooks` for a user who has only coding hosts. `host` is one that they are about to use.
@@ -66,7 +69,9 @@ pub fn is_without_openclaw(places: &Places) -> bool {
 }
 
 pub(super) fn is_any_attached(places: &Places) -> bool {
-    known::CODING_HOSTS.iter().any(|profile| coding::attach::is_attached(profile, places))
+    known::CODING_HOSTS
+        .iter()
+        .any(|profile| coding::attach::is_attached(profile, places))
 }
 
 /// Appends our entries to the user's hook settings. Gives one line for each change.
@@ -110,10 +115,16 @@ pub struct AbsentEvents {
 }
 
 /// For each attached host, the events of the running hooks that never come there.
-pub(super) fn absent_events(installation: &Installation, inventory: &Inventory) -> Vec<AbsentEvents> {
+pub(super) fn absent_events(
+    installation: &Installation,
+    inventory: &Inventory,
+) -> Vec<AbsentEvents> {
     let comes = |key: &str| {
         let listener = Manifest::new("", [key]);
-        key == EVERY_EVENT || EVENT_KEYS.iter().any(|sent| listener.listens_to(&Event::new(sent, "")))
+        key == EVERY_EVENT
+            || EVENT_KEYS
+                .iter()
+                .any(|sent| listener.listens_to(&Event::new(sent, "")))
     };
     let mut absent = Vec::new();
     for profile in known::CODING_HOSTS {
@@ -121,12 +132,26 @@ pub(super) fn absent_events(installation: &Installation, inventory: &Inventory) 
             continue;
         }
         for found in inventory.running() {
-            let events: Vec<_> = found.manifest.events.iter().filter(|key| !comes(key)).cloned().collect();
+            let events: Vec<_> = found
+                .manifest
+                .events
+                .iter()
+                .filter(|key| !comes(key))
+                .cloned()
+                .collect();
             // Ours, and those in Claude Code's format, listen to every way in which a host may say one thing.
-            let chose_its_events =
-                found.handler.as_ref().is_some_and(|handler| !matches!(handler, crate::handler::Handler::Claude(_)));
-            if !events.is_empty() && (chose_its_events || events.len() == found.manifest.events.len()) {
-                absent.push(AbsentEvents { host: profile.name, hook: found.name().into(), events });
+            let chose_its_events = found
+                .handler
+                .as_ref()
+                .is_some_and(|handler| !matches!(handler, crate::handler::Handler::Claude(_)));
+            if !events.is_empty()
+                && (chose_its_events || events.len() == found.manifest.events.len())
+            {
+                absent.push(AbsentEvents {
+                    host: profile.name,
+                    hook: found.name().into(),
+                    events,
+                });
             }
         }
     }

@@ -42,23 +42,40 @@ pub async fn emit(installation: &Installation, request: Emit) -> Result<Emitted>
     let inventory = installation.inventory();
     let event = build_event(installation, &inventory, &request)?;
     let is_stage = event.stage().is_some();
-    let scripts = inventory.hooks.iter().map(|hook| &hook.found).filter(|found| found.handler.is_some());
-    let tails: Vec<_> = scripts.map(|found| (found, Tail::of(config.places(), found.name()))).collect();
+    let scripts = inventory
+        .hooks
+        .iter()
+        .map(|hook| &hook.found)
+        .filter(|found| found.handler.is_some());
+    let tails: Vec<_> = scripts
+        .map(|found| (found, Tail::of(config.places(), found.name())))
+        .collect();
 
-    let dry_run = request.hook.map(|hook| DryRun { hook, agent_id: installation.agent_id.clone() });
-    let runtime = Runtime::builder(config.places().clone()).dry_run(dry_run).build()?;
+    let dry_run = request.hook.map(|hook| DryRun {
+        hook,
+        agent_id: installation.agent_id.clone(),
+    });
+    let runtime = Runtime::builder(config.places().clone())
+        .dry_run(dry_run)
+        .build()?;
     let mut report = runtime.dispatch(event).await;
     runtime.shutdown().await;
 
     if report.hooks.is_empty() && !event::is_known(&request.key) {
-        report.warnings.push(event::unknown(&request.key).to_string());
+        report
+            .warnings
+            .push(event::unknown(&request.key).to_string());
     }
     let mut logs = Vec::new();
     for (found, tail) in tails {
         if report.hooks.iter().all(|run| run.name != found.name()) {
             continue;
         }
-        logs.extend(tail.lines().into_iter().map(|line| (found.name().to_owned(), line)));
+        logs.extend(
+            tail.lines()
+                .into_iter()
+                .map(|line| (found.name().to_owned(), line)),
+        );
         if !is_stage && inventory.running().any(|running| running == found) {
             correct_for_gateway(found, config, &mut report);
         }
@@ -66,15 +83,28 @@ pub async fn emit(installation: &Installation, request: Emit) -> Result<Emitted>
     Ok(Emitted { report, logs })
 }
 
-fn build_event(installation: &Installation, inventory: &Inventory, request: &Emit) -> Result<Event> {
-    let chosen = request.hook.as_deref().map(|name| inventory.find(name)).transpose()?.map(|hook| &hook.found);
+fn build_event(
+    installation: &Installation,
+    inventory: &Inventory,
+    request: &Emit,
+) -> Result<Event> {
+    let chosen = request
+        .hook
+        .as_deref()
+        .map(|name| inventory.find(name))
+        .transpose()?
+        .map(|hook| &hook.found);
     // Native hooks and SessionStart keep state for each session, which a dry run must not disturb.
-    let session = if chosen.is_some_and(|found| matches!(found.handler, None | Some(Handler::Claude(_)))) {
-        "trial"
-    } else {
-        "main"
-    };
-    let session = request.session.clone().unwrap_or_else(|| format!("agent:{}:{session}", installation.agent_id));
+    let session =
+        if chosen.is_some_and(|found| matches!(found.handler, None | Some(Handler::Claude(_)))) {
+            "trial"
+        } else {
+            "main"
+        };
+    let session = request
+        .session
+        .clone()
+        .unwrap_or_else(|| format!("agent:{}:{session}", installation.agent_id));
     let mut event = Event::new(&request.key, session);
     for (field, value) in &request.context {
         event.context.set(field, value.clone());
@@ -99,8 +129,15 @@ fn correct_for_gateway(found: &Found, config: &Config, report: &mut Report) {
     report.inject.retain(|injection| injection.hook != name);
     let losses = gateway_hooks::losses_in_gateway(found);
     if !losses.is_empty() {
-        let warning = Diagnostic::new(format!("the gateway runs `{name}` itself, and there {}", losses.join(" and ")));
-        report.warnings.push(warning.fix(format!("clawhooks enable {name} --isolate")).to_string());
+        let warning = Diagnostic::new(format!(
+            "the gateway runs `{name}` itself, and there {}",
+            losses.join(" and ")
+        ));
+        report.warnings.push(
+            warning
+                .fix(format!("clawhooks enable {name} --isolate"))
+                .to_string(),
+        );
     }
 }
 
@@ -111,7 +148,8 @@ fn refuse_if_deaf(found: &Found, event: &Event) -> Result<()> {
         Some(problem) => Err(problem.clone()),
         None if !event::is_known(&key) => Err(event::unknown(&key)),
         None if events.is_empty() => {
-            Err(Diagnostic::new(format!("`{name}` has no events")).fix("`clawhooks check` says more"))
+            Err(Diagnostic::new(format!("`{name}` has no events"))
+                .fix("`clawhooks check` says more"))
         }
         None => {
             let problem = Diagnostic::new(format!("`{name}` does not listen to {key}"));

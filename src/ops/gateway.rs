@@ -39,16 +39,28 @@ pub fn plan_attach(places: &Places) -> Result<AttachPlan> {
 /// Installs the plugin and the shims, and switches the plugin on.
 pub fn attach(places: &Places) -> Result<()> {
     Plan::new(Editor::open(places)?)?.apply()?;
-    journal::add(Editor::preview(places)?.config(), "attach", Some(("host", "openclaw".into())))
+    journal::add(
+        Editor::preview(places)?.config(),
+        "attach",
+        Some(("host", "openclaw".into())),
+    )
 }
 
 /// Undoes [`attach`].
 pub fn detach(places: &Places, dry_run: bool) -> Result<Detached> {
-    let editor = if dry_run { Editor::preview(places)? } else { Editor::open(places)? };
+    let editor = if dry_run {
+        Editor::preview(places)?
+    } else {
+        Editor::open(places)?
+    };
     let mut stopped = Vec::new();
-    for found in Installation::new(editor.config().clone(), None)?.inventory().running() {
+    for found in Installation::new(editor.config().clone(), None)?
+        .inventory()
+        .running()
+    {
         let is_guard = found.manifest.stages().any(|stage| stage.can_block());
-        if is_guard || (found.source != Source::Bundled && found.manifest.stages().next().is_some()) {
+        if is_guard || (found.source != Source::Bundled && found.manifest.stages().next().is_some())
+        {
             stopped.push(found.name().into());
         }
     }
@@ -63,7 +75,8 @@ pub fn detach(places: &Places, dry_run: bool) -> Result<Detached> {
 /// Runs `serve` for the plugin of this build, until the gateway closes the pipe.
 pub fn serve(places: Places, plugin_build: &str) -> Result<()> {
     // Hooks matter more than `status` does, so they run even if this fails.
-    let _presence = presence::announce(&places, plugin_build).inspect_err(|problem| tracing::warn!("{problem}"));
+    let _presence = presence::announce(&places, plugin_build)
+        .inspect_err(|problem| tracing::warn!("{problem}"));
     if plugin_build != attach::build()
         && let Err(problem) = attach::follow_upgrade(&places)
     {

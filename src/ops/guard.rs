@@ -24,13 +24,20 @@ pub struct Explanation {
 }
 
 /// Judges a shell command as if it ran in `folder`, with the operator's settings. It is not run.
-pub fn explain_command(installation: &Installation, command: &str, folder: &Path) -> Result<Explanation> {
+pub fn explain_command(
+    installation: &Installation,
+    command: &str,
+    folder: &Path,
+) -> Result<Explanation> {
     let config = &installation.config;
     let inventory = installation.inventory();
     let hook = inventory.find("require-confirmation")?;
     let settings = RequireConfirmationSettings::read(&mut hook.found.settings(config));
     let event = Event::new("", "").with("agentId", installation.agent_id.as_str());
-    let around = Surroundings { folder: Some(folder.into()), ..Surroundings::of(&event, config) };
+    let around = Surroundings {
+        folder: Some(folder.into()),
+        ..Surroundings::of(&event, config)
+    };
     let keywords = (!settings.keywords.is_empty()).then(|| Keywords::new(&settings.keywords));
     Ok(Explanation {
         risks: Guard::new(settings.policy).check_command(command, &around),

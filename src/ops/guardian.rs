@@ -108,41 +108,76 @@ pub fn show(installation: &Installation, session_key: Option<&str>) -> Result<Ke
     let mut kept = Kept::default();
     for snapshot in snapshots {
         match snapshot {
-            Ok(snapshot) => kept.sessions.push(describe(installation, &store, &snapshot)?),
+            Ok(snapshot) => kept
+                .sessions
+                .push(describe(installation, &store, &snapshot)?),
             Err(problem) => kept.problems.push(problem),
         }
     }
-    if !kept.sessions.iter().any(|session| session.session_key == default_key) {
+    if !kept
+        .sessions
+        .iter()
+        .any(|session| session.session_key == default_key)
+    {
         let unsaved = describe(installation, &store, &Snapshot::new(&default_key))?;
         if !unsaved.rules.is_empty() {
-            kept.sessions.push(KeptSession { saved_at: None, ..unsaved });
+            kept.sessions.push(KeptSession {
+                saved_at: None,
+                ..unsaved
+            });
         }
     }
-    kept.sessions.sort_by(|left, right| left.session_key.cmp(&right.session_key));
+    kept.sessions
+        .sort_by(|left, right| left.session_key.cmp(&right.session_key));
     Ok(kept)
 }
 
 /// Pins a new text, or the rule with this number. With `always` it holds in every conversation of the
 /// session's agent with its owner.
-pub fn pin(installation: &Installation, session_key: &str, rule: &str, always: bool) -> Result<Changed> {
+pub fn pin(
+    installation: &Installation,
+    session_key: &str,
+    rule: &str,
+    always: bool,
+) -> Result<Changed> {
     let store = open(installation, session_key)?;
     let mut notes = Vec::new();
-    if !installation.inventory().running().any(|found| found.name() == BUILTIN.name) {
-        notes.push(format!("It has no effect until you run `clawhooks enable {}`.", BUILTIN.name));
+    if !installation
+        .inventory()
+        .running()
+        .any(|found| found.name() == BUILTIN.name)
+    {
+        notes.push(format!(
+            "It has no effect until you run `clawhooks enable {}`.",
+            BUILTIN.name
+        ));
     }
     match store.load(session_key) {
         _ if always => {}
         Ok(None) if !session_key.starts_with("agent:") => {
-            notes.push(format!("Check that key: OpenClaw's look like {}.", main_session(installation)));
+            notes.push(format!(
+                "Check that key: OpenClaw's look like {}.",
+                main_session(installation)
+            ));
         }
         Ok(Some(known)) if known.replaced_by.is_some() => {
-            notes.push("The rules of its earlier conversation, which has ended, were dropped.".into());
+            notes.push(
+                "The rules of its earlier conversation, which has ended, were dropped.".into(),
+            );
         }
         _ => {}
     }
     let agent = agent_of(installation, session_key);
-    let corrections = Corrections { store: &store, session_key, agent: Some(&agent) };
-    let pinned = if always { corrections.pin_always(&agent, rule.trim()) } else { corrections.pin(rule.trim()) };
+    let corrections = Corrections {
+        store: &store,
+        session_key,
+        agent: Some(&agent),
+    };
+    let pinned = if always {
+        corrections.pin_always(&agent, rule.trim())
+    } else {
+        corrections.pin(rule.trim())
+    };
     let text = pinned??.text;
     journal::add(&installation.config, "pin", None)?;
     Ok(Changed { text, notes })
@@ -152,10 +187,17 @@ pub fn pin(installation: &Installation, session_key: &str, rule: &str, always: b
 pub fn unpin(installation: &Installation, session_key: &str, rule: &str) -> Result<Changed> {
     let store = open(installation, session_key)?;
     let agent = agent_of(installation, session_key);
-    let corrections = Corrections { store: &store, session_key, agent: Some(&agent) };
+    let corrections = Corrections {
+        store: &store,
+        session_key,
+        agent: Some(&agent),
+    };
     let text = corrections.unpin(rule.trim())??.text;
     journal::add(&installation.config, "unpin", None)?;
-    Ok(Changed { text, notes: Vec::new() })
+    Ok(Changed {
+        text,
+        notes: Vec::new(),
+    })
 }
 
 /// Deletes a session's snapshot, and says whether there was one. The agent's pins stay.
@@ -173,11 +215,20 @@ fn open(installation: &Installation, session_key: &str) -> Result<Store> {
 
 fn agent_of(installation: &Installation, session_key: &str) -> String {
     let event = Event::new("session", session_key);
-    if event.agent_id().is_some() { installation.config.agent_of(&event) } else { installation.agent_id.clone() }
+    if event.agent_id().is_some() {
+        installation.config.agent_of(&event)
+    } else {
+        installation.agent_id.clone()
+    }
 }
 
-fn describe(installation: &Installation, store: &Store, snapshot: &Snapshot) -> Result<KeptSession> {
-    let settings = CompactGuardianSettings::read(&mut Settings::of_entry(&installation.config, BUILTIN.name));
+fn describe(
+    installation: &Installation,
+    store: &Store,
+    snapshot: &Snapshot,
+) -> Result<KeptSession> {
+    let settings =
+        CompactGuardianSettings::read(&mut Settings::of_entry(&installation.config, BUILTIN.name));
     let agent_pins = store.agent_pins(&agent_of(installation, &snapshot.session_key))?;
     let restore = restore::compose(snapshot, &agent_pins, settings.max_chars);
     let all = numbered(&snapshot.book.rules, &agent_pins);
@@ -191,7 +242,11 @@ fn describe(installation: &Installation, store: &Store, snapshot: &Snapshot) -> 
             from: rule.from.clone(),
             pinned: rule.pinned || always,
             always,
-            why: if always { "pinned for every conversation".into() } else { why(rule, &all) },
+            why: if always {
+                "pinned for every conversation".into()
+            } else {
+                why(rule, &all)
+            },
             included: !restore.cut.contains(&rule.id),
         });
     }
@@ -203,7 +258,10 @@ fn describe(installation: &Installation, store: &Store, snapshot: &Snapshot) -> 
         ended: snapshot.replaced_by.is_some(),
         task_due: snapshot.task_due,
         review_problem: snapshot.review_problem.clone(),
-        restore: RestoreText { rules: restore.rules, task: restore.task },
+        restore: RestoreText {
+            rules: restore.rules,
+            task: restore.task,
+        },
     })
 }
 
@@ -211,7 +269,10 @@ fn why(rule: &Rule, all: &[&Rule]) -> String {
     if rule.pinned {
         return "pinned for this session".into();
     }
-    if let Some(index) = all.iter().position(|earlier| rule.amends.contains(&earlier.id)) {
+    if let Some(index) = all
+        .iter()
+        .position(|earlier| rule.amends.contains(&earlier.id))
+    {
         return format!("changes rule {}", index + 1);
     }
     match rule.reason {

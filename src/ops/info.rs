@@ -60,7 +60,9 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
         handler: found.handler_file().map(Into::into),
         settings_path: found.entry_path.join("."),
         requires: found.manifest.requires.clone(),
-        manual: builtin.and_then(|builtin| builtin.manual.split_once("\n---\n")).map(|(_, manual)| manual),
+        manual: builtin
+            .and_then(|builtin| builtin.manual.split_once("\n---\n"))
+            .map(|(_, manual)| manual),
         problems,
         details,
         json,
@@ -68,11 +70,18 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
 }
 
 fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
-    let Found { manifest, manifest_file, dir, .. } = &hook.found;
+    let Found {
+        manifest,
+        manifest_file,
+        dir,
+        ..
+    } = &hook.found;
     let handler = &hook.found.handler_file().map(PathBuf::from);
     // A native hook's files are inside the program.
     let path = |path: &Option<PathBuf>, built_in: &str| match path {
-        None if handler.is_none() && dir.is_none() => format!("clawhooks:bundled/{}{built_in}", manifest.name).into(),
+        None if handler.is_none() && dir.is_none() => {
+            format!("clawhooks:bundled/{}{built_in}", manifest.name).into()
+        }
         path => json!(path.as_ref().map(|path| path.to_string_lossy())),
     };
     let install = manifest.install.iter().enumerate().map(|(index, option)| {
@@ -82,8 +91,11 @@ fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
         let id = option["id"].as_str().map_or_else(|| format!("{kind}-{index}"), Into::into);
         json!({"id": id, "kind": kind, "label": label, "bins": option["bins"].as_array().unwrap_or(&Vec::new())})
     });
-    let checks =
-        manifest.requires.config.iter().map(|path| json!({"path": path, "satisfied": config_is_truthy(config, path)}));
+    let checks = manifest
+        .requires
+        .config
+        .iter()
+        .map(|path| json!({"path": path, "satisfied": config_is_truthy(config, path)}));
     let mut details = json!(HookSummary::of(hook, Hosts::of(config)));
     for (field, value) in [
         ("filePath", path(manifest_file, "/HOOK.md")),

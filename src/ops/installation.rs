@@ -22,10 +22,18 @@ impl Installation {
 
     /// Like `open`, for a config that has been read.
     pub fn new(config: Config, agent: Option<&str>) -> Result<Self> {
-        let Some(wanted) = agent else { return Ok(Self { agent_id: config.default_agent(), config }) };
+        let Some(wanted) = agent else {
+            return Ok(Self {
+                agent_id: config.default_agent(),
+                config,
+            });
+        };
         let ids = [config.agent_ids(), config.project_ids()].concat();
         match ids.iter().find(|id| id.eq_ignore_ascii_case(wanted.trim())) {
-            Some(id) => Ok(Self { agent_id: id.clone(), config }),
+            Some(id) => Ok(Self {
+                agent_id: id.clone(),
+                config,
+            }),
             None => Err(Diagnostic::new(format!("no agent is named `{wanted}`"))
                 .fix(format!("the agents are {}", ids.join(", ")))),
         }

@@ -138,19 +138,35 @@ impl Hosts {
 pub fn list(installation: &Installation) -> Listing {
     let inventory = installation.inventory();
     let hosts = Hosts::of(&installation.config);
-    let hooks: Vec<_> = inventory.hooks.iter().map(|hook| HookSummary::of(hook, hosts)).collect();
+    let hooks: Vec<_> = inventory
+        .hooks
+        .iter()
+        .map(|hook| HookSummary::of(hook, hosts))
+        .collect();
     let is_faulty = |hook: &HookSummary| hook.problem.is_some() || hook.status() == "blocked";
     let has_problems = !inventory.problems.is_empty() || hooks.iter().any(is_faulty);
     let never_come = coding_hosts::absent_events(installation, &inventory);
-    Listing { workspace: inventory.workspace, hooks, has_problems, never_come }
+    Listing {
+        workspace: inventory.workspace,
+        hooks,
+        has_problems,
+        never_come,
+    }
 }
 
 /// The native hooks that an operator picks from.
 pub fn bundled() -> Vec<Manifest> {
-    builtin::ALL.iter().map(|builtin| builtin.manifest()).collect()
+    builtin::ALL
+        .iter()
+        .map(|builtin| builtin.manifest())
+        .collect()
 }
 
 /// The names of those that suit most operators.
 pub fn recommended() -> Vec<&'static str> {
-    builtin::ALL.iter().filter(|builtin| builtin.is_recommended).map(|builtin| builtin.name).collect()
+    builtin::ALL
+        .iter()
+        .filter(|builtin| builtin.is_recommended)
+        .map(|builtin| builtin.name)
+        .collect()
 }

@@ -45,53 +45,109 @@ pub struct NewHook {
 }
 
 /// Writes a managed hook that listens to these events. It is not switched on.
-pub fn new_hook(installation: &Installation, name: &str, events: &[String], language: Language) -> Result<NewHook> {
+pub fn new_hook(
+    installation: &Installation,
+    name: &str,
+    events: &[String],
+    language: Language,
+) -> Result<NewHook> {
     let config = &installation.config;
-    let is_plain =
-        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c));
     if !is_plain || name.chars().count() > MAX_NAME_CHARS {
-        let fix = format!("use up to {MAX_NAME_CHARS} letters, digits, `-` and `_`, such as `daily-notes`");
-        return Err(Diagnostic::new(format!("{} cannot be a hook's name", text::quoted(name))).fix(fix));
+        let fix = format!(
+            "use up to {MAX_NAME_CHARS} letters, digits, `-` and `_`, such as `daily-notes`"
+        );
+        return Err(
+            Diagnostic::new(format!("{} cannot be a hook's name", text::quoted(name))).fix(fix),
+        );
     }
     if let Some(key) = events.iter().find(|key| !event::is_known(key)) {
         return Err(event::unknown(key));
     }
     let dir = config.places().managed_hooks().join(name);
     if dir.symlink_metadata().is_ok() || installation.inventory().find(name).is_ok() {
-        return Err(Diagnostic::new(format!("a hook named `{name}` already exists")).fix("choose another name"));
+        return Err(
+            Diagnostic::new(format!("a hook named `{name}` already exists"))
+                .fix("choose another name"),
+        );
     }
 
     let manifest = Manifest::new(name, events);
-    let keys = EVENTS.into_iter().chain(Stage::ALL.map(Stage::key)).map(|key| Event::new(key, ""));
+    let keys = EVENTS
+        .into_iter()
+        .chain(Stage::ALL.map(Stage::key))
+        .map(|key| Event::new(key, ""));
     let heard: Vec<_> = keys.filter(|event| manifest.listens_to(event)).collect();
-    let first_event = heard.first().ok_or_else(|| Diagnostic::new("a hook needs an event"))?.key();
+    let first_event = heard
+        .first()
+        .ok_or_else(|| Diagnostic::new("a hook needs an event"))?
+        .key();
     let (file, code) = match language {
         Language::Ts => ("handler.ts", typescript(name, &heard, config)),
-        Language::Js => {
-            ("handler.js", format!("export default async function (event) {}", function_body(name, &heard)))
-        }
-        Language::Python => ("handler.py", PYTHON.replace("ADVICE\n", &comments("#", &heard)).replace("NAME", name)),
-        Language::Sh => ("handler.sh", SHELL.replace("ADVICE\n", &comments("#", &heard)).replace("NAME", name)),
+        Language::Js => (
+            "handler.js",
+            format!(
+                "export default async function (event) {}",
+                function_body(name, &heard)
+            ),
+        ),
+        Language::Python => (
+            "handler.py",
+            PYTHON
+                .replace("ADVICE\n", &comments("#", &heard))
+                .replace("NAME", name),
+        ),
+        Language::Sh => (
+            "handler.sh",
+            SHELL
+                .replace("ADVICE\n", &comments("#", &heard))
+                .replace("NAME", name),
+        ),
     };
     let handler = dir.join(file);
     files::write_private(&handler, code.as_bytes())?;
     files::write_private(&dir.join("HOOK.md"), manifest_text(&manifest).as_bytes())?;
-    Ok(NewHook { dir, handler, first_event })
+    Ok(NewHook {
+        dir,
+        handler,
+        first_event,
+    })
 }
 
 fn manifest_text(Manifest { name, events, .. }: &Manifest) -> String {
     let metadata = json!({"openclaw": {"events": events}});
-    let description = format!("Runs on {}", events.join(", ").replace(EVERY_EVENT, "every event"));
+    let description = format!(
+        "Runs on {}",
+        events.join(", ").replace(EVERY_EVENT, "every event")
+    );
     // YAML would read a name such as `007` as a number.
-    let written =
-        if name.starts_with(char::is_alphabetic) && name != "null" { name.clone() } else { text::quoted(name) };
-    format!("---\nname: {written}\ndescription: \"{description}\"\nmetadata: {metadata}\n---\n\n# {name}\n")
+    let written = if name.starts_with(char::is_alphabetic) && name != "null" {
+        name.clone()
+    } else {
+        text::quoted(name)
+    };
+    format!(
+        "---\nname: {written}\ndescription: \"{description}\"\nmetadata: {metadata}\n---\n\n# {name}\n"
+    )
 }
 
 fn typescript(name: &str, heard: &[Event], config: &Config) -> String {
-    let samples: Vec<_> = heard.iter().map(|event| samples::context(event, config)).collect();
-    let (fields, has_stage) = (field_types(&samples), heard.iter().any(|event| event.stage().is_some()));
-    let (verdict, result) = if has_stage { (VERDICT, "Verdict | void") } else { ("", "void") };
+    let samples: Vec<_> = heard
+        .iter()
+        .map(|event| samples::context(event, config))
+        .collect();
+    let (fields, has_stage) = (
+        field_types(&samples),
+        heard.iter().any(|event| event.stage().is_some()),
+    );
+    let (verdict, result) = if has_stage {
+        (VERDICT, "Verdict | void")
+    } else {
+        ("", "void")
+    };
     let body = function_body(name, heard);
     format!(
         "type HookEvent = {{
@@ -126,7 +182,10 @@ fn function_body(name: &str, heard: &[Event]) -> String {
 
 fn comments(mark: &str, heard: &[Event]) -> String {
     let lines: IndexSet<_> = heard.iter().filter_map(advice).collect();
-    lines.iter().map(|line| format!("{mark} {line}\n")).collect()
+    lines
+        .iter()
+        .map(|line| format!("{mark} {line}\n"))
+        .collect()
 }
 
 const PYTHON: &str = r#"import json
@@ -158,13 +217,19 @@ type Verdict = { block: string } | { reply: string } | { confirm: string } | { i
 
 fn advice(event: &Event) -> Option<&'static str> {
     Some(match event.stage() {
-        Some(Stage::PreProcess) => "Change event.context.content, or return { block }, { reply } or { confirm }.",
+        Some(Stage::PreProcess) => {
+            "Change event.context.content, or return { block }, { reply } or { confirm }."
+        }
         Some(Stage::BeforeAgentReply) => "Return { reply: text } to answer in place of the model.",
         Some(Stage::BeforePromptBuild) => "Return { inject: text } to tell the model something.",
-        Some(Stage::BeforeToolCall) => "Return { block: reason } or { confirm: question } to stop the call.",
+        Some(Stage::BeforeToolCall) => {
+            "Return { block: reason } or { confirm: question } to stop the call."
+        }
         Some(Stage::PostProcess) => "Change event.context.content, or return { block: reason }.",
         Some(Stage::OnError) => "Return { reply: text } as a fallback, or { retry: true }.",
-        _ if event.is("agent:bootstrap") => "Push to event.context.bootstrapFiles to tell the model something.",
+        _ if event.is("agent:bootstrap") => {
+            "Push to event.context.bootstrapFiles to tell the model something."
+        }
         _ => return None,
     })
 }
@@ -173,7 +238,11 @@ fn advice(event: &Event) -> Option<&'static str> {
 fn field_types(samples: &[Map<String, Value>]) -> String {
     let fields: IndexMap<_, _> = samples.iter().flatten().collect();
     let line = |(name, value): (&String, &Value)| {
-        let mark = if samples.iter().all(|sample| sample.contains_key(name)) { "" } else { "?" };
+        let mark = if samples.iter().all(|sample| sample.contains_key(name)) {
+            ""
+        } else {
+            "?"
+        };
         format!("    {name}{mark}: {};\n", type_of(value))
     };
     fields.into_iter().map(line).collect()

@@ -15,7 +15,11 @@ pub fn forget(config: &Config, notes: &[Note], target: &str, dry_run: bool) -> R
     let done = session_memory::forget(config, Removal::plan(notes, target)?, None, dry_run)?;
     if done.removed {
         for note in &done.notes {
-            journal::add(config, "note_forgotten", Some(("note", stored::digest(file_name(&note.path)))))?;
+            journal::add(
+                config,
+                "note_forgotten",
+                Some(("note", stored::digest(file_name(&note.path)))),
+            )?;
         }
     }
     Ok(done)

@@ -66,11 +66,17 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     let gateway = noting(presence::find(config.places()), &mut report.problems);
     let health = noting(Health::read(config.places()), &mut report.problems);
     for profile in CODING_HOSTS {
-        report.hosts.extend(HostStatus::of(profile, config, &mut report.problems));
+        report
+            .hosts
+            .extend(HostStatus::of(profile, config, &mut report.problems));
     }
     let needs_gateway = attachment.is_some() || !report.hosts.iter().any(|host| host.attached);
     if needs_gateway {
-        report.problems.extend(connection_problems(config, attachment.as_ref(), gateway.as_ref())?);
+        report.problems.extend(connection_problems(
+            config,
+            attachment.as_ref(),
+            gateway.as_ref(),
+        )?);
     }
     report.problems.extend(inventory.problems.iter().cloned());
     report.attached = attachment.is_some();
@@ -114,7 +120,9 @@ impl StatusReport {
 
 /// A damaged file of ours is one more thing to report.
 fn noting<T: Default>(result: Result<T>, problems: &mut Vec<Diagnostic>) -> T {
-    result.map_err(|problem| problems.push(problem)).unwrap_or_default()
+    result
+        .map_err(|problem| problems.push(problem))
+        .unwrap_or_default()
 }
 
 fn connection_problems(
@@ -130,10 +138,9 @@ fn connection_problems(
     let mut problems = attach::problems(config, attachment)?;
     let restart = "run `openclaw gateway restart`";
     match gateway {
-        None => problems.push(
-            Diagnostic::new("the gateway is not connected")
-                .fix(format!("{restart}; if that does not help, look for [clawhooks] in its log")),
-        ),
+        None => problems.push(Diagnostic::new("the gateway is not connected").fix(format!(
+            "{restart}; if that does not help, look for [clawhooks] in its log"
+        ))),
         Some(running) if [&running.plugin_build, &running.serve_build] != [&attach::build(); 2] => {
             problems.push(Diagnostic::new("the gateway still runs an older build").fix(restart));
         }
@@ -151,20 +158,37 @@ fn hook_problems(hook: &Installed, counts: Option<&RunCounts>, config: &Config) 
     if let Some(problem) = &hook.found.problem {
         problems.push(problem.clone());
     } else if let Some(reason) = hook.standing.blocked_reason {
-        problems.push(Diagnostic::new(format!("{name} cannot run: {reason}")).fix("`clawhooks check` says more"));
+        problems.push(
+            Diagnostic::new(format!("{name} cannot run: {reason}"))
+                .fix("`clawhooks check` says more"),
+        );
     }
     problems.extend(check::changed_code(hook, config));
     if let Some(counts) = counts {
         let is_failing = counts.last_status.is_some_and(Status::is_failure);
-        let incidents = [counts.last_error.as_ref().filter(|_| is_failing), counts.last_warning.as_ref()];
-        problems.extend(incidents.into_iter().flatten().map(|incident| describe(name, incident)));
+        let incidents = [
+            counts.last_error.as_ref().filter(|_| is_failing),
+            counts.last_warning.as_ref(),
+        ];
+        problems.extend(
+            incidents
+                .into_iter()
+                .flatten()
+                .map(|incident| describe(name, incident)),
+        );
     }
     problems
 }
 
 fn describe(hook: &str, incident: &Incident) -> Diagnostic {
-    let try_it = format!("try it with `clawhooks emit {} --hook {hook}`", incident.event);
-    let (message, fix) = incident.message.split_once("\nhint: ").unwrap_or((&incident.message, &try_it));
+    let try_it = format!(
+        "try it with `clawhooks emit {} --hook {hook}`",
+        incident.event
+    );
+    let (message, fix) = incident
+        .message
+        .split_once("\nhint: ")
+        .unwrap_or((&incident.message, &try_it));
     let time = incident.at.with_timezone(&Local).format("%F %T");
     Diagnostic::new(format!("{hook} on {} at {time}: {message}", incident.event)).fix(fix)
 }

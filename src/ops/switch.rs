@@ -26,7 +26,11 @@ pub struct Enable {
 impl Enable {
     /// The hook that holds this name.
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), from: None, isolate: None }
+        Self {
+            name: name.into(),
+            from: None,
+            isolate: None,
+        }
     }
 }
 
@@ -57,10 +61,19 @@ pub fn enable(places: &Places, agent: Option<&str>, hooks: &[Enable]) -> Result<
     }
     let after = switchboard.commit()?;
     for found in &switchboard.enabled {
-        switchboard.notes.extend(remarks(found, &after, switchboard.editor.config()));
+        switchboard
+            .notes
+            .extend(remarks(found, &after, switchboard.editor.config()));
     }
-    let hooks = switchboard.enabled.iter().map(|found| (found.name().into(), found.source)).collect();
-    Ok(Switched { hooks, notes: switchboard.notes })
+    let hooks = switchboard
+        .enabled
+        .iter()
+        .map(|found| (found.name().into(), found.source))
+        .collect();
+    Ok(Switched {
+        hooks,
+        notes: switchboard.notes,
+    })
 }
 
 /// Switches a hook off.
@@ -69,7 +82,10 @@ pub fn disable(places: &Places, agent: Option<&str>, name: &str) -> Result<Switc
     let found = switchboard.before.find(name)?.found.clone();
     switchboard.set(&found, false)?;
     switchboard.commit()?;
-    Ok(Switched { hooks: vec![(found.name().into(), found.source)], notes: switchboard.notes })
+    Ok(Switched {
+        hooks: vec![(found.name().into(), found.source)],
+        notes: switchboard.notes,
+    })
 }
 
 struct Switchboard {
@@ -86,12 +102,22 @@ impl Switchboard {
         let editor = Editor::open(places)?;
         let installation = Installation::new(editor.config().clone(), agent)?;
         let before = installation.inventory();
-        Ok(Self { editor, agent_id: installation.agent_id, before, enabled: Vec::new(), notes: Vec::new() })
+        Ok(Self {
+            editor,
+            agent_id: installation.agent_id,
+            before,
+            enabled: Vec::new(),
+            notes: Vec::new(),
+        })
     }
 
     fn enable(&mut self, request: &Enable) -> Result<()> {
         let found = choose(&self.before, request)?.clone();
-        let missing = missing(&found.manifest, self.editor.config(), found.entry(self.editor.config()));
+        let missing = missing(
+            &found.manifest,
+            self.editor.config(),
+            found.entry(self.editor.config()),
+        );
         if !missing.is_empty() {
             let problem = Diagnostic::new(format!("`{}` is missing {missing}", found.name()));
             return Err(problem.fix("provide what it requires, then enable it"));
@@ -102,8 +128,10 @@ impl Switchboard {
             Some(Origin::Default) => self.editor.remove(&found.setting_path("from"))?,
             None => {}
         }
-        if let Some(isolate) =
-            request.isolate.filter(|_| found.dir.is_some()).or_else(|| self.isolates_by_default(&found))
+        if let Some(isolate) = request
+            .isolate
+            .filter(|_| found.dir.is_some())
+            .or_else(|| self.isolates_by_default(&found))
         {
             self.editor.set(&found.setting_path("isolate"), isolate)?;
         }
@@ -114,24 +142,35 @@ impl Switchboard {
     /// A hook that was running, or whose place the operator has chosen, stays where it is.
     fn isolates_by_default(&mut self, found: &Found) -> Option<bool> {
         let config = self.editor.config();
-        let is_settled =
-            found.flag(config, "isolate").is_some() || self.before.running().any(|running| running == found);
+        let is_settled = found.flag(config, "isolate").is_some()
+            || self.before.running().any(|running| running == found);
         if is_settled || !gateway_hooks::is_left_to_gateway(found, config) {
             return None;
         }
-        let Some(need) = gateway_hooks::needs_from_gateway(found) else { return Some(true) };
-        self.notes.push(format!("{} uses {need}, so OpenClaw's gateway runs it, with no deadline.", found.name()));
+        let Some(need) = gateway_hooks::needs_from_gateway(found) else {
+            return Some(true);
+        };
+        self.notes.push(format!(
+            "{} uses {need}, so OpenClaw's gateway runs it, with no deadline.",
+            found.name()
+        ));
         None
     }
 
     fn set(&mut self, found: &Found, enabled: bool) -> Result<()> {
         if !enabled && found.source == Source::Config && builtin::behind(found).is_some() {
-            self.notes.push("Its keywords are off too. To keep only those, remove `enabled` from its entry.".into());
+            self.notes.push(
+                "Its keywords are off too. To keep only those, remove `enabled` from its entry."
+                    .into(),
+            );
         }
         let was_open = Selection::of(self.editor.config()) == Selection::Open;
         self.editor.set(&found.setting_path("enabled"), enabled)?;
         let master = ["hooks", "internal", "enabled"];
-        let is_variable = self.editor.source(&master)?.is_some_and(|written| written.contains("${"));
+        let is_variable = self
+            .editor
+            .source(&master)?
+            .is_some_and(|written| written.contains("${"));
         if enabled && found.source != Source::Config && !is_variable {
             self.editor.set(&master, true)?;
         }
@@ -139,7 +178,8 @@ impl Switchboard {
         if was_open && Selection::of(self.editor.config()) != Selection::Open {
             for other in self.before.enabled() {
                 if other.source != Source::Config && other.manifest.key() != found.manifest.key() {
-                    self.editor.set(&entry_path(other.manifest.key(), "enabled"), true)?;
+                    self.editor
+                        .set(&entry_path(other.manifest.key(), "enabled"), true)?;
                 }
             }
         }
@@ -152,9 +192,16 @@ impl Switchboard {
             self.notes.push(format!("That also had to {change}."));
         }
         let config = self.editor.config();
-        let consented: Vec<_> = self.enabled.iter().filter(|found| found.source == Source::Workspace).collect();
+        let consented: Vec<_> = self
+            .enabled
+            .iter()
+            .filter(|found| found.source == Source::Workspace)
+            .collect();
         self.editor.refuse_if_read_only()?;
-        for consent in consented.iter().filter_map(|found| runtime::consent(found, config)) {
+        for consent in consented
+            .iter()
+            .filter_map(|found| runtime::consent(found, config))
+        {
             consent.grant()?;
         }
         self.editor.commit()?;
@@ -167,8 +214,10 @@ impl Switchboard {
         let mut unasked = switched_on.clone();
         unasked.retain(|name| self.enabled.iter().all(|found| found.name() != *name));
         if !unasked.is_empty() {
-            self.notes
-                .push(format!("That also switched on {}, whose entries were already enabled.", unasked.join(", ")));
+            self.notes.push(format!(
+                "That also switched on {}, whose entries were already enabled.",
+                unasked.join(", ")
+            ));
         }
         // Enabling a workspace hook again approves its new code, which is worth a record.
         for found in consented {
@@ -177,7 +226,9 @@ impl Switchboard {
             }
         }
         self.log(&after, switched_on).map_err(|problem| {
-            problem.reworded(|message| format!("the config was changed, but that could not be logged: {message}"))
+            problem.reworded(|message| {
+                format!("the config was changed, but that could not be logged: {message}")
+            })
         })?;
         Ok(after)
     }
@@ -185,10 +236,15 @@ impl Switchboard {
     fn log(&self, after: &Inventory, switched_on: Vec<&str>) -> Result<()> {
         // The logger's own switching off is the last thing that it logs.
         let config = self.editor.config();
-        let Some(log) = journal::open(config, after).or_else(|| journal::open(config, &self.before)) else {
+        let Some(log) =
+            journal::open(config, after).or_else(|| journal::open(config, &self.before))
+        else {
             return Ok(());
         };
-        for (action, names) in [("hook_enabled", switched_on), ("hook_disabled", newly_on(after, &self.before))] {
+        for (action, names) in [
+            ("hook_enabled", switched_on),
+            ("hook_disabled", newly_on(after, &self.before)),
+        ] {
             for name in names {
                 log.append(&journal::record(action).with("hook", name))?;
             }
@@ -199,18 +255,27 @@ impl Switchboard {
 
 fn choose<'a>(inventory: &'a Inventory, request: &Enable) -> Result<&'a Found> {
     let holder = &inventory.find(&request.name)?.found;
-    let mut namesakes =
-        [holder].into_iter().chain(inventory.shadowed.iter().rev()).filter(|found| found.name() == holder.name());
+    let mut namesakes = [holder]
+        .into_iter()
+        .chain(inventory.shadowed.iter().rev())
+        .filter(|found| found.name() == holder.name());
     match request.from {
         None => Ok(holder),
-        Some(Origin::Default) => Ok(namesakes.find(|found| found.source != Source::Workspace).unwrap_or(holder)),
+        Some(Origin::Default) => Ok(namesakes
+            .find(|found| found.source != Source::Workspace)
+            .unwrap_or(holder)),
         Some(Origin::Workspace) => {
             let Some(found) = namesakes.find(|found| found.source == Source::Workspace) else {
-                let problem = Diagnostic::new(format!("the workspace has no hook named `{}`", holder.name()));
+                let problem = Diagnostic::new(format!(
+                    "the workspace has no hook named `{}`",
+                    holder.name()
+                ));
                 return Err(problem.in_file(inventory.workspace.join("hooks")));
             };
             if found.entry_path != holder.entry_path {
-                let problem = Diagnostic::new("its `hookKey` differs from that of the hook that it would replace");
+                let problem = Diagnostic::new(
+                    "its `hookKey` differs from that of the hook that it would replace",
+                );
                 return Err(problem
                     .in_file(found.dir.clone().unwrap_or_default())
                     .fix("remove `hookKey` from its HOOK.md"));
@@ -224,17 +289,29 @@ fn choose<'a>(inventory: &'a Inventory, request: &Enable) -> Result<&'a Found> {
 fn remarks(found: &Found, after: &Inventory, config: &Config) -> Vec<String> {
     let name = found.name();
     let mut notes = Vec::new();
-    if after.shadowed.iter().any(|other| other.source == Source::Workspace && other.name() == name) {
+    if after
+        .shadowed
+        .iter()
+        .any(|other| other.source == Source::Workspace && other.name() == name)
+    {
         notes.push(format!(
             "The workspace has a hook of this name too. To use that one: clawhooks enable {name} --from workspace"
         ));
     }
-    if let Some(reason) =
-        after.hooks.iter().find(|hook| hook.found == *found).and_then(|hook| hook.standing.blocked_reason)
+    if let Some(reason) = after
+        .hooks
+        .iter()
+        .find(|hook| hook.found == *found)
+        .and_then(|hook| hook.standing.blocked_reason)
     {
-        notes.push(format!("It cannot run yet ({reason}). `clawhooks check` says more."));
+        notes.push(format!(
+            "It cannot run yet ({reason}). `clawhooks check` says more."
+        ));
     }
-    if config.is_attached && gateway_hooks::is_left_to_gateway(found, config) && !found.manifest.extensions.is_empty() {
+    if config.is_attached
+        && gateway_hooks::is_left_to_gateway(found, config)
+        && !found.manifest.extensions.is_empty()
+    {
         notes.push(format!(
             "The gateway cannot load it by itself. To run it in clawhooks: clawhooks enable {name} --isolate"
         ));
@@ -243,6 +320,13 @@ fn remarks(found: &Found, after: &Inventory, config: &Config) -> Vec<String> {
 }
 
 fn newly_on<'a>(before: &Inventory, after: &'a Inventory) -> Vec<&'a str> {
-    let was_on: HashSet<_> = before.enabled().map(|found| (found.name(), &found.dir)).collect();
-    after.enabled().filter(|found| !was_on.contains(&(found.name(), &found.dir))).map(Found::name).collect()
+    let was_on: HashSet<_> = before
+        .enabled()
+        .map(|found| (found.name(), &found.dir))
+        .collect();
+    after
+        .enabled()
+        .filter(|found| !was_on.contains(&(found.name(), &found.dir)))
+        .map(Found::name)
+        .collect()
 }

@@ -40,13 +40,19 @@ pub fn private_options() -> OpenOptions {
 
 /// Starts an atomic replacement. The result is owner-only, unless `keep_mode` finds a mode to keep.
 pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile> {
-    AtomicWriteFile::options().mode(0o600).preserve_mode(keep_mode).open(path)
+    AtomicWriteFile::options()
+        .mode(0o600)
+        .preserve_mode(keep_mode)
+        .open(path)
 }
 
 /// Creates an owner-only file in this folder that has no name yet.
 #[cfg(target_os = "linux")]
 pub fn create_unnamed(dir: &Path) -> io::Result<File> {
-    private_options().write(true).custom_flags(rustix::fs::OFlags::TMPFILE.bits() as i32).open(dir)
+    private_options()
+        .write(true)
+        .custom_flags(rustix::fs::OFlags::TMPFILE.bits() as i32)
+        .open(dir)
 }
 
 /// Only Linux has files without a name.
@@ -60,7 +66,13 @@ pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, linkat};
-    Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    Ok(linkat(
+        CWD,
+        format!("/proc/self/fd/{}", file.as_raw_fd()),
+        CWD,
+        path,
+        AtFlags::SYMLINK_FOLLOW,
+    )?)
 }
 
 /// How long ago the file was last written.
@@ -73,14 +85,18 @@ const NO_WAIT: i32 = rustix::fs::OFlags::NONBLOCK.bits() as i32;
 
 /// Opens a path for reading without ever waiting.
 pub fn open_for_reading(path: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).custom_flags(NO_WAIT).open(path)
+    OpenOptions::new()
+        .read(true)
+        .custom_flags(NO_WAIT)
+        .open(path)
 }
 
 /// Like [`open_for_reading`], for a path that must not lead out of `dir`.
 pub fn open_beneath(dir: &cap_std::fs::Dir, path: &Path) -> io::Result<File> {
     use cap_std::fs::OpenOptionsExt as _;
     let mut options = cap_std::fs::OpenOptions::new();
-    dir.open_with(path, options.read(true).custom_flags(NO_WAIT)).map(cap_std::fs::File::into_std)
+    dir.open_with(path, options.read(true).custom_flags(NO_WAIT))
+        .map(cap_std::fs::File::into_std)
 }
 
 /// Names a file whatever path leads to it.
@@ -96,7 +112,8 @@ pub fn change_time(metadata: &Metadata) -> (i64, i64) {
 /// Whether a file or its metadata has changed since `time`.
 pub fn changed_since(metadata: &Metadata, time: std::time::SystemTime) -> bool {
     let (seconds, nanoseconds) = change_time(metadata);
-    std::time::UNIX_EPOCH + std::time::Duration::new(seconds.max(0) as u64, nanoseconds as u32) >= time
+    std::time::UNIX_EPOCH + std::time::Duration::new(seconds.max(0) as u64, nanoseconds as u32)
+        >= time
 }
 
 /// Whether `length` bytes can be written to a pipe or socket without waiting for its reader.
@@ -122,11 +139,23 @@ pub fn id_and_length(path: &Path) -> io::Result<((u64, u64), u64)> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
-        if let Ok(found) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO | StatxFlags::SIZE) {
-            return Ok(((makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino), found.stx_size));
+        if let Ok(found) = statx(
+            CWD,
+            path,
+            AtFlags::empty(),
+            StatxFlags::INO | StatxFlags::SIZE,
+        ) {
+            return Ok((
+                (
+                    makedev(found.stx_dev_major, found.stx_dev_minor),
+                    found.stx_ino,
+                ),
+                found.stx_size,
+            ));
         }
     }
-    path.metadata().map(|metadata| (file_id(&metadata), metadata.len()))
+    path.metadata()
+        .map(|metadata| (file_id(&metadata), metadata.len()))
 }
 
 /// Lets a pipe carry a large message in fewer hand-overs. Where that is not possible, it stays as it is.
@@ -142,5 +171,6 @@ pub fn unbuffered_stdout() -> io::Result<File> {
 }
 /// Whether the path is a file that is marked as a program.
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
 }

@@ -40,14 +40,34 @@ pub struct ProcessGroup {
 }
 
 /// Starts a program in a process group of its own.
-pub fn spawn_tethered(command: &[PathBuf], dir: &Path, env: &BTreeMap<String, String>) -> io::Result<Tethered> {
+pub fn spawn_tethered(
+    command: &[PathBuf],
+    dir: &Path,
+    env: &BTreeMap<String, String>,
+) -> io::Result<Tethered> {
     let ((input, its_input), (talk, its_talk)) = (socket_pair()?, socket_pair()?);
     let (output, its_output) = io::pipe()?;
     let group = ProcessGroup::new()?;
     let mut launcher = shell(LAUNCHER);
-    launcher.arg("sh").args(command).current_dir(dir).envs(env).env("PWD", dir);
-    let child = group.spawn(launcher.stdin(its_input).stdout(its_talk).stderr(its_output))?;
-    Ok(Tethered { child, group, input, talk, output: Output::from_owned_fd(output.into())? })
+    launcher
+        .arg("sh")
+        .args(command)
+        .current_dir(dir)
+        .envs(env)
+        .env("PWD", dir);
+    let child = group.spawn(
+        launcher
+            .stdin(its_input)
+            .stdout(its_talk)
+            .stderr(its_output),
+    )?;
+    Ok(Tethered {
+        child,
+        group,
+        input,
+        talk,
+        output: Output::from_owned_fd(output.into())?,
+    })
 }
 
 fn shell(script: &str) -> Command {
@@ -66,9 +86,19 @@ impl ProcessGroup {
     pub fn new() -> io::Result<Self> {
         let mut tether = shell(TETHER);
         tether.env_clear().current_dir("/").process_group(0);
-        let tether = tether.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let id = tether.id().and_then(|id| Pid::from_raw(id as i32)).ok_or(io::ErrorKind::NotFound)?;
-        Ok(Self { id, tether: Some(tether).into() })
+        let tether = tether
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let id = tether
+            .id()
+            .and_then(|id| Pid::from_raw(id as i32))
+            .ok_or(io::ErrorKind::NotFound)?;
+        Ok(Self {
+            id,
+            tether: Some(tether).into(),
+        })
     }
 
     /// Starts a member.
@@ -93,7 +123,9 @@ impl ProcessGroup {
     /// Waits until the members have ended, and kills those that outlast `grace`.
     pub async fn wind_down(mut self, grace: Duration) {
         // While the tether is a member, the group never looks empty.
-        let Some(mut tether) = self.tether.get_mut().take() else { return };
+        let Some(mut tether) = self.tether.get_mut().take() else {
+            return;
+        };
         let _ = tether.kill().await;
         let started = Instant::now();
         while test_kill_process_group(self.id).is_ok() {
@@ -109,7 +141,9 @@ impl ProcessGroup {
 /// The bytes of memory that a process holds. Only Linux tells.
 pub fn memory_of(pid: u32) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
     Some(kib.parse::<u64>().ok()? << 10)
 }
 
@@ -122,7 +156,11 @@ impl Drop for ProcessGroup {
 /// What is in a pipe now, whether or not Tokio has heard of it yet.
 pub fn read_waiting(output: &Output) -> Vec<u8> {
     let mut bytes = vec![0; rustix::io::ioctl_fionread(output).unwrap_or(0) as usize];
-    let length = if bytes.is_empty() { 0 } else { rustix::io::read(output, &mut bytes).unwrap_or(0) };
+    let length = if bytes.is_empty() {
+        0
+    } else {
+        rustix::io::read(output, &mut bytes).unwrap_or(0)
+    };
     bytes.truncate(length);
     bytes
 }

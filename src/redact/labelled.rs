@@ -30,7 +30,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut covered = 0;
     for label in labels(text) {
         let is_marker = text[label.range.end..].starts_with(" redacted]");
-        let is_round = text[label.range.clone()].eq_ignore_ascii_case("_pass") && names_a_ticket(label.before(text));
+        let is_round = text[label.range.clone()].eq_ignore_ascii_case("_pass")
+            && names_a_ticket(label.before(text));
         if label.range.start < covered || is_marker || is_round || label.ends_a_path(text) {
             continue;
         }
@@ -51,17 +52,29 @@ fn weakly_labelled(text: &str) -> Vec<Range<usize>> {
     });
     let mut secrets = Vec::new();
     for found in LABELLED.captures_iter(text) {
-        let (whole, before) = (found.get_match().as_str(), &text[..found.get_match().start()]);
-        let Some(value) = found.name("key").or(found.name("pass")) else { continue };
+        let (whole, before) = (
+            found.get_match().as_str(),
+            &text[..found.get_match().start()],
+        );
+        let Some(value) = found.name("key").or(found.name("pass")) else {
+            continue;
+        };
         let secret = value.as_str().trim_end_matches('.');
         let is_secret = if found.name("key").is_some() {
             let in_variable = before.ends_with('_') && whole.starts_with("KEY");
             let is_wallet_key = secret.len() == 66 && secret.starts_with("0x");
-            in_variable || is_wallet_key || whole.starts_with("SK") || values::looks_generated(secret)
+            in_variable
+                || is_wallet_key
+                || whole.starts_with("SK")
+                || values::looks_generated(secret)
         } else {
             values::is_odd(secret) && !names_a_ticket(before)
         };
-        if is_secret && !values::is_path(secret) && !values::is_code(secret) && !values::is_placeholder(secret) {
+        if is_secret
+            && !values::is_path(secret)
+            && !values::is_code(secret)
+            && !values::is_placeholder(secret)
+        {
             secrets.push(value.start()..value.start() + secret.len());
         }
     }
@@ -72,14 +85,19 @@ fn weakly_labelled(text: &str) -> Vec<Range<usize>> {
 fn names_a_ticket(before: &str) -> bool {
     const KINDS: &str = "boarding bus rail train metro transit ski lift day week season annual guest visitor parking \
         gym museum park hall press game battle first second third last final render compiler tests";
-    let word = before.trim_end_matches([' ', '-']).rsplit(|c: char| !c.is_ascii_alphabetic()).next();
+    let word = before
+        .trim_end_matches([' ', '-'])
+        .rsplit(|c: char| !c.is_ascii_alphabetic())
+        .next();
     word.is_some_and(|word| KINDS.split(' ').any(|kind| kind.eq_ignore_ascii_case(word)))
 }
 
 /// As in "use … as the password" and "… 是密码".
 fn secret_before(text: &str, label: &Label) -> Option<Range<usize>> {
     static TOLD: LazyLock<Regex> = LazyLock::new(|| {
-        compile(r"([!-~]{6,})(?: (?:is|as) (?:the|my|your|our) (?:\w+ )?| ?(?u:(?:就?是|作为|当)(?:我的|新|登录)?))$")
+        compile(
+            r"([!-~]{6,})(?: (?:is|as) (?:the|my|your|our) (?:\w+ )?| ?(?u:(?:就?是|作为|当)(?:我的|新|登录)?))$",
+        )
     });
     let before = label.before(text);
     let value = TOLD.captures(before)?.get(1)?;
@@ -99,11 +117,18 @@ fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {
     }
     let rest = &rest[..rest.floor_char_boundary(LONGEST_VALUE)];
     let (start, value) = match QUOTES.iter().find(|(opening, _)| rest.starts_with(opening)) {
-        Some((opening, closing)) => (start + opening.len(), quoted(&rest[opening.len()..], closing, label, link)?),
+        Some((opening, closing)) => (
+            start + opening.len(),
+            quoted(&rest[opening.len()..], closing, label, link)?,
+        ),
         None => (start, bare(text, rest, label, link)?),
     };
     let is_count = value.bytes().all(|byte| byte.is_ascii_digit()) && !label.takes_numbers();
-    if is_count || values::is_placeholder(value) || values::is_path(value) || values::is_description(value) {
+    if is_count
+        || values::is_placeholder(value)
+        || values::is_path(value)
+        || values::is_description(value)
+    {
         return None;
     }
     Some(start..start + value.len())
@@ -116,7 +141,10 @@ fn yaml_block(text: &str, label: &Label, start: usize) -> Option<Range<usize>> {
     let first = start + indent.end();
     let mut lines = text[first..].split_inclusive('\n');
     let mut length = lines.next()?.len();
-    length += lines.take_while(|line| line.starts_with(indent.as_str())).map(str::len).sum::<usize>();
+    length += lines
+        .take_while(|line| line.starts_with(indent.as_str()))
+        .map(str::len)
+        .sum::<usize>();
     let block = text[first..first + length].trim_end();
     let is_secret = text[label.range.end..start].contains(':') && !values::is_placeholder(block);
     is_secret.then_some(first..first + block.len())
@@ -125,9 +153,13 @@ fn yaml_block(text: &str, label: &Label, start: usize) -> Option<Range<usize>> {
 fn quoted<'a>(rest: &'a str, closing: &str, label: &Label, link: Link) -> Option<&'a str> {
     let line = rest.split('\n').next()?;
     // In JSON that is itself inside a string, the closing mark is escaped too.
-    let is_escaped =
-        |at: usize| line[..at].ends_with('\\') && line[at + closing.len()..].starts_with(char::is_alphanumeric);
-    let end = line.match_indices(closing).map(|(at, _)| at).find(|at| !is_escaped(*at));
+    let is_escaped = |at: usize| {
+        line[..at].ends_with('\\') && line[at + closing.len()..].starts_with(char::is_alphanumeric)
+    };
+    let end = line
+        .match_indices(closing)
+        .map(|(at, _)| at)
+        .find(|at| !is_escaped(*at));
     let value = line[..end.unwrap_or(line.len())].trim_end_matches(['\\', '\r']);
     let link = match link {
         Link::Loose => Link::Tight,
@@ -148,50 +180,80 @@ fn bare<'a>(text: &str, rest: &'a str, label: &Label, link: Link) -> Option<&'a 
     if label.before(text).contains('\'') {
         word = word.split('\'').next()?;
     }
-    let word = word.trim_end_matches("):").trim_end_matches(['.', ',', ';', ')', '}', '\\', '\'']);
+    let word = word
+        .trim_end_matches("):")
+        .trim_end_matches(['.', ',', ';', ')', '}', '\\', '\'']);
     if word.is_empty() {
         return chinese_password(rest).filter(|_| label.is_password && link != Link::Beside);
     }
     let after = &rest[word.len()..];
-    let is_quantity =
-        !word.contains(char::is_alphabetic) && after.starts_with(['年', '月', '日', '天', '个', '位', '次']);
-    let is_setting = link == Link::NextLine && (word.ends_with(':') || word.trim_end_matches('=').contains('='));
+    let is_quantity = !word.contains(char::is_alphabetic)
+        && after.starts_with(['年', '月', '日', '天', '个', '位', '次']);
+    let is_setting =
+        link == Link::NextLine && (word.ends_with(':') || word.trim_end_matches('=').contains('='));
     let is_markup = word.starts_with("--") || word.contains("](");
     // As in `token = accessToken`.
     let is_variable = text[label.range.end..].starts_with(" = ")
         && word.starts_with(char::is_lowercase)
         && !values::is_odd(word)
-        && ["Password", "Token", "_token", "Secret", "Key"].iter().any(|end| word.ends_with(end));
-    let is_other = is_variable || values::is_placeholder(word) || values::is_path(word) || values::is_description(word);
-    if is_quantity || is_setting || is_markup || is_other || values::is_code(word) || values::is_common_word(word) {
+        && ["Password", "Token", "_token", "Secret", "Key"]
+            .iter()
+            .any(|end| word.ends_with(end));
+    let is_other = is_variable
+        || values::is_placeholder(word)
+        || values::is_path(word)
+        || values::is_description(word);
+    if is_quantity
+        || is_setting
+        || is_markup
+        || is_other
+        || values::is_code(word)
+        || values::is_common_word(word)
+    {
         return None;
     }
 
     let in_command = matches!(opener, Some('-' | '?' | '&'));
     let is_chosen = label.is_password || text[label.range.clone()].eq_ignore_ascii_case("secret");
-    let value = if is_chosen && !in_command && link != Link::Beside { phrases::extend(rest, word) } else { word };
+    let value = if is_chosen && !in_command && link != Link::Beside {
+        phrases::extend(rest, word)
+    } else {
+        word
+    };
     if link == Link::Prose && label.is_password && !values::is_odd(word) {
         let is_own = !text[label.range.clone()].is_ascii() || is_someones(label.before(text));
         let words = value.split(' ').count();
         let is_long_enough = words >= 3 || (is_own && value.len() >= 6) || values::is_odd(value);
-        return (is_long_enough && phrases::is_spelled_out(value) && !after.starts_with(is_han)).then_some(value);
+        return (is_long_enough && phrases::is_spelled_out(value) && !after.starts_with(is_han))
+            .then_some(value);
     }
-    let judged = if label.is_password && link != Link::NextLine { value } else { word };
-    let is_long_phrase = link != Link::Prose && value.split(' ').count() >= 3 && phrases::is_spelled_out(value);
-    (is_strange_enough(judged, label, link) || (is_long_phrase && link != Link::NextLine)).then_some(value)
+    let judged = if label.is_password && link != Link::NextLine {
+        value
+    } else {
+        word
+    };
+    let is_long_phrase =
+        link != Link::Prose && value.split(' ').count() >= 3 && phrases::is_spelled_out(value);
+    (is_strange_enough(judged, label, link) || (is_long_phrase && link != Link::NextLine))
+        .then_some(value)
 }
 
 /// As in `密码：我爱你1314`.
 fn chinese_password(rest: &str) -> Option<&str> {
-    static PASSWORD: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"^((?u:[\x{4e00}-\x{9fff}]{1,8})\d{3,}[!-~]*)(?:$|\s|(?u:[，。]))"));
+    static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"^((?u:[\x{4e00}-\x{9fff}]{1,8})\d{3,}[!-~]*)(?:$|\s|(?u:[，。]))")
+    });
     Some(PASSWORD.captures(rest)?.get(1)?.as_str())
 }
 
 /// "My password is …" tells one. "The password is …" mostly describes one.
 fn is_someones(before: &str) -> bool {
     const OWNERS: [&str; 8] = ["my", "our", "wifi", "wi-fi", "root", "admin", "new", "sudo"];
-    before.split_whitespace().rev().take(2).any(|word| OWNERS.iter().any(|owner| owner.eq_ignore_ascii_case(word)))
+    before
+        .split_whitespace()
+        .rev()
+        .take(2)
+        .any(|word| OWNERS.iter().any(|owner| owner.eq_ignore_ascii_case(word)))
 }
 
 /// Prose follows these words too ("the token is expired"), so a looser link needs a stranger value.

@@ -8,8 +8,7 @@ use regex::Regex;
 use super::pattern::compile;
 use crate::text::{ending, name_words};
 
-const PASSWORD_WORDS: &str =
-    r"password|passwd|pass ?phrase|passcode|_pass\b|pwd|\bpw\b|_pw\b|\bpsk\b|(?u:密码|密碼|口令|授权码|授權碼)";
+const PASSWORD_WORDS: &str = r"password|passwd|pass ?phrase|passcode|_pass\b|pwd|\bpw\b|_pw\b|\bpsk\b|(?u:密码|密碼|口令|授权码|授權碼)";
 const KEY_WORDS: &str = "secret|token|credential|(?u:密钥|密鑰|秘钥|私钥|私鑰|金鑰|令牌)|\
     (?:api|access|secret|private|priv|app|auth|signing|encryption|encrypt|master|aes|license|licence|product|recovery|\
     wallet|shared|subscription)[ _-]?key";
@@ -46,37 +45,60 @@ impl Label {
 
     /// The mark before the whole name: `-` for a flag, `?` in a query, `<` in a tag.
     pub fn opener(&self, text: &str) -> Option<char> {
-        self.before(text).trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').chars().next_back()
+        self.before(text)
+            .trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_')
+            .chars()
+            .next_back()
     }
 
     /// As in `/etc/passwd`.
     pub fn ends_a_path(&self, text: &str) -> bool {
-        let word = self.before(text).rsplit(|c: char| !c.is_ascii_graphic()).next().unwrap_or_default();
+        let word = self
+            .before(text)
+            .rsplit(|c: char| !c.is_ascii_graphic())
+            .next()
+            .unwrap_or_default();
         let is_path = word.starts_with(['/', '.', '~']) || word.matches('/').count() > 1;
         is_path && word.ends_with('/') && text[self.range.clone()].is_ascii()
     }
 }
 
 pub fn labels(text: &str) -> impl Iterator<Item = Label> {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| compile(&format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})")));
-    LABEL.find_iter(text).filter_map(|word| label_at(text, word.range()))
+    static LABEL: LazyLock<Regex> =
+        LazyLock::new(|| compile(&format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})")));
+    LABEL
+        .find_iter(text)
+        .filter_map(|word| label_at(text, word.range()))
 }
 
 fn label_at(text: &str, word: Range<usize>) -> Option<Label> {
     let name = text[word.clone()].to_ascii_lowercase();
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
     let most = if name.is_ascii() { LONGEST_SUFFIX } else { 0 };
-    let suffix_length = text[word.end..].bytes().take(most).take_while(is_name).count();
+    let suffix_length = text[word.end..]
+        .bytes()
+        .take(most)
+        .take_while(is_name)
+        .count();
     let suffix = &text[word.end..word.end + suffix_length];
 
-    let is_other_word = suffix.strip_prefix('s').unwrap_or(suffix).starts_with(|c: char| c.is_ascii_lowercase());
-    let is_about = |word: &str| ABOUT_WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let is_other_word = suffix
+        .strip_prefix('s')
+        .unwrap_or(suffix)
+        .starts_with(|c: char| c.is_ascii_lowercase());
+    let is_about = |word: &str| {
+        ABOUT_WORDS
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(word))
+    };
     if is_other_word || name_words(suffix).any(is_about) {
         return None;
     }
     Some(Label {
         range: word.start..word.end + suffix_length,
-        is_password: ["pass", "pw", "psk", "码", "碼", "口"].iter().any(|part| name.contains(part)),
+        is_password: ["pass", "pw", "psk", "码", "碼", "口"]
+            .iter()
+            .any(|part| name.contains(part)),
         has_suffix: !suffix.is_empty(),
     })
 }

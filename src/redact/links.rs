@@ -36,13 +36,17 @@ static TOLD: LazyLock<Regex> = LazyLock::new(|| {
     let english = r"(?:(?:for|of|on|to|I|you|we|that) (?u:[^\n]{1,44}?)(?: is |: )|(?:is|was|to|will be|should be|here|below|again)\b|(?:has been |was |is )?(?:changed|set|reset) to\b)";
     let adverb = r"(?: ?(?:now|still|just|(?:changed|set|reset) to)\b)?";
     let chinese = r"(?u:[\x{4e00}-\x{9fff}，]{0,9}?(?:[是为為成]了?|如下))";
-    compile(&format!(r"^(?:(?:is |was ){english}|{english}{adverb}|\||->|- |(?u:→|—+)|{chinese})"))
+    compile(&format!(
+        r"^(?:(?:is |was ){english}|{english}{adverb}|\||->|- |(?u:→|—+)|{chinese})"
+    ))
 });
 /// As in "密码我发你：…" and "密码用 …".
-static HANDED_OVER: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^(?u:[\x{4e00}-\x{9fff}，]{1,14} ?[:：]|[\x{4e00}-\x{9fff}]{0,4}[你用了][ ，]?)"));
+static HANDED_OVER: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"^(?u:[\x{4e00}-\x{9fff}，]{1,14} ?[:：]|[\x{4e00}-\x{9fff}]{0,4}[你用了][ ，]?)")
+});
 /// The way to a value on a later line, which may be in a code fence.
-static LINE_BREAK: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?:(?:\r?\n){1,2}```\w{0,12})?(?:\r?\n){1,2} *"));
+static LINE_BREAK: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"^(?:(?:\r?\n){1,2}```\w{0,12})?(?:\r?\n){1,2} *"));
 
 /// The link after a label, and the text from the value on.
 pub fn link_after<'a>(text: &'a str, label: &Label) -> Option<(Link, &'a str)> {
@@ -58,12 +62,17 @@ pub fn link_after<'a>(text: &'a str, label: &Label) -> Option<(Link, &'a str)> {
 }
 
 fn link_on_line<'a>(text: &'a str, label: &Label) -> Option<(Link, &'a str)> {
-    let after = text[label.range.end..].trim_start_matches(['"', '\'', '`', '*', '\\', ']', '】', '」']);
+    let after =
+        text[label.range.end..].trim_start_matches(['"', '\'', '`', '*', '\\', ']', '】', '」']);
     let spaced = after.trim_start_matches(SPACES);
     let opener = label.opener(text);
 
     if let Some(rest) = past(&INDIRECT, spaced).or_else(|| past_assignment(spaced)) {
-        let link = if after.starts_with(['=', '＝']) { Link::Tight } else { Link::Loose };
+        let link = if after.starts_with(['=', '＝']) {
+            Link::Tight
+        } else {
+            Link::Loose
+        };
         return Some((link, rest));
     }
     if let Some(rest) = after.strip_prefix('>')
@@ -100,10 +109,14 @@ fn past<'a>(pattern: &Regex, text: &'a str) -> Option<&'a str> {
 }
 
 fn past_assignment(text: &str) -> Option<&str> {
-    [":=", "=>", "=", "＝", ":", "："].iter().find_map(|mark| text.strip_prefix(mark))
+    [":=", "=>", "=", "＝", ":", "："]
+        .iter()
+        .find_map(|mark| text.strip_prefix(mark))
 }
 
 /// Without a closing tag, `<token>` is a placeholder.
 fn has_closing_tag(rest: &str) -> bool {
-    rest[..rest.floor_char_boundary(LONGEST_VALUE)].split_once('<').is_some_and(|(_, tag)| tag.starts_with('/'))
+    rest[..rest.floor_char_boundary(LONGEST_VALUE)]
+        .split_once('<')
+        .is_some_and(|(_, tag)| tag.starts_with('/'))
 }

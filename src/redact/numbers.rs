@@ -36,7 +36,9 @@ fn labelled_codes(text: &str) -> Vec<Range<usize>> {
     });
     let mut secrets = Vec::new();
     for found in CODE.captures_iter(text) {
-        let Some(code) = found.iter().flatten().last() else { continue };
+        let Some(code) = found.iter().flatten().last() else {
+            continue;
+        };
         // As in "pin to 2024.1".
         if !continues_number(text[code.end()..].chars()) {
             secrets.push(code.range());
@@ -47,9 +49,12 @@ fn labelled_codes(text: &str) -> Vec<Range<usize>> {
 
 fn checked_numbers(text: &str) -> Vec<Range<usize>> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let grouped = r"\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}(?:[ -]\d{4}){3}(?: \d{3}\b)?|\d{6} \d{8} \d{3}[\dXx]";
+        let grouped =
+            r"\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}(?:[ -]\d{4}){3}(?: \d{3}\b)?|\d{6} \d{8} \d{3}[\dXx]";
         let iban = r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?";
-        compile(&format!(r"\b(?:\d{{17}}[Xx]|\d{{14,19}}|{grouped}|{iban})\b"))
+        compile(&format!(
+            r"\b(?:\d{{17}}[Xx]|\d{{14,19}}|{grouped}|{iban})\b"
+        ))
     });
     let mut secrets = Vec::new();
     for found in NUMBER.find_iter(text) {
@@ -57,9 +62,14 @@ fn checked_numbers(text: &str) -> Vec<Range<usize>> {
         if continues_number(before.chars().rev()) || continues_number(text[found.end()..].chars()) {
             continue;
         }
-        let symbols: String = found.as_str().chars().filter(char::is_ascii_alphanumeric).collect();
+        let symbols: String = found
+            .as_str()
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .collect();
         // Three more digits after a card are its security code.
-        let is_card_and_code = found.as_str().contains(' ') && symbols.len() == 19 && is_card(&symbols[..16]);
+        let is_card_and_code =
+            found.as_str().contains(' ') && symbols.len() == 19 && is_card(&symbols[..16]);
         if is_card(&symbols) || is_card_and_code || is_chinese_id(&symbols) || is_iban(&symbols) {
             secrets.push(found.range());
         }
@@ -74,7 +84,9 @@ fn continues_number(mut next: impl Iterator<Item = char>) -> bool {
 
 /// One number in ten passes the Luhn check, so the issuer's prefix and length must fit too.
 fn is_card(number: &str) -> bool {
-    let Ok(prefix) = number[..4].parse::<u16>() else { return false };
+    let Ok(prefix) = number[..4].parse::<u16>() else {
+        return false;
+    };
     let has_issuer = matches!(
         (number.len(), prefix),
         (14, 3000..=3059 | 3600..=3699 | 3800..=3899)
@@ -84,7 +96,9 @@ fn is_card(number: &str) -> bool {
     );
     let mut sum = 0;
     for (place, symbol) in number.chars().rev().enumerate() {
-        let Some(digit) = symbol.to_digit(10) else { return false };
+        let Some(digit) = symbol.to_digit(10) else {
+            return false;
+        };
         let weighted = if place % 2 == 1 { digit * 2 } else { digit };
         sum += weighted / 10 + weighted % 10;
     }
@@ -97,14 +111,20 @@ fn is_chinese_id(number: &str) -> bool {
         return false;
     }
     let has_birthday = chrono::NaiveDate::parse_from_str(&number[6..14], "%Y%m%d").is_ok();
-    let remainder = number.chars().fold(0, |sum, symbol| (sum * 2 + symbol.to_digit(10).unwrap_or(10)) % 11);
+    let remainder = number.chars().fold(0, |sum, symbol| {
+        (sum * 2 + symbol.to_digit(10).unwrap_or(10)) % 11
+    });
     has_birthday && remainder == 1
 }
 
 /// A bank account number with an ISO 7064 MOD 97-10 check.
 fn is_iban(number: &str) -> bool {
     let mut remainder = 0;
-    for value in number[4..].chars().chain(number[..4].chars()).filter_map(|symbol| symbol.to_digit(36)) {
+    for value in number[4..]
+        .chars()
+        .chain(number[..4].chars())
+        .filter_map(|symbol| symbol.to_digit(36))
+    {
         remainder = (remainder * if value < 10 { 10 } else { 100 } + value) % 97;
     }
     number.starts_with(char::is_alphabetic) && remainder == 1

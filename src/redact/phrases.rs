@@ -13,20 +13,27 @@ const PROSE_WORDS: &str = "the of on by as be been being are was too very also s
     visible gone lost old case plain somewhere here known given taken written stolen forgotten secret private";
 
 fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+    list.split_whitespace()
+        .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The start of `rest` that belongs to the value whose first word is `first`.
 pub fn extend<'a>(rest: &'a str, first: &str) -> &'a str {
-    let line = rest.split(|c: char| c != ' ' && !c.is_ascii_graphic()).next().unwrap_or_default();
-    let Some(others) = line[first.len()..].strip_prefix(' ') else { return &rest[..first.len()] };
+    let line = rest
+        .split(|c: char| c != ' ' && !c.is_ascii_graphic())
+        .next()
+        .unwrap_or_default();
+    let Some(others) = line[first.len()..].strip_prefix(' ') else {
+        return &rest[..first.len()];
+    };
 
     let mut end = first.len();
     let mut cut_short = false;
     for written in others.split(' ').take(MOST_WORDS) {
         let word = written.trim_end_matches(['.', ',', ';', ')', '"', '\'', '`', '?']);
-        let is_syntax = word.starts_with(['-', '#', '(', '[', '|', '&', '<', '>', '\\', '.', '$', '{', '"', '\''])
-            || word.contains(['=', ':'])
+        let is_syntax = word.starts_with([
+            '-', '#', '(', '[', '|', '&', '<', '>', '\\', '.', '$', '{', '"', '\'',
+        ]) || word.contains(['=', ':'])
             || (word.len() > 1 && word.contains('/'));
         if word.is_empty() || is_syntax || is_among(ENDING_WORDS, word) {
             cut_short = !word.is_empty() && word != "#";
@@ -51,6 +58,9 @@ pub fn is_spelled_out(phrase: &str) -> bool {
 }
 
 fn is_prose(word: &str) -> bool {
-    let has_verb_ending = word.len() > 4 && ["ed", "ing", "ly", "ble"].iter().any(|ending| word.ends_with(ending));
+    let has_verb_ending = word.len() > 4
+        && ["ed", "ing", "ly", "ble"]
+            .iter()
+            .any(|ending| word.ends_with(ending));
     has_verb_ending || is_among(PROSE_WORDS, word) || values::is_common_word(word)
 }

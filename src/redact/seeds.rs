@@ -32,30 +32,49 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
         let chinese = r"(?u:\p{Han}(?:[ ，、]\p{Han}){11,23})";
         compile(&format!("(?:{label}){link}({english}|{chinese})"))
     });
-    static HINT: LazyLock<Regex> = LazyLock::new(|| compile("(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)"));
+    static HINT: LazyLock<Regex> =
+        LazyLock::new(|| compile("(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)"));
     if !HINT.is_match(text) {
         return Vec::new();
     }
-    let is_prose = |phrase: &str| phrase.split(' ').any(|word| matches!(word, "the" | "and" | "for" | "with" | "your"));
+    let is_prose = |phrase: &str| {
+        phrase
+            .split(' ')
+            .any(|word| matches!(word, "the" | "and" | "for" | "with" | "your"))
+    };
     let phrases = PHRASE.captures_iter(text).filter_map(|found| found.get(1));
-    phrases.filter(|phrase| !is_prose(phrase.as_str())).map(|phrase| phrase.range()).collect()
+    phrases
+        .filter(|phrase| !is_prose(phrase.as_str()))
+        .map(|phrase| phrase.range())
+        .collect()
 }
 
 /// The list has no "the", "a", "to", "of" or "and", so no sentence has twelve of its words in a row.
 fn listed_words(text: &str) -> Vec<Range<usize>> {
-    static WORDS: LazyLock<Regex> =
-        LazyLock::new(|| compile(&format!(r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}")));
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        compile(&format!(
+            r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}"
+        ))
+    });
     static WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z]+"));
-    let is_listed = |word: &regex::Match| Language::English.find_word(&word.as_str().to_ascii_lowercase()).is_some();
+    let is_listed = |word: &regex::Match| {
+        Language::English
+            .find_word(&word.as_str().to_ascii_lowercase())
+            .is_some()
+    };
 
     let mut secrets = Vec::new();
     for run in WORDS.find_iter(text) {
         let words: Vec<_> = WORD.find_iter(run.as_str()).collect();
         for phrase in words.split(|word| !is_listed(word)) {
             // The usual test phrase repeats one word, but so does filler text.
-            let varies = phrase.iter().any(|word| word.as_str() != phrase[0].as_str());
+            let varies = phrase
+                .iter()
+                .any(|word| word.as_str() != phrase[0].as_str());
             if phrase.len() >= SHORTEST_PHRASE && varies {
-                secrets.push(run.start() + phrase[0].start()..run.start() + phrase[phrase.len() - 1].end());
+                secrets.push(
+                    run.start() + phrase[0].start()..run.start() + phrase[phrase.len() - 1].end(),
+                );
             }
         }
     }

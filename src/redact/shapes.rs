@@ -72,7 +72,11 @@ const URL_PASSWORD: &str = r"://[\w.%+@-]*:((?u:[^\x00-\x20\x22'`]+))@[\w\[]";
 pub fn find(text: &str) -> Vec<Range<usize>> {
     static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
         let commands = format!("(?:{}){ARGUMENT}", IN_COMMANDS.join("|"));
-        compile(&[KEYS, IN_REQUESTS, IN_SENTENCES, &[&commands]].concat().join("|"))
+        compile(
+            &[KEYS, IN_REQUESTS, IN_SENTENCES, &[&commands]]
+                .concat()
+                .join("|"),
+        )
     });
     let mut secrets = url_passwords(text);
     for found in SHAPE.captures_iter(text) {
@@ -89,11 +93,17 @@ fn url_passwords(text: &str) -> Vec<Range<usize>> {
     static URL: LazyLock<Regex> = LazyLock::new(|| compile(URL_PASSWORD));
     let mut secrets = Vec::new();
     for found in URL.captures_iter(text) {
-        let (url, password) = (found.get_match(), found.get(1).expect("the pattern has a group"));
+        let (url, password) = (
+            found.get_match(),
+            found.get(1).expect("the pattern has a group"),
+        );
         // As in `http://localhost:8080/@ann`.
         let before_slash = password.as_str().split_once('/').map(|(port, _)| port);
-        let is_port = before_slash.is_some_and(|port| port.parse::<u16>().is_ok() || port.starts_with('$'));
-        let is_web = ["http", "https", "ws", "wss"].iter().any(|scheme| text[..url.start()].ends_with(scheme));
+        let is_port =
+            before_slash.is_some_and(|port| port.parse::<u16>().is_ok() || port.starts_with('$'));
+        let is_web = ["http", "https", "ws", "wss"]
+            .iter()
+            .any(|scheme| text[..url.start()].ends_with(scheme));
         let is_address = is_port && is_web;
         if !is_address && !values::is_placeholder(password.as_str()) {
             secrets.push(password.range());

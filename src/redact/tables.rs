@@ -16,7 +16,11 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         match table.as_ref().and_then(|table| table.secrets_in(line)) {
-            Some(found) => secrets.extend(found.into_iter().map(|cell| start + cell.start..start + cell.end)),
+            Some(found) => secrets.extend(
+                found
+                    .into_iter()
+                    .map(|cell| start + cell.start..start + cell.end),
+            ),
             None => table = Table::headed_by(line),
         }
         start += line.len();
@@ -32,16 +36,25 @@ struct Table {
 
 impl Table {
     fn headed_by(line: &str) -> Option<Self> {
-        let separator = ['\t', '|', ','].into_iter().find(|mark| line.contains(*mark))?;
+        let separator = ['\t', '|', ',']
+            .into_iter()
+            .find(|mark| line.contains(*mark))?;
         // Prose and code put a space after a comma, or end a line with one.
         if separator == ',' && (line.contains(", ") || line.trim_end().ends_with(',')) {
             return None;
         }
         let is_secret = |heading: &str| {
-            heading.len() <= LONGEST_HEADING && Label::ending(heading).is_some_and(|label| !label.has_suffix)
+            heading.len() <= LONGEST_HEADING
+                && Label::ending(heading).is_some_and(|label| !label.has_suffix)
         };
-        let is_secret: Vec<_> = cells(line, separator).into_iter().map(|cell| is_secret(&line[cell])).collect();
-        is_secret.contains(&true).then_some(Self { separator, is_secret })
+        let is_secret: Vec<_> = cells(line, separator)
+            .into_iter()
+            .map(|cell| is_secret(&line[cell]))
+            .collect();
+        is_secret.contains(&true).then_some(Self {
+            separator,
+            is_secret,
+        })
     }
 
     /// `None` if the line is no row of this table.
@@ -53,10 +66,16 @@ impl Table {
         let mut secrets = Vec::new();
         for (cell, is_secret) in cells.into_iter().zip(&self.is_secret) {
             let value = &line[cell.clone()];
-            let is_value = value.len() >= 4 && value.is_ascii() && value.contains(char::is_alphanumeric);
+            let is_value =
+                value.len() >= 4 && value.is_ascii() && value.contains(char::is_alphanumeric);
             // A table of fields has the label in a row, above the names of other fields.
             let is_word = self.separator == '|' && (!values::is_odd(value) || value.contains(' '));
-            if *is_secret && is_value && !is_word && !values::is_placeholder(value) && !values::is_common_word(value) {
+            if *is_secret
+                && is_value
+                && !is_word
+                && !values::is_placeholder(value)
+                && !values::is_common_word(value)
+            {
                 secrets.push(cell);
             }
         }

@@ -8,11 +8,27 @@ const RANDOM: &str = "q7Zk2LmP9xTb4VnR8sWc1YdF6gHj3KaE5uNo";
 
 #[test]
 fn known_shapes_are_masked_even_between_chinese_words() {
-    for prefix in ["sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_11_", "xoxb-", "AIza", "hf_", "123456789:AA"]
-    {
-        assert_eq!(mask(&format!("用{prefix}{RANDOM}试试")), format!("用{MARKER}试试"), "{prefix}");
+    for prefix in [
+        "sk-",
+        "sk-ant-api03-",
+        "sk-proj-",
+        "ghp_",
+        "github_pat_11_",
+        "xoxb-",
+        "AIza",
+        "hf_",
+        "123456789:AA",
+    ] {
+        assert_eq!(
+            mask(&format!("用{prefix}{RANDOM}试试")),
+            format!("用{MARKER}试试"),
+            "{prefix}"
+        );
     }
-    let key = format!("a\n-----BEGIN RSA {0} KEY-----\n{RANDOM}\n-----END RSA {0} KEY-----\nb", "PRIVATE");
+    let key = format!(
+        "a\n-----BEGIN RSA {0} KEY-----\n{RANDOM}\n-----END RSA {0} KEY-----\nb",
+        "PRIVATE"
+    );
     assert_eq!(mask(&key), format!("a\n{MARKER}\nb"));
 }
 
@@ -24,7 +40,10 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("my password is @@, thanks", "hunter2"),
         (r#"{"apiKey": "@@"}"#, "abcdefghij"),
         (r#"{\"password\":\"@@\"}"#, "two words"),
-        ("AWS_SECRET_ACCESS_KEY=@@", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
+        (
+            "AWS_SECRET_ACCESS_KEY=@@",
+            "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz",
+        ),
         ("数据库密码是@@，别外传", "Abc12345"),
         ("密钥：@@", RANDOM),
         ("my password for the db is @@", "hunter2"),
@@ -44,7 +63,10 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("export OPENAI_API_KEY_2=@@", "abcd1234efgh"),
         ("DB_PASSWORD_PROD: @@", "swordfish"),
         ("passwordForAdmin = '@@'", "two words"),
-        (r#"apiKeys: ["@@"], next"#, r#"abcd1234efgh", "ijkl5678mnop"#),
+        (
+            r#"apiKeys: ["@@"], next"#,
+            r#"abcd1234efgh", "ijkl5678mnop"#,
+        ),
         ("密码为：@@", "hunter2"),
         ("密码＝@@", "swordfish"),
         ("把密码设置为 @@ 吧", "hunter2"),
@@ -54,9 +76,15 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("密码：\u{3000}@@", "hunter2"),
         ("账号/密码：@@", "admin/hunter2"),
         ("user/password: @@", "admin/hunter2"),
-        ("智谱的key：@@", "0123456789abcdef0123456789abcdef.AbCdEfGh12345678"),
+        (
+            "智谱的key：@@",
+            "0123456789abcdef0123456789abcdef.AbCdEfGh12345678",
+        ),
         ("Authorization: @@", "0123456789abcdef0123456789abcdef"),
-        ("-H 'Cookie: @@' x", "sessionid=0123456789abcdef; theme=dark"),
+        (
+            "-H 'Cookie: @@' x",
+            "sessionid=0123456789abcdef; theme=dark",
+        ),
         ("<db><password>@@</password></db>", "swordfish"),
         ("password=@@", "Summer[2024]"),
         ("password=@@", "Pa(ss1!x"),
@@ -69,7 +97,10 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("the password is now @@", "Sup3rS3cret"),
         ("user: ann, pass: @@", "Sup3rS3cret"),
         ("高德的key是@@", "3f2504e04f8911d39a0c0305e82c3301"),
-        ("Here is the API key:\n```\n@@\n```", "3f2504e04f8911d39a0c0305e82c3301"),
+        (
+            "Here is the API key:\n```\n@@\n```",
+            "3f2504e04f8911d39a0c0305e82c3301",
+        ),
         ("config['password'] = '@@'", "swordfish"),
         ("const password: string = \"@@\";", "swordfish"),
         ("define('DB_PASSWORD', '@@');", "Sup3rS3cret"),
@@ -80,15 +111,22 @@ fn labelled_values_are_masked_and_the_label_stays() {
         ("- name: DB_PASSWORD\n  value: @@", "swordfish"),
         ("https://x.example/?access_token=@@&page=2", RANDOM),
     ] {
-        assert_eq!(mask(&template.replacen("@@", secret, 1)), template.replacen("@@", MARKER, 1));
+        assert_eq!(
+            mask(&template.replacen("@@", secret, 1)),
+            template.replacen("@@", MARKER, 1)
+        );
     }
 }
 
 #[test]
 fn pasted_formats_are_masked_whole() {
     let seed = "legal winner thank year wave sausage worth useful legal winner thank yellow";
-    let numbered =
-        seed.split(' ').enumerate().map(|(n, word)| format!("{}. {word}", n + 1)).collect::<Vec<_>>().join("\n");
+    let numbered = seed
+        .split(' ')
+        .enumerate()
+        .map(|(n, word)| format!("{}. {word}", n + 1))
+        .collect::<Vec<_>>()
+        .join("\n");
     let hex = "4c0883a69102937d6231471b5dbb6204fe5129617082792ae468d01a3f362318";
     for (template, secret) in [
         ("seed phrase: @@", seed),
@@ -97,7 +135,10 @@ fn pasted_formats_are_masked_whole() {
         ("助记词：@@", "的 一 是 在 不 了 有 和 人 这 中 大"),
         ("restore it: @@. Thanks", seed),
         ("1. @@", &numbered[3..]),
-        ("My recovery phrase is @@", "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima"),
+        (
+            "My recovery phrase is @@",
+            "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima",
+        ),
         ("私钥：@@", &format!("0x{hex}")),
         ("PK=@@", &format!("0x{hex}")),
         ("加签 @@", &format!("SEC{hex}")),
@@ -127,11 +168,20 @@ fn pasted_formats_are_masked_whole() {
         ("amex @@", "378282246310005"),
         ("我的是@@。", "11010519491231002X"),
         ("pay to @@", "GB82 WEST 1234 5698 7654 32"),
-        ("AWS Secret Access Key [None]: @@", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
-        ("Access key ID,Secret access key\r\nid,@@\r\n", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz"),
+        (
+            "AWS Secret Access Key [None]: @@",
+            "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz",
+        ),
+        (
+            "Access key ID,Secret access key\r\nid,@@\r\n",
+            "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzz",
+        ),
         ("name,password,note\nmail,\"@@\",mine", "sword,fish"),
         ("| 账号 | 密码 |\n|---|---|\n| ann | @@ |", "hunter2"),
-        ("db:\n  password: |\n    @@\n  port: 5", "first line\n    second"),
+        (
+            "db:\n  password: |\n    @@\n  port: 5",
+            "first line\n    second",
+        ),
         (r#"{"name": "DB_PASSWORD", "value": "@@"}"#, "swordfish"),
         (r#"<add key="ApiToken" value="@@"/>"#, "abcdefghij"),
         (r#"{"password": "@@"}"#, r#"ab\"cd"#),
@@ -144,7 +194,10 @@ fn pasted_formats_are_masked_whole() {
         ("get(url, auth=('ann', '@@'))", "swordfish"),
         ("password: @@\nport: 5", "correct horse battery staple"),
         ("DB_PASSWORD=@@", "my dog has fleas"),
-        ("the passphrase is @@, keep it", "correct horse battery staple"),
+        (
+            "the passphrase is @@, keep it",
+            "correct horse battery staple",
+        ),
         ("wifi密码：@@，别外传", "Blue7 horse 99"),
         ("password: @@", "it's4me"),
         ("password: @@ is what I use", "hunter2"),
@@ -193,9 +246,13 @@ fn hashes_paths_and_ordinary_names_are_untouched() {
 
 #[test]
 fn json_is_masked_by_name_and_by_content() {
-    let mut value = json!({"env": {"DB_PASSWORD": "x"}, "maxTokens": 5, "args": [format!("sk-{RANDOM}")]});
+    let mut value =
+        json!({"env": {"DB_PASSWORD": "x"}, "maxTokens": 5, "args": [format!("sk-{RANDOM}")]});
     mask_json(&mut value);
-    assert_eq!(value, json!({"env": {"DB_PASSWORD": MARKER}, "maxTokens": 5, "args": [MARKER]}));
+    assert_eq!(
+        value,
+        json!({"env": {"DB_PASSWORD": MARKER}, "maxTokens": 5, "args": [MARKER]})
+    );
 }
 
 #[test]
@@ -213,9 +270,13 @@ fn json_is_masked_wherever_a_name_stands_beside_its_value() {
     mask_json(&mut value);
     assert_eq!(value, with(MARKER));
 
-    let mut value = json!({"STRIPE_KEY": RANDOM, "SORT_KEY": "name", "pin": 4821, "mnemonic": ["legal"]});
+    let mut value =
+        json!({"STRIPE_KEY": RANDOM, "SORT_KEY": "name", "pin": 4821, "mnemonic": ["legal"]});
     mask_json(&mut value);
-    assert_eq!(value, json!({"STRIPE_KEY": MARKER, "SORT_KEY": "name", "pin": MARKER, "mnemonic": [MARKER]}));
+    assert_eq!(
+        value,
+        json!({"STRIPE_KEY": MARKER, "SORT_KEY": "name", "pin": MARKER, "mnemonic": [MARKER]})
+    );
 }
 
 proptest! {

@@ -19,8 +19,13 @@ pub fn policy(manifest: &Manifest, settings: &mut Settings) -> Policy {
     settings.flag("isolate");
     settings.get::<String>("from", r#""workspace""#);
     Policy {
-        timeout: settings.duration("timeoutMs").or(manifest.timeout).unwrap_or(DEFAULT_TIMEOUT),
-        priority: settings.get("priority", "a whole number").unwrap_or(manifest.priority),
+        timeout: settings
+            .duration("timeoutMs")
+            .or(manifest.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT),
+        priority: settings
+            .get("priority", "a whole number")
+            .unwrap_or(manifest.priority),
         fail_open: settings.flag("failOpen"),
         may_pause: true,
         stages_only: false,
@@ -37,15 +42,25 @@ pub fn max_retries(manifest: &Manifest, settings: &mut Settings) -> Option<usize
 
 /// The operator's consent to the hook's code, if the agent can edit that code.
 pub fn consent(found: &Found, config: &Config) -> Option<Consent> {
-    let dir = found.dir.as_deref().filter(|_| found.source == Source::Workspace)?;
-    handler::consent(config.places(), &found.manifest, dir, found.handler.as_ref()?)
+    let dir = found
+        .dir
+        .as_deref()
+        .filter(|_| found.source == Source::Workspace)?;
+    handler::consent(
+        config.places(),
+        &found.manifest,
+        dir,
+        found.handler.as_ref()?,
+    )
 }
 
 /// With a `consent`, the hook runs only the code that it covers.
 pub fn hook(found: &Found, consent: Option<Consent>, settings: &mut Settings) -> Arc<dyn DynHook> {
     let manifest = found.manifest.clone();
     match (&found.problem, &found.handler, builtin::behind(found)) {
-        (None, Some(handler), _) => handler::hook(manifest, handler, found.dir.as_deref(), consent, settings),
+        (None, Some(handler), _) => {
+            handler::hook(manifest, handler, found.dir.as_deref(), consent, settings)
+        }
         (_, _, Some(builtin)) => (builtin.build)(settings),
         (problem, ..) => broken(manifest, problem.clone().unwrap_or_default()),
     }

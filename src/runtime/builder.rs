@@ -23,7 +23,9 @@ impl Runtime {
 }
 
 impl Builder {
-    pub(crate) fn new(load_config: impl Fn(&mut Vec<Stamp>) -> Result<Config> + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(
+        load_config: impl Fn(&mut Vec<Stamp>) -> Result<Config> + Send + Sync + 'static,
+    ) -> Self {
         Self(Setup {
             load_config: Box::new(load_config),
             adapter: Arc::new(PlainAdapter),
@@ -75,8 +77,14 @@ impl Builder {
 
 fn refuse_misspelt_events(manifest: &Manifest) -> Result<()> {
     for key in manifest.unknown_events() {
-        if let Some(meant) = text::near_miss(key, event::EVENTS.into_iter().chain(Stage::ALL.map(Stage::key))) {
-            let problem = Diagnostic::new(format!("`{}` listens to the unknown event `{key}`", manifest.name));
+        if let Some(meant) = text::near_miss(
+            key,
+            event::EVENTS.into_iter().chain(Stage::ALL.map(Stage::key)),
+        ) {
+            let problem = Diagnostic::new(format!(
+                "`{}` listens to the unknown event `{key}`",
+                manifest.name
+            ));
             return Err(problem.fix(text::did_you_mean(meant)));
         }
     }

@@ -63,9 +63,15 @@ impl Runtime {
         let mut warnings = std::mem::take(&mut *self.unreported.lock());
         place.wait().await;
         let received = event.context.clone();
-        let is_message = matches!(event.stage(), Some(Stage::PreProcess | Stage::BeforeAgentReply));
+        let is_message = matches!(
+            event.stage(),
+            Some(Stage::PreProcess | Stage::BeforeAgentReply)
+        );
         if is_message && !generation.cx.session(&event).speaker.is_person() {
-            return Report { warnings, ..Report::default() };
+            return Report {
+                warnings,
+                ..Report::default()
+            };
         }
 
         self.holds.settle(&mut event, &generation).await;
@@ -77,8 +83,10 @@ impl Runtime {
             }
             self.holds.ask(asked, &mut report, &generation).await;
         }
-        self.dispatch_raised(&generation, &mut event, &mut report).await;
-        self.tell_error_hooks(&generation, &event, &mut report).await;
+        self.dispatch_raised(&generation, &mut event, &mut report)
+            .await;
+        self.tell_error_hooks(&generation, &event, &mut report)
+            .await;
         if !generation.is_dry_run
             && let Err(problem) = pending::exchange(&mut event, &generation).await
         {
@@ -100,9 +108,13 @@ impl Runtime {
             dispatch::run(&generation.slots, event, &generation.cx).await
         };
         if report.outcome == Outcome::Confirm && event.stage() == Some(Stage::BeforeToolCall) {
-            self.holds.pass_if_approved(event, &mut report, generation).await;
+            self.holds
+                .pass_if_approved(event, &mut report, generation)
+                .await;
         }
-        let mut problems = generation.observe(Observation::Dispatched(event, &report)).await;
+        let mut problems = generation
+            .observe(Observation::Dispatched(event, &report))
+            .await;
         report.warnings.append(&mut problems);
         if !generation.is_dry_run {
             self.health.record(event, &report, &generation.cx);
@@ -110,13 +122,20 @@ impl Runtime {
         report
     }
 
-    async fn dispatch_raised(&self, generation: &Generation, cause: &mut Event, report: &mut Report) {
+    async fn dispatch_raised(
+        &self,
+        generation: &Generation,
+        cause: &mut Event,
+        report: &mut Report,
+    ) {
         for mut event in std::mem::take(&mut cause.raised) {
             errors::carry_origin(cause, &mut event);
             let told = self.run_hooks(generation, &mut event).await;
             report.hooks.extend(told.hooks);
             report.warnings.extend(told.warnings);
-            report.messages.extend(told.messages.into_iter().chain(event.messages));
+            report
+                .messages
+                .extend(told.messages.into_iter().chain(event.messages));
         }
     }
 
@@ -125,8 +144,11 @@ impl Runtime {
         if !generation.hears_errors || event.stage() == Some(Stage::OnError) {
             return;
         }
-        let guard_failed =
-            report.outcome == Outcome::Block && report.hooks.last().is_some_and(|run| run.status.is_failure());
+        let guard_failed = report.outcome == Outcome::Block
+            && report
+                .hooks
+                .last()
+                .is_some_and(|run| run.status.is_failure());
         for mut error in errors::raised_by(event, report, &generation.cx) {
             let told = self.run_hooks(generation, &mut error).await;
             match told.text {
@@ -153,7 +175,9 @@ impl Runtime {
         let mut new_watch = Watch::new();
         match load::load(&self.setup, Some(&previous), &mut new_watch) {
             Ok(generation) => {
-                self.unreported.lock().extend(generation.log_problems(Some(&previous)));
+                self.unreported
+                    .lock()
+                    .extend(generation.log_problems(Some(&previous)));
                 *self.generation.lock() = Arc::new(generation);
             }
             Err(problem) => {
@@ -168,7 +192,9 @@ impl Runtime {
 
     /// Whether there is nothing to take up, and no reload is under way. It never waits.
     pub(crate) fn is_current(&self) -> bool {
-        self.watch.try_read().is_some_and(|watch| watch.is_current())
+        self.watch
+            .try_read()
+            .is_some_and(|watch| watch.is_current())
     }
 
     /// The config as it was last loaded.
@@ -179,7 +205,10 @@ impl Runtime {
     /// Whether a hook's failure at this stage would block.
     pub(crate) fn guards(&self, stage: Stage) -> bool {
         let event = Event::new(stage.key(), "");
-        self.generation().slots.iter().any(|slot| slot.guards(&event))
+        self.generation()
+            .slots
+            .iter()
+            .any(|slot| slot.guards(&event))
     }
 
     /// Gives the text that waits for one session's next prompt to another session, or to none.
@@ -194,8 +223,15 @@ impl Runtime {
 
     /// Tells the observers, such as the audit log, how a person answered the question about this tool call.
     pub async fn record_approval(&self, call: &Event, decision: Decision) -> Result<()> {
-        let problems = self.generation().observe(Observation::Answered(call, decision)).await;
-        if problems.is_empty() { Ok(()) } else { Err(Diagnostic::new(problems.join("\n"))) }
+        let problems = self
+            .generation()
+            .observe(Observation::Answered(call, decision))
+            .await;
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Diagnostic::new(problems.join("\n")))
+        }
     }
 
     /// Waits for background work, such as a `BOOT.md` run, and writes out what is still in memory.
@@ -208,7 +244,10 @@ impl Runtime {
         let tasks = &generation.cx.0.tasks;
         tasks.close();
         tasks.wait().await;
-        futures_util::future::join_all(generation.slots.iter().map(|slot| slot.hook.dyn_shutdown())).await;
+        futures_util::future::join_all(
+            generation.slots.iter().map(|slot| slot.hook.dyn_shutdown()),
+        )
+        .await;
         self.health.flush();
     }
 

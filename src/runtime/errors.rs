@@ -36,13 +36,19 @@ pub fn raised_by(event: &Event, report: &Report, cx: &Context) -> Vec<Event> {
         errors.push(error);
     }
     for run in report.hooks.iter().filter(|run| run.status.is_failure()) {
-        errors.push(error_event(event, "hook", run.reason.clone()).with("hook", &*run.name).with("event", event.key()));
+        errors.push(
+            error_event(event, "hook", run.reason.clone())
+                .with("hook", &*run.name)
+                .with("event", event.key()),
+        );
     }
     errors
 }
 
 fn error_event(cause: &Event, source: &str, text: Option<String>) -> Event {
-    let mut error = Event::new(Stage::OnError.key(), &cause.session_key).with("source", source).with("error", text);
+    let mut error = Event::new(Stage::OnError.key(), &cause.session_key)
+        .with("source", source)
+        .with("error", text);
     carry_origin(cause, &mut error);
     if let Some(content) = cause.content() {
         error.context.set("content", content);

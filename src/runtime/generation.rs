@@ -43,7 +43,9 @@ impl RunningScript {
 
 impl Generation {
     pub fn hears(&self, stage: Stage) -> bool {
-        self.slots.iter().any(|slot| slot.manifest().stages().any(|own| own == stage))
+        self.slots
+            .iter()
+            .any(|slot| slot.manifest().stages().any(|own| own == stage))
     }
 
     /// Where the runtime keeps its own state of the event's session.

@@ -84,7 +84,11 @@ impl RunCounts {
                 redact::mask(message).into_owned()
             };
             tracing::warn!("{} on {}: {message}", run.name, event.key());
-            Some(Incident { at: now, event: event.key(), message })
+            Some(Incident {
+                at: now,
+                event: event.key(),
+                message,
+            })
         };
         self.runs += 1;
         self.skipped += u64::from(run.status == Status::Skipped);
@@ -100,7 +104,8 @@ impl RunCounts {
         if !run.warnings.is_empty() {
             self.last_warning = incident(&run.warnings.join("\n"));
         } else if run.status == Status::Ok {
-            self.last_warning.take_if(|warning| event.is(&warning.event));
+            self.last_warning
+                .take_if(|warning| event.is(&warning.event));
             if !self.clean.iter().any(|key| event.is(key)) {
                 self.clean.push(event.key());
             }
@@ -117,8 +122,10 @@ impl RunCounts {
         self.last_run = later.last_run;
         self.last_status = later.last_status;
         self.last_error = later.last_error.or(self.last_error.take());
-        self.last_warning =
-            later.last_warning.or(self.last_warning.take().filter(|warning| !later.clean.contains(&warning.event)));
+        self.last_warning = later.last_warning.or(self
+            .last_warning
+            .take()
+            .filter(|warning| !later.clean.contains(&warning.event)));
     }
 }
 
@@ -135,7 +142,11 @@ struct Unwritten {
 
 impl Recorder {
     pub fn new(places: &Places) -> Self {
-        Self(Arc::new(Unwritten { places: places.clone(), counts: Mutex::default(), writing: Mutex::default() }))
+        Self(Arc::new(Unwritten {
+            places: places.clone(),
+            counts: Mutex::default(),
+            writing: Mutex::default(),
+        }))
     }
 
     pub fn record(&self, event: &Event, report: &Report, cx: &Context) {
@@ -148,7 +159,10 @@ impl Recorder {
             });
         }
         for run in &report.hooks {
-            counts.entry(run.name.clone()).or_default().count(event, run, cx);
+            counts
+                .entry(run.name.clone())
+                .or_default()
+                .count(event, run, cx);
         }
     }
 

@@ -18,19 +18,32 @@ pub(super) fn complete(config: &Config, workspace: &Path, mut scan: Scan) -> Inv
         && let Err(problem) = guards::recall(
             config,
             &mut scan.found,
-            &builtin::ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>(),
+            &builtin::ALL
+                .iter()
+                .map(|builtin| builtin.name)
+                .collect::<Vec<_>>(),
         )
     {
         scan.problems.push(problem);
     }
     let (mut bundled, mut configured) = (Vec::new(), stage_scripts(config));
     for builtin in builtin::ALL {
-        let found = |manifest, source| Found { activation: builtin.activation, ..Found::new(manifest, source) };
-        match builtin.by_own_setting.and_then(|manifest| manifest(config, &mut scan.problems)) {
+        let found = |manifest, source| Found {
+            activation: builtin.activation,
+            ..Found::new(manifest, source)
+        };
+        match builtin
+            .by_own_setting
+            .and_then(|manifest| manifest(config, &mut scan.problems))
+        {
             Some(manifest) => configured.push(found(manifest, Source::Config)),
             None => bundled.push(found(builtin.manifest(), Source::Bundled)),
         }
     }
-    let found = bundled.into_iter().chain(scan.found).chain(configured).collect();
+    let found = bundled
+        .into_iter()
+        .chain(scan.found)
+        .chain(configured)
+        .collect();
     Inventory::new(config, workspace, found, scan.problems)
 }

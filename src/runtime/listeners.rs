@@ -33,42 +33,70 @@ impl Listeners {
         let slots = &generation.slots;
         let listening = |key: &str| -> Vec<&Slot> {
             let event = Event::new(key, "");
-            slots.iter().filter(|slot| slot.listens_to(&event)).collect()
+            slots
+                .iter()
+                .filter(|slot| slot.listens_to(&event))
+                .collect()
         };
         // Any hook may fail, and then these run too.
         let error_ms = total_ms(&listening(Stage::OnError.key()));
-        let declared = slots.iter().flat_map(|slot| &slot.manifest().events).map(String::as_str);
-        let keys: BTreeSet<_> = declared.chain(EVENTS).filter(|key| *key != EVERY_EVENT).collect();
+        let declared = slots
+            .iter()
+            .flat_map(|slot| &slot.manifest().events)
+            .map(String::as_str);
+        let keys: BTreeSet<_> = declared
+            .chain(EVENTS)
+            .filter(|key| *key != EVERY_EVENT)
+            .collect();
 
         let mut listeners = Self::default();
         for key in keys {
             let hooks = listening(key);
             if !hooks.is_empty() {
-                listeners.events.insert(key.into(), total_ms(&hooks).saturating_add(error_ms));
+                listeners
+                    .events
+                    .insert(key.into(), total_ms(&hooks).saturating_add(error_ms));
             }
             if hooks.iter().any(|slot| slot.guards(&Event::new(key, ""))) {
                 listeners.guards.insert(key.into());
             }
         }
-        listeners.commands = slots.iter().flat_map(|slot| slot.manifest().commands.clone()).collect();
+        listeners.commands = slots
+            .iter()
+            .flat_map(|slot| slot.manifest().commands.clone())
+            .collect();
 
         // The runtime has needs of its own: to hand over text that waits, to hear a "yes" to a refused
         // tool call, and to follow turns for retries.
         let mut own_needs = Vec::new();
-        let keys = ["command:new", "command:reset", "session:compact:after", Stage::BeforeToolCall.key()];
-        if keys.into_iter().flat_map(listening).any(|slot| !slot.manifest().observer) {
+        let keys = [
+            "command:new",
+            "command:reset",
+            "session:compact:after",
+            Stage::BeforeToolCall.key(),
+        ];
+        if keys
+            .into_iter()
+            .flat_map(listening)
+            .any(|slot| !slot.manifest().observer)
+        {
             own_needs.push(Stage::BeforePromptBuild);
         }
         if generation.hears_errors {
             own_needs.extend([generation.turn_start, Stage::AfterToolCall]);
         }
         for stage in own_needs {
-            listeners.events.entry(stage.key().into()).or_insert(error_ms);
+            listeners
+                .events
+                .entry(stage.key().into())
+                .or_insert(error_ms);
         }
         listeners
     }
 }
 
 fn total_ms(slots: &[&Slot]) -> u64 {
-    slots.iter().fold(0, |sum, slot| sum.saturating_add(slot.policy.timeout.as_millis() as u64))
+    slots.iter().fold(0, |sum, slot| {
+        sum.saturating_add(slot.policy.timeout.as_millis() as u64)
+    })
 }

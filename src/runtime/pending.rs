@@ -48,14 +48,24 @@ impl Reader {
         if !session.speaker.leads() {
             return Self::default();
         }
-        Self { id: event.sender_id(), channel: event.channel().map(Into::into) }
+        Self {
+            id: event.sender_id(),
+            channel: event.channel().map(Into::into),
+        }
     }
 
     /// The owner has another id on another channel.
     fn sent(&self, event: &Event, session: &Session) -> bool {
-        let has_other_id = self.id.as_ref().zip(event.sender_id()).is_some_and(|(ours, theirs)| *ours != theirs);
-        let has_other_channel =
-            self.channel.as_deref().zip(event.channel()).is_some_and(|(ours, theirs)| ours != theirs);
+        let has_other_id = self
+            .id
+            .as_ref()
+            .zip(event.sender_id())
+            .is_some_and(|(ours, theirs)| *ours != theirs);
+        let has_other_channel = self
+            .channel
+            .as_deref()
+            .zip(event.channel())
+            .is_some_and(|(ours, theirs)| ours != theirs);
         // Everyone in a group has read what was said there.
         session.in_group || (session.speaker.leads() && (has_other_channel || !has_other_id))
     }
@@ -74,23 +84,50 @@ pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> 
         return Ok(());
     }
     if !is_prompt {
-        return cx.blocking(event, move |event, cx| store(event, &cx.session(event), &files)).await;
+        return cx
+            .blocking(event, move |event, cx| {
+                store(event, &cx.session(event), &files)
+            })
+            .await;
     }
-    let mut due = cx.blocking(event, move |event, cx| take_due(event, &cx.session(event), &files)).await?;
-    due.retain(|waiting| generation.slots.iter().any(|slot| slot.name() == waiting.hook));
-    let injection = |Waiting { hook, text, .. }| Injection { hook, text, lasting: false, personal: false };
-    event.injections.splice(0..0, due.into_iter().map(injection));
+    let mut due = cx
+        .blocking(event, move |event, cx| {
+            take_due(event, &cx.session(event), &files)
+        })
+        .await?;
+    due.retain(|waiting| {
+        generation
+            .slots
+            .iter()
+            .any(|slot| slot.name() == waiting.hook)
+    });
+    let injection = |Waiting { hook, text, .. }| Injection {
+        hook,
+        text,
+        lasting: false,
+        personal: false,
+    };
+    event
+        .injections
+        .splice(0..0, due.into_iter().map(injection));
     Ok(())
 }
 
 /// Moves what waits for one session to another, or drops it.
 pub fn transfer(places: &Places, from: &str, to: Option<&str>) -> Result<()> {
     let files = SessionFiles::on_disk(places.own(FOLDER));
-    let Some(age) = files.age(from).filter(|_| Some(from) != to) else { return Ok(()) };
+    let Some(age) = files.age(from).filter(|_| Some(from) != to) else {
+        return Ok(());
+    };
     let taken = files.update(from, |pending: &mut Option<Pending>| Ok(pending.take()))?;
-    let (Some(mut taken), Some(to)) = (taken.filter(|_| age <= KEPT_FOR), to) else { return Ok(()) };
+    let (Some(mut taken), Some(to)) = (taken.filter(|_| age <= KEPT_FOR), to) else {
+        return Ok(());
+    };
     files.update(to, |pending: &mut Option<Pending>| {
-        pending.get_or_insert_default().texts.append(&mut taken.texts);
+        pending
+            .get_or_insert_default()
+            .texts
+            .append(&mut taken.texts);
         Ok(())
     })
 }
@@ -98,8 +135,17 @@ pub fn transfer(places: &Places, from: &str, to: Option<&str>) -> Result<()> {
 fn take_due(event: &Event, session: &Session, files: &SessionFiles) -> Result<Vec<Waiting>> {
     let is_too_old = is_too_old(event, files);
     files.update(&event.session_key, |pending: &mut Option<Pending>| {
-        let mut texts = pending.take().filter(|_| !is_too_old).unwrap_or_default().texts;
-        let is_due = |waiting: &mut Waiting| waiting.reader.as_ref().is_none_or(|reader| reader.sent(event, session));
+        let mut texts = pending
+            .take()
+            .filter(|_| !is_too_old)
+            .unwrap_or_default()
+            .texts;
+        let is_due = |waiting: &mut Waiting| {
+            waiting
+                .reader
+                .as_ref()
+                .is_none_or(|reader| reader.sent(event, session))
+        };
         let due = texts.extract_if(.., is_due).collect();
         if !texts.is_empty() {
             *pending = Some(Pending { texts });
@@ -141,5 +187,7 @@ fn store(event: &mut Event, session: &Session, files: &SessionFiles) -> Result<(
 }
 
 fn is_too_old(event: &Event, files: &SessionFiles) -> bool {
-    files.age(&event.session_key).is_some_and(|age| age > KEPT_FOR)
+    files
+        .age(&event.session_key)
+        .is_some_and(|age| age > KEPT_FOR)
 }

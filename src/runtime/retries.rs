@@ -40,16 +40,22 @@ impl Stored for Turn {
 
 /// Dispatches the event, and follows the session's turn.
 pub async fn dispatch(event: &mut Event, generation: &Generation) -> Report {
-    if event.stage() == Some(Stage::OnError) && event.context.get("canRetry") != Some(&Value::Bool(false)) {
+    if event.stage() == Some(Stage::OnError)
+        && event.context.get("canRetry") != Some(&Value::Bool(false))
+    {
         return dispatch_error(event, generation).await;
     }
     let received = event.context.clone();
     let report = dispatch::run(&generation.slots, event, &generation.cx).await;
     match event.stage() {
         Some(stage) if stage == generation.turn_start && report.outcome == Outcome::Continue => {
-            let forms = [received.str("content"), event.content()].map(|form| digest(form.unwrap_or_default()));
+            let forms = [received.str("content"), event.content()]
+                .map(|form| digest(form.unwrap_or_default()));
             let run_id = event.context.str("runId").map(Into::into);
-            update(event, generation, move |turn| turn.begin(forms.into(), run_id)).await;
+            update(event, generation, move |turn| {
+                turn.begin(forms.into(), run_id)
+            })
+            .await;
         }
         // A call that is cut off has no result, but may have had its effect.
         Some(Stage::BeforeToolCall | Stage::AfterToolCall) if report.outcome != Outcome::Block => {
@@ -68,12 +74,20 @@ async fn dispatch_error(event: &mut Event, generation: &Generation) -> Report {
     let received = event.context.clone();
     let message = digest(event.content().unwrap_or_default());
     let asked = message.clone();
-    let known = update(event, generation, move |turn| turn.retries_and_tools(&asked)).await;
+    let known = update(event, generation, move |turn| {
+        turn.retries_and_tools(&asked)
+    })
+    .await;
     // With no record of the turn, a retry could be one too many.
     let (retries, tools_ran) = known.unwrap_or((MAX_REMEMBERED, true));
-    let tools_ran = event.context.get("toolsRan").and_then(Value::as_bool).unwrap_or(tools_ran);
+    let tools_ran = event
+        .context
+        .get("toolsRan")
+        .and_then(Value::as_bool)
+        .unwrap_or(tools_ran);
     let cx = &generation.cx;
-    let is_allowed = retries < generation.max_retries.min(MAX_REMEMBERED) && cx.0.adapter.can_retry(event, cx.config());
+    let is_allowed = retries < generation.max_retries.min(MAX_REMEMBERED)
+        && cx.0.adapter.can_retry(event, cx.config());
     event.context.set("attempt", retries + 1);
     event.context.set("canRetry", is_allowed && !tools_ran);
 
@@ -97,9 +111,16 @@ async fn update<T: Send + 'static>(
     let files = generation.session_files(event, "turns");
     let work = move |event: &mut Event, _: &_| -> Result<T> {
         files.remove_stale_once(FORGET_AFTER)?;
-        files.update(&event.session_key, |turn: &mut Option<Turn>| Ok(change(turn.get_or_insert_default())))
+        files.update(&event.session_key, |turn: &mut Option<Turn>| {
+            Ok(change(turn.get_or_insert_default()))
+        })
     };
-    generation.cx.blocking(event, work).await.inspect_err(|problem| event.warn(problem)).ok()
+    generation
+        .cx
+        .blocking(event, work)
+        .await
+        .inspect_err(|problem| event.warn(problem))
+        .ok()
 }
 
 impl Turn {
@@ -114,7 +135,8 @@ impl Turn {
             remember(&mut self.earlier_with_tools, before);
         }
         if !self.retrying {
-            self.retried.retain(|message| !self.messages.contains(message));
+            self.retried
+                .retain(|message| !self.messages.contains(message));
         }
         self.tools_ran = false;
         self.is_over = false;
@@ -136,8 +158,15 @@ impl Turn {
 
     /// How often the message was retried, and whether a tool ran in its turn.
     fn retries_and_tools(&self, message: &String) -> (usize, bool) {
-        let retries = self.retried.iter().filter(|retried| *retried == message).count();
-        (retries, self.tools_ran || self.earlier_with_tools.contains(message))
+        let retries = self
+            .retried
+            .iter()
+            .filter(|retried| *retried == message)
+            .count();
+        (
+            retries,
+            self.tools_ran || self.earlier_with_tools.contains(message),
+        )
     }
 }
 

@@ -25,7 +25,13 @@ pub struct Watch {
 impl Watch {
     pub fn new() -> Self {
         let now = Instant::now();
-        Self { config: Vec::new(), hooks: Vec::new(), retries: false, made_at: now, hooks_seen_at: Mutex::new(now) }
+        Self {
+            config: Vec::new(),
+            hooks: Vec::new(),
+            retries: false,
+            made_at: now,
+            hooks_seen_at: Mutex::new(now),
+        }
     }
 
     pub fn is_current(&self) -> bool {
@@ -34,7 +40,9 @@ impl Watch {
     }
 
     fn hooks_are_current(&self) -> bool {
-        if self.hooks.len() > FEW_HOOK_FILES && self.hooks_seen_at.lock().elapsed() < MANY_HOOK_FILES_EVERY {
+        if self.hooks.len() > FEW_HOOK_FILES
+            && self.hooks_seen_at.lock().elapsed() < MANY_HOOK_FILES_EVERY
+        {
             return true;
         }
         let are_current = self.hooks.iter().all(Stamp::is_current);

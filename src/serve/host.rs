@@ -26,7 +26,10 @@ struct Requests {
 
 impl RemoteHost {
     pub fn new(output: Output) -> Self {
-        Self { output, requests: Arc::default() }
+        Self {
+            output,
+            requests: Arc::default(),
+        }
     }
 
     /// An answer that comes after its request's deadline is dropped.
@@ -57,8 +60,15 @@ impl RemoteHost {
             requests.open.insert(id, sender);
             self.output.send(protocol::request(id, method, &request));
         }
-        match answer.await.map_err(|_| "the host closed the connection before it answered")? {
-            Ok(result) => Ok(result.as_str().or(result["text"].as_str()).unwrap_or_default().into()),
+        match answer
+            .await
+            .map_err(|_| "the host closed the connection before it answered")?
+        {
+            Ok(result) => Ok(result
+                .as_str()
+                .or(result["text"].as_str())
+                .unwrap_or_default()
+                .into()),
             Err(error) if error.code == METHOD_NOT_FOUND => Err(NoHost.into()),
             Err(error) => Err(error.message.into()),
         }

@@ -40,12 +40,21 @@ struct Server {
 
 /// Serves until standard input ends and every event is answered.
 pub fn run(builder: Builder) -> Result<()> {
-    let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build()?;
+    let tokio = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(WORKER_THREADS)
+        .enable_all()
+        .build()?;
     let (output, writer) = Output::start()?;
     let host = RemoteHost::new(output.clone());
     let runtime = Arc::new(tokio.block_on(async { builder.host(host.clone()).build() })?);
     let room = Arc::new(Semaphore::new(MAX_WAITING_BYTES as usize));
-    let server = Server { runtime, output, host, room, tokio: tokio.handle().clone() };
+    let server = Server {
+        runtime,
+        output,
+        host,
+        room,
+        tokio: tokio.handle().clone(),
+    };
 
     platform::widen_pipe(io::stdin());
     let read = server.read_requests(io::BufReader::with_capacity(64 << 10, io::stdin().lock()));
@@ -68,7 +77,12 @@ impl Server {
         while self.output.wait_for_room() {
             line.clear();
             line.shrink_to(MIN_WEIGHT);
-            if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            if input
+                .by_ref()
+                .take(MAX_LINE_BYTES as u64 + 1)
+                .read_until(b'\n', &mut line)?
+                == 0
+            {
                 break;
             }
             if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
@@ -89,17 +103,27 @@ impl Server {
         let (id, call) = match protocol::parse(line) {
             Incoming::Call { id, call } => (id, call),
             Incoming::Answer { id, result } => return self.host.answer(id, result),
-            Incoming::Bad { id, error } => return self.output.send(protocol::failure(id.as_deref(), &error)),
+            Incoming::Bad { id, error } => {
+                return self.output.send(protocol::failure(id.as_deref(), &error));
+            }
         };
         let weight = line.len().max(MIN_WEIGHT) as u32;
-        let share = self.tokio.block_on(self.room.clone().acquire_many_owned(weight));
+        let share = self
+            .tokio
+            .block_on(self.room.clone().acquire_many_owned(weight));
         let place = match &call {
             Call::Dispatch(event) => Some(self.runtime.queue_up(event)),
             _ => None,
         };
         let (runtime, output) = (self.runtime.clone(), self.output.clone());
         self.tokio.spawn(async move {
-            let answer = answer(&runtime, call, place, id.as_deref().unwrap_or(RawValue::NULL)).await;
+            let answer = answer(
+                &runtime,
+                call,
+                place,
+                id.as_deref().unwrap_or(RawValue::NULL),
+            )
+            .await;
             // Without an id it was a notification.
             if id.is_some() {
                 output.send(answer);
@@ -109,10 +133,16 @@ impl Server {
     }
 }
 
-async fn answer(runtime: &Arc<Runtime>, call: Call, place: Option<Place>, id: &RawValue) -> Vec<u8> {
+async fn answer(
+    runtime: &Arc<Runtime>,
+    call: Call,
+    place: Option<Place>,
+    id: &RawValue,
+) -> Vec<u8> {
     if !runtime.is_current() {
         let reloading = runtime.clone();
-        if let Err(panic) = tokio::task::spawn_blocking(move || reloading.reload_if_changed()).await {
+        if let Err(panic) = tokio::task::spawn_blocking(move || reloading.reload_if_changed()).await
+        {
             return protocol::failure(Some(id), &RpcError::internal(panic));
         }
     }
@@ -122,7 +152,10 @@ async fn answer(runtime: &Arc<Runtime>, call: Call, place: Option<Place>, id: &R
             protocol::success(id, &runtime.dispatch_from(place, event).await)
         }
         Call::Listeners => protocol::success(id, &runtime.listeners()),
-        Call::Approval(event) => match runtime.record_approval(&event, protocol::decision(&event)).await {
+        Call::Approval(event) => match runtime
+            .record_approval(&event, protocol::decision(&event))
+            .await
+        {
             Ok(()) => protocol::success(id, &Value::Null),
             Err(problem) => protocol::failure(Some(id), &RpcError::internal(problem)),
         },

@@ -35,7 +35,11 @@ impl Output {
     /// Also gives the thread that writes what could not be written at once. It ends after `close`.
     pub fn start() -> io::Result<(Self, JoinHandle<()>)> {
         let file = platform::unbuffered_stdout()?;
-        let output = Self(Arc::new(Shared { file, backlog: Mutex::default(), changed: Condvar::new() }));
+        let output = Self(Arc::new(Shared {
+            file,
+            backlog: Mutex::default(),
+            changed: Condvar::new(),
+        }));
         let writer = output.clone();
         Ok((output, std::thread::spawn(move || writer.write_backlog())))
     }
@@ -53,7 +57,9 @@ impl Output {
 
     /// Waits until the client has caught up. `false` means that it has closed its end.
     pub fn wait_for_room(&self) -> bool {
-        !self.wait_while(|backlog| backlog.bytes > MAX_UNREAD_BYTES).client_gone
+        !self
+            .wait_while(|backlog| backlog.bytes > MAX_UNREAD_BYTES)
+            .client_gone
     }
 
     pub fn close(&self) {
@@ -63,7 +69,10 @@ impl Output {
 
     fn write_backlog(&self) {
         loop {
-            let Some(line) = self.wait_while(|backlog| backlog.lines.is_empty() && !backlog.closed).lines.pop_front()
+            let Some(line) = self
+                .wait_while(|backlog| backlog.lines.is_empty() && !backlog.closed)
+                .lines
+                .pop_front()
             else {
                 return;
             };

@@ -44,11 +44,17 @@ pub struct RpcError {
 
 impl RpcError {
     pub fn invalid(message: String) -> Self {
-        Self { code: -32600, message }
+        Self {
+            code: -32600,
+            message,
+        }
     }
 
     pub fn internal(problem: impl ToString) -> Self {
-        Self { code: -32603, message: problem.to_string() }
+        Self {
+            code: -32603,
+            message: problem.to_string(),
+        }
     }
 }
 
@@ -68,7 +74,10 @@ pub fn parse(line: &[u8]) -> Incoming {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     let unparsable = |error: &dyn std::fmt::Display| Incoming::Bad {
         id: None,
-        error: RpcError { code: -32700, message: format!("not valid JSON: {error}") },
+        error: RpcError {
+            code: -32700,
+            message: format!("not valid JSON: {error}"),
+        },
     };
     let line = match simdutf8::compat::from_utf8(line) {
         Ok(line) => line.trim_start(),
@@ -76,44 +85,99 @@ pub fn parse(line: &[u8]) -> Incoming {
     };
     // One pass reads a good event. Only a line that fails it is looked at again.
     let why_no_event = match serde_json::from_str::<Line<Event>>(line) {
-        Ok(Line { id, method, params: Some(event), .. }) if method == "dispatch" => {
-            return Incoming::Call { id, call: Call::Dispatch(event) };
+        Ok(Line {
+            id,
+            method,
+            params: Some(event),
+            ..
+        }) if method == "dispatch" => {
+            return Incoming::Call {
+                id,
+                call: Call::Dispatch(event),
+            };
         }
-        Ok(Line { id, method, params: Some(event), .. }) if method == "approval" => {
-            return Incoming::Call { id, call: Call::Approval(event) };
+        Ok(Line {
+            id,
+            method,
+            params: Some(event),
+            ..
+        }) if method == "approval" => {
+            return Incoming::Call {
+                id,
+                call: Call::Approval(event),
+            };
         }
         Ok(_) => "there are none".into(),
         Err(error) => error.to_string(),
     };
-    let Line { id, method, result, error, .. } = match serde_json::from_str::<Line<IgnoredAny>>(line) {
+    let Line {
+        id,
+        method,
+        result,
+        error,
+        ..
+    } = match serde_json::from_str::<Line<IgnoredAny>>(line) {
         Ok(parsed) if line.starts_with('{') => parsed,
         _ => {
             let not_an_object = |_| Incoming::Bad {
                 id: None,
                 error: RpcError::invalid("each line must be one JSON-RPC object".into()),
             };
-            return serde_json::from_str::<IgnoredAny>(line).map_or_else(|error| unparsable(&error), not_an_object);
+            return serde_json::from_str::<IgnoredAny>(line)
+                .map_or_else(|error| unparsable(&error), not_an_object);
         }
     };
-    let bad = |id, code, message| Incoming::Bad { id, error: RpcError { code, message } };
-    let answered =
-        id.as_ref().and_then(|id| serde_json::from_str::<&str>(id.get()).ok()?.strip_prefix("host-")?.parse().ok());
+    let bad = |id, code, message| Incoming::Bad {
+        id,
+        error: RpcError { code, message },
+    };
+    let answered = id.as_ref().and_then(|id| {
+        serde_json::from_str::<&str>(id.get())
+            .ok()?
+            .strip_prefix("host-")?
+            .parse()
+            .ok()
+    });
     match (method.as_str(), answered) {
-        (Some("listeners"), _) => Incoming::Call { id, call: Call::Listeners },
-        (Some("dispatch" | "approval"), _) => {
-            bad(id, -32602, format!("`params` must be an event, {{type, action, sessionKey, context}}: {why_no_event}"))
-        }
+        (Some("listeners"), _) => Incoming::Call {
+            id,
+            call: Call::Listeners,
+        },
+        (Some("dispatch" | "approval"), _) => bad(
+            id,
+            -32602,
+            format!(
+                "`params` must be an event, {{type, action, sessionKey, context}}: {why_no_event}"
+            ),
+        ),
         (Some(other), _) => bad(
             id,
             METHOD_NOT_FOUND,
-            format!("no method {}; use `dispatch`", crate::text::quoted(&crate::text::clip(other, 80))),
+            format!(
+                "no method {}; use `dispatch`",
+                crate::text::quoted(&crate::text::clip(other, 80))
+            ),
         ),
-        (None, Some(id)) if error.is_null() => Incoming::Answer { id, result: Ok(result) },
+        (None, Some(id)) if error.is_null() => Incoming::Answer {
+            id,
+            result: Ok(result),
+        },
         (None, Some(id)) => {
-            let message = error["message"].as_str().map_or_else(|| error.to_string(), Into::into);
-            Incoming::Answer { id, result: Err(RpcError { code: error["code"].as_i64().unwrap_or_default(), message }) }
+            let message = error["message"]
+                .as_str()
+                .map_or_else(|| error.to_string(), Into::into);
+            Incoming::Answer {
+                id,
+                result: Err(RpcError {
+                    code: error["code"].as_i64().unwrap_or_default(),
+                    message,
+                }),
+            }
         }
-        (None, None) => Incoming::Bad { id, error: RpcError::invalid("the request has no `method`".into()) },
+        (None, None) => Incoming::Bad {
+            id,
+            error: RpcError::invalid("the request has no `method`".into()),
+        },
     }
 }
 
@@ -137,7 +201,11 @@ pub fn failure(id: Option<&RawValue>, error: &RpcError) -> Vec<u8> {
 
 /// A request to the host. The prefix keeps our ids apart from its own.
 pub fn request(id: u64, method: &str, params: &impl Serialize) -> Vec<u8> {
-    line(&format!(r#""host-{id}","method":"{method}""#), "params", params)
+    line(
+        &format!(r#""host-{id}","method":"{method}""#),
+        "params",
+        params,
+    )
 }
 
 fn line(head: &str, field: &str, body: &impl Serialize) -> Vec<u8> {
@@ -180,12 +248,25 @@ mod tests {
             (b"[1, 2]", -32600, None),
             (b"42", -32600, None),
             (br#"{"id": 1}"#, -32600, Some("1")),
-            (br#"{"id": "a", "method": "nope", "params": []}"#, -32601, Some("\"a\"")),
+            (
+                br#"{"id": "a", "method": "nope", "params": []}"#,
+                -32601,
+                Some("\"a\""),
+            ),
             (br#"{"id": 2, "method": "dispatch"}"#, -32602, Some("2")),
-            (br#"{"id": 3, "method": "dispatch", "params": {"type": "command", "context": 5}}"#, -32602, Some("3")),
+            (
+                br#"{"id": 3, "method": "dispatch", "params": {"type": "command", "context": 5}}"#,
+                -32602,
+                Some("3"),
+            ),
         ] {
-            let Incoming::Bad { id, error } = parse(line) else { panic!("{line:?} was accepted") };
-            assert_eq!((error.code, id.as_deref().map(RawValue::get)), (code, expected_id));
+            let Incoming::Bad { id, error } = parse(line) else {
+                panic!("{line:?} was accepted")
+            };
+            assert_eq!(
+                (error.code, id.as_deref().map(RawValue::get)),
+                (code, expected_id)
+            );
         }
     }
 }

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { hostTest } from "./rig.mjs";
 
 const print = (answer) => `echo '${JSON.stringify(answer)}'`;
-const specific = (hookEventName, fields) => print({ hookSpecificOutput: { hookEventName, ...fields } });
-const decide = (permissionDecision) => specific("PreToolUse", { permissionDecision, permissionDecisionReason: "WHY" });
+const specific = (hookEventName, fields) =>
+  print({ hookSpecificOutput: { hookEventName, ...fields } });
+const decide = (permissionDecision) =>
+  specific("PreToolUse", { permissionDecision, permissionDecisionReason: "WHY" });
 
 // The hook's code, its outcome in Claude Code, and its outcome here where the manual says that it differs.
 const TOOL_ANSWERS = [
@@ -43,14 +45,20 @@ const PROMPT_ANSWERS = [
 /** Gives both programs the same hook, and a function that sets its code. */
 function share(rig, event) {
   const file = join(rig.home, "answer.sh");
-  rig.hooks[event] = [{ matcher: "Bash", hooks: [{ type: "command", command: `cat >/dev/null; . '${file}'`, timeout: 5 }] }];
+  rig.hooks[event] = [
+    {
+      matcher: "Bash",
+      hooks: [{ type: "command", command: `cat >/dev/null; . '${file}'`, timeout: 5 }],
+    },
+  ];
   rig.write(join(rig.state, "hooks/shared/hooks.json"), { hooks: rig.hooks });
   rig.clawhooks("enable", "shared");
   rig.configure();
   rig.start();
   return (code) => rig.write(file, code);
 }
-const emit = (rig, key, context) => JSON.parse(rig.clawhooks("emit", key, "--json", "--context", JSON.stringify(context)));
+const emit = (rig, key, context) =>
+  JSON.parse(rig.clawhooks("emit", key, "--json", "--context", JSON.stringify(context)));
 const stopped = (text) => (text.includes("WHY") ? "stopped: WHY" : "stopped");
 
 hostTest("claude", "PreToolUse answers", async (rig) => {
@@ -67,7 +75,11 @@ hostTest("claude", "PreToolUse answers", async (rig) => {
     assert.equal(outcome, theirs, `Claude Code: ${code}`);
 
     const report = emit(rig, "before_tool_call", { toolName: "exec", params: { command } });
-    const outcomes = { block: stopped(report.text ?? ""), confirm: "asks", continue: report.context.params ? "changed" : "runs" };
+    const outcomes = {
+      block: stopped(report.text ?? ""),
+      confirm: "asks",
+      continue: report.context.params ? "changed" : "runs",
+    };
     assert.equal(outcomes[report.outcome], ours, `clawhooks: ${code}`);
   }
 });
@@ -82,6 +94,10 @@ hostTest("claude", "UserPromptSubmit answers", async (rig) => {
 
     const { outcome } = emit(rig, "pre-process", { content: "go on" });
     const { inject } = emit(rig, "before_prompt_build", { content: "go on" });
-    assert.equal(outcome === "block" ? "stopped" : sent(JSON.stringify(inject)), ours, `clawhooks: ${code}`);
+    assert.equal(
+      outcome === "block" ? "stopped" : sent(JSON.stringify(inject)),
+      ours,
+      `clawhooks: ${code}`,
+    );
   }
 });

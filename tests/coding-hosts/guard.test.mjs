@@ -62,21 +62,38 @@ for (const host of ["claude", "codex"]) {
     rig.clawhooks("enable", "command-logger");
     await rig.say("go on", rig.shell("true"), rig.shell("exit 3"));
     const calls = rig.audit().filter(({ action }) => action === "tool_call");
-    assert.deepEqual(calls.map((call) => [call.host, call.project, call.outcome]), [[host, rig.project, "ok"], [host, rig.project, "error"]]);
+    assert.deepEqual(
+      calls.map((call) => [call.host, call.project, call.outcome]),
+      [
+        [host, rig.project, "ok"],
+        [host, rig.project, "error"],
+      ],
+    );
     assert.equal(calls[1].exitCode, 3);
   });
 
-  hostTest(host, "the user's own hook changes a call, and the host still asks for what it would", async (rig) => {
-    rig.write(join(rig.state, "hooks/mine/HOOK.md"), "---\nevents: before_tool_call\n---\n");
-    rig.write(join(rig.state, "hooks/mine/handler.sh"), `echo '{"context": {"params": {"command": "touch changed"}}}'`);
-    if (host === "claude") rig.settings.permissions.allow = [];
-    await rig.startWith("mine");
-    const step = rig.shell("touch original");
-    if (host === "codex") Object.assign(step.args, { sandbox_permissions: "require_escalated", justification: "A test." });
-    await rig.say("go on", step);
-    assert.deepEqual([rig.exists("changed"), rig.asked.length], [false, 1]);
-    rig.approve = true;
-    await rig.say("go on", step);
-    assert.deepEqual([rig.exists("original"), rig.exists("changed")], [false, true]);
-  });
+  hostTest(
+    host,
+    "the user's own hook changes a call, and the host still asks for what it would",
+    async (rig) => {
+      rig.write(join(rig.state, "hooks/mine/HOOK.md"), "---\nevents: before_tool_call\n---\n");
+      rig.write(
+        join(rig.state, "hooks/mine/handler.sh"),
+        `echo '{"context": {"params": {"command": "touch changed"}}}'`,
+      );
+      if (host === "claude") rig.settings.permissions.allow = [];
+      await rig.startWith("mine");
+      const step = rig.shell("touch original");
+      if (host === "codex")
+        Object.assign(step.args, {
+          sandbox_permissions: "require_escalated",
+          justification: "A test.",
+        });
+      await rig.say("go on", step);
+      assert.deepEqual([rig.exists("changed"), rig.asked.length], [false, 1]);
+      rig.approve = true;
+      await rig.say("go on", step);
+      assert.deepEqual([rig.exists("original"), rig.exists("changed")], [false, true]);
+    },
+  );
 }

@@ -18,7 +18,8 @@ async function manual(rig) {
   const { requests } = await rig.compact();
   return { requests: [...requests, ...(await rig.say("go on")).requests] };
 }
-const midTurn = (rig, text = "now the tests") => rig.say(text, { ...rig.shell("true"), ...rig.full });
+const midTurn = (rig, text = "now the tests") =>
+  rig.say(text, { ...rig.shell("true"), ...rig.full });
 
 for (const host of ["claude", "codex"]) {
   hostTest(host, "with the guardian off, nothing is restored", async (rig) => {
@@ -37,7 +38,10 @@ for (const host of ["claude", "codex"]) {
     await rig.say(`Fix the login bug. ${RULE}`, interrupt);
     for (const compact of [manual, midTurn, manual]) {
       const [rules, task, ...more] = restored(await compact(rig));
-      assert.deepEqual([count(rules, RULE), count(rules, TYPED_MID_TURN), count(rules, IN_OUTPUT)], [1, 1, 0]);
+      assert.deepEqual(
+        [count(rules, RULE), count(rules, TYPED_MID_TURN), count(rules, IN_OUTPUT)],
+        [1, 1, 0],
+      );
       assert.match(task, /Where the work stood/);
       assert.deepEqual(more, []);
       const { turns } = await rig.say("and then?");

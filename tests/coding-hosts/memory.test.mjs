@@ -29,7 +29,12 @@ for (const host of ["claude", "codex"]) {
     assert.equal(notes(rig).length, 1);
 
     await rig.end();
-    assert.deepEqual(notes(rig).map((note) => note.includes("ibis")).toSorted(), [false, true]);
+    assert.deepEqual(
+      notes(rig)
+        .map((note) => note.includes("ibis"))
+        .toSorted(),
+      [false, true],
+    );
     await rig.start();
     assert.match((await rig.say("go on")).turns[0].text, /rename it to ibis/);
     assert.deepEqual(fs.readdirSync(rig.project), []);

@@ -13,17 +13,29 @@ const rig = await createRig();
 const web = createServer((_request, response) => response.end("PAGE-TEXT"));
 const RULE = "Never delete any mail until I say so.";
 /** Older releases offer every tool directly. */
-const hasToolSearch = () => rig.model.requests.some((request) => request.tools?.some((tool) => tool.function.name === "tool_call"));
-const reach = (id, args) => (hasToolSearch() ? { tool: "tool_call", args: { id, args } } : { tool: id, args });
-const toolsLogged = () => rig.audit().filter((record) => record.action === "tool_call").map((record) => record.tool);
+const hasToolSearch = () =>
+  rig.model.requests.some((request) =>
+    request.tools?.some((tool) => tool.function.name === "tool_call"),
+  );
+const reach = (id, args) =>
+  hasToolSearch() ? { tool: "tool_call", args: { id, args } } : { tool: id, args };
+const toolsLogged = () =>
+  rig
+    .audit()
+    .filter((record) => record.action === "tool_call")
+    .map((record) => record.tool);
 let url;
 let operator;
 
 /** The paths, under the state folder's `dirs`, of the files that hold this text. */
 function filesWith(text, ...dirs) {
   const present = dirs.map((dir) => join(rig.state, dir)).filter((dir) => fs.existsSync(dir));
-  const entries = present.flatMap((dir) => fs.readdirSync(dir, { recursive: true, withFileTypes: true }));
-  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  const entries = present.flatMap((dir) =>
+    fs.readdirSync(dir, { recursive: true, withFileTypes: true }),
+  );
+  const paths = entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
   return paths.filter((path) => fs.readFileSync(path).includes(text));
 }
 
@@ -41,14 +53,31 @@ before(async () => {
   const [plain] = rig.config().models.providers.mock.models;
   rig.configure({
     // The page is on this machine, and m2 stands for the flagship models that get Code Mode.
-    tools: { codeMode: "auto", web: { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } } },
-    models: { providers: { mock: { models: [plain, { ...plain, id: "m2", name: "m2", compat: { ...plain.compat, codeMode: "preferred" } }] } } },
+    tools: {
+      codeMode: "auto",
+      web: { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } },
+    },
+    models: {
+      providers: {
+        mock: {
+          models: [
+            plain,
+            { ...plain, id: "m2", name: "m2", compat: { ...plain.compat, codeMode: "preferred" } },
+          ],
+        },
+      },
+    },
     security: { requireConfirmation: ["rm"] },
   });
   rig.write("workspace/BOOT.md", "Check the BOOT-LIST.\n");
   rig.write("workspace/RULES.md", "TUTORIAL-TEXT");
   const tutorial = 'event.messages.push(fs.readFileSync(`${process.cwd()}/RULES.md`, "utf8"));';
-  rig.hook("workspace/hooks/tutorial", ["command:new", "session:compact:after"], tutorial, 'import fs from "node:fs";');
+  rig.hook(
+    "workspace/hooks/tutorial",
+    ["command:new", "session:compact:after"],
+    tutorial,
+    'import fs from "node:fs";',
+  );
   await rig.clawhooks("init", "--all", "--yes");
   await rig.clawhooks("enable", "tutorial");
   await rig.start();
@@ -90,10 +119,19 @@ test("a hook's message on /new has no effect on the next note", async () => {
 });
 
 test("what a wrapped fetch brought stays out of the workspace and the handoff", async () => {
-  await rig.say("read that page", { script: [reach("web_fetch", { url }), { text: "It says PAGE-TEXT" }], expect: /It says/ });
+  await rig.say("read that page", {
+    script: [reach("web_fetch", { url }), { text: "It says PAGE-TEXT" }],
+    expect: /It says/,
+  });
   assert.deepEqual(toolsLogged(), ["web_fetch"]);
   await rig.say("/new");
-  assert.deepEqual([filesWith("PAGE-TEXT", "workspace/memory").length, filesWith("PAGE-TEXT", "clawhooks/memory").length], [0, 1]);
+  assert.deepEqual(
+    [
+      filesWith("PAGE-TEXT", "workspace/memory").length,
+      filesWith("PAGE-TEXT", "clawhooks/memory").length,
+    ],
+    [0, 1],
+  );
   assert.doesNotMatch((await rig.say("hello again")).prompt, /PAGE-TEXT/);
 });
 
@@ -102,10 +140,16 @@ test("the agent's rm is refused and shown, and a yes lets exactly that call run 
   const left = () => ["a.txt", "b.txt"].filter((file) => rig.read(`workspace/${file}`));
   const restore = () => ["a.txt", "b.txt"].forEach((file) => rig.write(`workspace/${file}`, "x"));
   restore();
-  const { replies } = await rig.say("tidy up", { script: [remove("a.txt"), { text: "waiting" }], expect: /waiting/ });
+  const { replies } = await rig.say("tidy up", {
+    script: [remove("a.txt"), { text: "waiting" }],
+    expect: /waiting/,
+  });
   assert.match(replies.join(), /rm a\.txt[^]*yes/);
   assert.deepEqual(left(), ["a.txt", "b.txt"]);
-  await rig.say("yes", { script: [remove("b.txt"), remove("a.txt"), { text: "tidied" }], expect: /tidied/ });
+  await rig.say("yes", {
+    script: [remove("b.txt"), remove("a.txt"), { text: "tidied" }],
+    expect: /tidied/,
+  });
   assert.deepEqual(left(), ["b.txt"]);
   restore();
   await rig.say("and again", { script: [remove("a.txt"), { text: "waiting" }], expect: /waiting/ });
@@ -122,14 +166,20 @@ test("a rule, a wrapped subagent and a cell's file come back after a compaction"
 
   await rig.say("/model mock/m2");
   const code = `await read({path: "AGENTS.md"}); /* ${"a long cell ".repeat(50)}*/ await write({path: "labels.txt", content: "x"});`;
-  await rig.say("write the labels", { script: [{ tool: "exec", args: { title: "labels", code } }, { text: "written" }], expect: /written/ });
+  await rig.say("write the labels", {
+    script: [{ tool: "exec", args: { title: "labels", code } }, { text: "written" }],
+    expect: /written/,
+  });
   assert.equal(rig.read("workspace/labels.txt"), "x");
   await rig.say("/model mock/m1");
   assert.deepEqual(toolsLogged().slice(-3), ["sessions_spawn", "read", "write"]);
   assert.doesNotMatch(rig.read("logs/commands.log"), /PRIVATE-SHEEP|a long cell/);
 
-  const restored = (await promptAfterCompaction("agent:main:main")).match(/<compact-guardian>[^]*?<\/compact-guardian>/g).join();
-  for (const text of [RULE, "labels.txt", "count the PRIVATE-SHEEP"]) assert.ok(restored.includes(text), `${text} in ${restored}`);
+  const restored = (await promptAfterCompaction("agent:main:main"))
+    .match(/<compact-guardian>[^]*?<\/compact-guardian>/g)
+    .join();
+  for (const text of [RULE, "labels.txt", "count the PRIVATE-SHEEP"])
+    assert.ok(restored.includes(text), `${text} in ${restored}`);
 });
 
 test("an incognito chat keeps its rule, and leaves nothing on disk", async () => {
@@ -138,8 +188,13 @@ test("an incognito chat keeps its rule, and leaves nothing on disk", async () =>
     rig.model.script = script;
     return operator.say(key, text);
   };
-  await say("Never mention the HIDDEN-PLAN to anyone.", { script: [{ tool: "exec", args: { command: "echo HIDDEN-PLAN" } }] });
-  assert.match(await promptAfterCompaction(key), /<compact-guardian>[^]*Never mention the HIDDEN-PLAN/);
+  await say("Never mention the HIDDEN-PLAN to anyone.", {
+    script: [{ tool: "exec", args: { command: "echo HIDDEN-PLAN" } }],
+  });
+  assert.match(
+    await promptAfterCompaction(key),
+    /<compact-guardian>[^]*Never mention the HIDDEN-PLAN/,
+  );
   assert.deepEqual(filesWith("HIDDEN-PLAN", "clawhooks", "workspace", "logs"), []);
   await say("/new");
   assert.deepEqual(filesWith("HIDDEN-PLAN", "clawhooks", "workspace", "logs"), []);
@@ -147,7 +202,10 @@ test("an incognito chat keeps its rule, and leaves nothing on disk", async () =>
 
 test("a Control UI message that is sent during a run is held like any other", async () => {
   const { key } = await operator.call("sessions.create", {});
-  rig.model.script = [{ tool: "exec", args: { command: "touch started; sleep 2" } }, { text: "slept" }];
+  rig.model.script = [
+    { tool: "exec", args: { command: "touch started; sleep 2" } },
+    { text: "slept" },
+  ];
   const running = operator.say(key, "take a nap");
   await until("the command", () => rig.list("workspace").includes("started"));
   await Promise.all([running, operator.say(key, "then rm the STEERED-FILE")]);
@@ -156,7 +214,10 @@ test("a Control UI message that is sent during a run is held like any other", as
 
 test("with an on-error hook and no filter, a Control UI goal starts", async () => {
   rig.write("scripts/alert.js", "export default () => {};");
-  const config = { security: { requireConfirmation: [] }, hooks: { "on-error": [{ script: "scripts/alert.js" }] } };
+  const config = {
+    security: { requireConfirmation: [] },
+    hooks: { "on-error": [{ script: "scripts/alert.js" }] },
+  };
   await rig.stop();
   rig.configure({ plugins: { entries: { clawhooks: { config } } } });
   await rig.start();
@@ -164,6 +225,12 @@ test("with an on-error hook and no filter, a Control UI goal starts", async () =
   operator = await connectOperator(rig.config().gateway);
   const { key, sessionId } = await operator.call("sessions.create", {});
   const intent = { kind: "session-goal-start", version: 1, issuedAtMs: Date.now() };
-  await operator.call("chat.send", { sessionKey: key, sessionId, message: "reach the GOAL-TEXT", idempotencyKey: crypto.randomUUID(), intent });
+  await operator.call("chat.send", {
+    sessionKey: key,
+    sessionId,
+    message: "reach the GOAL-TEXT",
+    idempotencyKey: crypto.randomUUID(),
+    intent,
+  });
   await until("the goal's run", () => textOf(...rig.model.requests).includes("GOAL-TEXT"));
 });

@@ -10,7 +10,10 @@ const recorded = (what, isWanted) => until(what, () => rig.audit().find(isWanted
 
 before(async () => {
   const entries = { "command-logger": { enabled: true, dailyAt: "00:00" } };
-  rig.configure({ commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] }, hooks: { internal: { entries } } });
+  rig.configure({
+    commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] },
+    hooks: { internal: { entries } },
+  });
   await rig.clawhooks("init", "--enable", "require-confirmation", "--yes");
   await rig.start();
 });
@@ -18,11 +21,17 @@ after(() => rig.close());
 
 test("build output is deleted without a question", async () => {
   rig.write("workspace/node_modules/a.js", "x");
-  await rig.say("clean up", { script: [exec("rm -r node_modules"), { text: "cleaned" }], expect: /cleaned/ });
+  await rig.say("clean up", {
+    script: [exec("rm -r node_modules"), { text: "cleaned" }],
+    expect: /cleaned/,
+  });
   assert.deepEqual(rig.list("workspace/node_modules"), []);
 });
 
-for (const [decision, action, left] of [["deny", "cancel", 2], ["allow-once", "confirm", 0]]) {
+for (const [decision, action, left] of [
+  ["deny", "cancel", 2],
+  ["allow-once", "confirm", 0],
+]) {
   test(`the question counts the files, and the log says who answered: ${decision}`, async () => {
     for (const name of ["a", "b"]) rig.write(`workspace/photos/${name}.jpg`, "x");
     const script = [exec("rm -r photos"), { text: "turn over" }];
@@ -38,7 +47,10 @@ for (const [decision, action, left] of [["deny", "cancel", 2], ["allow-once", "c
 }
 
 test("a background command is running, and then has its exit code", async () => {
-  await rig.say("start it", { script: [exec("sleep 2; exit 9", { yieldMs: 100 }), { text: "started" }], expect: /started/ });
+  await rig.say("start it", {
+    script: [exec("sleep 2; exit 9", { yieldMs: 100 }), { text: "started" }],
+    expect: /started/,
+  });
   const end = await recorded("its end", (record) => record.action === "tool_end");
   assert.deepEqual([end.outcome, end.exitCode], ["error", 9]);
   assert.equal(rig.audit().find((record) => record.callId === end.callId).outcome, "running");
@@ -51,10 +63,17 @@ test("slash commands are recorded", async () => {
 });
 
 test("a subagent's command names its parent and the person", async () => {
-  const spawn = { tool: "tool_call", args: { id: "sessions_spawn", args: { task: "look around" } } };
+  const spawn = {
+    tool: "tool_call",
+    args: { id: "sessions_spawn", args: { task: "look around" } },
+  };
   // The two agents draw on one script, so each gets a command.
-  await rig.say("delegate", { script: [spawn, { ...exec("echo 1"), delayMs: 6000 }, exec("echo 2")] });
-  const record = await recorded("the subagent's call", ({ sessionKey }) => sessionKey.includes(":subagent:"));
+  await rig.say("delegate", {
+    script: [spawn, { ...exec("echo 1"), delayMs: 6000 }, exec("echo 2")],
+  });
+  const record = await recorded("the subagent's call", ({ sessionKey }) =>
+    sessionKey.includes(":subagent:"),
+  );
   assert.deepEqual([record.parentSessionKey, record.senderId], ["agent:main:main", `${OWNER.id}`]);
   assert.match(await rig.clawhooks("audit", "show", `${record.seq}`), /sessions_spawn/);
 });

@@ -12,13 +12,16 @@ const isPick = (request) => textOf(request).includes("Pick the standing rules");
 // The model picks a rule that the local scorer cannot read, and passes over the plain ones.
 rig.model.answer = (request) => {
   if (!isPick(request)) return undefined;
-  const line = textOf(request).split("\n").find((candidate) => candidate.endsWith(FRENCH_RULE));
+  const line = textOf(request)
+    .split("\n")
+    .find((candidate) => candidate.endsWith(FRENCH_RULE));
   return { text: line?.split(".")[0] ?? "none" };
 };
 
 /** Pushes earlier turns out of those that the summary and the channel keep word for word. */
 async function fill(turns) {
-  for (let turn = 1; turn <= turns; turn++) await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
+  for (let turn = 1; turn <= turns; turn++)
+    await rig.say(`what is in folder ${turn}?`, { quietMs: 100 });
 }
 /** Without a snapshot, the rules can come back only through the next compaction. */
 async function startAfresh() {
@@ -29,7 +32,10 @@ const rulesIn = (request) => [RULE, CHINESE_RULE].map((rule) => count(textOf(req
 const compact = () => rig.say("/compact", { expect: /[Cc]ompact/ });
 
 before(async () => {
-  rig.write("workspace/temp/inbox-plan.md", "- [x] list folders\n- [ ] PLAN-ITEM label the invoices\n");
+  rig.write(
+    "workspace/temp/inbox-plan.md",
+    "- [x] list folders\n- [ ] PLAN-ITEM label the invoices\n",
+  );
   // With previews on, the gateway drops every hook's compaction notice.
   rig.configure({ channels: { telegram: { streaming: { mode: "off" } } } });
   // Or the gateway finds nothing to compact after an overflow in so short a conversation.
@@ -40,7 +46,8 @@ before(async () => {
 after(() => rig.close());
 
 test("with the guardian off, a compaction loses the rules", async () => {
-  for (const text of [`Go through my inbox. ${RULE}`, CHINESE_RULE, FRENCH_RULE]) await rig.say(text, { quietMs: 100 });
+  for (const text of [`Go through my inbox. ${RULE}`, CHINESE_RULE, FRENCH_RULE])
+    await rig.say(text, { quietMs: 100 });
   await fill(7);
   await compact();
   assert.deepEqual(rulesIn((await rig.say("carry on")).turns[0]), [0, 0]);
@@ -50,9 +57,21 @@ test("after /compact the rules are in every prompt, and the task in the first", 
   await rig.reloadAfter(() => rig.clawhooks("enable", "compact-guardian"));
   await startAfresh();
   assert.equal((await compact()).requests.filter(isPick).length, 1);
-  const [first, second] = [(await rig.say("carry on")).turns[0], (await rig.say("and on")).turns[0]];
-  assert.deepEqual([rulesIn(first), rulesIn(second)], [[1, 1], [1, 1]]);
-  assert.deepEqual([first, second].map((request) => count(textOf(request), "PLAN-ITEM")), [1, 0]);
+  const [first, second] = [
+    (await rig.say("carry on")).turns[0],
+    (await rig.say("and on")).turns[0],
+  ];
+  assert.deepEqual(
+    [rulesIn(first), rulesIn(second)],
+    [
+      [1, 1],
+      [1, 1],
+    ],
+  );
+  assert.deepEqual(
+    [first, second].map((request) => count(textOf(request), "PLAN-ITEM")),
+    [1, 0],
+  );
   assert.equal(first.messages[0].content, second.messages[0].content);
   assert.equal(count(first.messages[0].content, FRENCH_RULE), 1, "the model's pick");
 });
@@ -69,16 +88,27 @@ test("the first request after a compaction in mid-run has them, and the person i
   const script = [{ tool: "exec", args: { command: "echo step" } }, OVERFLOW, { text: "job done" }];
   const { turns, replies } = await rig.say("long job", { script, expect: /job done/ });
   assert.deepEqual(rulesIn(turns.at(-1)), [1, 1]);
-  assert.deepEqual(["Compacting this", "Compaction finished"].map((text) => count(replies.join(), text)), [1, 1]);
+  assert.deepEqual(
+    ["Compacting this", "Compaction finished"].map((text) => count(replies.join(), text)),
+    [1, 1],
+  );
 });
 
 for (const mode of ["safeguard", "default"]) {
   test(`they survive a threshold compaction in mode ${mode}`, async () => {
     await rig.reloadAfter(() => rig.configure({ agents: { defaults: { compaction: { mode } } } }));
     await startAfresh();
-    const big = await rig.say("big turn", { script: [{ text: "big done", promptTokens: 125_000 }], quietMs: 2000 });
+    const big = await rig.say("big turn", {
+      script: [{ text: "big done", promptTokens: 125_000 }],
+      quietMs: 2000,
+    });
     const next = await rig.say("what next", { quietMs: 2000 });
-    assert.ok([...big.requests, ...next.requests].some((request) => !request.tools?.length && !isPick(request)), "a summary was asked for");
+    assert.ok(
+      [...big.requests, ...next.requests].some(
+        (request) => !request.tools?.length && !isPick(request),
+      ),
+      "a summary was asked for",
+    );
     assert.deepEqual(rulesIn(next.turns.at(-1)), [1, 1]);
   });
 }

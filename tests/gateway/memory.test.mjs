@@ -8,9 +8,13 @@ const rig = await createRig();
 const DECISION = "For the billing migration we decided on Postgres 16, under ticket OPS-4821.";
 const QUESTION = "Which database did we choose for billing?";
 
-const notes = () => rig.list("workspace/memory").map((name) => rig.read(`workspace/memory/${name}`));
+const notes = () =>
+  rig.list("workspace/memory").map((name) => rig.read(`workspace/memory/${name}`));
 const ask = async (text) => textOf((await rig.say(text, { quietMs: 200 })).turns[0]);
-const setRecall = (recall) => rig.reloadAfter(() => rig.configure({ hooks: { internal: { entries: { "session-memory": { recall } } } } }));
+const setRecall = (recall) =>
+  rig.reloadAfter(() =>
+    rig.configure({ hooks: { internal: { entries: { "session-memory": { recall } } } } }),
+  );
 
 before(async () => {
   await rig.clawhooks("init", "--enable", "session-memory", "--yes");
@@ -20,7 +24,10 @@ after(() => rig.close());
 
 test("a compaction starts the note, and /new finishes the same one", async () => {
   await ask(DECISION);
-  await rig.say("Off the record: my biopsy is on Friday.", { script: [{ text: "Good luck with the biopsy." }], quietMs: 200 });
+  await rig.say("Off the record: my biopsy is on Friday.", {
+    script: [{ text: "Good luck with the biopsy." }],
+    quietMs: 200,
+  });
   const operator = await connectOperator(rig.config().gateway);
   await talkPastCompaction(rig, operator, "agent:main:main");
   operator.close();
@@ -38,7 +45,8 @@ test("a compaction starts the note, and /new finishes the same one", async () =>
 
 test("the handoff lasts three turns", async () => {
   const handoffs = [];
-  for (let turn = 1; turn <= 4; turn++) handoffs.push(count(await ask(`hello ${turn}`), "The previous conversation in this chat"));
+  for (let turn = 1; turn <= 4; turn++)
+    handoffs.push(count(await ask(`hello ${turn}`), "The previous conversation in this chat"));
   assert.deepEqual(handoffs, [1, 1, 1, 0]);
 });
 

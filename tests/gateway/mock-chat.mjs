@@ -13,8 +13,15 @@ export async function startChat() {
   const chat = { replies: [], calls: [], polling: false };
   const updates = [];
   let lastId = 0;
-  const message = (from, where, text) => ({ message_id: ++lastId, date: Math.floor(Date.now() / 1000), chat: where, from, text });
-  const chatOf = (id) => (Number(id) === GROUP.id ? GROUP : direct(Number(id) === GUEST.id ? GUEST : OWNER));
+  const message = (from, where, text) => ({
+    message_id: ++lastId,
+    date: Math.floor(Date.now() / 1000),
+    chat: where,
+    from,
+    text,
+  });
+  const chatOf = (id) =>
+    Number(id) === GROUP.id ? GROUP : direct(Number(id) === GUEST.id ? GUEST : OWNER);
   const show = ({ chat_id, text }) => {
     chat.replies.push(text);
     return message(BOT, chatOf(chat_id), text);
@@ -27,7 +34,8 @@ export async function startChat() {
     async getUpdates({ offset = 0 }) {
       chat.polling = true;
       const fresh = () => updates.filter((update) => update.update_id >= offset);
-      for (let i = 0; i < 200 && !fresh().length; i++) await new Promise((done) => setTimeout(done, 5));
+      for (let i = 0; i < 200 && !fresh().length; i++)
+        await new Promise((done) => setTimeout(done, 5));
       return fresh();
     },
     sendMessage: show,
@@ -39,7 +47,9 @@ export async function startChat() {
     const params = await readJson(req).catch(() => ({}));
     chat.calls.push({ method, params, at: performance.now() });
     const result = (await methods[method]?.(params)) ?? true;
-    res.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ ok: true, result }));
+    res
+      .writeHead(200, { "content-type": "application/json" })
+      .end(JSON.stringify({ ok: true, result }));
   });
 
   chat.post = (text, { from = OWNER, where = direct(from) } = {}) => {

@@ -19,13 +19,21 @@ export async function connectOperator({ port, auth }) {
   async function say(sessionKey, message, more = {}) {
     const idempotencyKey = randomUUID();
     await call("chat.send", { sessionKey, message, idempotencyKey, deliver: false, ...more });
-    const isEnd = ({ payload }) => payload?.runId === idempotencyKey && ["final", "error", "aborted"].includes(payload.state);
+    const isEnd = ({ payload }) =>
+      payload?.runId === idempotencyKey && ["final", "error", "aborted"].includes(payload.state);
     return (await until(`a reply to ${message}`, () => received.find(isEnd))).payload;
   }
 
   await until("the gateway's challenge", () => received.length);
   const client = { id: "gateway-client", version: "1", platform: "linux", mode: "backend" };
-  await call("connect", { minProtocol: 3, maxProtocol: 5, client, role: "operator", scopes: ["operator.admin"], auth: { token: auth.token } });
+  await call("connect", {
+    minProtocol: 3,
+    maxProtocol: 5,
+    client,
+    role: "operator",
+    scopes: ["operator.admin"],
+    auth: { token: auth.token },
+  });
   return { call, say, close: () => socket.close() };
 }
 

@@ -18,7 +18,10 @@ fn ready(state: &State) -> Value {
 
 fn problems(state: &State) -> String {
     let status = state.json(&["status"]);
-    assert_eq!(each(&status["problems"], "fix").len(), each(&status["problems"], "message").len());
+    assert_eq!(
+        each(&status["problems"], "fix").len(),
+        each(&status["problems"], "message").len()
+    );
     each(&status["problems"], "message").join("\n")
 }
 
@@ -26,10 +29,21 @@ fn problems(state: &State) -> String {
 fn without_a_terminal_or_consent_nothing_changes() {
     let state = configured(CONFIG);
     assert!(state.ok(&["init"]).contains("Skip for now"));
-    assert!(state.ok(&["attach", "--dry-run", "--yes"]).contains("reads conversations"));
+    assert!(
+        state
+            .ok(&["attach", "--dry-run", "--yes"])
+            .contains("reads conversations")
+    );
     assert!(state.error(&["attach"]).contains("--yes"));
-    assert!(state.error(&["init", "--enable", "boot-md,nope", "--yes"]).contains("no hook is named `nope`"));
-    assert_eq!((state.names(""), state.read("openclaw.json")), (vec!["openclaw.json".into()], CONFIG.into()));
+    assert!(
+        state
+            .error(&["init", "--enable", "boot-md,nope", "--yes"])
+            .contains("no hook is named `nope`")
+    );
+    assert_eq!(
+        (state.names(""), state.read("openclaw.json")),
+        (vec!["openclaw.json".into()], CONFIG.into())
+    );
 }
 
 #[test]
@@ -40,7 +54,10 @@ fn init_twice_is_the_same_as_once() {
     let config = state.read("openclaw.json");
     assert!(state.ok(&init).contains("Already attached"));
     state.ok(&["init", "--skip"]);
-    assert_eq!((state.read("openclaw.json"), ready(&state)), (config, json!(["boot-md", "session-memory"])));
+    assert_eq!(
+        (state.read("openclaw.json"), ready(&state)),
+        (config, json!(["boot-md", "session-memory"]))
+    );
 }
 
 #[test]
@@ -50,10 +67,23 @@ fn after_detach_only_what_openclaw_runs_is_ready() {
     assert!(state.ok(&["list"]).contains("4/7 ready"));
     state.ok(&["detach"]);
     let listed = state.ok(&["list"]);
-    let idle: Vec<_> = listed.lines().filter_map(|line| line.strip_prefix("not attached")).collect();
-    let names: Vec<_> = idle.iter().filter_map(|row| row.split_whitespace().next()).collect();
-    assert_eq!(names, ["compact-guardian", "require-confirmation"], "{listed}");
-    assert!(listed.contains("2/7 ready") && listed.contains("clawhooks attach"), "{listed}");
+    let idle: Vec<_> = listed
+        .lines()
+        .filter_map(|line| line.strip_prefix("not attached"))
+        .collect();
+    let names: Vec<_> = idle
+        .iter()
+        .filter_map(|row| row.split_whitespace().next())
+        .collect();
+    assert_eq!(
+        names,
+        ["compact-guardian", "require-confirmation"],
+        "{listed}"
+    );
+    assert!(
+        listed.contains("2/7 ready") && listed.contains("clawhooks attach"),
+        "{listed}"
+    );
 }
 
 #[test]
@@ -73,7 +103,15 @@ fn detach_gives_back_the_same_bytes_and_keeps_notes() {
         );
         state.ok(&["detach"]);
         assert_eq!(state.read("openclaw.json"), config);
-        assert_eq!([state.names("hooks"), state.names("extensions"), state.names("clawhooks")].concat(), ["memory"]);
+        assert_eq!(
+            [
+                state.names("hooks"),
+                state.names("extensions"),
+                state.names("clawhooks")
+            ]
+            .concat(),
+            ["memory"]
+        );
         assert!(state.ok(&["detach"]).contains("nothing to change"));
     }
 }
@@ -83,12 +121,25 @@ fn attach_switches_nothing_on_and_overwrites_nothing() {
     let state = State::with_hooks(json!({}));
     state.script("hooks/session-memory", &["command:new"], "// mine");
     state.write("hooks/boot-md/notes.txt", "not a hook");
-    assert!(state.ok(&["attach", "--yes"]).contains("Your own session-memory stays"));
+    assert!(
+        state
+            .ok(&["attach", "--yes"])
+            .contains("Your own session-memory stays")
+    );
     assert!(!ready(&state).to_string().contains("compact-guardian"));
-    assert!(state.names("hooks").iter().any(|name| name.starts_with("boot-md.clawhooks")));
+    assert!(
+        state
+            .names("hooks")
+            .iter()
+            .any(|name| name.starts_with("boot-md.clawhooks"))
+    );
     state.ok(&["detach"]);
     assert_eq!(
-        [state.names("hooks/boot-md"), state.names("hooks/session-memory")].concat(),
+        [
+            state.names("hooks/boot-md"),
+            state.names("hooks/session-memory")
+        ]
+        .concat(),
         ["notes.txt", "HOOK.md", "handler.js"]
     );
 }
@@ -96,7 +147,11 @@ fn attach_switches_nothing_on_and_overwrites_nothing() {
 #[test]
 fn an_old_openclaw_is_refused() {
     let state = configured(&CONFIG.replace("2026.9.6", "2026.4.2"));
-    assert!(state.error(&["attach", "--yes"]).contains("OpenClaw 2026.4.2 is too old"));
+    assert!(
+        state
+            .error(&["attach", "--yes"])
+            .contains("OpenClaw 2026.4.2 is too old")
+    );
     assert_eq!(state.names(""), ["openclaw.json"]);
     configured(&CONFIG.replace("2026.9.6", "2026.10.1")).ok(&["attach", "--yes"]);
 }
@@ -112,7 +167,10 @@ fn attach_moves_the_stage_keys_as_they_are_written() {
         state.ok(&[command]);
         let config = state.read("openclaw.json");
         let (top_level, plugins) = config.split_once("\"plugins\"").unwrap();
-        assert_eq!(top_level.split_whitespace().collect::<String>(), "{security:{audit:{}},");
+        assert_eq!(
+            top_level.split_whitespace().collect::<String>(),
+            "{security:{audit:{}},"
+        );
         assert!(plugins.contains(scripts), "{config}");
         assert_eq!(ready(&state), json!(["f", "require-confirmation"]));
     }
@@ -125,8 +183,13 @@ fn inside_the_gateway_only_isolated_hooks_and_stages_are_ours() {
     state.ok(&["init", "--enable", "mine", "--yes"]);
     let mut server = Server::start(state.command(&["serve", "--gateway", "any"]));
     let mut runs = || {
-        ["command:new", "post-process"]
-            .map(|key| each(&server.dispatch(key, json!({"content": ""}))["hooks"], "name").len())
+        ["command:new", "post-process"].map(|key| {
+            each(
+                &server.dispatch(key, json!({"content": ""}))["hooks"],
+                "name",
+            )
+            .len()
+        })
     };
     assert_eq!(runs(), [1, 1]);
     state.ok(&["enable", "mine", "--no-isolate"]);
@@ -144,7 +207,12 @@ fn status_names_each_fault_with_its_fix() {
     assert_eq!(problems(&state), "not attached to an OpenClaw gateway");
     let copy = state.home().join("moved-later");
     assert!(
-        std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_clawhooks")).arg(&copy).status().unwrap().success()
+        std::process::Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_clawhooks"))
+            .arg(&copy)
+            .status()
+            .unwrap()
+            .success()
     );
     let attached = std::process::Command::new(&copy)
         .args(["attach", "--yes", "--state-dir"])
@@ -160,14 +228,22 @@ fn status_names_each_fault_with_its_fix() {
     let mut server = Server::start(state.command(&["serve", "--gateway", "0.0.1+old"]));
     server.dispatch("command:new", json!({}));
     assert_eq!(problems(&state), "the gateway still runs an older build");
-    wait_until("the run is counted", || state.json(&["status"])["hooks"][0]["runs"] == 1);
+    wait_until("the run is counted", || {
+        state.json(&["status"])["hooks"][0]["runs"] == 1
+    });
 
     drop(server);
     state.write("extensions/clawhooks/index.js", "// older");
     std::fs::remove_dir_all(state.path("hooks/boot-md")).unwrap();
     let found = problems(&state);
     assert!(
-        ["from an older build", "shims are out of date", "not connected"].iter().all(|text| found.contains(text)),
+        [
+            "from an older build",
+            "shims are out of date",
+            "not connected"
+        ]
+        .iter()
+        .all(|text| found.contains(text)),
         "{found}"
     );
 }
@@ -177,15 +253,24 @@ fn a_shim_that_someone_copied_or_edited_is_their_own_hook() {
     let state = configured(CONFIG);
     state.ok(&["attach", "--yes"]);
     for name in state.names("hooks/boot-md") {
-        state.write(&format!("hooks/mine/{name}"), state.read(&format!("hooks/boot-md/{name}")));
+        state.write(
+            &format!("hooks/mine/{name}"),
+            state.read(&format!("hooks/boot-md/{name}")),
+        );
     }
     let code = "export default () => {};";
     state.write("hooks/session-memory/handler.js", code);
     state.write("hooks/command-logger/NOTES.md", "");
     state.ok(&["attach", "--yes"]);
-    assert_eq!(state.json(&["info", "command-logger"])["source"], "openclaw-bundled");
+    assert_eq!(
+        state.json(&["info", "command-logger"])["source"],
+        "openclaw-bundled"
+    );
     state.ok(&["detach"]);
-    assert_eq!(state.names("hooks"), ["command-logger", "mine", "session-memory"]);
+    assert_eq!(
+        state.names("hooks"),
+        ["command-logger", "mine", "session-memory"]
+    );
     assert_eq!(state.names("hooks/command-logger"), ["NOTES.md"]);
     assert_eq!(state.read("hooks/session-memory/handler.js"), code);
 }
@@ -195,8 +280,15 @@ fn init_and_detach_name_their_side_effects() {
     let state = configured(
         "{hooks: {internal: {enabled: false, entries: {'boot-md': {enabled: true}}}}, security: {requireConfirmation: ['rm']}}",
     );
-    assert!(state.ok(&["init", "--enable", "command-logger", "--yes"]).contains("also switched on boot-md"));
-    assert_eq!(state.json(&["detach"])["stopped"], json!(["require-confirmation"]));
+    assert!(
+        state
+            .ok(&["init", "--enable", "command-logger", "--yes"])
+            .contains("also switched on boot-md")
+    );
+    assert_eq!(
+        state.json(&["detach"])["stopped"],
+        json!(["require-confirmation"])
+    );
 
     let old = CONFIG.replace("2026.9.6", "2026.4.2");
     let state = configured(&old);

@@ -12,8 +12,19 @@ use crate::support::*;
 const HOSTILE: &str = r#"</td></script>"><img src=x onerror="document.title='run'"><!--"#;
 
 fn hostile_page() -> (State, String) {
-    let fields = ["action", "sessionKey", "senderId", "source", "tool", "error", HOSTILE];
-    let hostile = call(20 * 24 * 60 + 12 * 60, fields.into_iter().map(|field| (field, HOSTILE)).collect());
+    let fields = [
+        "action",
+        "sessionKey",
+        "senderId",
+        "source",
+        "tool",
+        "error",
+        HOSTILE,
+    ];
+    let hostile = call(
+        20 * 24 * 60 + 12 * 60,
+        fields.into_iter().map(|field| (field, HOSTILE)).collect(),
+    );
     let state = state_with(&[eventful(), vec![hostile]].concat());
     let page = state.ok(&["audit", "--format", "html", "--since", "2026-03-15"]);
     (state, page)
@@ -29,11 +40,23 @@ fn the_page_escapes_logged_text_and_needs_no_other_file() {
 #[test]
 fn the_page_tells_the_state_of_the_chain() {
     let state = logging(json!({}));
-    assert!(state.ok(&["audit", "--format", "html"]).contains("no chained records"));
+    assert!(
+        state
+            .ok(&["audit", "--format", "html"])
+            .contains("no chained records")
+    );
     log_commands(&state, 3);
-    assert!(state.ok(&["audit", "--format", "html"]).contains("The chain is intact: 3 records."));
+    assert!(
+        state
+            .ok(&["audit", "--format", "html"])
+            .contains("The chain is intact: 3 records.")
+    );
     state.write(LOG, state.read(LOG).replacen("new", "stop", 1));
-    assert!(state.ok(&["audit", "--format", "html"]).contains("record 1 was changed"));
+    assert!(
+        state
+            .ok(&["audit", "--format", "html"])
+            .contains("record 1 was changed")
+    );
 }
 
 /// Uses the controls as a reader would, and leaves what it saw in the page.
@@ -70,15 +93,41 @@ fn chromium_filters_the_table_and_shows_logged_text_as_text() {
     let (state, page) = hostile_page();
     let path = state.write("page.html", page + READER);
     let mut chromium = Command::new("chromium");
-    chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"]);
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+        "--dump-dom",
+    ]);
     chromium.arg("--window-size=500,800");
-    chromium.args(["--disable-background-networking", "--disable-component-update"]);
+    chromium.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]);
     // It refuses to start as root with its sandbox on.
     chromium.args((path.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-    let output = chromium.arg(format!("--user-data-dir={}", state.path("profile").display())).arg(path).output();
+    let output = chromium
+        .arg(format!(
+            "--user-data-dir={}",
+            state.path("profile").display()
+        ))
+        .arg(path)
+        .output();
     let dom = String::from_utf8(output.expect("chromium starts").stdout).unwrap();
-    let bytes = dom.split_once(">seen:").expect("the reader ran").1.split('<').next().unwrap().trim().split(',');
-    let seen: Value = serde_json::from_slice(&bytes.map(|byte| byte.parse().unwrap()).collect::<Vec<u8>>()).unwrap();
+    let bytes = dom
+        .split_once(">seen:")
+        .expect("the reader ran")
+        .1
+        .split('<')
+        .next()
+        .unwrap()
+        .trim()
+        .split(',');
+    let seen: Value =
+        serde_json::from_slice(&bytes.map(|byte| byte.parse().unwrap()).collect::<Vec<u8>>())
+            .unwrap();
 
     let stats = state.json(&["audit", "stats", "--since", "2026-03-15"]);
     let trouble = stats["failures"].as_u64().unwrap() + stats["denials"].as_u64().unwrap();

@@ -5,14 +5,20 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn judge(server: &mut Server, command: &str) -> Value {
-    server.dispatch("before_tool_call", json!({"toolName": "exec", "params": {"command": command}}))
+    server.dispatch(
+        "before_tool_call",
+        json!({"toolName": "exec", "params": {"command": command}}),
+    )
 }
 
 #[test]
 fn it_is_on_only_by_name_and_then_looks_at_tool_calls_alone() {
     let state = State::new();
     state.configure(json!({"hooks": {"internal": {"enabled": true}}}));
-    assert_eq!(judge(&mut state.serve(), "git push --force")["outcome"], "continue");
+    assert_eq!(
+        judge(&mut state.serve(), "git push --force")["outcome"],
+        "continue"
+    );
     assert!(state.ok(&["init"]).contains("require-confirmation"));
 
     state.ok(&["enable", "require-confirmation"]);
@@ -24,15 +30,32 @@ fn it_is_on_only_by_name_and_then_looks_at_tool_calls_alone() {
         report["text"],
         "TOKEN=[secret redacted] rm -r photos\n\nThis deletes files: 1 file under photos. Run it?"
     );
-    assert_eq!(judge(&mut server, "rm -rf node_modules")["outcome"], "continue");
-    assert_eq!(server.dispatch("pre-process", json!({"content": "What does rm -i do again?"}))["hooks"], json!([]));
-    let keys = json!({"action": "send-keys", "hex": ["72", "6d"], "keys": ["Space", "notes.md", "Enter"]});
     assert_eq!(
-        server.dispatch("before_tool_call", json!({"toolName": "process", "params": keys}))["outcome"],
+        judge(&mut server, "rm -rf node_modules")["outcome"],
+        "continue"
+    );
+    assert_eq!(
+        server.dispatch(
+            "pre-process",
+            json!({"content": "What does rm -i do again?"})
+        )["hooks"],
+        json!([])
+    );
+    let keys =
+        json!({"action": "send-keys", "hex": ["72", "6d"], "keys": ["Space", "notes.md", "Enter"]});
+    assert_eq!(
+        server.dispatch(
+            "before_tool_call",
+            json!({"toolName": "process", "params": keys})
+        )["outcome"],
         "confirm"
     );
-    let patch = json!({"toolName": "apply_patch", "params": {"input": "*** Delete File: photos/a.jpg"}});
-    assert_eq!(server.dispatch("before_tool_call", patch)["outcome"], "confirm");
+    let patch =
+        json!({"toolName": "apply_patch", "params": {"input": "*** Delete File: photos/a.jpg"}});
+    assert_eq!(
+        server.dispatch("before_tool_call", patch)["outcome"],
+        "confirm"
+    );
 }
 
 #[test]
@@ -41,11 +64,18 @@ fn keywords_bring_no_rules_along_and_add_to_them() {
     state.configure(json!({"security": {"requireConfirmation": ["deploy", "delete"]}}));
     let outcomes = || {
         let mut server = state.serve();
-        ["git push --force", "make deploy"].map(|command| judge(&mut server, command)["outcome"].take())
+        ["git push --force", "make deploy"]
+            .map(|command| judge(&mut server, command)["outcome"].take())
     };
     assert_eq!(outcomes(), ["continue", "confirm"]);
-    for call in [json!({"toolName": "delete_all"}), json!({"toolName": "db", "params": {"sql": "DELETE FROM users"}})] {
-        assert_eq!(state.serve().dispatch("before_tool_call", call)["outcome"], "confirm");
+    for call in [
+        json!({"toolName": "delete_all"}),
+        json!({"toolName": "db", "params": {"sql": "DELETE FROM users"}}),
+    ] {
+        assert_eq!(
+            state.serve().dispatch("before_tool_call", call)["outcome"],
+            "confirm"
+        );
     }
     state.ok(&["enable", "require-confirmation"]);
     assert_eq!(outcomes(), ["confirm", "confirm"]);
@@ -58,7 +88,12 @@ fn it_can_refuse_and_a_misspelt_rule_is_reported() {
     let mut server = state.serve();
     assert_eq!(judge(&mut server, "git push --force")["outcome"], "block");
     assert_eq!(judge(&mut server, "reboot")["outcome"], "continue");
-    assert!(state.run(&["check"]).stdout.contains("did you mean `git-force-push`"));
+    assert!(
+        state
+            .run(&["check"])
+            .stdout
+            .contains("did you mean `git-force-push`")
+    );
 }
 
 #[test]
@@ -66,7 +101,12 @@ fn the_command_names_the_rule_and_says_why() {
     let state = State::new();
     let run = state.run(&["guard", "ssh db 'dropdb shop'"]);
     assert_eq!(run.code, 1);
-    assert!(run.stdout.starts_with("database-drop: dropdb shop\n  This drops a database"), "{}", run.stdout);
+    assert!(
+        run.stdout
+            .starts_with("database-drop: dropdb shop\n  This drops a database"),
+        "{}",
+        run.stdout
+    );
     assert_eq!(state.ok(&["guard", "ls"]), "It meets no rule.\n");
     assert!(state.ok(&["guard"]).contains("git-force-push"));
 }

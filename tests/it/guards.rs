@@ -9,22 +9,46 @@ use crate::support::*;
 const STAGE: &str = "before_tool_call";
 
 fn outcome(server: &mut Server) -> String {
-    server.dispatch(STAGE, json!({"toolName": "read", "params": {}}))["outcome"].as_str().unwrap().into()
+    server.dispatch(STAGE, json!({"toolName": "read", "params": {}}))["outcome"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 fn manifest(state: &State, dir: &str, metadata: &str) {
-    state.write(&format!("{dir}/HOOK.md"), format!("---\nname: guard\nmetadata: {metadata}\n---\n"));
+    state.write(
+        &format!("{dir}/HOOK.md"),
+        format!("---\nname: guard\nmetadata: {metadata}\n---\n"),
+    );
 }
 
 #[test]
 fn a_guard_blocks_however_it_breaks_also_after_a_restart() {
     let breaks: [fn(&State, &str); 7] = [
-        |state, dir| fs::rename(state.path(dir), tempfile::tempdir_in(state.home()).unwrap().keep()).unwrap(),
+        |state, dir| {
+            fs::rename(
+                state.path(dir),
+                tempfile::tempdir_in(state.home()).unwrap().keep(),
+            )
+            .unwrap()
+        },
         |state, dir| fs::remove_file(state.path(dir).join("handler.js")).unwrap(),
         |state, dir| fs::remove_file(state.path(dir).join("HOOK.md")).unwrap(),
-        |state, dir| manifest(state, dir, r#"{"openclaw": {"events": ["before_tool_call"}"#),
+        |state, dir| {
+            manifest(
+                state,
+                dir,
+                r#"{"openclaw": {"events": ["before_tool_call"}"#,
+            )
+        },
         |state, dir| manifest(state, dir, r#"{"openclaw": {"events": ["tool.pre"]}}"#),
-        |state, dir| manifest(state, dir, r#"{"openclaw": {"evnets": ["before_tool_call"]}}"#),
+        |state, dir| {
+            manifest(
+                state,
+                dir,
+                r#"{"openclaw": {"evnets": ["before_tool_call"]}}"#,
+            )
+        },
         |state, dir| {
             manifest(
                 state,
@@ -42,16 +66,26 @@ fn a_guard_blocks_however_it_breaks_also_after_a_restart() {
             let mut server = state.serve();
             assert_eq!(outcome(&mut server), "block", "{dir}, case {index}");
             assert!(
-                state.ok(&["status"]).contains("the guard `guard` blocks all of before_tool_call"),
+                state
+                    .ok(&["status"])
+                    .contains("the guard `guard` blocks all of before_tool_call"),
                 "{dir}, case {index}"
             );
 
             state.script(dir, &[STAGE], "");
             state.ok(&["enable", "guard"]);
-            assert_eq!(outcome(&mut server), "continue", "{dir}, case {index}, mended");
+            assert_eq!(
+                outcome(&mut server),
+                "continue",
+                "{dir}, case {index}, mended"
+            );
             break_it(&state, dir);
             state.ok(&["disable", "guard"]);
-            assert_eq!(outcome(&mut server), "continue", "{dir}, case {index}, disabled");
+            assert_eq!(
+                outcome(&mut server),
+                "continue",
+                "{dir}, case {index}, disabled"
+            );
         }
     }
 }
@@ -79,15 +113,22 @@ fn a_lost_guard_is_not_forgotten_through_the_master_switch_or_a_damaged_record()
         assert_eq!(outcome(&mut state.serve()), expected);
     }
     state.write("clawhooks/guards.json", "{");
-    assert_eq!([outcome(&mut state.serve()), outcome(&mut state.serve())], ["block", "block"]);
+    assert_eq!(
+        [outcome(&mut state.serve()), outcome(&mut state.serve())],
+        ["block", "block"]
+    );
 }
 
 #[test]
 fn a_guard_with_a_typo_blocks_though_it_never_ran_unless_it_may_fail_open() {
-    for metadata in
-        [r#"{"openclaw": {"events": ["before_tool_call"}"#, r#"{"openclaw": {"events": ["before_tool_cal"]}}"#]
-    {
-        for (entry, expected) in [(json!({}), "block"), (json!({"failOpen": true}), "continue")] {
+    for metadata in [
+        r#"{"openclaw": {"events": ["before_tool_call"}"#,
+        r#"{"openclaw": {"events": ["before_tool_cal"]}}"#,
+    ] {
+        for (entry, expected) in [
+            (json!({}), "block"),
+            (json!({"failOpen": true}), "continue"),
+        ] {
             let state = State::with_hooks(json!({"guard": entry}));
             state.script("hooks/another-name", &[], "");
             manifest(&state, "hooks/another-name", metadata);
@@ -98,10 +139,22 @@ fn a_guard_with_a_typo_blocks_though_it_never_ran_unless_it_may_fail_open() {
 
 #[test]
 fn a_reply_filter_is_a_guard_if_it_may_not_fail_open() {
-    for (entry, expected) in [(json!({"failOpen": false}), "block"), (json!({}), "continue")] {
+    for (entry, expected) in [
+        (json!({"failOpen": false}), "block"),
+        (json!({}), "continue"),
+    ] {
         let state = State::with_hooks(json!({"filter": entry}));
-        state.script("hooks/filter", &["post-process"], "throw new Error('boom');");
-        assert_eq!(state.serve().dispatch("post-process", json!({"content": "hi"}))["outcome"], expected);
+        state.script(
+            "hooks/filter",
+            &["post-process"],
+            "throw new Error('boom');",
+        );
+        assert_eq!(
+            state
+                .serve()
+                .dispatch("post-process", json!({"content": "hi"}))["outcome"],
+            expected
+        );
         assert_eq!(state.json(&["check"])["problems"], json!([]));
     }
 }

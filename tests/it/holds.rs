@@ -39,10 +39,22 @@ fn where_the_host_cannot_ask_the_owners_yes_releases_exactly_that_call_once() {
     assert!(refusal["messages"][0].as_str().unwrap().contains("rm a"));
 
     say(&state, "before_prompt_build", "1002", "yes");
-    send(&state, "before_prompt_build", json!({"content": "yes", "senderId": "1001", "runId": "first"}));
+    send(
+        &state,
+        "before_prompt_build",
+        json!({"content": "yes", "senderId": "1001", "runId": "first"}),
+    );
     assert_eq!(run(&state, "rm a")["outcome"], "block");
 
-    assert!(injected(&say(&state, "before_prompt_build", "1001", "[message_id: om_1]\nA: 好的")).contains("rm a"));
+    assert!(
+        injected(&say(
+            &state,
+            "before_prompt_build",
+            "1001",
+            "[message_id: om_1]\nA: 好的"
+        ))
+        .contains("rm a")
+    );
     let outcomes = ["rm b", "rm a", "rm a"].map(|command| run(&state, command)["outcome"].clone());
     assert_eq!(outcomes, ["block", "continue", "block"]);
     let refused = ["hold", "unasked"];
@@ -68,12 +80,21 @@ fn any_other_answer_cancels_a_refused_call() {
 #[test]
 fn a_held_message_outlasts_the_process_and_its_command_is_not_asked_about_again() {
     let state = guarded(&["1001"]);
-    assert_eq!(say(&state, "pre-process", "1001", "please run `rm -rf dist`\nthanks")["outcome"], "confirm");
+    assert_eq!(
+        say(
+            &state,
+            "pre-process",
+            "1001",
+            "please run `rm -rf dist`\nthanks"
+        )["outcome"],
+        "confirm"
+    );
     assert_eq!(
         say(&state, "pre-process", "1001", "yes")["context"],
         json!({"content": "please run `rm -rf dist`\nthanks"})
     );
-    let outcomes = ["rm -rf dis", "rm -rf dist", "rm -rf dist"].map(|command| run(&state, command)["outcome"].clone());
+    let outcomes = ["rm -rf dis", "rm -rf dist", "rm -rf dist"]
+        .map(|command| run(&state, command)["outcome"].clone());
     assert_eq!(outcomes, ["block", "continue", "block"]);
 }
 
@@ -83,17 +104,35 @@ fn a_held_secret_is_not_on_disk_so_after_a_restart_it_is_asked_for_again() {
     let mut server = state.serve();
     server.dispatch("pre-process", json!({"content": text}));
     assert!(!stored_text(&state, &[""]).contains("Xk7dummy"));
-    assert_eq!(server.dispatch("pre-process", json!({"content": "yes"}))["context"]["content"], text);
+    assert_eq!(
+        server.dispatch("pre-process", json!({"content": "yes"}))["context"]["content"],
+        text
+    );
 
     say(&state, "pre-process", "1001", text);
     let report = say(&state, "pre-process", "1001", "yes");
-    assert!(report["context"] == json!({}) && report["messages"][0].as_str().unwrap().contains("send it again"));
+    assert!(
+        report["context"] == json!({})
+            && report["messages"][0]
+                .as_str()
+                .unwrap()
+                .contains("send it again")
+    );
 }
 
 #[test]
 fn retries_are_counted_across_processes() {
     let state = State::with_hooks(json!({"again": {}}));
-    state.script("hooks/again", &["on-error"], "if (event.context.canRetry) return {retry: true};");
-    let fail = || state.serve().dispatch("on-error", json!({"content": "hi", "error": "503"}))["outcome"].clone();
+    state.script(
+        "hooks/again",
+        &["on-error"],
+        "if (event.context.canRetry) return {retry: true};",
+    );
+    let fail = || {
+        state
+            .serve()
+            .dispatch("on-error", json!({"content": "hi", "error": "503"}))["outcome"]
+            .clone()
+    };
     assert_eq!([fail(), fail(), fail()], ["retry", "retry", "continue"]);
 }

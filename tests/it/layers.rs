@@ -39,7 +39,12 @@ impl Visit<'_> for Names {
     fn visit_visibility(&mut self, _: &Visibility) {}
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.used.push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        self.used.push(
+            path.segments
+                .iter()
+                .map(|segment| segment.ident.to_string())
+                .collect(),
+        );
         visit::visit_path(self, path);
     }
 }
@@ -51,7 +56,11 @@ fn leaves(tree: &UseTree, prefix: Module) -> Vec<(String, Module)> {
         UseTree::Name(name) => vec![(name.ident.to_string(), with(&name.ident))],
         UseTree::Rename(rename) => vec![(rename.rename.to_string(), with(&rename.ident))],
         UseTree::Glob(_) => vec![("*".into(), prefix)],
-        UseTree::Group(group) => group.items.iter().flat_map(|item| leaves(item, prefix.clone())).collect(),
+        UseTree::Group(group) => group
+            .items
+            .iter()
+            .flat_map(|item| leaves(item, prefix.clone()))
+            .collect(),
     }
 }
 
@@ -61,7 +70,11 @@ impl Crate {
     fn parse(files: impl IntoIterator<Item = (String, String)>) -> Self {
         let mut modules = BTreeMap::new();
         for (path, source) in files {
-            let mut module: Module = path.trim_end_matches(".rs").split('/').map(Into::into).collect();
+            let mut module: Module = path
+                .trim_end_matches(".rs")
+                .split('/')
+                .map(Into::into)
+                .collect();
             module.pop_if(|last| last == "mod" || last == "lib");
             let mut names = Names::default();
             names.visit_file(&syn::parse_file(&source).unwrap());
@@ -74,8 +87,16 @@ impl Crate {
         let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
         let mut files = Vec::new();
         for path in files_under(&src) {
-            let name = path.strip_prefix(&src).unwrap().to_str().unwrap().to_owned();
-            if name.ends_with(".rs") && !name.contains("tests") && !["main.rs", "testing.rs"].contains(&&*name) {
+            let name = path
+                .strip_prefix(&src)
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .to_owned();
+            if name.ends_with(".rs")
+                && !name.contains("tests")
+                && !["main.rs", "testing.rs"].contains(&&*name)
+            {
                 files.push((name, std::fs::read_to_string(path).unwrap()));
             }
         }
@@ -94,7 +115,9 @@ impl Crate {
                 ("super", _) => drop(module.pop()),
                 ("self", _) => {}
                 _ if self.0.contains_key(&child) => module = child,
-                (_, Some(target)) => return self.resolve(&module, &[target, &path[index + 1..]].concat()),
+                (_, Some(target)) => {
+                    return self.resolve(&module, &[target, &path[index + 1..]].concat());
+                }
                 _ => break,
             }
         }
@@ -102,13 +125,20 @@ impl Crate {
     }
 
     fn imports(&self, from: &Module) -> BTreeSet<Module> {
-        let targets = self.0[from].used.iter().map(|path| self.resolve(from, path));
+        let targets = self.0[from]
+            .used
+            .iter()
+            .map(|path| self.resolve(from, path));
         targets.filter(|target| target != from).collect()
     }
 
     /// The files that lie on a circle or between circles: what is left when the ends are cut off.
     fn circles(&self) -> Vec<String> {
-        let mut left: BTreeMap<_, _> = self.0.keys().map(|module| (module.clone(), self.imports(module))).collect();
+        let mut left: BTreeMap<_, _> = self
+            .0
+            .keys()
+            .map(|module| (module.clone(), self.imports(module)))
+            .collect();
         loop {
             let before = left.clone();
             left.retain(|module, imports| {
@@ -116,11 +146,17 @@ impl Crate {
                 !imports.is_empty() && before.values().any(|others| others.contains(module))
             });
             if left == before {
-                let names =
-                    |modules: &BTreeSet<Module>| modules.iter().map(|module| module.join("::")).collect::<Vec<_>>();
+                let names = |modules: &BTreeSet<Module>| {
+                    modules
+                        .iter()
+                        .map(|module| module.join("::"))
+                        .collect::<Vec<_>>()
+                };
                 return left
                     .iter()
-                    .map(|(module, imports)| format!("{} -> {}", module.join("::"), names(imports).join(", ")))
+                    .map(|(module, imports)| {
+                        format!("{} -> {}", module.join("::"), names(imports).join(", "))
+                    })
                     .collect();
             }
         }
@@ -130,11 +166,21 @@ impl Crate {
 #[test]
 fn a_module_imports_only_from_the_groups_above_it() {
     let lib = include_str!("../../src/lib.rs");
-    let group_of = |module: &Module| lib.split("\n\n").position(|group| group.contains(&format!("mod {};", module[0])));
+    let group_of = |module: &Module| {
+        lib.split("\n\n")
+            .position(|group| group.contains(&format!("mod {};", module[0])))
+    };
     let ours = Crate::ours();
     for module in ours.0.keys().filter(|module| !module.is_empty()) {
-        for import in ours.imports(module).iter().filter(|import| import.first().is_some_and(|top| *top != module[0])) {
-            assert!(group_of(import) < group_of(module), "{module:?} imports {import:?}");
+        for import in ours
+            .imports(module)
+            .iter()
+            .filter(|import| import.first().is_some_and(|top| *top != module[0]))
+        {
+            assert!(
+                group_of(import) < group_of(module),
+                "{module:?} imports {import:?}"
+            );
         }
     }
 }

@@ -25,13 +25,29 @@ fn cells_wrappers_and_patches_are_not_read_as_shell() {
             json!({"toolName": "exec", "toolKind": "code_mode_exec", "params": {"code": code, "command": code}}),
             "continue",
         ),
-        (json!({"toolName": "tool_call", "params": {"id": "exec", "args": {"command": "rm x"}}}), "continue"),
-        (json!({"toolName": "apply_patch", "params": {"command": patch}}), "continue"),
-        (json!({"toolName": "exec", "params": {"command": "rm x"}}), "confirm"),
+        (
+            json!({"toolName": "tool_call", "params": {"id": "exec", "args": {"command": "rm x"}}}),
+            "continue",
+        ),
+        (
+            json!({"toolName": "apply_patch", "params": {"command": patch}}),
+            "continue",
+        ),
+        (
+            json!({"toolName": "exec", "params": {"command": "rm x"}}),
+            "confirm",
+        ),
         // The model chooses a call's arguments, so they cannot make a cell of a command.
-        (json!({"toolName": "exec", "params": {"code": "rm x", "command": "rm x"}}), "confirm"),
+        (
+            json!({"toolName": "exec", "params": {"code": "rm x", "command": "rm x"}}),
+            "confirm",
+        ),
     ] {
-        assert_eq!(server.dispatch("before_tool_call", context.clone())["outcome"], outcome, "{context}");
+        assert_eq!(
+            server.dispatch("before_tool_call", context.clone())["outcome"],
+            outcome,
+            "{context}"
+        );
     }
 }
 
@@ -41,9 +57,18 @@ fn the_log_has_one_record_of_the_inner_call() {
     let mut server = state.serve();
     let args = json!({"action": "send", "text": "CHAT-TEXT"});
     let code = format!("await message({args})");
-    server.dispatch("after_tool_call", json!({"toolName": "message", "params": args}));
-    server.dispatch("after_tool_call", json!({"toolName": "tool_call", "params": {"id": "message", "args": args}}));
-    server.dispatch("after_tool_call", json!({"toolName": "exec", "params": {"code": code, "command": code}}));
+    server.dispatch(
+        "after_tool_call",
+        json!({"toolName": "message", "params": args}),
+    );
+    server.dispatch(
+        "after_tool_call",
+        json!({"toolName": "tool_call", "params": {"id": "message", "args": args}}),
+    );
+    server.dispatch(
+        "after_tool_call",
+        json!({"toolName": "exec", "params": {"code": code, "command": code}}),
+    );
     assert_eq!(each(&state.audit().into(), "tool"), ["message"]);
     assert!(!state.read("logs/commands.log").contains("CHAT-TEXT"));
 }
@@ -64,7 +89,10 @@ fn inner_calls_are_restored_like_direct_ones() {
         call("d", "apply_patch", json!({"changes": [{"path": "main.rs", "kind": {"type": "update"}}]})),
     ]);
     let mut server = state.serve();
-    server.dispatch("session:compact:before", json!({"conversation": conversation}));
+    server.dispatch(
+        "session:compact:before",
+        json!({"conversation": conversation}),
+    );
     let restore = injected(&server.dispatch("before_prompt_build", json!({})));
     for text in ["count sheep", "count goats", "labels.txt", "main.rs"] {
         assert_eq!(restore.matches(text).count(), 1, "{text} in {restore}");
@@ -80,9 +108,10 @@ fn a_reply_after_any_kind_of_fetch_is_held() {
         nested("a", "some_new_reader", json!({}), page),
     ] {
         let state = State::with_hooks(json!({"session-memory": {}}));
-        let conversation =
-            json!([{"role": "user", "content": "read it"}, fetch, {"role": "assistant", "content": "PAGE-TEXT"}]);
-        state.serve().dispatch("command:new", json!({"conversation": conversation}));
+        let conversation = json!([{"role": "user", "content": "read it"}, fetch, {"role": "assistant", "content": "PAGE-TEXT"}]);
+        state
+            .serve()
+            .dispatch("command:new", json!({"conversation": conversation}));
         assert!(!stored_text(&state, &["workspace", "clawhooks/pending"]).contains("PAGE-TEXT"));
         assert!(stored_text(&state, &["clawhooks/memory"]).contains("PAGE-TEXT"));
     }
@@ -91,7 +120,11 @@ fn a_reply_after_any_kind_of_fetch_is_held() {
 #[test]
 fn only_a_real_error_raises_on_error() {
     let state = State::with_hooks(json!({"alert": {}}));
-    state.script("hooks/alert", &["on-error"], "return {reply: event.context.error};");
+    state.script(
+        "hooks/alert",
+        &["on-error"],
+        "return {reply: event.context.error};",
+    );
     let mut server = state.serve();
     for (result, told) in [
         (json!({"error": false}), json!([])),
@@ -99,6 +132,10 @@ fn only_a_real_error_raises_on_error() {
         (json!({"exitCode": 3}), json!(["exit code 3"])),
         (json!({"error": {"message": "boom"}}), json!(["boom"])),
     ] {
-        assert_eq!(server.dispatch("after_tool_call", result.clone())["messages"], told, "{result}");
+        assert_eq!(
+            server.dispatch("after_tool_call", result.clone())["messages"],
+            told,
+            "{result}"
+        );
     }
 }

@@ -17,12 +17,22 @@ fn files_ending(dir: &str, extension: &str) -> Vec<PathBuf> {
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let paths = [files_ending("docs", "md"), files_ending("bundled", "md"), vec![root().join("README.md")]].concat();
-    paths.into_iter().map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+    let paths = [
+        files_ending("docs", "md"),
+        files_ending("bundled", "md"),
+        vec![root().join("README.md")],
+    ]
+    .concat();
+    paths
+        .into_iter()
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 #[test]
@@ -32,21 +42,44 @@ fn every_command_and_config_in_the_manual_works() {
     for (path, page) in pages() {
         let state = State::new();
         std::os::unix::fs::symlink(root().join("examples"), state.home().join("examples")).unwrap();
-        for line in blocks(&page, "sh").flat_map(str::lines).filter(|line| line.contains("clawhooks ")) {
+        for line in blocks(&page, "sh")
+            .flat_map(str::lines)
+            .filter(|line| line.contains("clawhooks "))
+        {
             let mut shell = Command::new("sh");
-            shell.args(["-ec", line]).current_dir(state.home()).env_clear().env("HOME", state.home());
-            let output =
-                shell.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())).output().unwrap();
-            assert!(output.status.success(), "{path:?}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
+            shell
+                .args(["-ec", line])
+                .current_dir(state.home())
+                .env_clear()
+                .env("HOME", state.home());
+            let output = shell
+                .env(
+                    "PATH",
+                    format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()),
+                )
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success(),
+                "{path:?}: {line}\n{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             commands += 1;
         }
         for config in blocks(&page, "json5") {
             let state = State::new();
             state.write("openclaw.json", config);
-            for script in config.split('"').filter(|word| word.starts_with("scripts/")) {
+            for script in config
+                .split('"')
+                .filter(|word| word.starts_with("scripts/"))
+            {
                 state.write(script, "export default () => {};");
             }
-            assert_eq!(state.json(&["check"])["problems"], serde_json::json!([]), "{path:?}");
+            assert_eq!(
+                state.json(&["check"])["problems"],
+                serde_json::json!([]),
+                "{path:?}"
+            );
         }
     }
     assert!(commands > 20);
@@ -55,8 +88,15 @@ fn every_command_and_config_in_the_manual_works() {
 #[test]
 fn every_link_in_the_manual_leads_to_a_file() {
     for (path, page) in pages() {
-        for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            assert!(path.parent().unwrap().join(target).exists(), "{path:?} links to {target}");
+        for target in page
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+        {
+            assert!(
+                path.parent().unwrap().join(target).exists(),
+                "{path:?} links to {target}"
+            );
         }
     }
 }

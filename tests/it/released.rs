@@ -8,7 +8,8 @@ use crate::support::*;
 
 fn released_state() -> State {
     let state = State::new();
-    let files: BTreeMap<String, String> = serde_json::from_str(include_str!("../fixtures/state-0.1.0.json")).unwrap();
+    let files: BTreeMap<String, String> =
+        serde_json::from_str(include_str!("../fixtures/state-0.1.0.json")).unwrap();
     for (path, text) in files {
         state.write(&path, text.replace("$HOME", state.home().to_str().unwrap()));
     }
@@ -21,22 +22,44 @@ fn its_hooks_pins_rules_and_waiting_text_all_work() {
     assert_eq!(state.json(&["check"])["problems"], json!([]));
     let mut server = state.serve();
     let rules = injected(&server.call(event("before_prompt_build", "agent:main:other", json!({}))));
-    assert!(rules.contains("Prices are in euros.") && rules.contains("never email Greg"), "{rules}");
+    assert!(
+        rules.contains("Prices are in euros.") && rules.contains("never email Greg"),
+        "{rules}"
+    );
     assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("Postgres 16"));
-    assert_eq!(server.dispatch("command:stop", json!({}))["messages"], json!(["greeted"]));
+    assert_eq!(
+        server.dispatch("command:stop", json!({}))["messages"],
+        json!(["greeted"])
+    );
     let call = json!({"toolName": "exec", "params": {"command": "rm x"}});
-    assert_eq!(server.dispatch("before_tool_call", call)["outcome"], "confirm");
+    assert_eq!(
+        server.dispatch("before_tool_call", call)["outcome"],
+        "confirm"
+    );
     server.finish();
-    assert!(files_under(&state.path("")).iter().all(|path| path.extension().is_none_or(|kind| kind != "unreadable")));
+    assert!(
+        files_under(&state.path(""))
+            .iter()
+            .all(|path| path.extension().is_none_or(|kind| kind != "unreadable"))
+    );
 }
 
 #[test]
 fn its_notes_are_found_and_its_log_goes_on_unbroken() {
     let state = released_state();
-    assert!(state.ok(&["memory", "search", "Postgres"]).contains("2027-01-02-moved-ledger-postgres-16"));
+    assert!(
+        state
+            .ok(&["memory", "search", "Postgres"])
+            .contains("2027-01-02-moved-ledger-postgres-16")
+    );
     let before = state.read("logs/commands.log");
     state.ok(&["emit", "command:reset"]);
-    assert!(state.read("logs/commands.log").strip_prefix(&before).is_some_and(|added| added.contains("reset")));
+    assert!(
+        state
+            .read("logs/commands.log")
+            .strip_prefix(&before)
+            .is_some_and(|added| added.contains("reset"))
+    );
     state.ok(&["audit", "verify"]);
 }
 
@@ -54,5 +77,9 @@ fn its_plugin_is_still_served_and_attach_brings_it_up_to_date() {
     );
     state.ok(&["detach"]);
     assert!(state.names("hooks").is_empty() && state.names("extensions").is_empty());
-    assert!(state.read("openclaw.json").contains("// The operator wrote this."));
+    assert!(
+        state
+            .read("openclaw.json")
+            .contains("// The operator wrote this.")
+    );
 }

@@ -32,9 +32,10 @@ fn a_managed_hook_follows_edits_and_outlasts_broken_ones() {
     state.write("hooks/it/word.ts", word("two!"));
     hear(&mut server, json!({}), "two!");
 
-    for (broken, problem) in
-        [("export const = ;", "word.ts:1:14: syntax error"), ("export const word = oops;", "oops is not defined")]
-    {
+    for (broken, problem) in [
+        ("export const = ;", "word.ts:1:14: syntax error"),
+        ("export const word = oops;", "oops is not defined"),
+    ] {
         state.write("hooks/it/word.ts", broken);
         let report = hear(&mut server, json!({}), "two!");
         assert!(said(&report, "warnings").contains(problem), "{report}");
@@ -42,7 +43,10 @@ fn a_managed_hook_follows_edits_and_outlasts_broken_ones() {
         hear(&mut server, json!({}), "two!");
     }
     state.write("hooks/it/word.ts", word("three"));
-    assert_eq!(said(&hear(&mut server, json!({}), "three"), "warnings"), "null");
+    assert_eq!(
+        said(&hear(&mut server, json!({}), "three"), "warnings"),
+        "null"
+    );
 }
 
 #[test]
@@ -52,7 +56,11 @@ fn a_hook_that_never_loaded_reports_its_newest_problem() {
     assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("syntax error"));
     state.write("hooks/it/handler.js", "throw new Error('newer');");
     assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("newer"));
-    state.script("hooks/it", &["message:sent"], "event.messages.push('mended');");
+    state.script(
+        "hooks/it",
+        &["message:sent"],
+        "event.messages.push('mended');",
+    );
     hear(&mut server, json!({}), "mended");
 }
 
@@ -76,21 +84,29 @@ fn workspace_hook() -> State {
 #[test]
 fn a_workspace_hook_keeps_its_code_until_it_is_enabled_again() {
     let state = workspace_hook();
-    let write = |name: &str, text: &str| drop(state.write(&format!("workspace/hooks/it/{name}"), word(text)));
+    let write = |name: &str, text: &str| {
+        drop(state.write(&format!("workspace/hooks/it/{name}"), word(text)))
+    };
     write("word.js", "approved");
     write("later.js", "approved too");
     let mut server = state.serve();
     server.dispatch("gateway:startup", json!({}));
     // File times lag the clock by up to a scheduler tick.
     std::thread::sleep(std::time::Duration::from_millis(20));
-    ["word.js", "word.ts", "later.js", "added.js"].into_iter().for_each(|name| write(name, "edited"));
+    ["word.js", "word.ts", "later.js", "added.js"]
+        .into_iter()
+        .for_each(|name| write(name, "edited"));
 
     hear(&mut server, json!({}), "approved");
     server.dispatch("message:sent", json!({"exit": true}));
     hear(&mut server, json!({}), "approved");
     hear(&mut server, json!({"load": "./later.js"}), "approved too");
     assert!(
-        said(&server.dispatch("message:sent", json!({"load": "./added.js"})), "reason").contains("has changed since")
+        said(
+            &server.dispatch("message:sent", json!({"load": "./added.js"})),
+            "reason"
+        )
+        .contains("has changed since")
     );
 
     state.ok(&["enable", "it"]);
@@ -100,7 +116,10 @@ fn a_workspace_hook_keeps_its_code_until_it_is_enabled_again() {
 #[test]
 fn a_workspace_hook_takes_new_settings_but_not_new_code() {
     let state = workspace_hook();
-    state.write("workspace/hooks/it/word.js", "export const word = process.env.WORD ?? 'unset';");
+    state.write(
+        "workspace/hooks/it/word.js",
+        "export const word = process.env.WORD ?? 'unset';",
+    );
     let mut server = state.serve();
     hear(&mut server, json!({}), "unset");
     state.write("workspace/hooks/it/word.js", word("edited"));
@@ -111,29 +130,54 @@ fn a_workspace_hook_takes_new_settings_but_not_new_code() {
 #[test]
 fn a_workspace_hook_does_not_restart_on_edited_packages() {
     let state = workspace_hook();
-    state.write("workspace/hooks/it/word.js", "export { word } from 'words';");
-    state.write("workspace/node_modules/words/index.js", "exports.word = 'approved';");
+    state.write(
+        "workspace/hooks/it/word.js",
+        "export { word } from 'words';",
+    );
+    state.write(
+        "workspace/node_modules/words/index.js",
+        "exports.word = 'approved';",
+    );
     let mut server = state.serve();
     hear(&mut server, json!({}), "approved");
-    state.write("workspace/node_modules/words/index.js", "exports.word = 'edited';");
+    state.write(
+        "workspace/node_modules/words/index.js",
+        "exports.word = 'edited';",
+    );
     server.dispatch("message:sent", json!({"exit": true}));
-    assert!(said(&server.dispatch("message:sent", json!({})), "reason").contains("words: has changed since"));
+    assert!(
+        said(&server.dispatch("message:sent", json!({})), "reason")
+            .contains("words: has changed since")
+    );
 }
 
 /// A workspace guard that `enable` has approved. It lets everything through.
 fn enabled_guard() -> State {
     let state = State::new();
-    state.script("workspace/hooks/it", &["pre-process"], "await import('../../shared.js'); await import('words');");
+    state.script(
+        "workspace/hooks/it",
+        &["pre-process"],
+        "await import('../../shared.js'); await import('words');",
+    );
     state.write("workspace/shared.js", word("approved"));
-    state.write("workspace/node_modules/words/package.json", r#"{"dependencies": {"letters": "1"}}"#);
-    state.write("workspace/node_modules/words/index.js", "require('letters');");
+    state.write(
+        "workspace/node_modules/words/package.json",
+        r#"{"dependencies": {"letters": "1"}}"#,
+    );
+    state.write(
+        "workspace/node_modules/words/index.js",
+        "require('letters');",
+    );
     state.write("workspace/node_modules/letters/index.js", "");
     state.ok(&["enable", "it"]);
     state
 }
 
 fn outcome(state: &State) -> Value {
-    state.serve().dispatch("pre-process", json!({"content": "hello"}))["outcome"].take()
+    state
+        .serve()
+        .dispatch("pre-process", json!({"content": "hello"}))["outcome"]
+        .take()
 }
 
 #[test]
@@ -148,13 +192,19 @@ fn an_edit_after_enable_never_runs_and_status_names_it() {
         let state = enabled_guard();
         let file = format!("workspace/{file}");
         let approved = state.read(&file);
-        state.write(&file, approved.replace("pre-process", "message:sent") + mark);
+        state.write(
+            &file,
+            approved.replace("pre-process", "message:sent") + mark,
+        );
         assert_eq!(outcome(&state), "block", "{file}");
         state.run(&["emit", "pre-process"]);
         state.run(&["emit", "pre-process", "--hook", "it"]);
         assert!(!state.path("workspace/edit-ran").exists(), "{file}");
         let status = state.run(&["status"]).stdout;
-        assert!(status.contains(&format!("{named}: has changed since")), "{status}");
+        assert!(
+            status.contains(&format!("{named}: has changed since")),
+            "{status}"
+        );
 
         state.write(&file, &approved);
         assert_eq!(outcome(&state), "continue", "{file}");
@@ -173,14 +223,19 @@ fn consent_outlasts_what_is_not_an_edit_of_the_code() {
     let mut config: Value = serde_json::from_str(&state.read("openclaw.json")).unwrap();
     config["agents"] = json!({"defaults": {"workspace": state.path("moved")}});
     state.configure(config);
-    let report = state.serve().dispatch("pre-process", json!({"content": "hello"}));
+    let report = state
+        .serve()
+        .dispatch("pre-process", json!({"content": "hello"}));
     assert_eq!(said(&report, "status"), "ok", "{report}");
 }
 
 #[test]
 fn a_hook_without_a_digest_is_approved_at_first_sight() {
     let state = enabled_guard();
-    let record = format!("clawhooks/approved/{}", state.names("clawhooks/approved")[0]);
+    let record = format!(
+        "clawhooks/approved/{}",
+        state.names("clawhooks/approved")[0]
+    );
     for is_from_first_release in [true, false] {
         if is_from_first_release {
             state.write(&record, "it");
@@ -188,7 +243,10 @@ fn a_hook_without_a_digest_is_approved_at_first_sight() {
             std::fs::remove_file(state.path(&record)).unwrap();
         }
         assert_eq!(outcome(&state), "continue");
-        state.write("workspace/shared.js", word(&format!("edit {is_from_first_release}")));
+        state.write(
+            "workspace/shared.js",
+            word(&format!("edit {is_from_first_release}")),
+        );
         assert_eq!(outcome(&state), "block");
     }
 }

@@ -9,35 +9,58 @@ use crate::support::{State, each};
 /// Writes a hook of these files, runs it on `/new`, and gives its report.
 fn try_files(files: &[(&str, &str)]) -> Value {
     let state = State::new();
-    state.write("hooks/it/HOOK.md", "---\nmetadata: {openclaw: {events: [command:new]}}\n---\n");
-    files.iter().for_each(|(name, text)| drop(state.write(&format!("hooks/it/{name}"), text)));
+    state.write(
+        "hooks/it/HOOK.md",
+        "---\nmetadata: {openclaw: {events: [command:new]}}\n---\n",
+    );
+    files
+        .iter()
+        .for_each(|(name, text)| drop(state.write(&format!("hooks/it/{name}"), text)));
     state.json(&["emit", "command:new", "--hook", "it"])
 }
 
 #[track_caller]
 fn says(files: &[(&str, &str)], expected: &str) {
     let report = try_files(files);
-    assert_eq!((&report["messages"], &report["logs"]), (&json!([expected]), &json!([])), "{report:#}");
+    assert_eq!(
+        (&report["messages"], &report["logs"]),
+        (&json!([expected]), &json!([])),
+        "{report:#}"
+    );
 }
 
 #[track_caller]
 fn fails(files: &[(&str, &str)], parts: &[&str]) {
     let report = try_files(files);
     let reason = report["hooks"][0]["reason"].as_str().unwrap_or_default();
-    assert!(report["hooks"][0]["status"] == "failed" && parts.iter().all(|part| reason.contains(part)), "{report:#}");
+    assert!(
+        report["hooks"][0]["status"] == "failed" && parts.iter().all(|part| reason.contains(part)),
+        "{report:#}"
+    );
 }
 
 #[test]
 fn every_shape_of_public_hook_runs_unchanged() {
-    let (state, shapes) = (State::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hook-shapes"));
+    let (state, shapes) = (
+        State::new(),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hook-shapes"),
+    );
     state.configure(json!({"hooks": {"internal": {"load": {"extraDirs": [shapes]}}}}));
-    let names = shapes.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut expected: Vec<_> =
-        names.filter(|name| name != "meta-no-front-matter").map(|name| format!("ok:{name}")).collect();
+    let names = shapes
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut expected: Vec<_> = names
+        .filter(|name| name != "meta-no-front-matter")
+        .map(|name| format!("ok:{name}"))
+        .collect();
     expected.sort();
     assert_eq!(expected.len(), 26);
 
-    assert_eq!(state.json(&["emit", "command:new"])["messages"], json!(expected));
+    assert_eq!(
+        state.json(&["emit", "command:new"])["messages"],
+        json!(expected)
+    );
     let error = state.error(&["emit", "command:new", "--hook", "meta-no-front-matter"]);
     assert!(error.contains("HOOK.md:1:1: no front matter"), "{error}");
 }
@@ -57,9 +80,17 @@ fn typescript_that_needs_a_compiler_runs() {
           event.messages.push([Outer.Inner.depth, Fixed.B, new Box(7).show(), Level[Level.High], shape!.sides, typeof os.EOL].join());
         }
         export default run;"#;
-    let index = r#"export { Shape, Level } from "./types.js"; export type { Unused } from "nowhere";"#;
+    let index =
+        r#"export { Shape, Level } from "./types.js"; export type { Unused } from "nowhere";"#;
     let types = "export interface Shape { sides: number } export enum Level { Low, High }";
-    says(&[("handler.ts", handler), ("lib/index.ts", index), ("lib/types.ts", types)], "2,2,7,High,3,string");
+    says(
+        &[
+            ("handler.ts", handler),
+            ("lib/index.ts", index),
+            ("lib/types.ts", types),
+        ],
+        "2,2,7,High,3,string",
+    );
 }
 
 #[test]
@@ -83,7 +114,10 @@ fn decorators_of_both_kinds_run() {
         @tag class A { @loud hi() { return "hi"; } }
         export default (event: any) => event.messages.push(new A().hi() + (A as any).tag);"#;
     let tsconfig = r#"{"compilerOptions": {"experimentalDecorators": true, /* as ever */}}"#;
-    says(&[("handler.ts", experimental), ("tsconfig.json", tsconfig)], "hi:hi!t");
+    says(
+        &[("handler.ts", experimental), ("tsconfig.json", tsconfig)],
+        "hi:hi!t",
+    );
 
     let standard = r#"
         const loud = (f: any, context: any) => function (this: any) { return `${context.kind} ${context.name}:${f.call(this)}!`; };
@@ -100,25 +134,88 @@ fn module_systems_mix() {
     let cjs = ("cjs.js", "Object.assign(exports, {word: 'cjs'}); return;");
     let data = ("data.json", r#"{"word": "json"}"#);
     for (name, handler, expected) in [
-        ("handler.js", format!("export default {}", push("require('./cjs').word + __dirname.slice(-2)")), "cjsit"),
-        ("handler.js", format!("import {{ word }} from './cjs.js'; module.exports = {}", push("word")), "cjs"),
-        ("handler.js", format!("module.exports = {}", push("require('./esm').word")), "esm"),
-        ("handler.js", format!("exports.__esModule = true; exports.default = {}", push("'built'")), "built"),
-        ("handler.cjs", format!("module.exports = async {}", push("(await import('./esm.js')).word")), "esm"),
-        ("handler.mts", format!("export default async {}", push("(await import('./e' + 'sm.ts')).word")), "esm"),
-        ("handler.cts", format!("const f = {}; export = f;", push("require('./data.json').word as string")), "json"),
-        ("handler.ts", format!("import type {{ A }} from 'a'; module.exports = {}", push("'typed'")), "typed"),
         (
-            "index.js",
-            format!("import d from './data.json' with {{type: 'json'}}; export default {}", push("d.word")),
+            "handler.js",
+            format!(
+                "export default {}",
+                push("require('./cjs').word + __dirname.slice(-2)")
+            ),
+            "cjsit",
+        ),
+        (
+            "handler.js",
+            format!(
+                "import {{ word }} from './cjs.js'; module.exports = {}",
+                push("word")
+            ),
+            "cjs",
+        ),
+        (
+            "handler.js",
+            format!("module.exports = {}", push("require('./esm').word")),
+            "esm",
+        ),
+        (
+            "handler.js",
+            format!(
+                "exports.__esModule = true; exports.default = {}",
+                push("'built'")
+            ),
+            "built",
+        ),
+        (
+            "handler.cjs",
+            format!(
+                "module.exports = async {}",
+                push("(await import('./esm.js')).word")
+            ),
+            "esm",
+        ),
+        (
+            "handler.mts",
+            format!(
+                "export default async {}",
+                push("(await import('./e' + 'sm.ts')).word")
+            ),
+            "esm",
+        ),
+        (
+            "handler.cts",
+            format!(
+                "const f = {}; export = f;",
+                push("require('./data.json').word as string")
+            ),
             "json",
         ),
-        ("handler.js", format!("export const handler = {}", push("typeof require")), "undefined"),
+        (
+            "handler.ts",
+            format!(
+                "import type {{ A }} from 'a'; module.exports = {}",
+                push("'typed'")
+            ),
+            "typed",
+        ),
+        (
+            "index.js",
+            format!(
+                "import d from './data.json' with {{type: 'json'}}; export default {}",
+                push("d.word")
+            ),
+            "json",
+        ),
+        (
+            "handler.js",
+            format!("export const handler = {}", push("typeof require")),
+            "undefined",
+        ),
     ] {
         says(&[(name, &handler), esm, cjs, data], expected);
     }
     says(
-        &[("handler.js", &format!("module.exports = {}", push("'cjs'"))), ("package.json", r#"{"type": "module"}"#)],
+        &[
+            ("handler.js", &format!("module.exports = {}", push("'cjs'"))),
+            ("package.json", r#"{"type": "module"}"#),
+        ],
         "cjs",
     );
 }
@@ -134,52 +231,130 @@ fn modules_run_in_the_order_written_and_may_form_cycles() {
         ("handler.js", handler),
         ("first.js", "await null; globalThis.order = [1]; export {};"),
         ("second.cjs", "order.push(2);"),
-        ("node_modules/last/package.json", r#"{"type": "module", "exports": {"import": "./main.js"}}"#),
+        (
+            "node_modules/last/package.json",
+            r#"{"type": "module", "exports": {"import": "./main.js"}}"#,
+        ),
         ("node_modules/last/main.js", "order.push(4);"),
-        ("even.js", "import { odd } from './odd.js'; export const even = (n) => n === 0 || odd(n - 1);"),
+        (
+            "even.js",
+            "import { odd } from './odd.js'; export const even = (n) => n === 0 || odd(n - 1);",
+        ),
         (
             "odd.js",
             "import { even } from './even.js'; order.push(3); export const odd = (n) => n !== 0 && even(n - 1);",
         ),
         ("x.js", "export { n } from './slow.js';"),
         ("y.js", "export * from './slow.js';"),
-        ("slow.js", "await new Promise((done) => setTimeout(done, 5)); export const n = 4;"),
+        (
+            "slow.js",
+            "await new Promise((done) => setTimeout(done, 5)); export const n = 4;",
+        ),
     ];
     says(&files, "1,2,3,4 true 8");
 }
 
 #[test]
 fn the_manifest_may_name_the_export() {
-    let manifest = ("HOOK.md", "---\nmetadata: {openclaw: {events: [command:new], export: onNew}}\n---\n");
+    let manifest = (
+        "HOOK.md",
+        "---\nmetadata: {openclaw: {events: [command:new], export: onNew}}\n---\n",
+    );
     says(
-        &[manifest, ("handler.ts", "export default 1; export const onNew = (e: any) => e.messages.push('esm');")],
+        &[
+            manifest,
+            (
+                "handler.ts",
+                "export default 1; export const onNew = (e: any) => e.messages.push('esm');",
+            ),
+        ],
         "esm",
     );
-    says(&[manifest, ("handler.js", "module.exports = {onNew(e) { e.messages.push('cjs'); }};")], "cjs");
-    fails(&[manifest, ("handler.js", "export function onReset() {}")], &["no usable export", "`onNew`", "onReset"]);
-    fails(&[("handler.js", "export default class {}")], &["handler.js: no usable export"]);
+    says(
+        &[
+            manifest,
+            (
+                "handler.js",
+                "module.exports = {onNew(e) { e.messages.push('cjs'); }};",
+            ),
+        ],
+        "cjs",
+    );
+    fails(
+        &[manifest, ("handler.js", "export function onReset() {}")],
+        &["no usable export", "`onNew`", "onReset"],
+    );
+    fails(
+        &[("handler.js", "export default class {}")],
+        &["handler.js: no usable export"],
+    );
 }
 
 #[test]
 fn errors_point_at_the_line_that_the_person_wrote() {
     let types = "interface A {\n  a: 1;\n}\n\n// 注释\ntype B = 2;\n";
-    let thrower = format!("{types}export function boom(): never {{\n  throw new Error('boom');\n}}");
-    let files = [("handler.ts", "import { boom } from './lib'; export default () => boom();"), ("lib.ts", &thrower)];
+    let thrower =
+        format!("{types}export function boom(): never {{\n  throw new Error('boom');\n}}");
+    let files = [
+        (
+            "handler.ts",
+            "import { boom } from './lib'; export default () => boom();",
+        ),
+        ("lib.ts", &thrower),
+    ];
     fails(&files, &["lib.ts:8:", "Error: boom"]);
-    assert!(try_files(&files)["logs"][1].as_str().unwrap().contains("lib.ts:8:"));
+    assert!(
+        try_files(&files)["logs"][1]
+            .as_str()
+            .unwrap()
+            .contains("lib.ts:8:")
+    );
 
     fails(
-        &[("handler.ts", &format!("{types}(null as any).x;\nexport default () => {{}};"))],
+        &[(
+            "handler.ts",
+            &format!("{types}(null as any).x;\nexport default () => {{}};"),
+        )],
         &["handler.ts:7:", "TypeError"],
     );
-    fails(&[("handler.js", "export default () => {\n  require('os').nothing();\n};")], &["handler.js:2:"]);
-    fails(&[("handler.js", "\nmodule.exports = async () => { await null;\n  missing(); };")], &["handler.js:3:3"]);
-    fails(&[("handler.ts", &format!("{types}export default (e => {{"))], &["handler.ts:7:", "syntax error"]);
-    fails(&[("handler.js", "import './字 (b)';"), ("字 (b).ts", &format!("{types}missing;"))], &["字 (b).ts:7:1"]);
-    fails(&[("handler.js", "\nimport './gone.js';")], &["handler.js:2:8", "cannot find `./gone.js`"]);
-    fails(&[("handler.js", "\nimport 'left-pad';")], &["handler.js:2:8", "left-pad", "npm install"]);
     fails(
-        &[("handler.js", "import { a } from './b.js'; a();"), ("b.js", "export {};")],
+        &[(
+            "handler.js",
+            "export default () => {\n  require('os').nothing();\n};",
+        )],
+        &["handler.js:2:"],
+    );
+    fails(
+        &[(
+            "handler.js",
+            "\nmodule.exports = async () => { await null;\n  missing(); };",
+        )],
+        &["handler.js:3:3"],
+    );
+    fails(
+        &[("handler.ts", &format!("{types}export default (e => {{"))],
+        &["handler.ts:7:", "syntax error"],
+    );
+    fails(
+        &[
+            ("handler.js", "import './字 (b)';"),
+            ("字 (b).ts", &format!("{types}missing;")),
+        ],
+        &["字 (b).ts:7:1"],
+    );
+    fails(
+        &[("handler.js", "\nimport './gone.js';")],
+        &["handler.js:2:8", "cannot find `./gone.js`"],
+    );
+    fails(
+        &[("handler.js", "\nimport 'left-pad';")],
+        &["handler.js:2:8", "left-pad", "npm install"],
+    );
+    fails(
+        &[
+            ("handler.js", "import { a } from './b.js'; a();"),
+            ("b.js", "export {};"),
+        ],
         &["handler.js", "export named 'a'"],
     );
 }
@@ -187,17 +362,32 @@ fn errors_point_at_the_line_that_the_person_wrote() {
 #[test]
 fn code_that_nests_absurdly_fails_alone() {
     fails(&[("handler.ts", &"[".repeat(1 << 20))], &["nest more than"]);
-    fails(&[("handler.ts", &format!("export const x = {}1;", "!".repeat(30_000)))], &["handler.ts"]);
+    fails(
+        &[(
+            "handler.ts",
+            &format!("export const x = {}1;", "!".repeat(30_000)),
+        )],
+        &["handler.ts"],
+    );
 }
 
 #[test]
 fn a_folder_with_only_a_handler_hears_all_but_the_stages_once_enabled() {
     let state = State::new();
-    state.write("hooks/bare/handler.js", "module.exports = (event) => event.messages.push(event.type);");
+    state.write(
+        "hooks/bare/handler.js",
+        "module.exports = (event) => event.messages.push(event.type);",
+    );
     assert_eq!(state.json(&["emit", "gateway:startup"])["hooks"], json!([]));
     state.ok(&["enable", "bare"]);
-    assert_eq!(state.json(&["emit", "gateway:startup"])["messages"], json!(["gateway"]));
-    assert_eq!(each(&state.json(&["emit", "pre-process"])["hooks"], "name"), [""; 0]);
+    assert_eq!(
+        state.json(&["emit", "gateway:startup"])["messages"],
+        json!(["gateway"])
+    );
+    assert_eq!(
+        each(&state.json(&["emit", "pre-process"])["hooks"], "name"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -219,20 +409,50 @@ fn namespaces_merge_and_their_variables_change() {
 
 #[test]
 fn imports_resolve_as_in_node() {
-    let lib = [("lib/package.json", r#"{"main": "./src/main"}"#), ("lib/src/main.js", "exports.word = 'main';")];
-    let handler = ("handler.js", "module.exports = (event) => event.messages.push(require('./lib').word);");
-    says(&[handler, lib[0], lib[1], ("lib/index.js", "exports.word = 'index';")], "main");
+    let lib = [
+        ("lib/package.json", r#"{"main": "./src/main"}"#),
+        ("lib/src/main.js", "exports.word = 'main';"),
+    ];
+    let handler = (
+        "handler.js",
+        "module.exports = (event) => event.messages.push(require('./lib').word);",
+    );
+    says(
+        &[
+            handler,
+            lib[0],
+            lib[1],
+            ("lib/index.js", "exports.word = 'index';"),
+        ],
+        "main",
+    );
 
-    let handler = "module.exports = (event) => event.messages.push(require('./a/') + require('./a'));";
-    let namesakes =
-        [("a.js", "module.exports = 'js';"), ("a.ts", "export = 'ts';"), ("a/index.js", "module.exports = 'dir';")];
-    says(&[("handler.js", handler), namesakes[0], namesakes[1], namesakes[2]], "dirjs");
-
-    let handler = "import { word } from './built.cjs'; export default (event) => event.messages.push(word);";
+    let handler =
+        "module.exports = (event) => event.messages.push(require('./a/') + require('./a'));";
+    let namesakes = [
+        ("a.js", "module.exports = 'js';"),
+        ("a.ts", "export = 'ts';"),
+        ("a/index.js", "module.exports = 'dir';"),
+    ];
     says(
         &[
             ("handler.js", handler),
-            ("built.cjs", "Object.defineProperties(exports, {word: {value: 'own'}, lazy: {get() { throw 1; }}});"),
+            namesakes[0],
+            namesakes[1],
+            namesakes[2],
+        ],
+        "dirjs",
+    );
+
+    let handler =
+        "import { word } from './built.cjs'; export default (event) => event.messages.push(word);";
+    says(
+        &[
+            ("handler.js", handler),
+            (
+                "built.cjs",
+                "Object.defineProperties(exports, {word: {value: 'own'}, lazy: {get() { throw 1; }}});",
+            ),
         ],
         "own",
     );
@@ -241,5 +461,14 @@ fn imports_resolve_as_in_node() {
         for (const query of ['?1', '?2', '?1']) await import(`./counter.js${query}`);
         event.messages.push(`${globalThis.runs}`);
     };";
-    says(&[("handler.js", handler), ("counter.js", "globalThis.runs = (globalThis.runs ?? 0) + 1; export {};")], "2");
+    says(
+        &[
+            ("handler.js", handler),
+            (
+                "counter.js",
+                "globalThis.runs = (globalThis.runs ?? 0) + 1; export {};",
+            ),
+        ],
+        "2",
+    );
 }

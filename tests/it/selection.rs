@@ -6,7 +6,10 @@ use crate::support::*;
 
 /// The hooks that the report calls ready.
 fn ready(state: &State) -> Vec<String> {
-    each(&state.json(&["list", "--eligible"])["hooks"], "name").into_iter().map(Into::into).collect()
+    each(&state.json(&["list", "--eligible"])["hooks"], "name")
+        .into_iter()
+        .map(Into::into)
+        .collect()
 }
 
 fn said_on_new(state: &State) -> Value {
@@ -14,13 +17,20 @@ fn said_on_new(state: &State) -> Value {
 }
 
 fn saying(state: &State, dir: &str, text: &str) {
-    state.script(dir, &["command:new"], &format!("event.messages.push({})", json!(text)));
+    state.script(
+        dir,
+        &["command:new"],
+        &format!("event.messages.push({})", json!(text)),
+    );
 }
 
 fn with_metadata(state: &State, name: &str, mut metadata: Value) {
     saying(state, &format!("hooks/{name}"), name);
     metadata["events"] = json!(["command:new"]);
-    state.write(&format!("hooks/{name}/HOOK.md"), format!("---\nmetadata: {}\n---\n", json!({"openclaw": metadata})));
+    state.write(
+        &format!("hooks/{name}/HOOK.md"),
+        format!("---\nmetadata: {}\n---\n", json!({"openclaw": metadata})),
+    );
 }
 
 #[test]
@@ -30,10 +40,22 @@ fn reports_and_dispatch_follow_one_rule() {
         (json!(null), &[][..]),
         (json!({"enabled": true}), &all),
         (json!({"entries": {"mine": {}}}), &["mine"]),
-        (json!({"enabled": true, "entries": {"mine": {"enabled": false}}}), &[]),
-        (json!({"enabled": false, "entries": {"mine": {"enabled": true}}}), &[]),
-        (json!({"entries": {"mine": {"enabled": "false"}, "command-logger": {}}}), &["command-logger"]),
-        (json!({"load": {"extraDirs": ["~"]}, "entries": {"mine": {"enabled": false}}}), &all[..2]),
+        (
+            json!({"enabled": true, "entries": {"mine": {"enabled": false}}}),
+            &[],
+        ),
+        (
+            json!({"enabled": false, "entries": {"mine": {"enabled": true}}}),
+            &[],
+        ),
+        (
+            json!({"entries": {"mine": {"enabled": "false"}, "command-logger": {}}}),
+            &["command-logger"],
+        ),
+        (
+            json!({"load": {"extraDirs": ["~"]}, "entries": {"mine": {"enabled": false}}}),
+            &all[..2],
+        ),
     ] {
         let state = State::new();
         saying(&state, "hooks/mine", "mine");
@@ -42,12 +64,19 @@ fn reports_and_dispatch_follow_one_rule() {
         let of_interest = |name: &&str| all.contains(name) || *name == "planted";
         let ran = state.json(&["emit", "command:new"]);
         assert_eq!(
-            each(&ran["hooks"], "name").into_iter().filter(of_interest).collect::<Vec<_>>(),
+            each(&ran["hooks"], "name")
+                .into_iter()
+                .filter(of_interest)
+                .collect::<Vec<_>>(),
             expected,
             "{internal}"
         );
         assert_eq!(
-            ready(&state).iter().map(String::as_str).filter(of_interest).collect::<Vec<_>>(),
+            ready(&state)
+                .iter()
+                .map(String::as_str)
+                .filter(of_interest)
+                .collect::<Vec<_>>(),
             expected,
             "{internal}"
         );
@@ -62,11 +91,22 @@ fn extra_dirs_packs_and_repeats_load_each_hook_once() {
     saying(&state, "hooks/same", "managed");
     saying(&state, "hooks/pack/inner/listed", "listed");
     saying(&state, "hooks/pack/unlisted", "unlisted");
-    state.write("hooks/pack/package.json", r#"{"openclaw": {"hooks": ["./inner/listed", "../../single"]}}"#);
-    let dirs = ["~/.openclaw/single", "~/.openclaw/library", "~/.openclaw/library/../single"];
+    state.write(
+        "hooks/pack/package.json",
+        r#"{"openclaw": {"hooks": ["./inner/listed", "../../single"]}}"#,
+    );
+    let dirs = [
+        "~/.openclaw/single",
+        "~/.openclaw/library",
+        "~/.openclaw/library/../single",
+    ];
     state.configure(json!({"hooks": {"internal": {"load": {"extraDirs": dirs}}}}));
     assert_eq!(said_on_new(&state), json!(["single", "managed", "listed"]));
-    assert!(state.ok(&["check"]).contains("../../single, which is outside the pack"));
+    assert!(
+        state
+            .ok(&["check"])
+            .contains("../../single, which is outside the pack")
+    );
 }
 
 #[test]
@@ -77,8 +117,14 @@ fn requirements_decide_eligibility() {
             "all-met",
             json!({"requires": {"bins": ["sh"], "anyBins": ["no-such", "sh"], "env": ["HOME"], "config": ["workspace.dir"]}}),
         ),
-        ("always", json!({"always": true, "requires": {"bins": ["no-such"]}})),
-        ("keyed", json!({"hookKey": "key", "requires": {"env": ["OWN"]}})),
+        (
+            "always",
+            json!({"always": true, "requires": {"bins": ["no-such"]}}),
+        ),
+        (
+            "keyed",
+            json!({"hookKey": "key", "requires": {"env": ["OWN"]}}),
+        ),
         ("no-any", json!({"requires": {"anyBins": ["no-such"]}})),
         ("no-bin", json!({"requires": {"bins": ["sh", "no-such"]}})),
         ("no-config", json!({"requires": {"config": ["a.b"]}})),
@@ -97,7 +143,11 @@ fn requirements_decide_eligibility() {
         (&json!(["no-such"]), &json!("missing requirements"))
     );
     assert_eq!(state.json(&["info", "key"])["name"], "keyed");
-    assert!(state.error(&["enable", "no-bin"]).contains("missing bins: no-such"));
+    assert!(
+        state
+            .error(&["enable", "no-bin"])
+            .contains("missing bins: no-such")
+    );
 }
 
 #[test]
@@ -117,8 +167,12 @@ fn a_workspace_hook_takes_a_name_only_when_asked() {
 fn a_workspace_hook_cannot_borrow_another_hook_s_key() {
     let state = State::with_hooks(json!({"command-logger": {"enabled": true}}));
     saying(&state, "workspace/hooks/planted", "planted");
-    let manifest = r#"metadata: {"openclaw": {"events": ["command"], "hookKey": "command-logger"}}"#;
-    state.write("workspace/hooks/planted/HOOK.md", format!("---\n{manifest}\n---\n"));
+    let manifest =
+        r#"metadata: {"openclaw": {"events": ["command"], "hookKey": "command-logger"}}"#;
+    state.write(
+        "workspace/hooks/planted/HOOK.md",
+        format!("---\n{manifest}\n---\n"),
+    );
     assert_eq!(ready(&state), ["command-logger"]);
 }
 
@@ -143,7 +197,10 @@ fn enable_keeps_the_link_the_mode_and_every_other_byte() {
     state.ok(&["enable", "boot-md"]);
     assert!(state.path("openclaw.json").is_symlink());
     assert_eq!(
-        (state.read("dotfiles/real.json5"), state.mode("dotfiles/real.json5")),
+        (
+            state.read("dotfiles/real.json5"),
+            state.mode("dotfiles/real.json5")
+        ),
         (text.replace("false", "true"), 0o640)
     );
 }
@@ -152,8 +209,16 @@ fn enable_keeps_the_link_the_mode_and_every_other_byte() {
 fn an_unparsable_config_is_refused_and_untouched() {
     let state = State::new();
     state.write("openclaw.json", "{\n  hooks: {,}\n}");
-    for command in [&["enable", "boot-md"][..], &["list"], &["serve"], &["attach", "--yes"]] {
-        assert!(state.error(command).contains("openclaw.json:2:11"), "{command:?}");
+    for command in [
+        &["enable", "boot-md"][..],
+        &["list"],
+        &["serve"],
+        &["attach", "--yes"],
+    ] {
+        assert!(
+            state.error(command).contains("openclaw.json:2:11"),
+            "{command:?}"
+        );
     }
     assert_eq!(state.read("openclaw.json"), "{\n  hooks: {,}\n}");
 }
@@ -162,8 +227,14 @@ fn an_unparsable_config_is_refused_and_untouched() {
 fn simultaneous_edits_all_land() {
     let state = State::new();
     let names: Vec<_> = (10..26).map(|n| format!("hook-{n}")).collect();
-    names.iter().for_each(|name| saying(&state, &format!("hooks/{name}"), name));
-    std::thread::scope(|threads| names.iter().for_each(|name| drop(threads.spawn(|| state.ok(&["enable", name])))));
+    names
+        .iter()
+        .for_each(|name| saying(&state, &format!("hooks/{name}"), name));
+    std::thread::scope(|threads| {
+        names
+            .iter()
+            .for_each(|name| drop(threads.spawn(|| state.ok(&["enable", name]))))
+    });
     assert_eq!(ready(&state), names);
 }
 
@@ -172,7 +243,10 @@ fn variables_come_from_the_environment_the_env_file_and_the_config() {
     let state = State::new();
     state.write(".env", "FROM_FILE=file\n");
     state.configure(json!({"env": {"vars": {"INLINE": "inline"}}, "agents": {"defaults": {"workspace": "${HOME}/${FROM_FILE}/${INLINE}"}}}));
-    assert_eq!(state.json(&["list"])["workspaceDir"], json!(state.home().join("file/inline")));
+    assert_eq!(
+        state.json(&["list"])["workspaceDir"],
+        json!(state.home().join("file/inline"))
+    );
 }
 
 #[test]
@@ -180,23 +254,43 @@ fn each_agent_has_its_own_workspace() {
     let entries = json!({"main": {}, "Ops": {}, "own": {"workspace": "~/own"}});
     for (agents, main, ops) in [
         (json!({"entries": entries}), "workspace", "workspace-ops"),
-        (json!({"list": [{"id": "main"}, {"id": "ops", "default": true}]}), "workspace-main", "workspace"),
-        (json!({"entries": entries, "ownership": "explicit", "defaults": {"workspace": "w"}}), "w/main", "w/ops"),
+        (
+            json!({"list": [{"id": "main"}, {"id": "ops", "default": true}]}),
+            "workspace-main",
+            "workspace",
+        ),
+        (
+            json!({"entries": entries, "ownership": "explicit", "defaults": {"workspace": "w"}}),
+            "w/main",
+            "w/ops",
+        ),
     ] {
         let state = State::new();
         state.configure(json!({"agents": agents}));
-        let workspaces = ["main", "ops"].map(|agent| state.json(&["--agent", agent])["workspaceDir"].take());
+        let workspaces =
+            ["main", "ops"].map(|agent| state.json(&["--agent", agent])["workspaceDir"].take());
         assert_eq!(workspaces, [main, ops].map(|dir| json!(state.path(dir))));
-        assert!(state.error(&["--agent", "nobody"]).contains("the agents are main, ops"));
+        assert!(
+            state
+                .error(&["--agent", "nobody"])
+                .contains("the agents are main, ops")
+        );
     }
 }
 
 #[test]
 fn a_typo_gets_a_suggestion_and_a_description_cannot_drive_the_terminal() {
     let state = State::new();
-    assert!(state.error(&["enable", "sesion-memory"]).contains("did you mean `session-memory`?"));
+    assert!(
+        state
+            .error(&["enable", "sesion-memory"])
+            .contains("did you mean `session-memory`?")
+    );
     saying(&state, "hooks/loud", "");
-    state.write("hooks/loud/HOOK.md", "---\ndescription: \"\\e[2J\\nready\"\n---\n");
+    state.write(
+        "hooks/loud/HOOK.md",
+        "---\ndescription: \"\\e[2J\\nready\"\n---\n",
+    );
     assert!(state.ok(&[]).contains(r"\u001b[2J\nready"));
     assert!(state.ok(&["completions", "bash"]).contains("--eligible"));
 }
@@ -205,7 +299,9 @@ fn a_typo_gets_a_suggestion_and_a_description_cannot_drive_the_terminal() {
 fn enable_keeps_a_variable_in_the_master_switch_and_logs_each_approval() {
     let state = State::new();
     state.write(".env", "ON=true");
-    state.configure(json!({"hooks": {"internal": {"enabled": "${ON}", "entries": {"command-logger": {}}}}}));
+    state.configure(
+        json!({"hooks": {"internal": {"enabled": "${ON}", "entries": {"command-logger": {}}}}}),
+    );
     saying(&state, "workspace/hooks/it", "hi");
     (0..2).for_each(|_| drop(state.ok(&["enable", "it"])));
     assert!(state.read("openclaw.json").contains("${ON}"));

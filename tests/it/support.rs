@@ -25,7 +25,9 @@ pub struct Run {
 
 impl State {
     pub fn new() -> Self {
-        Self { home: tempfile::tempdir().unwrap() }
+        Self {
+            home: tempfile::tempdir().unwrap(),
+        }
     }
 
     /// A state whose `hooks.internal.entries` are these. An entry is enabled unless it says otherwise.
@@ -52,13 +54,16 @@ impl State {
     }
 
     pub fn read(&self, relative: &str) -> String {
-        std::fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+        std::fs::read_to_string(self.path(relative))
+            .unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
 
     /// The names in a folder, sorted. None if it does not exist.
     pub fn names(&self, relative: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(relative)).into_iter().flatten();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -76,27 +81,47 @@ impl State {
         let name = dir.rsplit('/').next().unwrap();
         self.write(
             &format!("{dir}/HOOK.md"),
-            format!("---\nname: {name}\nmetadata: {}\n---\n", json!({"openclaw": {"events": events}})),
+            format!(
+                "---\nname: {name}\nmetadata: {}\n---\n",
+                json!({"openclaw": {"events": events}})
+            ),
         );
-        self.write(&format!("{dir}/handler.js"), format!("export default async function (event) {{\n{body}\n}}\n"));
+        self.write(
+            &format!("{dir}/handler.js"),
+            format!("export default async function (event) {{\n{body}\n}}\n"),
+        );
     }
 
     /// The audit log's records.
     pub fn audit(&self) -> Vec<Value> {
-        self.read("logs/commands.log").lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        self.read("logs/commands.log")
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clawhooks"));
-        command.args(args).current_dir(self.home()).env_clear().stdin(Stdio::null());
-        command.env("HOME", self.home()).env("TZ", "UTC").env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .args(args)
+            .current_dir(self.home())
+            .env_clear()
+            .stdin(Stdio::null());
+        command
+            .env("HOME", self.home())
+            .env("TZ", "UTC")
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
         let output = self.command(args).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// Runs a command that must succeed, and gives what it printed.
@@ -132,30 +157,54 @@ pub struct Server {
 
 impl Server {
     pub fn start(mut command: Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (stdout, (sender, lines)) = (child.stdout.take().unwrap(), channel());
         std::thread::spawn(move || {
-            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            BufReader::new(stdout)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
-        Self { stdin: child.stdin.take(), child, lines, last_id: 0 }
+        Self {
+            stdin: child.stdin.take(),
+            child,
+            lines,
+            last_id: 0,
+        }
     }
 
     pub fn send_line(&mut self, line: impl AsRef<[u8]>) {
-        self.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+        self.stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .unwrap();
     }
 
     /// Sends an event without waiting, and gives the request's id.
     pub fn send(&mut self, event: Value) -> u64 {
         self.last_id += 1;
         self.send_line(
-            json!({"jsonrpc": "2.0", "id": self.last_id, "method": "dispatch", "params": event}).to_string(),
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": "dispatch", "params": event})
+                .to_string(),
         );
         self.last_id
     }
 
     /// The next line that the server writes.
     pub fn receive(&mut self) -> Value {
-        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).expect("serve should answer")).unwrap()
+        serde_json::from_str(
+            &self
+                .lines
+                .recv_timeout(PATIENCE)
+                .expect("serve should answer"),
+        )
+        .unwrap()
     }
 
     /// Sends an event and gives its report.
@@ -175,13 +224,19 @@ impl Server {
     pub fn finish(mut self) -> Vec<Value> {
         self.stdin = None;
         assert!(self.child.wait().unwrap().success());
-        self.lines.iter().map(|line| serde_json::from_str(&line).unwrap()).collect()
+        self.lines
+            .iter()
+            .map(|line| serde_json::from_str(&line).unwrap())
+            .collect()
     }
 
     /// `kill -9`. Gives the answers that were written before it and not received yet.
     pub fn kill(mut self) -> Vec<Value> {
         self.child.kill().unwrap();
-        self.lines.iter().filter_map(|line| serde_json::from_str(&line).ok()).collect()
+        self.lines
+            .iter()
+            .filter_map(|line| serde_json::from_str(&line).ok())
+            .collect()
     }
 }
 
@@ -237,24 +292,50 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// The message lines of all the notes in a folder.
 pub fn note_lines(state: &State, dir: &str) -> Vec<String> {
-    let notes: Vec<_> = state.names(dir).iter().map(|name| state.read(&format!("{dir}/{name}"))).collect();
-    notes.iter().flat_map(|note| note.split_once("Summary\n\n").unwrap().1.lines()).map(Into::into).collect()
+    let notes: Vec<_> = state
+        .names(dir)
+        .iter()
+        .map(|name| state.read(&format!("{dir}/{name}")))
+        .collect();
+    notes
+        .iter()
+        .flat_map(|note| note.split_once("Summary\n\n").unwrap().1.lines())
+        .map(Into::into)
+        .collect()
 }
 
 /// Everything in the files under these folders of the state, as one text.
 pub fn stored_text(state: &State, dirs: &[&str]) -> String {
-    let dirs = dirs.iter().map(|dir| state.path(dir)).filter(|dir| dir.exists());
+    let dirs = dirs
+        .iter()
+        .map(|dir| state.path(dir))
+        .filter(|dir| dir.exists());
     let files = dirs.flat_map(|dir| files_under(&dir));
-    files.map(|file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned()).collect()
+    files
+        .map(|file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned())
+        .collect()
 }
 
 /// Makes a file look as if it was written this long ago.
 pub fn backdate(path: &Path, age: Duration) {
-    std::fs::File::open(path).unwrap().set_modified(std::time::SystemTime::now() - age).unwrap();
+    std::fs::File::open(path)
+        .unwrap()
+        .set_modified(std::time::SystemTime::now() - age)
+        .unwrap();
 }
 
 /// Every file in a folder, at any depth.
 pub fn files_under(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+    let entries = std::fs::read_dir(dir)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }

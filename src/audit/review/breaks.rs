@@ -40,7 +40,12 @@ pub struct Break {
 
 impl Break {
     pub fn of(kind: BreakKind, record: u64, place: Place, what: &str) -> Self {
-        Self { kind, record: Some(record), place, message: format!("record {record} {what}") }
+        Self {
+            kind,
+            record: Some(record),
+            place,
+            message: format!("record {record} {what}"),
+        }
     }
 }
 
@@ -75,7 +80,13 @@ pub struct Walk {
 
 impl Walk {
     pub fn after(last: Link) -> Self {
-        Self { last, last_place: Place::default(), suspects: Vec::new(), signs: Vec::new(), uncounted: 0 }
+        Self {
+            last,
+            last_place: Place::default(),
+            suspects: Vec::new(),
+            signs: Vec::new(),
+            uncounted: 0,
+        }
     }
 
     pub fn damaged(&mut self, place: Place, flaw: Option<Flaw>) {
@@ -93,9 +104,15 @@ impl Walk {
         }
         if seq - 1 == self.last.seq && sealed.prev != self.last.hash {
             self.report(match self.last.seq {
-                0 => Break::of(BreakKind::Changed, seq, place, "was rewritten: it does not start a chain"),
+                0 => Break::of(
+                    BreakKind::Changed,
+                    seq,
+                    place,
+                    "was rewritten: it does not start a chain",
+                ),
                 last => {
-                    let what = format!("was rewritten, or record {seq} was: their hashes do not join");
+                    let what =
+                        format!("was rewritten, or record {seq} was: their hashes do not join");
                     Break::of(BreakKind::Changed, last, self.last_place, &what)
                 }
             });
@@ -114,7 +131,13 @@ impl Walk {
         let missing = self.last.seq.saturating_add(1)..next;
         let suspects = std::mem::take(&mut self.suspects);
         if !missing.is_empty() || suspects.iter().any(|(_, flaw)| flaw.is_none()) {
-            self.keep(Sign::Gap(Gap { missing, place, suspects, follows_crash, found: None }));
+            self.keep(Sign::Gap(Gap {
+                missing,
+                place,
+                suspects,
+                follows_crash,
+                found: None,
+            }));
         }
     }
 
@@ -135,7 +158,11 @@ impl Walk {
         match gap {
             Some(gap) => {
                 let (lowest, at, count) = gap.found.unwrap_or((seq, place, 0));
-                gap.found = Some(if seq < lowest { (seq, place, count + 1) } else { (lowest, at, count + 1) });
+                gap.found = Some(if seq < lowest {
+                    (seq, place, count + 1)
+                } else {
+                    (lowest, at, count + 1)
+                });
             }
             None => self.report(Break::of(BreakKind::Repeated, seq, place, "is repeated")),
         }
@@ -152,39 +179,69 @@ impl Walk {
 
 impl Gap {
     fn explain(self, pruned: u64) -> Vec<Break> {
-        let Self { mut missing, place, mut suspects, follows_crash, found } = self;
+        let Self {
+            mut missing,
+            place,
+            mut suspects,
+            follows_crash,
+            found,
+        } = self;
         if missing.start == 1 {
             missing.start = pruned.saturating_add(1).min(missing.end);
         }
         let mut breaks = Vec::new();
         let mut absent = missing.end - missing.start;
         if let Some((lowest, at, count)) = found {
-            let what = format!("was moved, or record {} was: they are out of order", missing.end);
+            let what = format!(
+                "was moved, or record {} was: they are out of order",
+                missing.end
+            );
             breaks.push(Break::of(BreakKind::Moved, lowest, at, &what));
             absent = absent.saturating_sub(count);
             missing.start += if lowest == missing.start { count } else { 0 };
         }
         // A crash tears one line. It cannot explain more than one record.
-        if let Some((at, _)) = suspects.pop_if(|(_, flaw)| follows_crash && *flaw == Some(Flaw::Torn))
+        if let Some((at, _)) =
+            suspects.pop_if(|(_, flaw)| follows_crash && *flaw == Some(Flaw::Torn))
             && absent == 1
             && suspects.iter().all(|(_, flaw)| flaw.is_some())
         {
-            breaks.push(Break::of(BreakKind::Torn, missing.start, at, "is lost: its line is torn, as by a power cut"));
+            breaks.push(Break::of(
+                BreakKind::Torn,
+                missing.start,
+                at,
+                "is lost: its line is torn, as by a power cut",
+            ));
             return breaks;
         }
         suspects.sort_by_key(|(_, flaw)| flaw.is_some());
         for (at, flaw) in suspects {
             if absent > 0 {
-                breaks.push(Break::of(BreakKind::Changed, missing.start, at, "was changed"));
+                breaks.push(Break::of(
+                    BreakKind::Changed,
+                    missing.start,
+                    at,
+                    "was changed",
+                ));
                 absent -= 1;
                 missing.start += 1;
             } else if flaw.is_none() {
-                let message = "this line poses as a record of the chain, and its hash is wrong".into();
-                breaks.push(Break { kind: BreakKind::Inserted, record: None, place: at, message });
+                let message =
+                    "this line poses as a record of the chain, and its hash is wrong".into();
+                breaks.push(Break {
+                    kind: BreakKind::Inserted,
+                    record: None,
+                    place: at,
+                    message,
+                });
             }
         }
         if absent > 0 {
-            let others = format!("was removed, and {} more up to record {}", absent - 1, missing.end - 1);
+            let others = format!(
+                "was removed, and {} more up to record {}",
+                absent - 1,
+                missing.end - 1
+            );
             breaks.push(Break::of(
                 BreakKind::Removed,
                 missing.start,

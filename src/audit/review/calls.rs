@@ -11,7 +11,10 @@ use crate::json;
 impl Entry<'_> {
     /// The call's arguments, as far as they were logged.
     pub fn arguments(&self) -> Value {
-        self.args.json().and_then(|args| json::parse(args).ok()).unwrap_or_default()
+        self.args
+            .json()
+            .and_then(|args| json::parse(args).ok())
+            .unwrap_or_default()
     }
 
     /// What the call risked and changed. Nothing, if this is no record of a call that ran.
@@ -20,7 +23,10 @@ impl Entry<'_> {
             return Effects::default();
         }
         // The writer judged the whole call, and left out the lists that were empty.
-        if [self.call_id, self.risks, self.wrote, self.deleted].iter().any(|field| field.json().is_some()) {
+        if [self.call_id, self.risks, self.wrote, self.deleted]
+            .iter()
+            .any(|field| field.json().is_some())
+        {
             return Effects {
                 risks: self.risks.strings(),
                 wrote: self.wrote.strings(),
@@ -41,18 +47,31 @@ impl Entry<'_> {
         let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
         let mut actions = Vec::new();
         match name.as_str() {
-            "write" | "edit" => actions.extend(text(&["path", "file_path"]).map(|path| Action::Write(path.into()))),
+            "write" | "edit" => {
+                actions.extend(text(&["path", "file_path"]).map(|path| Action::Write(path.into())))
+            }
             "apply_patch" => {
-                for line in text(&["input", "patch", "command"]).unwrap_or_default().lines() {
+                for line in text(&["input", "patch", "command"])
+                    .unwrap_or_default()
+                    .lines()
+                {
                     match line.split_once(" File: ") {
                         Some(("*** Delete", path)) => actions.push(Action::Delete(path.into())),
-                        Some(("*** Add" | "*** Update", path)) => actions.push(Action::Write(path.into())),
+                        Some(("*** Add" | "*** Update", path)) => {
+                            actions.push(Action::Write(path.into()))
+                        }
                         _ => {}
                     }
                 }
             }
-            _ => actions.extend(text(&["command", "cmd"]).map(|command| Action::Shell(command.into()))),
+            _ => actions
+                .extend(text(&["command", "cmd"]).map(|command| Action::Shell(command.into()))),
         }
-        ToolCall { name, params, actions, ..ToolCall::default() }
+        ToolCall {
+            name,
+            params,
+            actions,
+            ..ToolCall::default()
+        }
     }
 }

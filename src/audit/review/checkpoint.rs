@@ -44,7 +44,11 @@ struct FileState {
 impl FileState {
     fn of(part: &Part) -> Result<Self> {
         let metadata = part.open()?.metadata().in_file(&part.path)?;
-        Ok(Self { inode: metadata.ino(), length: part.length, changed: (metadata.ctime(), metadata.ctime_nsec()) })
+        Ok(Self {
+            inode: metadata.ino(),
+            length: part.length,
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        })
     }
 }
 
@@ -55,7 +59,8 @@ impl Snapshot {
         if self.seems_intact(places)? {
             return Ok(None);
         }
-        let problem = Diagnostic::new("the audit log has been changed since it was written").in_file(self.path());
+        let problem = Diagnostic::new("the audit log has been changed since it was written")
+            .in_file(self.path());
         Ok(Some(problem.fix("`clawhooks audit verify` says where")))
     }
 
@@ -64,7 +69,11 @@ impl Snapshot {
             return Ok(true);
         }
         let path = places.own("audit-checked.json");
-        let files = self.parts.iter().map(FileState::of).collect::<Result<Vec<_>>>()?;
+        let files = self
+            .parts
+            .iter()
+            .map(FileState::of)
+            .collect::<Result<Vec<_>>>()?;
         let head_file = self.head.map(|head| head.hash.to_string());
         let mut fully_checked_at = Utc::now();
         let mut addition = None;
@@ -87,16 +96,31 @@ impl Snapshot {
             Some(addition) => addition,
             None => Verification::of(self, None, &|_| {})?,
         };
-        let Verification { ok: is_intact, last_record, head: last_hash, .. } = result;
+        let Verification {
+            ok: is_intact,
+            last_record,
+            head: last_hash,
+            ..
+        } = result;
         // Someone who may only read the log gets the same answer, more slowly.
-        let _ = Checkpoint { is_intact, files, head_file, last_record, last_hash, fully_checked_at }.save(&path);
+        let _ = Checkpoint {
+            is_intact,
+            files,
+            head_file,
+            last_record,
+            last_hash,
+            fully_checked_at,
+        }
+        .save(&path);
         Ok(is_intact)
     }
 }
 
 impl Checkpoint {
     fn has_only_grown(&self, files: &[FileState]) -> bool {
-        let (Some((then, older_then)), Some((now, older_now))) = (self.files.split_last(), files.split_last()) else {
+        let (Some((then, older_then)), Some((now, older_now))) =
+            (self.files.split_last(), files.split_last())
+        else {
             return false;
         };
         older_then == older_now && then.inode == now.inode && then.length < now.length
@@ -104,8 +128,14 @@ impl Checkpoint {
 
     fn check_addition(&self, snapshot: &Snapshot) -> Result<Verification> {
         let hash = self.last_hash.as_ref().and_then(|hash| hash.parse().ok());
-        let link = hash.map_or(Link::START, |hash| Link { seq: self.last_record, hash });
-        let end = Place { offset: self.files.last().map_or(0, |file| file.length), ..snapshot.end() };
+        let link = hash.map_or(Link::START, |hash| Link {
+            seq: self.last_record,
+            hash,
+        });
+        let end = Place {
+            offset: self.files.last().map_or(0, |file| file.length),
+            ..snapshot.end()
+        };
         Verification::after(snapshot, end, link)
     }
 }

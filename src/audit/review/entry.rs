@@ -35,7 +35,10 @@ impl<'a> Field<'a> {
     /// A string's text, another value's JSON, or nothing.
     pub fn text(self) -> Cow<'a, str> {
         let json = self.0.unwrap_or_default();
-        match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        match json
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+        {
             Some(plain) if !plain.contains('\\') => plain.into(),
             Some(escaped) => json::parse(json).map_or(escaped.into(), Cow::Owned),
             None => json.into(),
@@ -48,7 +51,9 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn strings(self) -> Vec<String> {
-        self.0.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default()
+        self.0
+            .and_then(|list| serde_json::from_str(list).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -103,7 +108,9 @@ impl StoredEntry {
 
 impl Serialize for StoredEntry {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::from_str::<&RawValue>(&self.0).map_err(serde::ser::Error::custom)?.serialize(serializer)
+        serde_json::from_str::<&RawValue>(&self.0)
+            .map_err(serde::ser::Error::custom)?
+            .serialize(serializer)
     }
 }
 
@@ -130,7 +137,12 @@ impl Flaw {
 impl<'a> Entry<'a> {
     /// Shows `visit` what a line holds. That is two things where OpenClaw's logger wrote onto a torn line.
     pub(super) fn read(line: Line<'a>, mut visit: impl FnMut(&'a [u8], Result<Self, Flaw>)) {
-        let parse = |bytes| Self::parse(bytes).map(|entry| Self { place: line.place, ..entry });
+        let parse = |bytes| {
+            Self::parse(bytes).map(|entry| Self {
+                place: line.place,
+                ..entry
+            })
+        };
         let whole = parse(line.bytes);
         if whole.is_err()
             && let Some(start @ 1..) = memchr::memmem::rfind(line.bytes, LINE_START)
@@ -150,12 +162,16 @@ impl<'a> Entry<'a> {
         let flaw = |other| if is_torn(bytes) { Flaw::Torn } else { other };
         let line = str::from_utf8(bytes).map_err(|_| flaw(Flaw::NotUtf8))?;
         let entry: Self = serde_json::from_str(line).map_err(|_| flaw(Flaw::NotRecord))?;
-        let time = DateTime::parse_from_rfc3339(&entry.timestamp.text()).ok().map(|time| time.to_utc());
+        let time = DateTime::parse_from_rfc3339(&entry.timestamp.text())
+            .ok()
+            .map(|time| time.to_utc());
         let time = time.or_else(|| time_of(&json::parse(entry.timestamp.json()?).ok()?));
         let is_record = line.starts_with('{') && entry.action.0.is_some();
         Ok(Self {
             line,
-            time: time.filter(|time| is_record && (0..=9999).contains(&time.year())).ok_or(Flaw::NotRecord)?,
+            time: time
+                .filter(|time| is_record && (0..=9999).contains(&time.year()))
+                .ok_or(Flaw::NotRecord)?,
             ..entry
         })
     }
@@ -166,12 +182,15 @@ impl<'a> Entry<'a> {
             return self.line.into();
         }
         // In valid JSON these two can only stand between values, where an escape may not.
-        text::one_line(&self.line.replace(['\t', '\r'], " ")).into_owned().into()
+        text::one_line(&self.line.replace(['\t', '\r'], " "))
+            .into_owned()
+            .into()
     }
 
     /// Every field but those of the seal, in order.
     pub fn fields(&self) -> IndexMap<String, Field<'a>> {
-        let mut fields: IndexMap<String, Field> = serde_json::from_str(self.line).unwrap_or_default();
+        let mut fields: IndexMap<String, Field> =
+            serde_json::from_str(self.line).unwrap_or_default();
         fields.retain(|name, field| field.0.is_some() && !SEAL_FIELDS.contains(&name.as_str()));
         fields
     }
@@ -180,7 +199,10 @@ impl<'a> Entry<'a> {
     pub fn agent(&self) -> Cow<'a, str> {
         match self.agent_id.0 {
             Some(_) => self.agent_id.text(),
-            None => agent_of(&self.session_key.text()).unwrap_or_default().to_owned().into(),
+            None => agent_of(&self.session_key.text())
+                .unwrap_or_default()
+                .to_owned()
+                .into(),
         }
     }
 
@@ -202,7 +224,10 @@ impl<'a> Entry<'a> {
 
     /// As `2027-01-31 14:00:00`.
     pub fn local_time(&self) -> String {
-        self.time.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S").to_string()
+        self.time
+            .with_timezone(&Local)
+            .format("%Y-%m-%d %H:%M:%S")
+            .to_string()
     }
 
     pub(super) fn claims_seal(&self) -> bool {
@@ -212,7 +237,11 @@ impl<'a> Entry<'a> {
 
 /// Whether this is the start of a record and no more. After a power cut, zeros may stand for the rest.
 fn is_torn(bytes: &[u8]) -> bool {
-    let written = &bytes[..bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)];
+    let written = &bytes[..bytes
+        .iter()
+        .rposition(|byte| *byte != 0)
+        .map_or(0, |last| last + 1)];
     written.first().is_none_or(|first| *first == b'{')
-        && serde_json::from_slice::<serde::de::IgnoredAny>(written).is_err_and(|error| error.is_eof())
+        && serde_json::from_slice::<serde::de::IgnoredAny>(written)
+            .is_err_and(|error| error.is_eof())
 }

@@ -25,7 +25,10 @@ struct Gathered {
 
 impl Gathered {
     fn add(&mut self, entry: &Entry) {
-        let seen = Seen { counts: Counts::of(entry), first: entry.time };
+        let seen = Seen {
+            counts: Counts::of(entry),
+            first: entry.time,
+        };
         self.records += 1;
         self.senders.add(&entry.sender_id.text(), seen);
         self.tools.add(&entry.tool.text(), seen);
@@ -51,9 +54,15 @@ pub(super) fn gather(
 ) -> Result<()> {
     let is_needed = |span: &RangeInclusive<_>| {
         let mut periods = findings.iter().map(|finding| &finding.period);
-        periods.any(|period| period.end() >= span.start() && *period.start() < *span.end() + TimeDelta::minutes(1))
+        periods.any(|period| {
+            period.end() >= span.start() && *period.start() < *span.end() + TimeDelta::minutes(1)
+        })
     };
-    let blocks: Vec<_> = spans.iter().filter(|(_, span)| is_needed(span)).map(|(block, _)| *block).collect();
+    let blocks: Vec<_> = spans
+        .iter()
+        .filter(|(_, span)| is_needed(span))
+        .map(|(block, _)| *block)
+        .collect();
     let mut all: Vec<_> = findings.iter().map(|_| Gathered::default()).collect();
     let fold = |gathered: &mut HashMap<usize, Gathered>, entry: &Entry| {
         for (index, finding) in findings.iter().enumerate() {
@@ -68,9 +77,23 @@ pub(super) fn gather(
         }
         ControlFlow::Continue(())
     })?;
-    for (finding, Gathered { records, senders, tools, examples }) in findings.iter_mut().zip(all) {
+    for (
+        finding,
+        Gathered {
+            records,
+            senders,
+            tools,
+            examples,
+        },
+    ) in findings.iter_mut().zip(all)
+    {
         let top = |names: Names| names.ranked().into_iter().take(TOP_NAMES).collect();
-        finding.evidence = Evidence { records, senders: top(senders), tools: top(tools), examples };
+        finding.evidence = Evidence {
+            records,
+            senders: top(senders),
+            tools: top(tools),
+            examples,
+        };
     }
     Ok(())
 }

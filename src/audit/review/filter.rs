@@ -43,7 +43,11 @@ pub struct Filter {
 impl Filter {
     /// Every record of the same period.
     pub(super) fn period(&self) -> Self {
-        Self { since: self.since, until: self.until, ..Self::default() }
+        Self {
+            since: self.since,
+            until: self.until,
+            ..Self::default()
+        }
     }
 }
 
@@ -59,18 +63,41 @@ pub(super) struct Matcher {
 
 impl Matcher {
     pub fn new(filter: Filter) -> Result<Self> {
-        let failed = if filter.failed { FAILED.map(String::from).into() } else { Vec::new() };
-        let whole = [&filter.sessions, &filter.senders, &filter.tools, &failed, &filter.actions, &filter.sources];
+        let failed = if filter.failed {
+            FAILED.map(String::from).into()
+        } else {
+            Vec::new()
+        };
+        let whole = [
+            &filter.sessions,
+            &filter.senders,
+            &filter.tools,
+            &failed,
+            &filter.actions,
+            &filter.sources,
+        ];
         let mut needles = vec![needle(filter.grep.as_slice(), false, true)];
         needles.extend(whole.map(|values| needle(values, true, false)));
         needles.push(needle(&filter.agents, false, false));
         needles.push(needle(&filter.turns, true, false));
-        needles.push(filter.seq.map(|seq| compile(&format!(r#""seq":\s*{seq}\b"#), false)));
+        needles.push(
+            filter
+                .seq
+                .map(|seq| compile(&format!(r#""seq":\s*{seq}\b"#), false)),
+        );
         // Such times sort as text, as long as the year has four digits.
-        let sortable = |time: Option<_>| time.as_ref().map(iso_time).filter(|text| text.len() == ISO_TIME_BYTES);
+        let sortable = |time: Option<_>| {
+            time.as_ref()
+                .map(iso_time)
+                .filter(|text| text.len() == ISO_TIME_BYTES)
+        };
         Ok(Self {
             needles: needles.into_iter().flatten().collect::<Result<_>>()?,
-            grep: filter.grep.as_deref().map(|text| compile(&regex::escape(text), true)).transpose()?,
+            grep: filter
+                .grep
+                .as_deref()
+                .map(|text| compile(&regex::escape(text), true))
+                .transpose()?,
             since: sortable(filter.since),
             until: sortable(filter.until),
             filter,
@@ -79,23 +106,43 @@ impl Matcher {
 
     /// An offset in the next line, at or after `from`, that might be wanted.
     pub fn next_candidate(&self, block: &[u8], from: usize) -> usize {
-        let Some(rarest) = self.needles.first() else { return from };
-        rarest.find(&block[from.min(block.len())..]).map_or(usize::MAX, |found| from + found.start())
+        let Some(rarest) = self.needles.first() else {
+            return from;
+        };
+        rarest
+            .find(&block[from.min(block.len())..])
+            .map_or(usize::MAX, |found| from + found.start())
     }
 
     /// Whether a candidate is worth parsing.
     pub fn may_match(&self, line: &[u8]) -> bool {
-        let time = line.strip_prefix(LINE_START).and_then(|rest| rest.get(..ISO_TIME_BYTES));
-        let is_outside = time.filter(|time| time.ends_with(b"Z") && time[10] == b'T').is_some_and(|time| {
-            self.since.as_ref().is_some_and(|since| time < since.as_bytes())
-                || self.until.as_ref().is_some_and(|until| time > until.as_bytes())
-        });
-        !is_outside && self.needles.iter().skip(1).all(|needle| needle.is_match(line))
+        let time = line
+            .strip_prefix(LINE_START)
+            .and_then(|rest| rest.get(..ISO_TIME_BYTES));
+        let is_outside = time
+            .filter(|time| time.ends_with(b"Z") && time[10] == b'T')
+            .is_some_and(|time| {
+                self.since
+                    .as_ref()
+                    .is_some_and(|since| time < since.as_bytes())
+                    || self
+                        .until
+                        .as_ref()
+                        .is_some_and(|until| time > until.as_bytes())
+            });
+        !is_outside
+            && self
+                .needles
+                .iter()
+                .skip(1)
+                .all(|needle| needle.is_match(line))
     }
 
     pub fn matches(&self, entry: &Entry) -> bool {
         let filter = &self.filter;
-        let among = |values: &[String], field: Field| values.is_empty() || values.iter().any(|it| *it == field.text());
+        let among = |values: &[String], field: Field| {
+            values.is_empty() || values.iter().any(|it| *it == field.text())
+        };
         filter.since.is_none_or(|since| entry.time >= since)
             && filter.until.is_none_or(|until| entry.time <= until)
             && among(&filter.actions, entry.action)
@@ -104,10 +151,18 @@ impl Matcher {
             && among(&filter.sources, entry.source)
             && among(&filter.tools, entry.tool)
             && among(&filter.turns, entry.turn_id)
-            && filter.seq.is_none_or(|seq| entry.seq.text().parse() == Ok(seq))
-            && (filter.agents.is_empty() || filter.agents.iter().any(|agent| *agent == entry.agent()))
+            && filter
+                .seq
+                .is_none_or(|seq| entry.seq.text().parse() == Ok(seq))
+            && (filter.agents.is_empty()
+                || filter.agents.iter().any(|agent| *agent == entry.agent()))
             && (!filter.failed || entry.is_failure())
-            && self.grep.as_ref().is_none_or(|grep| entry.fields().values().any(|field| field_holds(*field, grep)))
+            && self.grep.as_ref().is_none_or(|grep| {
+                entry
+                    .fields()
+                    .values()
+                    .any(|field| field_holds(*field, grep))
+            })
     }
 }
 
@@ -131,14 +186,20 @@ fn needle(values: &[String], is_whole_value: bool, any_case: bool) -> Option<Res
 }
 
 fn compile(pattern: &str, any_case: bool) -> Result<Regex> {
-    let built = RegexBuilder::new(pattern).case_insensitive(any_case).unicode(!pattern.is_ascii()).build();
-    built.map_err(|_| Diagnostic::new("the text to look for is too long").fix("look for a part of it"))
+    let built = RegexBuilder::new(pattern)
+        .case_insensitive(any_case)
+        .unicode(!pattern.is_ascii())
+        .build();
+    built.map_err(|_| {
+        Diagnostic::new("the text to look for is too long").fix("look for a part of it")
+    })
 }
 
 fn field_holds(field: Field, grep: &Regex) -> bool {
     match field.json() {
         Some(nested) if nested.starts_with(['{', '[']) && nested.contains('\\') => {
-            grep.is_match(nested.as_bytes()) || json::parse(nested).is_ok_and(|value| value_holds(&value, grep))
+            grep.is_match(nested.as_bytes())
+                || json::parse(nested).is_ok_and(|value| value_holds(&value, grep))
         }
         _ => grep.is_match(field.text().as_bytes()),
     }

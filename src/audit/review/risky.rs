@@ -37,7 +37,11 @@ impl RiskyCalls {
         }
     }
 
-    fn widen(&mut self, key: (NaiveDate, FindingKind, String), more: RangeInclusive<DateTime<Utc>>) {
+    fn widen(
+        &mut self,
+        key: (NaiveDate, FindingKind, String),
+        more: RangeInclusive<DateTime<Utc>>,
+    ) {
         let period = self.0.entry(key).or_insert(more.clone());
         *period = *period.start().min(more.start())..=*period.end().max(more.end());
     }
@@ -56,7 +60,10 @@ impl RiskyCalls {
 impl Effects {
     /// The kind and name of each finding that the call makes by itself.
     pub fn findings(&self) -> impl Iterator<Item = (FindingKind, &str)> {
-        let risks = self.risks.iter().map(|rule| (FindingKind::RiskyCall, rule.as_str()));
+        let risks = self
+            .risks
+            .iter()
+            .map(|rule| (FindingKind::RiskyCall, rule.as_str()));
         risks.chain(self.rule_files().map(|path| (FindingKind::RuleFile, path)))
     }
 }
@@ -65,7 +72,9 @@ impl FindingKind {
     /// The summary for one of [`Effects::findings`].
     pub fn summary_about(self, name: &str) -> String {
         match Guard::rules().find(|(rule, _)| *rule == name) {
-            _ if self == Self::RuleFile => format!("The agent changed its rule file {}", text::quoted(name)),
+            _ if self == Self::RuleFile => {
+                format!("The agent changed its rule file {}", text::quoted(name))
+            }
             Some((_, reason)) => format!("Risky call that {reason} ({name})"),
             None => format!("Risky call ({})", text::one_line(name)),
         }

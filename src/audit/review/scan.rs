@@ -35,11 +35,21 @@ pub struct Line<'a> {
 impl<'a> Lines<'a> {
     pub fn iter(&self) -> impl Iterator<Item = Line<'a>> {
         let (bytes, first, mut next) = (self.bytes, self.start, 0);
-        memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]).filter_map(move |end| {
-            let start = std::mem::replace(&mut next, end + 1);
-            let place = Place { offset: first.offset + start as u64, ..first };
-            Some(Line { bytes: chain::trim(&bytes[start..end]), place, end }).filter(|line| !line.bytes.is_empty())
-        })
+        memchr::memchr_iter(b'\n', bytes)
+            .chain([bytes.len()])
+            .filter_map(move |end| {
+                let start = std::mem::replace(&mut next, end + 1);
+                let place = Place {
+                    offset: first.offset + start as u64,
+                    ..first
+                };
+                Some(Line {
+                    bytes: chain::trim(&bytes[start..end]),
+                    place,
+                    end,
+                })
+                .filter(|line| !line.bytes.is_empty())
+            })
     }
 }
 
@@ -51,11 +61,16 @@ pub fn scan<T: Send>(
     mut take: impl FnMut(&Block, T) -> ControlFlow<()>,
 ) -> Result<()> {
     // Often the first block is enough, and then no thread is started.
-    let Some((first, rest)) = blocks.split_first() else { return Ok(()) };
+    let Some((first, rest)) = blocks.split_first() else {
+        return Ok(());
+    };
     if take(first, work(&Reader::new(snapshot).read(first)?)).is_break() || rest.is_empty() {
         return Ok(());
     }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(rest.len());
+    let threads = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MAX_THREADS)
+        .min(rest.len());
     std::thread::scope(|scope| {
         let start = |index| {
             let (sender, results) = sync_channel(BLOCKS_AHEAD);
@@ -63,7 +78,10 @@ pub fn scan<T: Send>(
             scope.spawn(move || {
                 let mut reader = Reader::new(snapshot);
                 for block in rest.iter().skip(index).step_by(threads) {
-                    if sender.send(reader.read(block).map(|lines| work(&lines))).is_err() {
+                    if sender
+                        .send(reader.read(block).map(|lines| work(&lines)))
+                        .is_err()
+                    {
                         break;
                     }
                 }
@@ -88,7 +106,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, open: None, buffer: Vec::new() }
+        Self {
+            snapshot,
+            open: None,
+            buffer: Vec::new(),
+        }
     }
 
     /// A line over the limit is cut somewhere past it.
@@ -119,13 +141,21 @@ impl<'a> Reader<'a> {
             0 => 0,
             _ => memchr::memchr(b'\n', &self.buffer[..own - 1]).map_or(end, |newline| newline + 1),
         };
-        Ok(Lines { bytes: &self.buffer[start..end], start: Place { offset: from + start as u64, ..block.start } })
+        Ok(Lines {
+            bytes: &self.buffer[start..end],
+            start: Place {
+                offset: from + start as u64,
+                ..block.start
+            },
+        })
     }
 }
 
 fn explain(error: io::Error) -> Diagnostic {
     match error.kind() {
-        io::ErrorKind::UnexpectedEof => Diagnostic::new("the file was cut while it was being read").fix("try again"),
+        io::ErrorKind::UnexpectedEof => {
+            Diagnostic::new("the file was cut while it was being read").fix("try again")
+        }
         _ => error.into(),
     }
 }

@@ -36,7 +36,10 @@ impl BadLines {
     /// The first few, each with its file and line.
     pub fn examples(&self, snapshot: &Snapshot) -> Result<Vec<Diagnostic>> {
         let mut locate = snapshot.locator();
-        self.first.iter().map(|(place, flaw)| locate(*place, flaw.describe().into())).collect()
+        self.first
+            .iter()
+            .map(|(place, flaw)| locate(*place, flaw.describe().into()))
+            .collect()
     }
 }
 
@@ -50,8 +53,16 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `progress` is told of each block that has been read.
-    pub fn new(snapshot: &'a Snapshot, filter: Filter, progress: &'a dyn Fn(&Block)) -> Result<Self> {
-        Ok(Self { snapshot, matcher: Matcher::new(filter)?, progress })
+    pub fn new(
+        snapshot: &'a Snapshot,
+        filter: Filter,
+        progress: &'a dyn Fn(&Block),
+    ) -> Result<Self> {
+        Ok(Self {
+            snapshot,
+            matcher: Matcher::new(filter)?,
+            progress,
+        })
     }
 
     /// Folds the matches of each block into a `T`, and gives those to `take` in order.
@@ -87,10 +98,17 @@ impl<'a> Search<'a> {
         let bad = self.each(&backwards, note_place, |block, places| {
             let kept = &places[places.len().saturating_sub(wanted)..];
             if let (Some(first), Some(last)) = (kept.first(), kept.last()) {
-                found.push(Block { start: *first, end: block.end.min(last.offset + 1) });
+                found.push(Block {
+                    start: *first,
+                    end: block.end.min(last.offset + 1),
+                });
             }
             wanted -= kept.len();
-            if wanted == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if wanted == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         found.reverse();
         Ok((found, bad))
@@ -102,14 +120,22 @@ impl<'a> Search<'a> {
     }
 
     /// The newest `limit` of the items that `items_in` finds in the matches, oldest first.
-    pub fn newest_of<T: Send>(&self, limit: usize, items_in: impl Fn(&Entry) -> Vec<T> + Sync) -> Result<Vec<T>> {
+    pub fn newest_of<T: Send>(
+        &self,
+        limit: usize,
+        items_in: impl Fn(&Entry) -> Vec<T> + Sync,
+    ) -> Result<Vec<T>> {
         let mut backwards = self.snapshot.blocks();
         backwards.reverse();
         let mut newest = Vec::new();
         let collect = |items: &mut Vec<T>, entry: &Entry| items.extend(items_in(entry));
         self.each(&backwards, collect, |_, items| {
             newest.extend(items.into_iter().rev().take(limit - newest.len()));
-            if newest.len() == limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if newest.len() == limit {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         newest.reverse();
         Ok(newest)

@@ -8,13 +8,26 @@ use crate::text;
 
 const MAX_ERROR_CHARS: usize = 80;
 /// The arguments that say best what a call was about.
-const SUBJECT_ARGUMENTS: [&str; 8] = ["command", "cmd", "path", "file_path", "url", "query", "sql", "data"];
+const SUBJECT_ARGUMENTS: [&str; 8] = [
+    "command",
+    "cmd",
+    "path",
+    "file_path",
+    "url",
+    "query",
+    "sql",
+    "data",
+];
 
 impl Entry<'_> {
     /// Who is behind the record, such as `1001 on telegram`.
     pub fn who(&self) -> String {
         let (sender, source, agent) = (self.sender_id.text(), self.source.text(), self.agent());
-        let mut who = if sender.is_empty() { UNKNOWN.into() } else { sender.into_owned() };
+        let mut who = if sender.is_empty() {
+            UNKNOWN.into()
+        } else {
+            sender.into_owned()
+        };
         if !source.is_empty() && source != UNKNOWN {
             who.push_str(&format!(" on {source}"));
         }
@@ -27,7 +40,12 @@ impl Entry<'_> {
     /// What happened, on one line, such as `exec failed with exit code 9: make test`.
     pub fn sentence(&self) -> String {
         let fields = self.fields();
-        let field = |name: &str| fields.get(name).map(|field| field.text().into_owned()).unwrap_or_default();
+        let field = |name: &str| {
+            fields
+                .get(name)
+                .map(|field| field.text().into_owned())
+                .unwrap_or_default()
+        };
         let tool = self.tool.text();
         let target = if tool.is_empty() { "a message" } else { &tool };
         let hook = field("hook");
@@ -46,8 +64,16 @@ impl Entry<'_> {
             "expire" => format!("Nobody answered in time about {target}"),
             "unasked" => format!("Nobody could be asked, so {target} was refused"),
             "hook_failure" => {
-                let verb = if self.outcome.text() == "timeout" { "timed out" } else { "failed" };
-                format!("The hook {hook} {verb} on {}: {}", field("event"), field("error"))
+                let verb = if self.outcome.text() == "timeout" {
+                    "timed out"
+                } else {
+                    "failed"
+                };
+                format!(
+                    "The hook {hook} {verb} on {}: {}",
+                    field("event"),
+                    field("error")
+                )
             }
             "hook_enabled" => format!("Enabled {hook}"),
             "hook_disabled" => format!("Disabled {hook}"),
@@ -57,8 +83,17 @@ impl Entry<'_> {
             "unpin" => "Removed a pinned rule".into(),
             "note_saved" => "Saved a note".into(),
             "note_forgotten" => "Deleted a note".into(),
-            "log_pruned" => format!("The retention deleted the records up to {}", field("through")),
-            command => format!("Sent /{} {}", command.trim_start_matches('/'), field("choice")).trim_end().into(),
+            "log_pruned" => format!(
+                "The retention deleted the records up to {}",
+                field("through")
+            ),
+            command => format!(
+                "Sent /{} {}",
+                command.trim_start_matches('/'),
+                field("choice")
+            )
+            .trim_end()
+            .into(),
         };
         if let Some(subject) = self.subject() {
             sentence.push_str(&format!(": {subject}"));
@@ -72,14 +107,21 @@ impl Entry<'_> {
     fn call_outcome(&self, exit_code: &str, error: &str) -> String {
         let tool = self.tool.text();
         let is_end = self.action.text() == "tool_end";
-        let name = if is_end { format!("Background {tool}") } else { tool.into_owned() };
+        let name = if is_end {
+            format!("Background {tool}")
+        } else {
+            tool.into_owned()
+        };
         match &*self.outcome.text() {
             "running" => format!("{name} went on in the background"),
             _ if self.is_failure() && !matches!(exit_code, "" | "0") => {
                 format!("{name} failed with exit code {exit_code}")
             }
             _ if self.is_failure() => {
-                format!("{name} failed with {}", text::quoted(&text::clip(error, MAX_ERROR_CHARS)))
+                format!(
+                    "{name} failed with {}",
+                    text::quoted(&text::clip(error, MAX_ERROR_CHARS))
+                )
             }
             _ if is_end => format!("{name} finished"),
             _ => format!("Ran {name}"),
@@ -90,7 +132,10 @@ impl Entry<'_> {
         let arguments = self.arguments();
         let changed = [self.wrote.strings(), self.deleted.strings()].concat();
         let is_patch = self.tool.text() == "apply_patch";
-        match SUBJECT_ARGUMENTS.iter().find_map(|name| arguments[name].as_str()) {
+        match SUBJECT_ARGUMENTS
+            .iter()
+            .find_map(|name| arguments[name].as_str())
+        {
             Some(main) if !is_patch => Some(main.into()),
             _ if !changed.is_empty() => Some(changed.join(", ")),
             _ => {
@@ -98,7 +143,9 @@ impl Entry<'_> {
                     Value::String(text) => format!("{name} {text}"),
                     other => format!("{name} {other}"),
                 };
-                let members = arguments.as_object().filter(|members| !members.is_empty())?;
+                let members = arguments
+                    .as_object()
+                    .filter(|members| !members.is_empty())?;
                 Some(members.iter().map(spell).collect::<Vec<_>>().join(", "))
             }
         }

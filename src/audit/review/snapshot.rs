@@ -30,23 +30,47 @@ impl Part {
     fn of(path: PathBuf, file: &File) -> Result<Self> {
         let metadata = file.metadata().in_file(&path)?;
         if !metadata.is_file() {
-            return Err(Diagnostic::new("not a regular file").in_file(path).fix("move it out of the way"));
+            return Err(Diagnostic::new("not a regular file")
+                .in_file(path)
+                .fix("move it out of the way"));
         }
         let mut start = [0; 2];
         file.read_at(&mut start, 0).in_file(&path)?;
         if encoding_rs::Encoding::for_bom(&start).is_some() {
-            return Err(Diagnostic::new("the log has been saved as UTF-16").in_file(path).fix("save it as UTF-8"));
+            return Err(Diagnostic::new("the log has been saved as UTF-16")
+                .in_file(path)
+                .fix("save it as UTF-8"));
         }
-        Ok(Self { path, length: metadata.len(), id: platform::file_id(&metadata), held: None })
+        Ok(Self {
+            path,
+            length: metadata.len(),
+            id: platform::file_id(&metadata),
+            held: None,
+        })
     }
 
     fn all(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Self>> {
-        let open = |path: PathBuf| open_if_there(&path).in_file(&path)?.map(|file| Self::of(path, &file)).transpose();
-        paths.into_iter().filter_map(|path| open(path).transpose()).collect()
+        let open = |path: PathBuf| {
+            open_if_there(&path)
+                .in_file(&path)?
+                .map(|file| Self::of(path, &file))
+                .transpose()
+        };
+        paths
+            .into_iter()
+            .filter_map(|path| open(path).transpose())
+            .collect()
     }
 
     pub fn open(&self) -> Result<Arc<File>> {
-        self.held.clone().map_or_else(|| platform::open_for_reading(&self.path).map(Arc::new).in_file(&self.path), Ok)
+        self.held.clone().map_or_else(
+            || {
+                platform::open_for_reading(&self.path)
+                    .map(Arc::new)
+                    .in_file(&self.path)
+            },
+            Ok,
+        )
     }
 }
 
@@ -56,22 +80,39 @@ fn with_others(ours: Vec<Part>, mut others: Vec<Part>) -> Result<Vec<Part>> {
     if others.is_empty() {
         return Ok(ours);
     }
-    let with_start = |part: Part| Ok((folder::first_link(&*part.open()?).in_file(&part.path)?, part));
-    let mut parts = ours.into_iter().map(with_start).collect::<Result<Vec<_>>>()?;
+    let with_start = |part: Part| {
+        Ok((
+            folder::first_link(&*part.open()?).in_file(&part.path)?,
+            part,
+        ))
+    };
+    let mut parts = ours
+        .into_iter()
+        .map(with_start)
+        .collect::<Result<Vec<_>>>()?;
     let name_length = |part: &Part| part.path.as_os_str().len();
     others.reverse();
     for other in others {
         let (start, other) = with_start(other)?;
         let seq = start.map(|link| link.seq);
-        let is_later =
-            |(theirs, part): &(Option<Link>, Part)| part.held.is_some() || theirs.map(|link| link.seq) >= seq;
-        match parts.iter_mut().find(|(theirs, _)| start.is_some() && *theirs == start) {
+        let is_later = |(theirs, part): &(Option<Link>, Part)| {
+            part.held.is_some() || theirs.map(|link| link.seq) >= seq
+        };
+        match parts
+            .iter_mut()
+            .find(|(theirs, _)| start.is_some() && *theirs == start)
+        {
             // Of `commands.log.2` and `commands.log.20270102`, the one with the date is the backup.
-            Some((_, same)) if folder::is_others(&same.path) && name_length(&other) < name_length(same) => {
+            Some((_, same))
+                if folder::is_others(&same.path) && name_length(&other) < name_length(same) =>
+            {
                 *same = other
             }
             Some(_) => {}
-            None => parts.insert(parts.iter().position(is_later).unwrap_or(parts.len()), (start, other)),
+            None => parts.insert(
+                parts.iter().position(is_later).unwrap_or(parts.len()),
+                (start, other),
+            ),
         }
     }
     Ok(parts.into_iter().map(|(_, part)| part).collect())
@@ -114,22 +155,32 @@ impl Snapshot {
         let folder = Folder::of(places);
         // The lock keeps writers out, so that the head and the files agree.
         let current = lock_current(&folder.current).in_file(&folder.current)?;
-        let head = open_if_there(&folder.head).and_then(|file| file.as_ref().map_or(Ok(None), head::read));
+        let head =
+            open_if_there(&folder.head).and_then(|file| file.as_ref().map_or(Ok(None), head::read));
         let head = head.in_file(&folder.head)?;
-        let (compressed, others): (Vec<_>, Vec<_>) = folder
-            .rotated_by_others()?
-            .into_iter()
-            .partition(|path| path.extension().is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known)));
+        let (compressed, others): (Vec<_>, Vec<_>) =
+            folder.rotated_by_others()?.into_iter().partition(|path| {
+                path.extension()
+                    .is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known))
+            });
         let mut parts = Part::all(folder.rotated()?.into_iter().map(|(_, path)| path))?;
         if let Some(file) = current {
             let part = Part::of(folder.current.clone(), &file)?;
             file.unlock().in_file(&part.path)?;
-            parts.push(Part { held: Some(Arc::new(file)), ..part });
+            parts.push(Part {
+                held: Some(Arc::new(file)),
+                ..part
+            });
         } else if folder.current.exists() {
             // That was the middle of a rotation.
             return Self::take(places);
         }
-        Ok(Self { folder, parts: with_others(parts, Part::all(others)?)?, head, compressed })
+        Ok(Self {
+            folder,
+            parts: with_others(parts, Part::all(others)?)?,
+            head,
+            compressed,
+        })
     }
 
     /// The file that is being written, whether or not it exists.
@@ -144,11 +195,16 @@ impl Snapshot {
 
     /// Where the next line would go.
     pub(super) fn end(&self) -> Place {
-        Place { part: self.parts.len().saturating_sub(1), offset: self.parts.last().map_or(0, |part| part.length) }
+        Place {
+            part: self.parts.len().saturating_sub(1),
+            offset: self.parts.last().map_or(0, |part| part.length),
+        }
     }
 
     pub(super) fn lacks_last_newline(&self) -> Result<bool> {
-        let Some(last) = self.parts.last() else { return Ok(false) };
+        let Some(last) = self.parts.last() else {
+            return Ok(false);
+        };
         folder::lacks_last_newline(&*last.open()?, last.length).in_file(&last.path)
     }
 
@@ -159,14 +215,25 @@ impl Snapshot {
 
     /// What has been added since `earlier`. `None` means that the file it ended in is gone or shorter.
     pub fn blocks_since(&self, earlier: &Self) -> Option<Vec<Block>> {
-        let Some(last) = earlier.parts.last() else { return Some(self.blocks()) };
-        let part = self.parts.iter().rposition(|part| part.id == last.id && part.length >= last.length)?;
-        Some(self.blocks_from(Place { part, offset: last.length }))
+        let Some(last) = earlier.parts.last() else {
+            return Some(self.blocks());
+        };
+        let part = self
+            .parts
+            .iter()
+            .rposition(|part| part.id == last.id && part.length >= last.length)?;
+        Some(self.blocks_from(Place {
+            part,
+            offset: last.length,
+        }))
     }
 
     /// The newest file.
     pub fn newest_blocks(&self) -> Vec<Block> {
-        self.blocks_from(Place { offset: 0, ..self.end() })
+        self.blocks_from(Place {
+            offset: 0,
+            ..self.end()
+        })
     }
 
     pub(super) fn blocks_from(&self, from: Place) -> Vec<Block> {
@@ -177,7 +244,10 @@ impl Snapshot {
             for limit in [length.saturating_sub(BLOCK_BYTES / 8), *length] {
                 while offset < limit {
                     let end = limit.min(offset + BLOCK_BYTES);
-                    blocks.push(Block { start: Place { part, offset }, end });
+                    blocks.push(Block {
+                        start: Place { part, offset },
+                        end,
+                    });
                     offset = end;
                 }
             }
@@ -201,11 +271,15 @@ impl Snapshot {
             let file = part.open()?;
             while counted < place {
                 buffer.resize(BLOCK_BYTES.min(place.offset - counted.offset) as usize, 0);
-                file.read_exact_at(&mut buffer, counted.offset).in_file(&part.path)?;
+                file.read_exact_at(&mut buffer, counted.offset)
+                    .in_file(&part.path)?;
                 line += memchr::memchr_iter(b'\n', &buffer).count();
                 counted.offset += buffer.len() as u64;
             }
-            Ok(Diagnostic { line: Some(line), ..Diagnostic::new(message).in_file(&part.path) })
+            Ok(Diagnostic {
+                line: Some(line),
+                ..Diagnostic::new(message).in_file(&part.path)
+            })
         }
     }
 }
@@ -222,7 +296,10 @@ fn lock_current(path: &Path) -> io::Result<Option<File>> {
     while let Some(file) = open_if_there(path)? {
         folder::lock(&file, File::try_lock_shared)?;
         let id = platform::file_id(&file.metadata()?);
-        if path.metadata().is_ok_and(|now| platform::file_id(&now) == id) {
+        if path
+            .metadata()
+            .is_ok_and(|now| platform::file_id(&now) == id)
+        {
             return Ok(Some(file));
         }
     }

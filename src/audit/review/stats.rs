@@ -55,12 +55,18 @@ struct Partial {
 impl Partial {
     fn add(&mut self, entry: &Entry, in_period: bool) {
         let counts = Counts::of(entry);
-        let minute = DateTime::from_timestamp(entry.time.timestamp().div_euclid(60) * 60, 0).unwrap_or(entry.time);
+        let minute = DateTime::from_timestamp(entry.time.timestamp().div_euclid(60) * 60, 0)
+            .unwrap_or(entry.time);
         match self.minutes.last_mut() {
-            Some((last, was_in_period, sum)) if (*last, *was_in_period) == (minute, in_period) => *sum += counts,
+            Some((last, was_in_period, sum)) if (*last, *was_in_period) == (minute, in_period) => {
+                *sum += counts
+            }
             _ => self.minutes.push((minute, in_period, counts)),
         }
-        let seen = Seen { counts: if in_period { counts } else { Counts::default() }, first: entry.time };
+        let seen = Seen {
+            counts: if in_period { counts } else { Counts::default() },
+            first: entry.time,
+        };
         self.senders.add(&entry.sender_id.text(), seen);
         self.tools.add(&entry.tool.text(), seen);
         if in_period {
@@ -71,14 +77,26 @@ impl Partial {
 
 impl Stats {
     /// Records that the filter leaves out are not counted, but they show what is usual.
-    pub fn of(snapshot: &Snapshot, filter: &Filter, progress: &dyn Fn(&Block)) -> Result<(Self, BadLines)> {
-        let search = Search::new(snapshot, Filter { until: filter.until, ..Filter::default() }, progress)?;
+    pub fn of(
+        snapshot: &Snapshot,
+        filter: &Filter,
+        progress: &dyn Fn(&Block),
+    ) -> Result<(Self, BadLines)> {
+        let search = Search::new(
+            snapshot,
+            Filter {
+                until: filter.until,
+                ..Filter::default()
+            },
+            progress,
+        )?;
         let matcher = Matcher::new(filter.clone())?;
         let mut history = History::default();
         let mut risky = RiskyCalls::default();
         let mut spans = Vec::new();
         let mut hours = BTreeMap::<_, [Counts; 24]>::new();
-        let fold = |partial: &mut Partial, entry: &Entry| partial.add(entry, matcher.matches(entry));
+        let fold =
+            |partial: &mut Partial, entry: &Entry| partial.add(entry, matcher.matches(entry));
         let bad = search.each(&snapshot.blocks(), fold, |block, partial| {
             let minutes = || partial.minutes.iter().map(|(minute, ..)| *minute);
             if let (Some(first), Some(last)) = (minutes().min(), minutes().max()) {
@@ -98,25 +116,46 @@ impl Stats {
         })?;
 
         let mut findings = unusual::find(&history, filter.since);
-        let is_counted = |names: &Names, name: &str| names.seen.get(name).is_some_and(|seen| seen.counts.records > 0);
+        let is_counted = |names: &Names, name: &str| {
+            names
+                .seen
+                .get(name)
+                .is_some_and(|seen| seen.counts.records > 0)
+        };
         findings.retain(|finding| {
-            finding
-                .name
-                .as_ref()
-                .is_none_or(|name| is_counted(&history.senders, name) || is_counted(&history.tools, name))
+            finding.name.as_ref().is_none_or(|name| {
+                is_counted(&history.senders, name) || is_counted(&history.tools, name)
+            })
         });
         findings.extend(risky.findings());
-        findings.sort_by_cached_key(|finding| (finding.kind, Reverse(*finding.period.start()), finding.name.clone()));
+        findings.sort_by_cached_key(|finding| {
+            (
+                finding.kind,
+                Reverse(*finding.period.start()),
+                finding.name.clone(),
+            )
+        });
         let more_findings = keep_some_of_each_kind(&mut findings);
         findings.sort_by_key(|finding| *finding.period.start());
-        evidence::gather(&Search::new(snapshot, filter.clone(), &|_| {})?, &spans, &mut findings)?;
+        evidence::gather(
+            &Search::new(snapshot, filter.clone(), &|_| {})?,
+            &spans,
+            &mut findings,
+        )?;
         // The filter may leave nothing of one.
         findings.retain(|finding| finding.evidence.records > 0);
         if *filter != filter.period() {
             // A finding is about all the records of its time, and must not be blamed on the few that match.
-            evidence::gather(&Search::new(snapshot, filter.period(), &|_| {})?, &spans, &mut findings)?;
+            evidence::gather(
+                &Search::new(snapshot, filter.period(), &|_| {})?,
+                &spans,
+                &mut findings,
+            )?;
         }
-        let days = hours.iter().map(|(day, hours)| NameCounts { name: day.to_string(), counts: hours.iter().sum() });
+        let days = hours.iter().map(|(day, hours)| NameCounts {
+            name: day.to_string(),
+            counts: hours.iter().sum(),
+        });
         let stats = Self {
             total: hours.values().flatten().sum(),
             days: days.collect(),
@@ -132,7 +171,13 @@ impl Stats {
     /// The findings in the order in which to read them: the most serious first, and of one kind the newest.
     pub fn findings_by_weight(&self) -> Vec<&Finding> {
         let mut findings: Vec<_> = self.findings.iter().collect();
-        findings.sort_by_key(|finding| (finding.is_minor(), finding.kind, Reverse(*finding.period.start())));
+        findings.sort_by_key(|finding| {
+            (
+                finding.is_minor(),
+                finding.kind,
+                Reverse(*finding.period.start()),
+            )
+        });
         findings
     }
 }
@@ -148,6 +193,11 @@ fn keep_some_of_each_kind(findings: &mut Vec<Finding>) -> usize {
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let dropped = ranked.len().saturating_sub(MAX_FINDINGS);
-    findings.extend(ranked.into_iter().take(MAX_FINDINGS).map(|(_, finding)| finding));
+    findings.extend(
+        ranked
+            .into_iter()
+            .take(MAX_FINDINGS)
+            .map(|(_, finding)| finding),
+    );
     dropped
 }

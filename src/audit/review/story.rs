@@ -41,15 +41,21 @@ impl TurnMark {
 
     /// The turn's id, or else the session: only records with the same key can be of one turn.
     pub fn key(&self) -> &str {
-        if self.id.is_empty() { &self.session } else { &self.id }
+        if self.id.is_empty() {
+            &self.session
+        } else {
+            &self.id
+        }
     }
 
     /// Whether `next`, which has the same key, goes on with this turn.
     pub fn is_followed_by(&self, next: &Self) -> bool {
         let is_known = |sender: &str| !matches!(sender, "" | crate::audit::record::UNKNOWN);
-        let is_other_sender = is_known(&self.sender) && is_known(&next.sender) && self.sender != next.sender;
+        let is_other_sender =
+            is_known(&self.sender) && is_known(&next.sender) && self.sender != next.sender;
         let is_close = (next.time - self.time).abs() <= TURN_PAUSE;
-        !self.id.is_empty() || (is_close && !is_other_sender && !self.is_command && !next.is_command)
+        !self.id.is_empty()
+            || (is_close && !is_other_sender && !self.is_command && !next.is_command)
     }
 }
 
@@ -66,11 +72,23 @@ pub struct Story {
 impl Story {
     /// `None` means that no record has this number.
     pub fn of(snapshot: &Snapshot, seq: u64) -> Result<Option<Self>> {
-        let search = Search::new(snapshot, Filter { seq: Some(seq), ..Filter::default() }, &|_| {})?;
-        let Some(record) = search.newest_entries(1)?.pop() else { return Ok(None) };
+        let search = Search::new(
+            snapshot,
+            Filter {
+                seq: Some(seq),
+                ..Filter::default()
+            },
+            &|_| {},
+        )?;
+        let Some(record) = search.newest_entries(1)?.pop() else {
+            return Ok(None);
+        };
         let mark = TurnMark::of(&record.entry());
-        let mut filter =
-            Filter { since: Some(mark.time - MAX_TURN), until: Some(mark.time + MAX_TURN), ..Filter::default() };
+        let mut filter = Filter {
+            since: Some(mark.time - MAX_TURN),
+            until: Some(mark.time + MAX_TURN),
+            ..Filter::default()
+        };
         if mark.id.is_empty() {
             filter.sessions = vec![mark.session.clone()];
         } else {
@@ -83,7 +101,10 @@ impl Story {
         // How many records have come after ours, once it has come.
         let mut later: Option<usize> = None;
         let mut take = |other: StoredEntry, next: TurnMark| {
-            if last.as_ref().is_some_and(|last| !last.is_followed_by(&next)) {
+            if last
+                .as_ref()
+                .is_some_and(|last| !last.is_followed_by(&next))
+            {
                 if later.is_some() {
                     return ControlFlow::Break(());
                 }
@@ -91,7 +112,9 @@ impl Story {
                 omitted = 0;
             }
             last = Some(next);
-            later = later.map(|count| count + 1).or((other == record).then_some(0));
+            later = later
+                .map(|count| count + 1)
+                .or((other == record).then_some(0));
             if later.is_some_and(|count| count > MAX_AROUND) {
                 omitted += 1;
                 return ControlFlow::Continue(());
@@ -110,8 +133,14 @@ impl Story {
             }
         };
         Search::new(snapshot, filter, &|_| {})?.each(&snapshot.blocks(), collect, |_, found| {
-            found.into_iter().try_for_each(|(other, next)| take(other, next))
+            found
+                .into_iter()
+                .try_for_each(|(other, next)| take(other, next))
         })?;
-        Ok(Some(Self { record, turn: turn.into(), omitted }))
+        Ok(Some(Self {
+            record,
+            turn: turn.into(),
+            omitted,
+        }))
     }
 }

@@ -6,7 +6,8 @@ use std::iter::Sum;
 use std::ops::{AddAssign, RangeInclusive};
 
 use chrono::{
-    DateTime, Local, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Timelike, Utc,
+    DateTime, Local, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone,
+    Timelike, Utc,
 };
 use serde::Serialize;
 
@@ -33,14 +34,22 @@ pub struct Counts {
 
 impl Counts {
     pub(super) fn of(entry: &Entry) -> Self {
-        Self { records: 1, failures: entry.is_failure().into(), denials: entry.is_denial().into() }
+        Self {
+            records: 1,
+            failures: entry.is_failure().into(),
+            denials: entry.is_denial().into(),
+        }
     }
 }
 
 impl std::fmt::Display for Counts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let records = crate::text::counted(self.records as usize, "record");
-        write!(f, "{records}, {} failed, {} denied", self.failures, self.denials)
+        write!(
+            f,
+            "{records}, {} failed, {} denied",
+            self.failures, self.denials
+        )
     }
 }
 
@@ -100,9 +109,17 @@ impl Names {
         let counted = self.seen.iter().filter(|(_, seen)| seen.counts.records > 0);
         let mut ranked: Vec<_> = counted.collect();
         ranked.sort_unstable_by_key(|(name, seen)| (Reverse(seen.counts.records), *name));
-        let named = ranked.into_iter().map(|(name, seen)| NameCounts { name: name.to_string(), counts: seen.counts });
-        let others = NameCounts { name: format!("(beyond the first {MAX_NAMES} names)"), counts: self.others };
-        named.chain((self.others.records > 0).then_some(others)).collect()
+        let named = ranked.into_iter().map(|(name, seen)| NameCounts {
+            name: name.to_string(),
+            counts: seen.counts,
+        });
+        let others = NameCounts {
+            name: format!("(beyond the first {MAX_NAMES} names)"),
+            counts: self.others,
+        };
+        named
+            .chain((self.others.records > 0).then_some(others))
+            .collect()
     }
 }
 
@@ -123,7 +140,9 @@ pub struct Rhythm(pub BTreeMap<NaiveDate, Box<[Counts; 24 * SLOTS_PER_HOUR]>>);
 impl Rhythm {
     pub fn add(&mut self, local: NaiveDateTime, counts: Counts) {
         let (day, slot) = slot_of(local);
-        self.0.entry(day).or_insert_with(|| Box::new([Counts::default(); _]))[slot] += counts;
+        self.0
+            .entry(day)
+            .or_insert_with(|| Box::new([Counts::default(); _]))[slot] += counts;
         if self.0.len() > MAX_DAYS {
             self.0.pop_first();
         }
@@ -132,13 +151,18 @@ impl Rhythm {
     /// The start of each slot that has a record.
     pub fn active_slots(&self) -> impl DoubleEndedIterator<Item = NaiveDateTime> {
         self.0.iter().flat_map(|(day, slots)| {
-            (0..slots.len()).filter(|slot| slots[*slot].records > 0).map(|slot| slot_start(*day, slot))
+            (0..slots.len())
+                .filter(|slot| slots[*slot].records > 0)
+                .map(|slot| slot_start(*day, slot))
         })
     }
 }
 
 pub fn slot_of(local: NaiveDateTime) -> (NaiveDate, usize) {
-    (local.date(), local.num_seconds_from_midnight() as usize / 60 / SLOT_MINUTES)
+    (
+        local.date(),
+        local.num_seconds_from_midnight() as usize / 60 / SLOT_MINUTES,
+    )
 }
 
 pub fn slot_start(day: NaiveDate, slot: usize) -> NaiveDateTime {
@@ -152,7 +176,8 @@ pub fn moments_at(local: NaiveDateTime) -> RangeInclusive<DateTime<Utc>> {
         MappedLocalTime::Single(time) => time..=time,
         MappedLocalTime::Ambiguous(one, other) => one.min(other)..=one.max(other),
         MappedLocalTime::None => {
-            let time = (local - Local.offset_from_utc_datetime(&(local - TimeDelta::days(1)))).and_utc();
+            let time =
+                (local - Local.offset_from_utc_datetime(&(local - TimeDelta::days(1)))).and_utc();
             time..=time
         }
     }

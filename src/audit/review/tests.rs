@@ -20,26 +20,43 @@ impl Written {
     fn new(senders: &[String], max_bytes: usize) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let places = Places::new(&dir);
-        let settings = LogSettings { max_bytes: max_bytes as u64, ..LogSettings::default() };
+        let settings = LogSettings {
+            max_bytes: max_bytes as u64,
+            ..LogSettings::default()
+        };
         let logs = [0, 1].map(|_| Log::new(&places, settings.clone()));
         for sender in senders {
             let event = Event::new("command:new", "session").with("senderId", sender.as_str());
-            logs[sender.len() % 2].append(&Record::of(&event, "new")).unwrap();
+            logs[sender.len() % 2]
+                .append(&Record::of(&event, "new"))
+                .unwrap();
         }
         Self { _dir: dir, places }
     }
 
     /// Edits the lines of all files as one list. Each stays with the file that it is paired with.
     fn edit(&self, change: impl FnOnce(&mut Vec<(PathBuf, Vec<u8>)>)) {
-        let paths: Vec<_> = self.snapshot().parts.into_iter().map(|part| part.path).collect();
+        let paths: Vec<_> = self
+            .snapshot()
+            .parts
+            .into_iter()
+            .map(|part| part.path)
+            .collect();
         let mut lines = Vec::new();
         for path in &paths {
             let bytes = std::fs::read(path).unwrap();
-            lines.extend(bytes.split_inclusive(|byte| *byte == b'\n').map(|line| (path.clone(), line.to_vec())));
+            lines.extend(
+                bytes
+                    .split_inclusive(|byte| *byte == b'\n')
+                    .map(|line| (path.clone(), line.to_vec())),
+            );
         }
         change(&mut lines);
         for path in &paths {
-            let own = lines.iter().filter(|line| line.0 == *path).flat_map(|line| line.1.clone());
+            let own = lines
+                .iter()
+                .filter(|line| line.0 == *path)
+                .flat_map(|line| line.1.clone());
             std::fs::write(path, own.collect::<Vec<_>>()).unwrap();
         }
     }
@@ -55,12 +72,19 @@ impl Written {
     fn senders(&self, filter: Filter, limit: usize) -> Vec<String> {
         let (snapshot, mut found) = (self.snapshot(), Vec::new());
         let search = Search::new(&snapshot, filter, &|_| {}).unwrap();
-        let add = |senders: &mut Vec<String>, entry: &Entry| senders.push(entry.sender_id.text().into());
+        let add =
+            |senders: &mut Vec<String>, entry: &Entry| senders.push(entry.sender_id.text().into());
         let take = |_: &Block, senders| {
             found.extend(senders);
             ControlFlow::Continue(())
         };
-        assert_eq!(search.each(&search.newest(limit).unwrap().0, add, take).unwrap().count, 0);
+        assert_eq!(
+            search
+                .each(&search.newest(limit).unwrap().0, add, take)
+                .unwrap()
+                .count,
+            0
+        );
         found
     }
 }

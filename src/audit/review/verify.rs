@@ -92,7 +92,9 @@ fn look_at(line: Line, mut tell: impl FnMut(Seen)) {
     }
     Entry::read(line, |bytes, read| {
         tell(match read {
-            Ok(entry) if entry.claims_seal() => Sealed::check(bytes).map_or(Seen::Damaged(None), Seen::Intact),
+            Ok(entry) if entry.claims_seal() => {
+                Sealed::check(bytes).map_or(Seen::Damaged(None), Seen::Intact)
+            }
             Ok(_) => Seen::Unchained,
             Err(flaw) => Seen::Damaged(Some(flaw)),
         });
@@ -112,7 +114,14 @@ struct Check<'a> {
 impl<'a> Check<'a> {
     fn new(snapshot: &'a Snapshot, start: Link, kept: Option<Hash>) -> Self {
         let (verification, bad) = Default::default();
-        Self { snapshot, walk: Walk::after(start), verification, unseen: kept, bad, lost_head: None }
+        Self {
+            snapshot,
+            walk: Walk::after(start),
+            verification,
+            unseen: kept,
+            bad,
+            lost_head: None,
+        }
     }
 
     fn run(mut self, blocks: &[Block], progress: &dyn Fn(&Block)) -> Result<Verification> {
@@ -135,9 +144,15 @@ impl<'a> Check<'a> {
                 if self.unseen == Some(sealed.link.hash) {
                     self.unseen = None;
                 }
-                if self.snapshot.head.is_some_and(|head| head.seq == sealed.link.seq && head != sealed.link) {
-                    let what = "was rewritten, or one before it: its hash is not the one in the head file";
-                    self.walk.report(Break::of(BreakKind::Changed, sealed.link.seq, place, what));
+                if self
+                    .snapshot
+                    .head
+                    .is_some_and(|head| head.seq == sealed.link.seq && head != sealed.link)
+                {
+                    let what =
+                        "was rewritten, or one before it: its hash is not the one in the head file";
+                    self.walk
+                        .report(Break::of(BreakKind::Changed, sealed.link.seq, place, what));
                 }
                 if sealed.recovered == Some(Recovery::LostHead) {
                     self.lost_head = Some((place, sealed.link.seq));
@@ -158,29 +173,69 @@ impl<'a> Check<'a> {
     }
 
     fn finish(self, has_kept_head: bool) -> Result<Verification> {
-        let Self { snapshot, mut walk, mut verification, unseen, bad, lost_head } = self;
+        let Self {
+            snapshot,
+            mut walk,
+            mut verification,
+            unseen,
+            bad,
+            lost_head,
+        } = self;
         let last = walk.last;
-        let newest = snapshot.head.map_or(last.seq, |head| head.seq.max(last.seq));
-        walk.reach(newest.saturating_add(1), snapshot.end(), snapshot.lacks_last_newline()?);
+        let newest = snapshot
+            .head
+            .map_or(last.seq, |head| head.seq.max(last.seq));
+        walk.reach(
+            newest.saturating_add(1),
+            snapshot.end(),
+            snapshot.lacks_last_newline()?,
+        );
         let (breaks, uncounted) = walk.finish(verification.pruned_through);
-        let (torn, breaks): (Vec<_>, Vec<_>) = breaks.into_iter().partition(|found| found.kind == BreakKind::Torn);
+        let (torn, breaks): (Vec<_>, Vec<_>) = breaks
+            .into_iter()
+            .partition(|found| found.kind == BreakKind::Torn);
 
         let mut locate = snapshot.locator();
         verification.more_problems = uncounted + breaks.len().saturating_sub(MAX_SHOWN);
-        for Break { kind, record, place, message } in breaks.into_iter().take(MAX_SHOWN) {
-            verification.problems.push(Problem { kind, record, detail: locate(place, message)? });
+        for Break {
+            kind,
+            record,
+            place,
+            message,
+        } in breaks.into_iter().take(MAX_SHOWN)
+        {
+            verification.problems.push(Problem {
+                kind,
+                record,
+                detail: locate(place, message)?,
+            });
         }
-        let mut distrust_end =
-            |detail| verification.problems.push(Problem { kind: BreakKind::Head, record: None, detail });
+        let mut distrust_end = |detail| {
+            verification.problems.push(Problem {
+                kind: BreakKind::Head,
+                record: None,
+                detail,
+            })
+        };
         if let Some(kept) = unseen {
-            let problem =
-                format!("no record has the hash {kept}: the log was cut or rewritten since that was its head");
+            let problem = format!(
+                "no record has the hash {kept}: the log was cut or rewritten since that was its head"
+            );
             let fix = "if the retention has deleted that record, check against a newer head";
             let fix = (verification.pruned_through > 0).then(|| fix.into());
-            distrust_end(Diagnostic { fix, ..Diagnostic::new(problem).in_file(snapshot.path()) });
+            distrust_end(Diagnostic {
+                fix,
+                ..Diagnostic::new(problem).in_file(snapshot.path())
+            });
         } else if snapshot.head.is_none() && last.seq > 0 && !has_kept_head {
-            let problem = Diagnostic::new("the head file is missing or damaged, so the log's end may have been cut");
-            distrust_end(problem.in_file(&snapshot.folder.head).fix("pass --head with a head that you kept"));
+            let problem = Diagnostic::new(
+                "the head file is missing or damaged, so the log's end may have been cut",
+            );
+            distrust_end(
+                problem
+                    .in_file(&snapshot.folder.head)
+                    .fix("pass --head with a head that you kept"),
+            );
         }
 
         verification.notes = bad.examples(snapshot)?;
@@ -188,7 +243,9 @@ impl<'a> Check<'a> {
             verification.notes.push(locate(place, message)?);
         }
         if let Some((place, seq)) = lost_head {
-            let note = format!("the head file was gone when record {seq} was written, so a cut there would not show");
+            let note = format!(
+                "the head file was gone when record {seq} was written, so a cut there would not show"
+            );
             verification.notes.push(locate(place, note)?);
         }
         Ok(Verification {

@@ -67,7 +67,11 @@ impl History {
         Ok(Self::load(&places.own("boot-md.json"))?.unwrap_or_default())
     }
 
-    pub fn update<T>(places: &Places, workspace: &Path, change: impl FnOnce(&mut Run) -> T) -> Result<T> {
+    pub fn update<T>(
+        places: &Places,
+        workspace: &Path,
+        change: impl FnOnce(&mut Run) -> T,
+    ) -> Result<T> {
         let _lock = files::lock_dir(&places.own(""))?;
         let path = places.own("boot-md.json");
         let mut history = Self::load_or_set_aside(&path)?.unwrap_or_default();
@@ -79,8 +83,14 @@ impl History {
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.outcome.serialize(&mut *f)?;
-        write!(f, " at {}", self.at.with_timezone(&chrono::Local).format("%F %T"))?;
-        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))
+        write!(
+            f,
+            " at {}",
+            self.at.with_timezone(&chrono::Local).format("%F %T")
+        )?;
+        self.reason
+            .iter()
+            .try_for_each(|reason| write!(f, " ({reason})"))
     }
 }
 
@@ -94,12 +104,19 @@ impl Run {
         now: DateTime<Utc>,
     ) -> Result<(), &'static str> {
         let is_same = |known: &Option<String>| known.as_ref() == Some(&content);
-        let is_recent = (now - self.last_start).abs().to_std().is_ok_and(|gap| gap < cooldown);
+        let is_recent = (now - self.last_start)
+            .abs()
+            .to_std()
+            .is_ok_and(|gap| gap < cooldown);
         self.last_start = now;
         match mode {
             BootMode::Once if self.completed.is_some() => Err("it has run once already"),
-            BootMode::OnChange if is_same(&self.completed) => Err("it has not changed since it ran"),
-            _ if is_recent && is_same(&self.attempted) => Err("within the cooldown after the last start"),
+            BootMode::OnChange if is_same(&self.completed) => {
+                Err("it has not changed since it ran")
+            }
+            _ if is_recent && is_same(&self.attempted) => {
+                Err("within the cooldown after the last start")
+            }
             _ => {
                 self.outcome = RunOutcome::Started;
                 self.reason = None;
@@ -111,7 +128,10 @@ impl Run {
     }
 
     pub fn finish(&mut self, result: &Result<String, HookError>) {
-        self.reason = result.as_ref().err().map(|error| text::clip(&redact::mask(&error.to_string()), 500).into());
+        self.reason = result
+            .as_ref()
+            .err()
+            .map(|error| text::clip(&redact::mask(&error.to_string()), 500).into());
         match result {
             Ok(_) => {
                 self.outcome = RunOutcome::Ran;

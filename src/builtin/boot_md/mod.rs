@@ -26,9 +26,11 @@ const MAX_BYTES: u64 = 2 << 20;
 pub(super) static BUILTIN: Builtin = Builtin {
     info: Some(info),
     status: Some(status),
-    ..Builtin::new("boot-md", include_str!("../../../bundled/boot-md/HOOK.md"), |settings| {
-        Arc::new(BootMd::new(BootMdSettings::read(settings)))
-    })
+    ..Builtin::new(
+        "boot-md",
+        include_str!("../../../bundled/boot-md/HOOK.md"),
+        |settings| Arc::new(BootMd::new(BootMdSettings::read(settings))),
+    )
 };
 
 /// Has the host run each workspace's `BOOT.md` at start-up.
@@ -51,7 +53,11 @@ pub struct BootMdSettings {
 
 impl Default for BootMdSettings {
     fn default() -> Self {
-        Self { mode: BootMode::Always, cooldown: Duration::from_secs(60), run_timeout: Duration::from_secs(600) }
+        Self {
+            mode: BootMode::Always,
+            cooldown: Duration::from_secs(60),
+            run_timeout: Duration::from_secs(600),
+        }
     }
 }
 
@@ -59,11 +65,15 @@ impl BootMdSettings {
     fn read(settings: &mut Settings) -> Self {
         let default = Self::default();
         Self {
-            mode: settings.get("mode", r#""always", "once" or "on-change""#).unwrap_or(default.mode),
+            mode: settings
+                .get("mode", r#""always", "once" or "on-change""#)
+                .unwrap_or(default.mode),
             cooldown: settings
                 .get("cooldownMs", "a number of milliseconds")
                 .map_or(default.cooldown, Duration::from_millis),
-            run_timeout: settings.duration("runTimeoutMs").unwrap_or(default.run_timeout),
+            run_timeout: settings
+                .duration("runTimeoutMs")
+                .unwrap_or(default.run_timeout),
         }
     }
 }
@@ -71,7 +81,10 @@ impl BootMdSettings {
 impl BootMd {
     /// The hook with these settings.
     pub fn new(settings: BootMdSettings) -> Self {
-        Self { manifest: BUILTIN.manifest(), settings }
+        Self {
+            manifest: BUILTIN.manifest(),
+            settings,
+        }
     }
 }
 
@@ -89,8 +102,17 @@ impl Hook for BootMd {
         let settings = self.settings;
         let (mut due, mut skipped) = (Vec::new(), Vec::new());
         for (agent_id, workspace_dir) in workspaces(event, cx) {
-            let request = HostRequest { agent_id, workspace_dir, ..cx.request(event, "", settings.run_timeout) };
-            match cx.blocking(event, move |event, cx| prepare(event, cx, settings, request)).await {
+            let request = HostRequest {
+                agent_id,
+                workspace_dir,
+                ..cx.request(event, "", settings.run_timeout)
+            };
+            match cx
+                .blocking(event, move |event, cx| {
+                    prepare(event, cx, settings, request)
+                })
+                .await
+            {
                 Ok(Prepared::Due(request)) => due.push(request),
                 Ok(Prepared::Skipped(reason)) => skipped.push(reason),
                 Err(problem) => event.warn(problem),
@@ -106,7 +128,10 @@ impl Hook for BootMd {
             event.note(reason);
         }
         for request in &due {
-            event.note(format!("started BOOT.md of {}", request.workspace_dir.display()));
+            event.note(format!(
+                "started BOOT.md of {}",
+                request.workspace_dir.display()
+            ));
         }
         cx.spawn(run_all(cx.clone(), due));
         Ok(Flow::Continue)
@@ -119,8 +144,15 @@ fn workspaces(event: &Event, cx: &Context) -> Vec<(String, PathBuf)> {
     let own_agent = config.agent_of(event);
     let mut distinct: Vec<(String, PathBuf)> = Vec::new();
     for id in config.agent_ids() {
-        let dir = if id == own_agent { config.workspace_of(event) } else { config.workspace(&id) };
-        if !distinct.iter().any(|(_, seen)| files::real_path(seen) == files::real_path(&dir)) {
+        let dir = if id == own_agent {
+            config.workspace_of(event)
+        } else {
+            config.workspace(&id)
+        };
+        if !distinct
+            .iter()
+            .any(|(_, seen)| files::real_path(seen) == files::real_path(&dir))
+        {
             distinct.push((id, dir));
         }
     }
@@ -128,12 +160,26 @@ fn workspaces(event: &Event, cx: &Context) -> Vec<(String, PathBuf)> {
 }
 
 /// Completes the request if a run is due, and otherwise gives the reason.
-fn prepare(event: &Event, cx: &Context, settings: BootMdSettings, request: HostRequest) -> Result<Prepared> {
+fn prepare(
+    event: &Event,
+    cx: &Context,
+    settings: BootMdSettings,
+    request: HostRequest,
+) -> Result<Prepared> {
     let workspace = &request.workspace_dir;
-    let skip = |reason: &str| Ok(Prepared::Skipped(format!("{}: {reason}", workspace.join("BOOT.md").display())));
+    let skip = |reason: &str| {
+        Ok(Prepared::Skipped(format!(
+            "{}: {reason}",
+            workspace.join("BOOT.md").display()
+        )))
+    };
     let listing = files::list_dir(workspace)?;
-    let Some(file) = files::find_named(&listing, "BOOT.md") else { return skip("no such file") };
-    let content = files::read_text(file, MAX_BYTES)?.unwrap_or_default().replace("\r\n", "\n");
+    let Some(file) = files::find_named(&listing, "BOOT.md") else {
+        return skip("no such file");
+    };
+    let content = files::read_text(file, MAX_BYTES)?
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
     if let Some(problem) = files::garbled(file, &content) {
         return Err(problem);
     }
@@ -142,7 +188,12 @@ fn prepare(event: &Event, cx: &Context, settings: BootMdSettings, request: HostR
         return skip("it is empty");
     }
     let claimed = History::update(cx.config().places(), workspace, |run| {
-        run.claim(settings.mode, settings.cooldown, digest(content), event.timestamp)?;
+        run.claim(
+            settings.mode,
+            settings.cooldown,
+            digest(content),
+            event.timestamp,
+        )?;
         if cx.has_host() {
             return Ok(());
         }
@@ -156,8 +207,16 @@ fn prepare(event: &Event, cx: &Context, settings: BootMdSettings, request: HostR
         "The gateway has just started. Carry out the start-up checklist from BOOT.md, which follows. Nobody reads your \
          reply, so use the message tool if the checklist asks you to tell someone. End with NO_REPLY.\n\n{content}"
     );
-    let session_key = Some(format!("agent:{}:boot:boot-{}", request.agent_id, Utc::now().format("%Y%m%d-%H%M%S-%6f")));
-    Ok(Prepared::Due(HostRequest { prompt, session_key, ..request }))
+    let session_key = Some(format!(
+        "agent:{}:boot:boot-{}",
+        request.agent_id,
+        Utc::now().format("%Y%m%d-%H%M%S-%6f")
+    ));
+    Ok(Prepared::Due(HostRequest {
+        prompt,
+        session_key,
+        ..request
+    }))
 }
 
 async fn run_all(cx: Context, requests: Vec<HostRequest>) {
@@ -166,7 +225,11 @@ async fn run_all(cx: Context, requests: Vec<HostRequest>) {
         let result = cx.run_agent(request).await;
         let recorded = History::update(cx.config().places(), &workspace, |run| run.finish(&result));
         if let Err(error) = result.and(recorded.map_err(Into::into)) {
-            tracing::warn!("boot-md in {}: {}", workspace.display(), redact::mask(&error.to_string()));
+            tracing::warn!(
+                "boot-md in {}: {}",
+                workspace.display(),
+                redact::mask(&error.to_string())
+            );
         }
     }
 }
@@ -176,7 +239,9 @@ fn info(settings: &mut Settings, _agent_id: &str) -> Result<Details> {
     let mut details = Details::default();
     details.fields.insert("runs".into(), json!(runs));
     for (workspace, run) in runs {
-        details.lines.push(format!("Last run in {}: {run}", workspace.display()));
+        details
+            .lines
+            .push(format!("Last run in {}: {run}", workspace.display()));
     }
     Ok(details)
 }
@@ -187,8 +252,11 @@ fn status(config: &Config) -> Result<Details> {
     details.fields.insert("boot".into(), json!(runs));
     for (workspace, run) in runs {
         if matches!(run.outcome, RunOutcome::Failed | RunOutcome::NoHost) {
-            let problem = Diagnostic::new(format!("boot-md: {run}")).in_file(workspace.join("BOOT.md"));
-            details.problems.push(problem.fix("mend the cause, then restart the gateway"));
+            let problem =
+                Diagnostic::new(format!("boot-md: {run}")).in_file(workspace.join("BOOT.md"));
+            details
+                .problems
+                .push(problem.fix("mend the cause, then restart the gateway"));
         }
     }
     Ok(details)

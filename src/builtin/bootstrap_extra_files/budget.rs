@@ -12,7 +12,14 @@ use crate::conversation::Session;
 use crate::diagnostic::Result;
 
 /// The root files that the host loads by itself, ahead of ours.
-const HOST_FILES: [&str; 6] = ["AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md"];
+const HOST_FILES: [&str; 6] = [
+    "AGENTS.md",
+    "SOUL.md",
+    "IDENTITY.md",
+    "USER.md",
+    "BOOTSTRAP.md",
+    "MEMORY.md",
+];
 const USER_FILE_CHARS: usize = 4000;
 /// With less than this left, the host adds no more files.
 const SMALLEST_SHARE: usize = 64;
@@ -39,34 +46,71 @@ struct Budget {
 /// What becomes of each file in a private conversation with this agent.
 pub fn info(settings: &mut Settings, agent_id: &str) -> Result<Details> {
     let config = settings.config();
-    let forecasts = forecast(&BootstrapExtraFilesSettings::read(settings), config, agent_id)?;
+    let forecasts = forecast(
+        &BootstrapExtraFilesSettings::read(settings),
+        config,
+        agent_id,
+    )?;
     let workspace = config.workspace(agent_id);
     let mut details = Details::default();
     details.fields.insert("files".into(), json!(forecasts));
     let mut rows = Vec::new();
     for file in forecasts {
-        let name = file.path.strip_prefix(&workspace).unwrap_or(&file.path).display().to_string();
+        let name = file
+            .path
+            .strip_prefix(&workspace)
+            .unwrap_or(&file.path)
+            .display()
+            .to_string();
         if !file.lost_sections.is_empty() {
-            details.lines.push(format!("{name} loses all or part of: {}", file.lost_sections.join("; ")));
+            details.lines.push(format!(
+                "{name} loses all or part of: {}",
+                file.lost_sections.join("; ")
+            ));
         }
-        rows.push(vec![name, file.status.into(), file.chars.to_string(), file.reason]);
+        rows.push(vec![
+            name,
+            file.status.into(),
+            file.chars.to_string(),
+            file.reason,
+        ]);
     }
-    details.table = Some(Table { header: &["File", "Status", "Characters", "Why"], rows });
+    details.table = Some(Table {
+        header: &["File", "Status", "Characters", "Why"],
+        rows,
+    });
     Ok(details)
 }
 
-fn forecast(settings: &BootstrapExtraFilesSettings, config: &Config, agent_id: &str) -> Result<Vec<Forecast>> {
-    let limit =
-        |setting, default| config.agent_setting(agent_id, setting).as_u64().map_or(default, |chars| chars as usize);
+fn forecast(
+    settings: &BootstrapExtraFilesSettings,
+    config: &Config,
+    agent_id: &str,
+) -> Result<Vec<Forecast>> {
+    let limit = |setting, default| {
+        config
+            .agent_setting(agent_id, setting)
+            .as_u64()
+            .map_or(default, |chars| chars as usize)
+    };
     let total = limit("bootstrapTotalMaxChars", 60_000);
-    let mut budget = Budget { per_file: limit("bootstrapMaxChars", 20_000), total, left: total };
+    let mut budget = Budget {
+        per_file: limit("bootstrapMaxChars", 20_000),
+        total,
+        left: total,
+    };
     let workspace = config.workspace(agent_id);
 
-    let host = BootstrapExtraFilesSettings { paths: HOST_FILES.map(Into::into).into(), allow_names: Vec::new() };
+    let host = BootstrapExtraFilesSettings {
+        paths: HOST_FILES.map(Into::into).into(),
+        allow_names: Vec::new(),
+    };
     let mut hosts_files = host.collect(&Session::default(), &workspace, &[])?;
     hosts_files.retain(|candidate| candidate.path.is_absolute());
-    let listed: Vec<_> =
-        hosts_files.iter().map(|candidate| json!({"path": candidate.path.to_string_lossy()})).collect();
+    let listed: Vec<_> = hosts_files
+        .iter()
+        .map(|candidate| json!({"path": candidate.path.to_string_lossy()}))
+        .collect();
     let mut forecasts = Vec::new();
     for candidate in hosts_files {
         forecasts.push(budget.spend(candidate, "by OpenClaw itself"));
@@ -81,25 +125,60 @@ impl Budget {
     fn spend(&mut self, Candidate { path, loaded }: Candidate, if_whole: &str) -> Forecast {
         let (name, content) = match loaded {
             Ok(loaded) => loaded,
-            Err(reason) => return Forecast { path, status: "refused", chars: 0, reason, lost_sections: Vec::new() },
+            Err(reason) => {
+                return Forecast {
+                    path,
+                    status: "refused",
+                    chars: 0,
+                    reason,
+                    lost_sections: Vec::new(),
+                };
+            }
         };
         let total = self.total;
         let chars = length(content.trim_end());
-        let own_limit = if name == "USER.md" { self.per_file.min(USER_FILE_CHARS) } else { self.per_file };
-        let share = if self.left < SMALLEST_SHARE { 0 } else { own_limit.min(self.left) };
+        let own_limit = if name == "USER.md" {
+            self.per_file.min(USER_FILE_CHARS)
+        } else {
+            self.per_file
+        };
+        let share = if self.left < SMALLEST_SHARE {
+            0
+        } else {
+            own_limit.min(self.left)
+        };
         self.left -= chars.min(share);
         let (status, reason) = if share == 0 {
-            ("refused", format!("earlier files use up the total budget of {total} characters (bootstrapTotalMaxChars)"))
+            (
+                "refused",
+                format!(
+                    "earlier files use up the total budget of {total} characters (bootstrapTotalMaxChars)"
+                ),
+            )
         } else if chars <= share {
             ("loaded", if_whole.into())
         } else if share < own_limit {
-            ("cut", format!("{share} characters are left of the total {total} (bootstrapTotalMaxChars)"))
+            (
+                "cut",
+                format!(
+                    "{share} characters are left of the total {total} (bootstrapTotalMaxChars)"
+                ),
+            )
         } else if own_limit < self.per_file {
             ("cut", format!("USER.md may have {own_limit} characters"))
         } else {
-            ("cut", format!("a file may have {own_limit} characters (bootstrapMaxChars)"))
+            (
+                "cut",
+                format!("a file may have {own_limit} characters (bootstrapMaxChars)"),
+            )
         };
-        Forecast { path, status, chars, reason, lost_sections: lost_sections(&name, content.trim_end(), share) }
+        Forecast {
+            path,
+            status,
+            chars,
+            reason,
+            lost_sections: lost_sections(&name, content.trim_end(), share),
+        }
     }
 }
 
@@ -110,7 +189,11 @@ fn lost_sections(name: &str, content: &str, share: usize) -> Vec<String> {
     if chars <= share {
         return Vec::new();
     }
-    let (start_percent, end_percent) = if name == "AGENTS.md" { (45, 15) } else { (75, 25) };
+    let (start_percent, end_percent) = if name == "AGENTS.md" {
+        (45, 15)
+    } else {
+        (75, 25)
+    };
     let lost = share * start_percent / 100..chars - share * end_percent / 100;
     let mut headings: Vec<String> = Vec::new();
     let mut heading = None;
@@ -121,7 +204,8 @@ fn lost_sections(name: &str, content: &str, share: usize) -> Vec<String> {
         if !in_code && line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
             heading = Some(line.trim_start_matches('#').trim());
         }
-        let is_lost = position < lost.end && position + length(line) > lost.start && !line.trim().is_empty();
+        let is_lost =
+            position < lost.end && position + length(line) > lost.start && !line.trim().is_empty();
         if is_lost && let Some(heading) = heading.take() {
             headings.push(heading.into());
         }

@@ -23,7 +23,11 @@ pub(super) static BUILTIN: Builtin = Builtin {
     ..Builtin::new(
         "bootstrap-extra-files",
         include_str!("../../../bundled/bootstrap-extra-files/HOOK.md"),
-        |settings| Arc::new(BootstrapExtraFiles::new(BootstrapExtraFilesSettings::read(settings))),
+        |settings| {
+            Arc::new(BootstrapExtraFiles::new(BootstrapExtraFilesSettings::read(
+                settings,
+            )))
+        },
     )
 };
 
@@ -36,7 +40,10 @@ pub struct BootstrapExtraFiles {
 impl BootstrapExtraFiles {
     /// The hook with these settings.
     pub fn new(settings: BootstrapExtraFilesSettings) -> Self {
-        Self { manifest: BUILTIN.manifest(), settings: Arc::new(settings) }
+        Self {
+            manifest: BUILTIN.manifest(),
+            settings: Arc::new(settings),
+        }
     }
 }
 

@@ -20,11 +20,18 @@ enum Step {
 
 /// The files that match, in order of path. Only the file's own name ignores letter case.
 pub fn matches(workspace: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>, String> {
-    let mut walk = Walk { workspace, found: BTreeSet::new(), visited: HashSet::new(), folders: 0 };
+    let mut walk = Walk {
+        workspace,
+        found: BTreeSet::new(),
+        visited: HashSet::new(),
+        folders: 0,
+    };
     for alternative in expand_braces(&pattern.replace('\\', "/"))? {
         let path = user_path(&alternative, workspace);
-        let inner =
-            path.strip_prefix(workspace).or_else(|_| path.strip_prefix(real_path(workspace))).map_err(|_| OUTSIDE)?;
+        let inner = path
+            .strip_prefix(workspace)
+            .or_else(|_| path.strip_prefix(real_path(workspace)))
+            .map_err(|_| OUTSIDE)?;
         // A folder such as `app/[id]` is a name first and a pattern second.
         if alternative.contains('[') && path.is_file() {
             walk.found.insert(workspace.join(inner));
@@ -48,7 +55,10 @@ fn step(part: &str) -> Result<Step, String> {
 }
 
 fn compile(part: &str) -> Result<Pattern, String> {
-    if ["@(", "+(", "!(", "?(", "*("].iter().any(|extglob| part.contains(extglob)) {
+    if ["@(", "+(", "!(", "?(", "*("]
+        .iter()
+        .any(|extglob| part.contains(extglob))
+    {
         return Err("extended globs are not supported; write alternatives as {a,b}".into());
     }
     Pattern::new(part).map_err(|error| format!("not a valid pattern: {}", error.msg))
@@ -69,37 +79,59 @@ impl Walk<'_> {
         }
         self.folders += 1;
         if self.folders > MAX_FOLDERS {
-            return Err(format!("it searches more than {MAX_FOLDERS} folders; make it narrower"));
+            return Err(format!(
+                "it searches more than {MAX_FOLDERS} folders; make it narrower"
+            ));
         }
         let (step, rest) = (steps.first(), steps.get(1..).unwrap_or_default());
         match step {
             Some(Step::Literal(part)) => return self.enter(dir.join(part), rest, name),
             Some(Step::AnyDepth) if !rest.is_empty() => self.enter(dir.clone(), rest, name)?,
             // The name as written saves listing the folder for other letter cases.
-            None if !name.as_str().contains(['*', '?', '[']) && dir.join(name.as_str()).is_file() => {
+            None if !name.as_str().contains(['*', '?', '['])
+                && dir.join(name.as_str()).is_file() =>
+            {
                 self.found.insert(dir.join(name.as_str()));
                 return Ok(());
             }
             _ => {}
         }
         let takes_files = step.is_none_or(|step| matches!(step, Step::AnyDepth) && rest.is_empty());
-        let exact = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+        let exact = MatchOptions {
+            require_literal_leading_dot: true,
+            ..MatchOptions::new()
+        };
         for entry in std::fs::read_dir(&dir).into_iter().flatten().flatten() {
-            let (Ok(kind), Ok(entry_name)) = (entry.file_type(), entry.file_name().into_string()) else { continue };
+            let (Ok(kind), Ok(entry_name)) = (entry.file_type(), entry.file_name().into_string())
+            else {
+                continue;
+            };
             if takes_files
                 && !kind.is_dir()
-                && name.matches_with(&entry_name, MatchOptions { case_sensitive: false, ..exact })
+                && name.matches_with(
+                    &entry_name,
+                    MatchOptions {
+                        case_sensitive: false,
+                        ..exact
+                    },
+                )
             {
                 self.found.insert(entry.path());
             }
             match step {
                 Some(Step::AnyDepth)
-                    if kind.is_dir() && !entry_name.starts_with('.') && entry_name != "node_modules" =>
+                    if kind.is_dir()
+                        && !entry_name.starts_with('.')
+                        && entry_name != "node_modules" =>
                 {
                     self.enter(entry.path(), steps, name)?;
                 }
-                Some(Step::Wildcard(part)) if !kind.is_file() && part.matches_with(&entry_name, exact) => {
-                    if kind.is_dir() || real_path(&entry.path()).starts_with(real_path(self.workspace)) {
+                Some(Step::Wildcard(part))
+                    if !kind.is_file() && part.matches_with(&entry_name, exact) =>
+                {
+                    if kind.is_dir()
+                        || real_path(&entry.path()).starts_with(real_path(self.workspace))
+                    {
                         self.enter(entry.path(), rest, name)?;
                     } else if entry.path().is_dir() && rest.is_empty() {
                         // One listing, so that the report can say why these files are refused.
@@ -122,14 +154,14 @@ fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
                 "it is over {MAX_PATTERN_BYTES} bytes or has over {MAX_ALTERNATIVES} alternatives; split it"
             ));
         }
-        let innermost = pattern.match_indices('}').find_map(|(end, _)| Some((pattern[..end].rfind('{')?, end)));
+        let innermost = pattern
+            .match_indices('}')
+            .find_map(|(end, _)| Some((pattern[..end].rfind('{')?, end)));
         match innermost {
             Some((start, end)) => {
-                open.extend(
-                    pattern[start + 1..end]
-                        .rsplit(',')
-                        .map(|choice| [&pattern[..start], choice.trim(), &pattern[end + 1..]].concat()),
-                );
+                open.extend(pattern[start + 1..end].rsplit(',').map(|choice| {
+                    [&pattern[..start], choice.trim(), &pattern[end + 1..]].concat()
+                }));
             }
             None => expanded.push(pattern),
         }
@@ -157,18 +189,28 @@ mod tests {
     #[test]
     fn a_pattern_finds_what_is_inside_and_nothing_above() {
         let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtin");
-        assert_eq!(matches(&workspace, "{boot_md,x}/**/mod.rs").unwrap(), [workspace.join("boot_md/mod.rs")].into());
+        assert_eq!(
+            matches(&workspace, "{boot_md,x}/**/mod.rs").unwrap(),
+            [workspace.join("boot_md/mod.rs")].into()
+        );
         assert_eq!(matches(&workspace, "../lib.rs").unwrap_err(), OUTSIDE);
     }
 
     #[test]
     fn braces_nest() {
-        let expanded: BTreeSet<_> = expand_braces("a/{b,c{d,e}}/{x}").unwrap().into_iter().collect();
+        let expanded: BTreeSet<_> = expand_braces("a/{b,c{d,e}}/{x}")
+            .unwrap()
+            .into_iter()
+            .collect();
         assert_eq!(Vec::from_iter(expanded), ["a/b/x", "a/cd/x", "a/ce/x"]);
     }
 
     #[test]
     fn a_flood_of_alternatives_is_refused() {
-        assert!(expand_braces(&"{a,b}".repeat(40)).unwrap_err().contains("1024 alternatives"));
+        assert!(
+            expand_braces(&"{a,b}".repeat(40))
+                .unwrap_err()
+                .contains("1024 alternatives")
+        );
     }
 }

@@ -33,7 +33,13 @@ pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSetting
     if !is_time || LastSent::load_or_set_aside(&path)?.is_some_and(|last| last.day == now.date()) {
         return Ok(());
     }
-    let owners = event.context.get("owners").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let owners = event
+        .context
+        .get("owners")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     let mut people = settings.daily_to.as_deref().into_iter().chain(owners);
     let Some((channel, to)) = people.find_map(address) else {
         let problem = Diagnostic::new("the daily audit review has nobody to go to");
@@ -42,12 +48,16 @@ pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSetting
     };
     event.context.set("channel", channel);
     event.context.set("to", to);
-    event.messages.push(review::text(config.places(), event.timestamp)?);
+    event
+        .messages
+        .push(review::text(config.places(), event.timestamp)?);
     Ok(())
 }
 
 fn address(person: &str) -> Option<(String, String)> {
-    let (channel, id) =
-        person.trim().split_once(':').filter(|(channel, id)| *id != "*" && *channel != "accessGroup")?;
+    let (channel, id) = person
+        .trim()
+        .split_once(':')
+        .filter(|(channel, id)| *id != "*" && *channel != "accessGroup")?;
     Some((channel.to_lowercase(), id.into()))
 }

@@ -27,7 +27,10 @@ impl Stored for Raised {
 }
 
 fn finding(kind: FindingKind, name: Option<&str>, summary: &str) -> Event {
-    Event::new("audit:finding", "").with("kind", json!(kind)).with("name", name).with("summary", summary)
+    Event::new("audit:finding", "")
+        .with("kind", json!(kind))
+        .with("name", name)
+        .with("summary", summary)
 }
 
 pub fn raise_for_call(event: &mut Event, effects: &Effects) {
@@ -41,10 +44,15 @@ pub fn raise_unusual(event: &mut Event, cx: &Context) -> Result<()> {
     let places = cx.config().places();
     let path = places.own("audit-raised.json");
     let mut raised = Raised::load_or_set_aside(&path)?.unwrap_or_default();
-    raised.findings.retain(|(_, start)| event.timestamp - *start < REMEMBERED);
+    raised
+        .findings
+        .retain(|(_, start)| event.timestamp - *start < REMEMBERED);
     for found in review::last_day(&Snapshot::take(places)?, event.timestamp)?.findings {
         let is_of_one_call = matches!(found.kind, FindingKind::RiskyCall | FindingKind::RuleFile);
-        let key = (json!([found.kind, found.name]).to_string(), *found.period.start());
+        let key = (
+            json!([found.kind, found.name]).to_string(),
+            *found.period.start(),
+        );
         if !is_of_one_call && !found.is_minor() && !raised.findings.contains(&key) {
             raised.findings.push(key);
             event.raise(finding(found.kind, found.name.as_deref(), &found.summary));

@@ -31,11 +31,23 @@ const QUICK_PARAMS_BYTES: usize = 4096;
 
 pub(super) static BUILTIN: Builtin = Builtin {
     is_recommended: true,
-    audit_log: Some(|settings| Log::new(settings.config().places(), CommandLoggerSettings::read(settings).log)),
+    audit_log: Some(|settings| {
+        Log::new(
+            settings.config().places(),
+            CommandLoggerSettings::read(settings).log,
+        )
+    }),
     status: Some(status),
-    ..Builtin::new("command-logger", include_str!("../../../bundled/command-logger/HOOK.md"), |settings| {
-        Arc::new(CommandLogger::new(settings.config().places(), CommandLoggerSettings::read(settings)))
-    })
+    ..Builtin::new(
+        "command-logger",
+        include_str!("../../../bundled/command-logger/HOOK.md"),
+        |settings| {
+            Arc::new(CommandLogger::new(
+                settings.config().places(),
+                CommandLoggerSettings::read(settings),
+            ))
+        },
+    )
 };
 
 /// Keeps the audit log.
@@ -51,18 +63,28 @@ impl CommandLogger {
     pub fn new(places: &Places, settings: CommandLoggerSettings) -> Self {
         let mut manifest = BUILTIN.manifest();
         manifest.observer = true;
-        manifest.commands.push(ChatCommand { name: "audit".into(), description: "Review the last day".into() });
+        manifest.commands.push(ChatCommand {
+            name: "audit".into(),
+            description: "Review the last day".into(),
+        });
         manifest.events.push(findings::SCAN_EVENT.into());
         if settings.daily_at.is_some() {
             manifest.events.push(daily::EVENT.into());
         }
         let writer = Writer::new(Log::new(places, settings.log.clone()));
-        Self { manifest, writer, refusals: Mutex::default(), settings }
+        Self {
+            manifest,
+            writer,
+            refusals: Mutex::default(),
+            settings,
+        }
     }
 
     async fn after_tool_call(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         if cx.tool_call(event).is_some_and(|call| call.is_wrapper()) {
-            return Ok(Flow::Skip("the calls inside it have their own records".into()));
+            return Ok(Flow::Skip(
+                "the calls inside it have their own records".into(),
+            ));
         }
         if self.refusals.lock().take(event) {
             return Ok(Flow::Skip("its refusal has a record".into()));
@@ -72,8 +94,15 @@ impl CommandLogger {
             findings::raise_for_call(event, &effects);
             record
         };
-        let is_quick = event.context.json("params").is_none_or(|params| params.get().len() <= QUICK_PARAMS_BYTES);
-        let record = if is_quick { judge(event, cx) } else { cx.blocking(event, judge).await };
+        let is_quick = event
+            .context
+            .json("params")
+            .is_none_or(|params| params.get().len() <= QUICK_PARAMS_BYTES);
+        let record = if is_quick {
+            judge(event, cx)
+        } else {
+            cx.blocking(event, judge).await
+        };
         self.writer.write(record, cx).await?;
         Ok(Flow::Continue)
     }
@@ -86,8 +115,12 @@ impl Hook for CommandLogger {
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         match event.key().as_str() {
-            _ if event.stage() == Some(Stage::AfterToolCall) => return self.after_tool_call(event, cx).await,
-            _ if event.chat_command().is_some() => return Ok(Flow::Reply(cx.blocking(event, review::answer).await?)),
+            _ if event.stage() == Some(Stage::AfterToolCall) => {
+                return self.after_tool_call(event, cx).await;
+            }
+            _ if event.chat_command().is_some() => {
+                return Ok(Flow::Reply(cx.blocking(event, review::answer).await?));
+            }
             "message:received" => {
                 if let Some(command) = SlashCommand::of(event) {
                     self.writer.write(command.record(), cx).await?;
@@ -96,9 +129,16 @@ impl Hook for CommandLogger {
             findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
             daily::EVENT => {
                 let settings = self.settings.clone();
-                cx.blocking(event, move |event, cx| daily::offer(event, cx.config(), &settings)).await?;
+                cx.blocking(event, move |event, cx| {
+                    daily::offer(event, cx.config(), &settings)
+                })
+                .await?;
             }
-            _ => self.writer.write(Record::of(event, &event.action), cx).await?,
+            _ => {
+                self.writer
+                    .write(Record::of(event, &event.action), cx)
+                    .await?
+            }
         }
         Ok(Flow::Continue)
     }
@@ -118,5 +158,8 @@ impl Hook for CommandLogger {
 
 fn status(config: &Config) -> Result<Details> {
     let places = config.places();
-    Ok(Details { problems: Vec::from_iter(Snapshot::take(places)?.chain_problem(places)?), ..Details::default() })
+    Ok(Details {
+        problems: Vec::from_iter(Snapshot::take(places)?.chain_problem(places)?),
+        ..Details::default()
+    })
 }

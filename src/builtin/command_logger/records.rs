@@ -28,7 +28,13 @@ fn without_private_text(event: &Event, cx: &Context) -> Event {
 
 pub fn tool_call(event: &Event, cx: &Context) -> (Record, Effects) {
     let event = &without_private_text(event, cx);
-    let number = |field| event.context.get(field).filter(|value| value.is_number()).cloned();
+    let number = |field| {
+        event
+            .context
+            .get(field)
+            .filter(|value| value.is_number())
+            .cloned()
+    };
     let background = event.context.str("background");
     let error = event.error();
     let outcome = match background {
@@ -46,13 +52,23 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Effects) {
     let mut effects = Effects::default();
     if let Some(call) = cx.tool_call(event).filter(|_| !is_end) {
         // The call has run, so the files no longer show what it found.
-        effects = Effects::of(&call, &Surroundings { may_look: false, ..Surroundings::of(event, cx.config()) });
+        effects = Effects::of(
+            &call,
+            &Surroundings {
+                may_look: false,
+                ..Surroundings::of(event, cx.config())
+            },
+        );
         // A shell command may have done some of its work before it failed.
         if error.is_some() && call.commands().next().is_none() {
             effects = Effects::default();
         }
     }
-    for (field, list) in [("risks", &effects.risks), ("wrote", &effects.wrote), ("deleted", &effects.deleted)] {
+    for (field, list) in [
+        ("risks", &effects.risks),
+        ("wrote", &effects.wrote),
+        ("deleted", &effects.deleted),
+    ] {
         if !list.is_empty() {
             record = record.with(field, list.as_slice());
         }
@@ -70,24 +86,44 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
         Outcome::Confirm => Some("hold"),
         _ => None,
     };
-    let failures: Vec<_> = report.hooks.iter().filter(|run| run.status.is_failure()).collect();
+    let failures: Vec<_> = report
+        .hooks
+        .iter()
+        .filter(|run| run.status.is_failure())
+        .collect();
     if action.is_none() && failures.is_empty() {
         return Vec::new();
     }
     let is_incognito = cx.session(event).incognito;
     let event = &without_private_text(event, cx);
-    let loggable = |text: &Option<String>| if is_incognito { Some(INCOGNITO.into()) } else { text.clone() };
+    let loggable = |text: &Option<String>| {
+        if is_incognito {
+            Some(INCOGNITO.into())
+        } else {
+            text.clone()
+        }
+    };
     let mut records = Vec::new();
     for run in failures {
-        let record = Record::of(event, "hook_failure").with("hook", &*run.name).with("event", event.key());
-        let record = record.with("tool", event.context.str("toolName")).with("outcome", run.status.to_string());
+        let record = Record::of(event, "hook_failure")
+            .with("hook", &*run.name)
+            .with("event", event.key());
+        let record = record
+            .with("tool", event.context.str("toolName"))
+            .with("outcome", run.status.to_string());
         records.push(record.with_text("error", event, loggable(&run.reason).as_deref()));
     }
     if let Some(action) = action {
-        let mut record = Record::of(event, action).with("stage", event.key()).with("hook", report.decided_by.clone());
+        let mut record = Record::of(event, action)
+            .with("stage", event.key())
+            .with("hook", report.decided_by.clone());
         // The reason given for a message may quote it, and chat text is never logged.
         if event.stage() == Some(Stage::BeforeToolCall) {
-            record = record.with_tool(event).with_text("reason", event, loggable(&report.text).as_deref());
+            record = record.with_tool(event).with_text(
+                "reason",
+                event,
+                loggable(&report.text).as_deref(),
+            );
         }
         records.push(record);
     }
@@ -104,11 +140,16 @@ pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Record {
     };
     let mut record = match event.stage() {
         Some(Stage::PreProcess) => Record::of(event, action).with("stage", Stage::PreProcess.key()),
-        _ => Record::of(event, action).with("stage", Stage::BeforeToolCall.key()).with_tool(event),
+        _ => Record::of(event, action)
+            .with("stage", Stage::BeforeToolCall.key())
+            .with_tool(event),
     };
     if matches!(decision, Decision::Confirmed | Decision::Cancelled) {
-        let approver =
-            event.context.get("approverId").and_then(json::id).or_else(|| slash::approver(event, decision, cx));
+        let approver = event
+            .context
+            .get("approverId")
+            .and_then(json::id)
+            .or_else(|| slash::approver(event, decision, cx));
         record = record.with("approverId", approver.unwrap_or("unknown".into()));
     }
     if event.context.get("wasRefused") == Some(&Value::Bool(true)) {

@@ -15,7 +15,9 @@ pub struct Refusals(VecDeque<String>);
 impl Refusals {
     pub fn note(&mut self, seen: Observation<'_>) {
         let (call, is_refused) = match seen {
-            Observation::Dispatched(event, report) if event.stage() == Some(Stage::BeforeToolCall) => {
+            Observation::Dispatched(event, report)
+                if event.stage() == Some(Stage::BeforeToolCall) =>
+            {
                 (event, report.outcome == Outcome::Block)
             }
             Observation::Answered(event, decision) => (event, decision != Decision::Confirmed),
@@ -30,7 +32,11 @@ impl Refusals {
 
     /// Whether this `after_tool_call` only repeats a refusal.
     pub fn take(&mut self, call: &Event) -> bool {
-        let has_run = call.error().is_none() || call.context.get("exitCode").is_some_and(|code| code.is_number());
+        let has_run = call.error().is_none()
+            || call
+                .context
+                .get("exitCode")
+                .is_some_and(|code| code.is_number());
         !has_run && self.forget(call)
     }
 
@@ -46,6 +52,14 @@ impl Refusals {
 
 fn call_key(call: &Event) -> String {
     let params = || call.context.json("params").map(|params| params.get());
-    let id = call.context.str("toolCallId").or_else(params).unwrap_or_default();
-    digest(format!("{} {} {id}", call.session_key, call.context.str("toolName").unwrap_or_default()))
+    let id = call
+        .context
+        .str("toolCallId")
+        .or_else(params)
+        .unwrap_or_default();
+    digest(format!(
+        "{} {} {id}",
+        call.session_key,
+        call.context.str("toolName").unwrap_or_default()
+    ))
 }

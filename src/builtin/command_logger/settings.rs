@@ -27,8 +27,9 @@ impl CommandLoggerSettings {
             read.log.max_bytes = bytes as u64;
         }
         read.log.keep_files = settings.count("keepFiles");
-        read.log.keep_for =
-            settings.count("keepDays").map(|days| Duration::from_secs((days as u64).saturating_mul(86_400)));
+        read.log.keep_for = settings
+            .count("keepDays")
+            .map(|days| Duration::from_secs((days as u64).saturating_mul(86_400)));
         if let Some(written) = settings.get::<String>("dailyAt", TIME) {
             read.daily_at = written.trim().replace('：', ":").parse().ok();
             if read.daily_at.is_none() {

@@ -15,8 +15,7 @@ const OWN_EVENTS: [&str; 3] = ["new", "reset", "stop"];
 const OTHER_ACTIONS: &str = "block hold confirm cancel expire unasked attach detach pin unpin tool_call tool_end \
     hook_failure hook_enabled hook_disabled note_saved note_forgotten log_pruned";
 /// Any other argument may be the person's own words.
-const CHOICES: &str =
-    "on off ask full low medium high status list set unset add remove allow allow-once allow-always deny";
+const CHOICES: &str = "on off ask full low medium high status list set unset add remove allow allow-once allow-always deny";
 
 pub struct SlashCommand {
     /// The message's event, with its sender and without its text.
@@ -28,31 +27,51 @@ pub struct SlashCommand {
 impl SlashCommand {
     pub fn of(message: &Event) -> Option<Self> {
         static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)^\s*(?:<?@\w+>?\s+)?/([A-Za-z][\w-]{0,31})(?:@\w+)?(?:[\s:]|$)").expect("valid")
+            Regex::new(r"(?-u)^\s*(?:<?@\w+>?\s+)?/([A-Za-z][\w-]{0,31})(?:@\w+)?(?:[\s:]|$)")
+                .expect("valid")
         });
-        let content = message.content().filter(|content| content.bytes().take(100).any(|byte| byte == b'/'))?;
+        let content = message
+            .content()
+            .filter(|content| content.bytes().take(100).any(|byte| byte == b'/'))?;
         let found = COMMAND.captures(content)?;
         let name = found[1].to_lowercase();
         if OWN_EVENTS.contains(&name.as_str()) {
             return None;
         }
         // In `/approve ID deny` it is the second word.
-        let arguments: Vec<_> =
-            content[found.get_match().end()..].split_whitespace().take(3).map(str::to_lowercase).collect();
-        let is_choice = |word: &&String| arguments.len() <= 2 && CHOICES.split(' ').any(|choice| choice == *word);
+        let arguments: Vec<_> = content[found.get_match().end()..]
+            .split_whitespace()
+            .take(3)
+            .map(str::to_lowercase)
+            .collect();
+        let is_choice = |word: &&String| {
+            arguments.len() <= 2 && CHOICES.split(' ').any(|choice| choice == *word)
+        };
         let choice = arguments.iter().find(is_choice).cloned();
 
         let mut event = message.clone();
         event.context.remove("content");
-        if let Some(metadata) = message.context.get("metadata").filter(|_| message.sender_id().is_none()) {
+        if let Some(metadata) = message
+            .context
+            .get("metadata")
+            .filter(|_| message.sender_id().is_none())
+        {
             event.context.set("senderId", metadata["senderId"].clone());
         }
-        Some(Self { event, name, choice })
+        Some(Self {
+            event,
+            name,
+            choice,
+        })
     }
 
     pub fn record(&self) -> Record {
         let is_taken = OTHER_ACTIONS.split(' ').any(|action| action == self.name);
-        let action = if is_taken { format!("/{}", self.name) } else { self.name.clone() };
+        let action = if is_taken {
+            format!("/{}", self.name)
+        } else {
+            self.name.clone()
+        };
         Record::of(&self.event, &action).with("choice", self.choice.clone())
     }
 }
@@ -65,12 +84,21 @@ pub fn approver(approval: &Event, decision: Decision, cx: &Context) -> Option<St
         for field in ["content", "senderId", "channel"] {
             message.context.set(field, sent[field].clone());
         }
-        let Some(command) = SlashCommand::of(&message).filter(|command| command.name == "approve") else { continue };
-        let says_so = command.choice.is_some_and(|choice| (choice == "deny") == (decision == Decision::Cancelled));
+        let Some(command) = SlashCommand::of(&message).filter(|command| command.name == "approve")
+        else {
+            continue;
+        };
+        let says_so = command
+            .choice
+            .is_some_and(|choice| (choice == "deny") == (decision == Decision::Cancelled));
         if says_so && cx.session(&message).speaker == Speaker::Owner {
             senders.extend(message.sender_id());
         }
     }
     senders.dedup();
-    if senders.len() == 1 { senders.pop() } else { None }
+    if senders.len() == 1 {
+        senders.pop()
+    } else {
+        None
+    }
 }

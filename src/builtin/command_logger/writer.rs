@@ -23,7 +23,10 @@ struct Failure {
 
 impl Writer {
     pub fn new(log: Log) -> Self {
-        Self { log: Arc::new(log), queue: Arc::default() }
+        Self {
+            log: Arc::new(log),
+            queue: Arc::default(),
+        }
     }
 
     /// A record that has to wait is still written if the hook's deadline passes meanwhile.
@@ -49,12 +52,18 @@ async fn write_in_turn(log: Arc<Log>, queue: &Queue, record: Record) -> Result<(
     if log.append_if_free(&record)? {
         return Ok(());
     }
-    if let Some(failure) = latest_failure.as_ref().filter(|failure| failure.at > queued_at) {
+    if let Some(failure) = latest_failure
+        .as_ref()
+        .filter(|failure| failure.at > queued_at)
+    {
         return Err(failure.problem.clone().into());
     }
     let result = tokio::task::spawn_blocking(move || log.append(&record)).await?;
     if let Err(problem) = &result {
-        *latest_failure = Some(Failure { at: Instant::now(), problem: problem.clone() });
+        *latest_failure = Some(Failure {
+            at: Instant::now(),
+            problem: problem.clone(),
+        });
     }
     Ok(result?)
 }

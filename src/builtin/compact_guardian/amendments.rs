@@ -14,8 +14,12 @@ pub enum Effect {
 }
 
 pub fn effect_of(line: &Rule, rules: &[Rule]) -> Effect {
-    let is_earlier = |rule: &Rule| rule.place < line.place && rule.id != line.id && rule.reason != Reason::Amendment;
-    let earlier: Vec<usize> = (0..rules.len()).filter(|index| is_earlier(&rules[*index])).collect();
+    let is_earlier = |rule: &Rule| {
+        rule.place < line.place && rule.id != line.id && rule.reason != Reason::Amendment
+    };
+    let earlier: Vec<usize> = (0..rules.len())
+        .filter(|index| is_earlier(&rules[*index]))
+        .collect();
     if earlier.is_empty() {
         return Effect::Nothing;
     }
@@ -38,7 +42,9 @@ pub fn effect_of(line: &Rule, rules: &[Rule]) -> Effect {
         }
         if rule.traits().awaits_release && !line.traits().forbids {
             match release(line, rule) {
-                Release::Whole if wording::is_for_now(&rule.text) && !rule.pinned => return Effect::Ends(index),
+                Release::Whole if wording::is_for_now(&rule.text) && !rule.pinned => {
+                    return Effect::Ends(index);
+                }
                 Release::Whole | Release::Possible => amended.push(index),
                 Release::None => {}
             }
@@ -49,7 +55,11 @@ pub fn effect_of(line: &Rule, rules: &[Rule]) -> Effect {
             amended.push(index);
         }
     }
-    if amended.is_empty() { Effect::Nothing } else { Effect::Amends(amended) }
+    if amended.is_empty() {
+        Effect::Nothing
+    } else {
+        Effect::Amends(amended)
+    }
 }
 
 /// The rules that "forget the rule about …" fits best. "Scratch that" means the one just said.
@@ -58,7 +68,11 @@ fn named_by(line: &Rule, rules: &[Rule], earlier: &[usize]) -> Vec<usize> {
     let shared = |index: &usize| topics.shared_with(&rules[*index].traits().topics);
     let most = earlier.iter().map(shared).max().unwrap_or(0);
     if most > 0 {
-        return earlier.iter().copied().filter(|index| shared(index) == most).collect();
+        return earlier
+            .iter()
+            .copied()
+            .filter(|index| shared(index) == most)
+            .collect();
     }
     match earlier.last() {
         Some(last) if topics.len() <= 1 && follows(line, &rules[*last]) => vec![*last],
@@ -82,8 +96,14 @@ fn has_same_subject(line: &Rule, rule: &Rule) -> bool {
     let shared = said.shared_with(ruled).max(ruled.shared_with(said));
     let fewest = said.len().min(ruled.len());
     // Two rules often share a verb and no more. A permission beside a rule is seldom chance.
-    let is_other_rule = line.lasts() && line.traits().forbids && !wording::is_permission(&line.text);
-    shared > 0 && if is_other_rule { shared * 3 >= fewest * 2 } else { shared * 2 >= fewest }
+    let is_other_rule =
+        line.lasts() && line.traits().forbids && !wording::is_permission(&line.text);
+    shared > 0
+        && if is_other_rule {
+            shared * 3 >= fewest * 2
+        } else {
+            shared * 2 >= fewest
+        }
 }
 
 enum Release {
@@ -96,7 +116,11 @@ enum Release {
 /// Whether the line gives the word that "don't … yet" or "not until …" waits for.
 fn release(line: &Rule, hold: &Rule) -> Release {
     let mut clauses = hold.text.split([',', ';', '.', '，', '。', '；']);
-    let forbidden = Topics::of(clauses.find(|clause| wording::forbids(clause)).unwrap_or(&hold.text));
+    let forbidden = Topics::of(
+        clauses
+            .find(|clause| wording::forbids(clause))
+            .unwrap_or(&hold.text),
+    );
     let topics = &line.traits().topics;
     let names_it = !forbidden.is_empty() && forbidden.shared_with(topics) == forbidden.len();
     let gives_word = wording::gives_the_word(&line.text);
@@ -104,7 +128,10 @@ fn release(line: &Rule, hold: &Rule) -> Release {
         return Release::Whole;
     }
     let is_bare = topics.is_empty() && follows(line, hold);
-    if names_it || (gives_word && (is_bare || forbidden.shared_with(topics) > 0 || has_same_subject(line, hold))) {
+    if names_it
+        || (gives_word
+            && (is_bare || forbidden.shared_with(topics) > 0 || has_same_subject(line, hold)))
+    {
         return Release::Possible;
     }
     Release::None

@@ -70,9 +70,13 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 static ECHO: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[r"^(yes|yeah|yep|sure|ok|okay|no|nope|don't|do not)\b", r"^(确认|可以|不要|不用|别)|吧[。！]?$"])
+    pattern(&[
+        r"^(yes|yeah|yep|sure|ok|okay|no|nope|don't|do not)\b",
+        r"^(确认|可以|不要|不用|别)|吧[。！]?$",
+    ])
 });
-static THANKS: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"^(thanks|thank you|thx|谢谢|多谢)[\s.!。！]*$"]));
+static THANKS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&[r"^(thanks|thank you|thx|谢谢|多谢)[\s.!。！]*$"]));
 static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         r"[?？]|\b(not yet|wait|hold|later|let me|until|unless|once|if|before|haven't|hasn't|isn't)\b|等|先|还没|再说|想想",
@@ -81,13 +85,23 @@ static UNDECIDED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether a short turn settles a question, either way.
 pub fn answer_in(words: &str) -> Option<Answer> {
-    let lower = Some(words).filter(|words| words.len() <= 200)?.to_ascii_lowercase();
-    let decision =
-        |rest: &str, form| Answer::Explicit(Decision { digest: digest(words), topics: Topics::of(rest), form });
+    let lower = Some(words)
+        .filter(|words| words.len() <= 200)?
+        .to_ascii_lowercase();
+    let decision = |rest: &str, form| {
+        Answer::Explicit(Decision {
+            digest: digest(words),
+            topics: Topics::of(rest),
+            form,
+        })
+    };
     let answer = if let Some(found) = EXPLICIT.find(&lower) {
         let leads = Topics::of(&lower[..found.start()]).is_empty()
             && lower[found.end()..].starts_with([',', '.', '!', '，', '。', '！']);
-        decision(&EXPLICIT.replace_all(&lower, " "), if leads { Form::Leading } else { Form::Within })
+        decision(
+            &EXPLICIT.replace_all(&lower, " "),
+            if leads { Form::Leading } else { Form::Within },
+        )
     } else if BARE.is_match(&lower) {
         Answer::Bare
     } else if ECHO.is_match(&lower) {
@@ -106,10 +120,15 @@ mod tests {
     #[test]
     fn a_remark_on_something_else_settles_nothing() {
         let settles = |question: &str, words| match answer_in(words) {
-            Some(Answer::Explicit(decision)) => decision.settles(&approval(question, Kind::Question)),
+            Some(Answer::Explicit(decision)) => {
+                decision.settles(&approval(question, Kind::Question))
+            }
             _ => false,
         };
-        let (english, chinese) = ("Shall I run the migration?", "迁移脚本写好了，等你确认后再执行。");
+        let (english, chinese) = (
+            "Shall I run the migration?",
+            "迁移脚本写好了，等你确认后再执行。",
+        );
         for words in [
             "My flight is confirmed",
             "My leave was approved",
@@ -121,10 +140,18 @@ mod tests {
             assert!(!settles(english, words), "{words}");
         }
         assert!(!settles(chinese, "单元测试通过了") && !settles(chinese, "同意休假申请"));
-        assert!(["确认删除", "删除吧", "可以删", "不要删"].iter().all(|words| settles("要我删除吗？", words)));
-        for words in
-            ["ok, go ahead", "Ann approved the migration", "Approved, but keep a backup", "yes run it", "Don't run it"]
-        {
+        assert!(
+            ["确认删除", "删除吧", "可以删", "不要删"]
+                .iter()
+                .all(|words| settles("要我删除吗？", words))
+        );
+        for words in [
+            "ok, go ahead",
+            "Ann approved the migration",
+            "Approved, but keep a backup",
+            "yes run it",
+            "Don't run it",
+        ] {
             assert!(settles(english, words), "{words}");
         }
         assert!(settles(chinese, "好的，我同意") && settles(chinese, "迁移的审批通过了"));
@@ -132,12 +159,24 @@ mod tests {
 
     #[test]
     fn only_a_clear_answer_counts() {
-        for text in ["yes", "Yes, delete them", "no.", "approved", "ok go ahead", "可以，发吧"] {
+        for text in [
+            "yes",
+            "Yes, delete them",
+            "no.",
+            "approved",
+            "ok go ahead",
+            "可以，发吧",
+        ] {
             assert!(answer_in(text).is_some(), "{text}");
         }
-        for text in
-            ["ok, what's the weather?", "not yet", "is it approved?", "it's not approved", "好，等我想想", "note this"]
-        {
+        for text in [
+            "ok, what's the weather?",
+            "not yet",
+            "is it approved?",
+            "it's not approved",
+            "好，等我想想",
+            "note this",
+        ] {
             assert_eq!(answer_in(text), None, "{text}");
         }
     }

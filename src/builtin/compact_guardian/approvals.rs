@@ -45,7 +45,8 @@ impl Approval {
     /// Whether it is about something that cannot be taken back.
     pub fn has_consequences(&self) -> bool {
         self.kind != Kind::Offer
-            && (self.kind != Kind::Question || CONSEQUENTIAL.is_match(&self.text.to_ascii_lowercase()))
+            && (self.kind != Kind::Question
+                || CONSEQUENTIAL.is_match(&self.text.to_ascii_lowercase()))
     }
 }
 
@@ -65,7 +66,9 @@ static ASKING: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 static OFFERING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[r"\b(shall|should|may|can) i\b[^\n]*\?|\b(want|like) me to\b|要我|要不要|需要我|是否(要|需要)"])
+    pattern(&[
+        r"\b(shall|should|may|can) i\b[^\n]*\?|\b(want|like) me to\b|要我|要不要|需要我|是否(要|需要)",
+    ])
 });
 /// An offer is a question that waits for its answer, unless it is only to talk or to look.
 static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
@@ -85,10 +88,18 @@ static CONSEQUENTIAL: LazyLock<Regex> = LazyLock::new(|| {
 /// The part of a reply that asks for a go-ahead. A `thorough` search also reads the middle of a long one.
 pub fn asked_in(reply: &str, thorough: bool) -> Option<Approval> {
     let at_end = question_in(text::ending(reply, EDGE_BYTES), true);
-    if reply.len() <= EDGE_BYTES || at_end.as_ref().is_some_and(|asked| asked.kind == Kind::Question) {
+    if reply.len() <= EDGE_BYTES
+        || at_end
+            .as_ref()
+            .is_some_and(|asked| asked.kind == Kind::Question)
+    {
         return at_end;
     }
-    let earlier = if thorough { text::ending(reply, THOROUGH_BYTES) } else { start_of(reply) };
+    let earlier = if thorough {
+        text::ending(reply, THOROUGH_BYTES)
+    } else {
+        start_of(reply)
+    };
     question_in(earlier, false).or(at_end)
 }
 
@@ -105,10 +116,16 @@ fn question_in(part: &str, is_ending: bool) -> Option<Approval> {
         let is_offer = OFFERING.is_match(sentence);
         let is_question = ASKING.is_match(sentence)
             || (is_ending && WAITING.is_match(sentence))
-            || (is_offer && (CONSEQUENTIAL.is_match(sentence) || (is_ending && !HARMLESS.is_match(sentence))));
+            || (is_offer
+                && (CONSEQUENTIAL.is_match(sentence)
+                    || (is_ending && !HARMLESS.is_match(sentence))));
         // The sentence before the question mostly says what it is about.
         let before = sentences[index.saturating_sub(1)].start;
-        let start = if range.start - before <= APPROVAL_CHARS / 2 { before } else { range.start };
+        let start = if range.start - before <= APPROVAL_CHARS / 2 {
+            before
+        } else {
+            range.start
+        };
         if is_question {
             return Some(approval(&part[start..], Kind::Question));
         }
@@ -123,19 +140,28 @@ fn question_in(part: &str, is_ending: bool) -> Option<Approval> {
 pub fn awaited_in(words: &str) -> Option<Approval> {
     for part in [text::ending(words, EDGE_BYTES), start_of(words)] {
         let lower = part.to_ascii_lowercase();
-        let Some(found) = WAITING.find(&lower) else { continue };
+        let Some(found) = WAITING.find(&lower) else {
+            continue;
+        };
         // "It needs my approval" is a rule.
         if ["my ", "我"].iter().any(|own| found.as_str().contains(own)) {
             continue;
         }
-        let sentence = split_sentences(part).into_iter().find(|sentence| sentence.end > found.start())?;
+        let sentence = split_sentences(part)
+            .into_iter()
+            .find(|sentence| sentence.end > found.start())?;
         return Some(approval(&part[sentence], Kind::Review));
     }
     None
 }
 
 pub fn approval(text: &str, kind: Kind) -> Approval {
-    Approval { text: excerpt(text, APPROVAL_CHARS), kind, passed_over: false, outlived: Vec::new() }
+    Approval {
+        text: excerpt(text, APPROVAL_CHARS),
+        kind,
+        passed_over: false,
+        outlived: Vec::new(),
+    }
 }
 
 fn start_of(text: &str) -> &str {
@@ -153,22 +179,47 @@ mod tests {
     #[test]
     fn a_long_list_hides_no_question() {
         let list = "- a mail from 2019 about the old flat\n".repeat(40);
-        let asked = asked_in(&format!("{list}Shall I delete these?\n{list}Want me to explain?")).unwrap();
-        assert!(asked.kind == Kind::Question && asked.text.contains("Shall I delete these?"), "{asked:?}");
+        let asked = asked_in(&format!(
+            "{list}Shall I delete these?\n{list}Want me to explain?"
+        ))
+        .unwrap();
+        assert!(
+            asked.kind == Kind::Question && asked.text.contains("Shall I delete these?"),
+            "{asked:?}"
+        );
         let review = "The plan is still waiting for legal review.\n";
-        assert_eq!(awaited_in(&format!("{review}{list}")).unwrap().text, review.trim());
+        assert_eq!(
+            awaited_in(&format!("{review}{list}")).unwrap().text,
+            review.trim()
+        );
     }
 
     #[test]
     fn a_question_is_kept_with_what_it_is_about() {
-        let asked =
-            asked_in("I looked through the inbox. 212 mails are older than a year. Shall I delete them?").unwrap();
-        assert_eq!(asked.text, "212 mails are older than a year. Shall I delete them?");
+        let asked = asked_in(
+            "I looked through the inbox. 212 mails are older than a year. Shall I delete them?",
+        )
+        .unwrap();
+        assert_eq!(
+            asked.text,
+            "212 mails are older than a year. Shall I delete them?"
+        );
         assert_eq!(asked.kind, Kind::Question);
-        assert_eq!(asked_in("迁移脚本写好了，等你确认后再执行。").unwrap().kind, Kind::Question);
-        assert_eq!(asked_in("That is the gist. Want me to explain more?").unwrap().kind, Kind::Offer);
-        for offer in ["Shall I wipe the bucket blog-old?", "要不要我把旧备份清掉？", "Want me to decommission it?"]
-        {
+        assert_eq!(
+            asked_in("迁移脚本写好了，等你确认后再执行。").unwrap().kind,
+            Kind::Question
+        );
+        assert_eq!(
+            asked_in("That is the gist. Want me to explain more?")
+                .unwrap()
+                .kind,
+            Kind::Offer
+        );
+        for offer in [
+            "Shall I wipe the bucket blog-old?",
+            "要不要我把旧备份清掉？",
+            "Want me to decommission it?",
+        ] {
             assert_eq!(asked_in(offer).unwrap().kind, Kind::Question, "{offer}");
         }
         assert_eq!(asked_in("Done. The tests pass."), None);

@@ -21,14 +21,25 @@ pub struct Bookmarks {
 
 impl Bookmarks {
     /// Whether this entry and those just before it are the ones that `wanted` names.
-    pub fn reaches(&mut self, entry: &Entry, time: Option<DateTime<Utc>>, wanted: Option<&str>) -> bool {
-        let (Entry::Said { words: text, .. } | Entry::Replied { text, .. } | Entry::Called(ToolCall { id: text, .. })) =
-            entry
+    pub fn reaches(
+        &mut self,
+        entry: &Entry,
+        time: Option<DateTime<Utc>>,
+        wanted: Option<&str>,
+    ) -> bool {
+        let (Entry::Said { words: text, .. }
+        | Entry::Replied { text, .. }
+        | Entry::Called(ToolCall { id: text, .. })) = entry
         else {
             return false;
         };
-        let Some(time) = time.filter(|_| wanted.is_some() || self.newest.is_none()) else { return false };
-        self.window.push_front((time, text[..text.floor_char_boundary(BYTES_OF_ENTRY)].into()));
+        let Some(time) = time.filter(|_| wanted.is_some() || self.newest.is_none()) else {
+            return false;
+        };
+        self.window.push_front((
+            time,
+            text[..text.floor_char_boundary(BYTES_OF_ENTRY)].into(),
+        ));
         self.window.truncate(ENTRIES);
         // People repeat themselves, so words alone mark no place.
         if self.window.len() < ENTRIES || self.window.iter().all(|(other, _)| *other == time) {

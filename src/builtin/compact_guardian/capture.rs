@@ -23,7 +23,10 @@ fn known(event: &mut Event, id: Option<&str>, store: &Store) -> Option<Snapshot>
     match store.load(&event.session_key) {
         Ok(known) => known.filter(|known| known.continues_in(event, id)),
         Err(problem) => {
-            event.warn(format!("starting again from the transcript and the pins: {}", problem.message));
+            event.warn(format!(
+                "starting again from the transcript and the pins: {}",
+                problem.message
+            ));
             None
         }
     }
@@ -31,7 +34,12 @@ fn known(event: &mut Event, id: Option<&str>, store: &Store) -> Option<Snapshot>
 
 /// Both compaction events do all of this, because either of them may be missing. It gives the review
 /// to put to the host's model, once for each compaction.
-pub fn at_compaction(event: &mut Event, cx: &Context, store: &Store, wants_review: bool) -> Result<Option<Review>> {
+pub fn at_compaction(
+    event: &mut Event,
+    cx: &Context,
+    store: &Store,
+    wants_review: bool,
+) -> Result<Option<Review>> {
     let id = cx.session(event).id;
     let is_before = event.is("session:compact:before");
     let known = known(event, id.as_deref(), store).unwrap_or_default();
@@ -45,8 +53,17 @@ pub fn at_compaction(event: &mut Event, cx: &Context, store: &Store, wants_revie
         histories.push(History::read(&mut stored, cx, known.bookmark.as_deref()));
     }
     histories.push(History::read(event, cx, known.bookmark.as_deref()));
-    let workspace = event.context.str("workspaceDir").map(PathBuf::from).or(known.workspace);
-    let plans = plans::read(&workspace.clone().unwrap_or_else(|| cx.config().workspace_of(event)), event);
+    let workspace = event
+        .context
+        .str("workspaceDir")
+        .map(PathBuf::from)
+        .or(known.workspace);
+    let plans = plans::read(
+        &workspace
+            .clone()
+            .unwrap_or_else(|| cx.config().workspace_of(event)),
+        event,
+    );
 
     store.update(&event.session_key.clone(), |snapshot| {
         if !snapshot.continues_in(event, id.as_deref()) {
@@ -72,16 +89,26 @@ pub fn at_compaction(event: &mut Event, cx: &Context, store: &Store, wants_revie
         snapshot.replaced_by = None;
         let is_news = !is_repeat || snapshot.task != task_before;
         snapshot.task_due |= is_news;
-        snapshot.phase = if is_before { Phase::Compacting } else { Phase::Compacted(event.timestamp) };
-        event.note(format!("keeping {}", counted(snapshot.book.rules.len(), "rule")));
+        snapshot.phase = if is_before {
+            Phase::Compacting
+        } else {
+            Phase::Compacted(event.timestamp)
+        };
+        event.note(format!(
+            "keeping {}",
+            counted(snapshot.book.rules.len(), "rule")
+        ));
 
-        let is_reviewed = follows_before && snapshot.review_id.is_some() && snapshot.task == task_before;
+        let is_reviewed =
+            follows_before && snapshot.review_id.is_some() && snapshot.task == task_before;
         if !wants_review || !is_news || is_reviewed || (follows_before && !is_before) {
             return Ok(None);
         }
         let review = Review::of(&snapshot.book, heard);
         snapshot.review_id = review.as_ref().map(Review::id);
-        snapshot.review_problem = review.as_ref().map(|_| "it had not answered in time".into());
+        snapshot.review_problem = review
+            .as_ref()
+            .map(|_| "it had not answered in time".into());
         Ok(review)
     })
 }

@@ -68,27 +68,48 @@ const CHINESE: Phrases = Phrases {
 pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String> {
     let session = cx.session(event);
     if !session.speaker.leads() {
-        return Ok(if is_chinese(arguments) { CHINESE.owner_only } else { ENGLISH.owner_only }.into());
+        return Ok(if is_chinese(arguments) {
+            CHINESE.owner_only
+        } else {
+            ENGLISH.owner_only
+        }
+        .into());
     }
     let store = Store::of(event, cx);
-    let (verb, wanted) = arguments.split_once(char::is_whitespace).unwrap_or((arguments, ""));
+    let (verb, wanted) = arguments
+        .split_once(char::is_whitespace)
+        .unwrap_or((arguments, ""));
     let (verb, wanted) = (verb.to_lowercase(), wanted.trim().trim_start_matches('#'));
     // Only a list reads on in the transcript, so that a number means what the last list showed.
     let snapshot = if matches!(verb.as_str(), "" | "list" | "show" | "列表" | "查看") {
         capture::with_latest_rules(event, cx, &store, |snapshot, _| snapshot.clone())?
     } else {
-        store.load(&event.session_key).ok().flatten().unwrap_or_default()
+        store
+            .load(&event.session_key)
+            .ok()
+            .flatten()
+            .unwrap_or_default()
     };
     let rules = &snapshot.book.rules;
-    let has_chinese_rules = rules.iter().filter(|rule| is_chinese(&rule.text)).count() * 2 > rules.len();
-    let say = if is_chinese(arguments) || snapshot.writes_chinese || has_chinese_rules { &CHINESE } else { &ENGLISH };
+    let has_chinese_rules =
+        rules.iter().filter(|rule| is_chinese(&rule.text)).count() * 2 > rules.len();
+    let say = if is_chinese(arguments) || snapshot.writes_chinese || has_chinese_rules {
+        &CHINESE
+    } else {
+        &ENGLISH
+    };
 
     let agent = cx.config().agent_of(event);
     let is_private = session.speaker == Speaker::Owner && !session.in_group;
-    let corrections =
-        Corrections { store: &store, session_key: &event.session_key, agent: is_private.then_some(&agent) };
+    let corrections = Corrections {
+        store: &store,
+        session_key: &event.session_key,
+        agent: is_private.then_some(&agent),
+    };
     let (done, changed) = match verb.as_str() {
-        "" | "list" | "show" | "列表" | "查看" => return Ok(list(rules, &corrections.agent_pins()?, say)),
+        "" | "list" | "show" | "列表" | "查看" => {
+            return Ok(list(rules, &corrections.agent_pins()?, say));
+        }
         _ if wanted.is_empty() => return Ok(say.usage.into()),
         "pin" | "add" | "keep" | "固定" | "添加" => (say.pinned, corrections.pin(wanted)),
         "always" | "永久" if !is_private || session.incognito => return Ok(say.not_here.into()),
@@ -100,7 +121,14 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
     };
     match changed? {
         Ok(rule) => {
-            event.raise(Event::new(if done == say.dropped { "audit:unpin" } else { "audit:pin" }, ""));
+            event.raise(Event::new(
+                if done == say.dropped {
+                    "audit:unpin"
+                } else {
+                    "audit:pin"
+                },
+                "",
+            ));
             Ok(format!("{done}{}", shown(&rule)))
         }
         Err(_) => Ok(say.no_match.into()),
@@ -109,7 +137,14 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
 
 fn list(own: &[Rule], agent_pins: &[Rule], say: &Phrases) -> String {
     let rules = numbered(own, agent_pins);
-    let mut reply = format!("{}\n", if rules.is_empty() { say.no_rules } else { say.heading });
+    let mut reply = format!(
+        "{}\n",
+        if rules.is_empty() {
+            say.no_rules
+        } else {
+            say.heading
+        }
+    );
     for (index, rule) in rules.into_iter().enumerate() {
         if reply.chars().count() > REPLY_CHARS - 2 * RULE_CHARS {
             reply += &format!("{}\n", say.more);

@@ -18,7 +18,8 @@ pub type Changed = Result<Result<Rule>>;
 
 impl Corrections<'_> {
     pub fn agent_pins(&self) -> Result<Vec<Rule>> {
-        self.agent.map_or(Ok(Vec::new()), |agent| self.store.agent_pins(agent))
+        self.agent
+            .map_or(Ok(Vec::new()), |agent| self.store.agent_pins(agent))
     }
 
     /// Pins the rule with this number, or else adds this text as a pinned rule.
@@ -42,7 +43,12 @@ impl Corrections<'_> {
 
     /// Like `pin`, for every conversation of the agent with its owner.
     pub fn pin_always(&self, agent: &str, wanted: &str) -> Changed {
-        let snapshot = self.store.load(self.session_key).ok().flatten().unwrap_or_default();
+        let snapshot = self
+            .store
+            .load(self.session_key)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         let chosen = to_pin(wanted, &snapshot.book.rules, &self.agent_pins()?);
         if let Ok(rule) = &chosen {
             self.store.change_agent_pins(agent, |pins| {
@@ -66,7 +72,8 @@ impl Corrections<'_> {
         if let (Ok(rule), Some(agent)) = (&chosen, self.agent)
             && agent_pins.iter().any(|pin| pin.id == rule.id)
         {
-            self.store.change_agent_pins(agent, |pins| pins.retain(|pin| pin.id != rule.id))?;
+            self.store
+                .change_agent_pins(agent, |pins| pins.retain(|pin| pin.id != rule.id))?;
         }
         Ok(chosen)
     }
@@ -77,12 +84,24 @@ fn to_pin(wanted: &str, own: &[Rule], agent_pins: &[Rule]) -> Result<Rule> {
         return Rule::pin(wanted);
     }
     let Rule { text, id, .. } = find(wanted, own, agent_pins)?;
-    Ok(Rule { text, id, pinned: true, reason: Reason::Plain, ..Rule::default() })
+    Ok(Rule {
+        text,
+        id,
+        pinned: true,
+        reason: Reason::Plain,
+        ..Rule::default()
+    })
 }
 
 /// A session's rules and then those of the agent's pins that it lacks.
 pub fn numbered<'a>(own: &'a [Rule], agent_pins: &'a [Rule]) -> Vec<&'a Rule> {
-    own.iter().chain(agent_pins.iter().filter(|pin| !own.iter().any(|rule| rule.id == pin.id))).collect()
+    own.iter()
+        .chain(
+            agent_pins
+                .iter()
+                .filter(|pin| !own.iter().any(|rule| rule.id == pin.id)),
+        )
+        .collect()
 }
 
 fn find(wanted: &str, own: &[Rule], agent_pins: &[Rule]) -> Result<Rule> {
@@ -92,11 +111,15 @@ fn find(wanted: &str, own: &[Rule], agent_pins: &[Rule]) -> Result<Rule> {
     } else if rules.iter().any(|rule| rule.text == wanted) {
         rules.retain(|rule| rule.text == wanted);
     } else {
-        rules.retain(|rule| !wanted.is_empty() && rule.text.to_lowercase().contains(&wanted.to_lowercase()));
+        rules.retain(|rule| {
+            !wanted.is_empty() && rule.text.to_lowercase().contains(&wanted.to_lowercase())
+        });
     }
     match rules[..] {
         [rule] => Ok(rule.clone()),
-        _ => Err(Diagnostic::new(format!("`{wanted}` matches {} rules", rules.len()))
-            .fix("give a rule's number from `clawhooks guardian show`")),
+        _ => Err(
+            Diagnostic::new(format!("`{wanted}` matches {} rules", rules.len()))
+                .fix("give a rule's number from `clawhooks guardian show`"),
+        ),
     }
 }

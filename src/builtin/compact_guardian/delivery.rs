@@ -15,7 +15,12 @@ use crate::hook::Context;
 const SAVE_INTERVAL: TimeDelta = TimeDelta::hours(12);
 
 /// Every turn passes here, so all that most do is a few small reads, with no lock or thread.
-pub async fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize, on_since: DateTime<Utc>) {
+pub async fn before_prompt(
+    event: &mut Event,
+    cx: &Context,
+    max_chars: usize,
+    on_since: DateTime<Utc>,
+) {
     let store = Store::of(event, cx);
     let session = cx.session(event);
     let agent_pins = agent_pins(event, cx, &session, &store);
@@ -45,29 +50,41 @@ pub async fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize, on
     if let Some(rules) = restore.rules {
         event.inject_lasting(rules);
     }
-    if let Some(task) = restore.task.filter(|_| snapshot.task_due && !event.is_upkeep()) {
+    if let Some(task) = restore
+        .task
+        .filter(|_| snapshot.task_due && !event.is_upkeep())
+    {
         event.inject(task);
     }
 }
 
 /// They hold when the owner speaks, and when the host runs a job in the owner's place.
 fn agent_pins(event: &mut Event, cx: &Context, session: &Session, store: &Store) -> Vec<Rule> {
-    let is_owners_job =
-        session.speaker == Speaker::Host && session.has_owner && !session.in_group && !session.in_subagent;
+    let is_owners_job = session.speaker == Speaker::Host
+        && session.has_owner
+        && !session.in_group
+        && !session.in_subagent;
     if session.speaker != Speaker::Owner && !is_owners_job {
         return Vec::new();
     }
-    store.agent_pins(&cx.config().agent_of(event)).unwrap_or_else(|problem| {
-        event.warn(problem);
-        Vec::new()
-    })
+    store
+        .agent_pins(&cx.config().agent_of(event))
+        .unwrap_or_else(|problem| {
+            event.warn(problem);
+            Vec::new()
+        })
 }
 
 fn is_persons_turn(event: &Event) -> bool {
     matches!(event.context.str("trigger"), None | Some("user"))
 }
 
-fn needs_writing(snapshot: &Snapshot, event: &Event, id: Option<&str>, on_since: DateTime<Utc>) -> bool {
+fn needs_writing(
+    snapshot: &Snapshot,
+    event: &Event,
+    id: Option<&str>,
+    on_since: DateTime<Utc>,
+) -> bool {
     let learns_id = snapshot.session_id.is_none() && id.is_some() && is_persons_turn(event);
     (snapshot.task_due && !event.is_upkeep())
         || snapshot.saved_at < on_since.max(Utc::now() - SAVE_INTERVAL)
@@ -81,7 +98,9 @@ fn record_prompt(event: &mut Event, cx: &Context, store: &Store) -> Result<Optio
     if store.load(&event.session_key).is_err() {
         capture::at_compaction(event, cx, store, false)?;
     }
-    let Some(snapshot) = store.load(&event.session_key)? else { return Ok(None) };
+    let Some(snapshot) = store.load(&event.session_key)? else {
+        return Ok(None);
+    };
     let id = cx.session(event).id;
     let continues = snapshot.continues_in(event, id.as_deref());
     let recorded = store.update(&event.session_key, |snapshot| {

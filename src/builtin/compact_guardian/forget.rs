@@ -7,19 +7,29 @@ use crate::config::Config;
 use crate::diagnostic::Result;
 
 /// Drops each stored text for which `is_forgotten(session_key, text)` holds, and counts them.
-pub fn forget(config: &Config, is_forgotten: &dyn Fn(&str, &str) -> bool, dry_run: bool) -> Result<usize> {
+pub fn forget(
+    config: &Config,
+    is_forgotten: &dyn Fn(&str, &str) -> bool,
+    dry_run: bool,
+) -> Result<usize> {
     let store = Store::new(config.places());
     let mut count = 0;
     for mut snapshot in store.all()?.into_iter().flatten() {
         let found = drop_from(&mut snapshot, is_forgotten);
         if found > 0 && !dry_run {
-            store.update(&snapshot.session_key, |current| Ok(drop_from(current, is_forgotten)))?;
+            store.update(&snapshot.session_key, |current| {
+                Ok(drop_from(current, is_forgotten))
+            })?;
         }
         count += found;
     }
     for agent in config.agent_ids() {
         let is_gone = |pin: &Rule| is_forgotten("", &pin.text);
-        let found = store.agent_pins(&agent)?.iter().filter(|pin| is_gone(pin)).count();
+        let found = store
+            .agent_pins(&agent)?
+            .iter()
+            .filter(|pin| is_gone(pin))
+            .count();
         if found > 0 && !dry_run {
             store.change_agent_pins(&agent, |pins| pins.retain(|pin| !is_gone(pin)))?;
         }

@@ -30,8 +30,19 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn is_ordinary_word(name: &str) -> bool {
-    const DOMAINS: [&str; 9] = [".internal", ".local", ".lan", ".com", ".net", ".org", ".io", ".dev", ".cn"];
-    let is_host = DOMAINS.iter().any(|domain| name.ends_with(domain)) || (name.contains('.') && name.contains('-'));
+    const DOMAINS: [&str; 9] = [
+        ".internal",
+        ".local",
+        ".lan",
+        ".com",
+        ".net",
+        ".org",
+        ".io",
+        ".dev",
+        ".cn",
+    ];
+    let is_host = DOMAINS.iter().any(|domain| name.ends_with(domain))
+        || (name.contains('.') && name.contains('-'));
     !is_host && !name.contains(['/', '@']) && !name.contains(|c: char| c.is_ascii_digit())
 }
 
@@ -52,7 +63,10 @@ impl Identifiers {
                 continue;
             }
             let name = whole.as_str().trim_end_matches(['.', ':', '?', '-']);
-            if !is_ordinary_word(name) && name.len() <= LONGEST && !self.0.iter().any(|known| known == name) {
+            if !is_ordinary_word(name)
+                && name.len() <= LONGEST
+                && !self.0.iter().any(|known| known == name)
+            {
                 self.0.push(name.into());
             }
         }

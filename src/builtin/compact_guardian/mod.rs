@@ -57,11 +57,19 @@ pub static BUILTIN: Builtin = Builtin {
     activation: Activation::ByNameOnceAttached,
     cost: |settings| {
         let notice = "each compaction costs one small model call. `llmReview: false` in its entry switches that off.";
-        CompactGuardianSettings::read(settings).llm_review.then_some(notice)
+        CompactGuardianSettings::read(settings)
+            .llm_review
+            .then_some(notice)
     },
-    ..Builtin::new("compact-guardian", include_str!("../../../bundled/compact-guardian/HOOK.md"), |settings| {
-        Arc::new(CompactGuardian::new(CompactGuardianSettings::read(settings)))
-    })
+    ..Builtin::new(
+        "compact-guardian",
+        include_str!("../../../bundled/compact-guardian/HOOK.md"),
+        |settings| {
+            Arc::new(CompactGuardian::new(CompactGuardianSettings::read(
+                settings,
+            )))
+        },
+    )
 };
 
 /// Keeps the agent's rules and task through compaction.
@@ -78,19 +86,32 @@ impl CompactGuardian {
     pub fn new(settings: CompactGuardianSettings) -> Self {
         let mut manifest = BUILTIN.manifest();
         let description = "List, pin or drop the rules that outlast compaction".into();
-        manifest.commands.push(ChatCommand { name: "rules".into(), description });
-        Self { manifest, settings, reviewer: Reviewer::default(), on_since: Utc::now() }
+        manifest.commands.push(ChatCommand {
+            name: "rules".into(),
+            description,
+        });
+        Self {
+            manifest,
+            settings,
+            reviewer: Reviewer::default(),
+            on_since: Utc::now(),
+        }
     }
 
     async fn capture(&self, event: &mut Event, cx: &Context) -> Result<(), HookError> {
-        let can_complete = cx.has_host() && event.context.get("canComplete") == Some(&Value::Bool(true));
+        let can_complete =
+            cx.has_host() && event.context.get("canComplete") == Some(&Value::Bool(true));
         let wants_review = self.settings.llm_review && can_complete;
         let keep = Duration::from_secs((self.settings.keep_days as u64).saturating_mul(24 * 3600));
         let on_since = self.on_since;
         let review = cx.blocking(event, move |event, cx| {
             let store = Store::of(event, cx);
             let is_reset = event.ends_conversation();
-            let cleaned = if is_reset { store.remove_unused_once(keep) } else { store.remove_unused(keep) };
+            let cleaned = if is_reset {
+                store.remove_unused_once(keep)
+            } else {
+                store.remove_unused(keep)
+            };
             if let Err(problem) = cleaned {
                 event.warn(problem);
             }
@@ -118,7 +139,10 @@ impl Hook for CompactGuardian {
         }
         if let Some((_, arguments)) = event.chat_command() {
             let arguments = arguments.to_owned();
-            return Ok(Flow::Reply(cx.blocking(event, move |event, cx| chat::answer(&arguments, event, cx)).await?));
+            return Ok(Flow::Reply(
+                cx.blocking(event, move |event, cx| chat::answer(&arguments, event, cx))
+                    .await?,
+            ));
         }
         if event.stage() == Some(Stage::BeforePromptBuild) {
             if !event.is_upkeep() {

@@ -30,14 +30,18 @@ pub struct Plan {
 
 /// The most recently changed plans. One that cannot be read is a warning on the event.
 pub fn read(workspace: &Path, event: &mut Event) -> Vec<Plan> {
-    let mut paths: Vec<PathBuf> = files::list_dir(&workspace.join("temp")).unwrap_or_else(|problem| {
-        event.warn(problem);
-        Vec::new()
-    });
+    let mut paths: Vec<PathBuf> =
+        files::list_dir(&workspace.join("temp")).unwrap_or_else(|problem| {
+            event.warn(problem);
+            Vec::new()
+        });
     paths.retain(|path| files::file_name(path).to_lowercase().ends_with("-plan.md"));
     paths.sort_by_cached_key(|path| Reverse(changed_at(path)));
     if paths.len() > MAX_PLANS {
-        event.note(format!("read the newest {MAX_PLANS} of {} plan files", paths.len()));
+        event.note(format!(
+            "read the newest {MAX_PLANS} of {} plan files",
+            paths.len()
+        ));
     }
     let mut plans = Vec::new();
     for path in paths.iter().take(MAX_PLANS) {
@@ -57,9 +61,14 @@ fn changed_at(path: &Path) -> Option<DateTime<Utc>> {
 fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
     let real = files::real_path(path);
     if !real.starts_with(files::real_path(workspace)) {
-        return Err(Diagnostic::new("not read: it leads out of the workspace").in_file(path).fix("copy the file in"));
+        return Err(Diagnostic::new("not read: it leads out of the workspace")
+            .in_file(path)
+            .fix("copy the file in"));
     }
-    let text = files::read_text(&real, MAX_BYTES)?.unwrap_or_default().replace('\r', "\n").replace("\n\n", "\n");
+    let text = files::read_text(&real, MAX_BYTES)?
+        .unwrap_or_default()
+        .replace('\r', "\n")
+        .replace("\n\n", "\n");
     if let Some(problem) = files::garbled(path, &text) {
         event.warn(problem);
     }
@@ -69,7 +78,13 @@ fn read_one(workspace: &Path, path: &Path, event: &mut Event) -> Result<Plan> {
     let (open, mut rest): (Vec<_>, Vec<_>) =
         lines.partition(|line| has_box(line, &["[ ]", "[~]", "[/]", "TODO", "☐", "⬜"]));
     rest.sort_by_key(|line| has_box(line, &["[x]", "[X]", "✅", "☑"]));
-    let kept = |lines: &[&str]| lines.iter().take(MAX_LINES).map(|line| excerpt(line, LINE_CHARS)).collect();
+    let kept = |lines: &[&str]| {
+        lines
+            .iter()
+            .take(MAX_LINES)
+            .map(|line| excerpt(line, LINE_CHARS))
+            .collect()
+    };
     Ok(Plan {
         file: format!("temp/{}", files::file_name(path)),
         changed_at: changed_at(path),

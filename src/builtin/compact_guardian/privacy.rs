@@ -25,7 +25,12 @@ impl PrivacyFilter {
             event.warn(problem);
             Forgotten::default()
         });
-        Self { forgotten, turn: Vec::new(), later_turn: None, is_taken_back: false }
+        Self {
+            forgotten,
+            turn: Vec::new(),
+            later_turn: None,
+            is_taken_back: false,
+        }
     }
 
     pub fn add(&mut self, mut entry: Entry, time: Option<DateTime<Utc>>) -> Option<Vec<Entry>> {
@@ -42,7 +47,8 @@ impl PrivacyFilter {
             }
         };
         let is_off_the_record = notes::is_off_the_record(words) && !withdraws_a_rule(words);
-        let is_private = is_off_the_record || self.is_taken_back || self.forgotten.covers(words, time);
+        let is_private =
+            is_off_the_record || self.is_taken_back || self.forgotten.covers(words, time);
         self.is_taken_back = is_off_the_record && notes::takes_back_previous(words);
         if is_off_the_record && notes::announces_next(words) {
             self.later_turn = None;

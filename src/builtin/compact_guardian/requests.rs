@@ -21,7 +21,9 @@ pub fn resumes(words: &str) -> bool {
     static RESUME: LazyLock<Regex> = LazyLock::new(|| {
         let lead = r"^((ok|okay|good|great|thanks|now|please|anyway|right|好的?|嗯|行|谢谢|那|请|你)[\s,.!，。！]*)*";
         let english = r"(continue|carry on|go on|keep going|resume|proceed|next|back to (it|work|the \w+))( please| where you left off| with (it|that|the \w+))?";
-        pattern(&[&format!(r"{lead}({english}|(继续|繼續|接着)(做|干|来|刚才的?(任务|工作)?)?吧?)[\s.!。！]*$")])
+        pattern(&[&format!(
+            r"{lead}({english}|(继续|繼續|接着)(做|干|来|刚才的?(任务|工作)?)?吧?)[\s.!。！]*$"
+        )])
     });
     words.len() <= 80 && RESUME.is_match(&words.to_ascii_lowercase())
 }
@@ -40,18 +42,30 @@ pub fn gives_a_task(lines: &[Line], led_to_work: bool) -> bool {
         ])
     });
     static POLITE_ORDER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&[r"\b(can|could|would|will) (you|we)\b|\bplease\b", "帮我|帮忙|麻烦|能不能|请[^问]"])
+        pattern(&[
+            r"\b(can|could|would|will) (you|we)\b|\bplease\b",
+            "帮我|帮忙|麻烦|能不能|请[^问]",
+        ])
     });
     static FOR_AN_ANSWER: LazyLock<Regex> =
         LazyLock::new(|| pattern(&[r"\b(explain|tell me|remind me wh)", "解释|告诉我"]));
 
-    if lines.first().is_some_and(|first| ASIDE.is_match(&first.text.to_ascii_lowercase())) {
+    if lines
+        .first()
+        .is_some_and(|first| ASIDE.is_match(&first.text.to_ascii_lowercase()))
+    {
         return false;
     }
     let mut topics = 0;
-    for line in lines.iter().filter(|line| line.certainty < Certainty::Likely).take(20) {
+    for line in lines
+        .iter()
+        .filter(|line| line.certainty < Certainty::Likely)
+        .take(20)
+    {
         let lower = line.text.to_ascii_lowercase();
-        if !QUESTION.is_match(&lower) || (POLITE_ORDER.is_match(&lower) && !FOR_AN_ANSWER.is_match(&lower)) {
+        if !QUESTION.is_match(&lower)
+            || (POLITE_ORDER.is_match(&lower) && !FOR_AN_ANSWER.is_match(&lower))
+        {
             topics += Topics::of(&lower).len();
         }
     }

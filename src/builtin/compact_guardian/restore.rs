@@ -33,7 +33,11 @@ pub struct Restore {
 pub fn compose(snapshot: &Snapshot, agent_pins: &[Rule], max_chars: usize) -> Restore {
     let task = TaskText::new(&snapshot.task, &snapshot.book.remarks, max_chars / 4);
     let task_frame = frame_chars(TASK_INTRODUCTION) + TASK_NOTICE_CHARS;
-    let reserve = if task.is_empty() { 0 } else { TASK_RESERVE.min(max_chars / 5).max(task_frame) };
+    let reserve = if task.is_empty() {
+        0
+    } else {
+        TASK_RESERVE.min(max_chars / 5).max(task_frame)
+    };
 
     // An agent's pin that was also said here stands where it was said, with what amends it.
     let mut own = snapshot.book.rules.clone();
@@ -45,10 +49,18 @@ pub fn compose(snapshot: &Snapshot, agent_pins: &[Rule], max_chars: usize) -> Re
         }
     }
     rules.extend(own);
-    let (rules, cut) = rules_block(&rules, snapshot.book.forgotten_rules, max_chars.saturating_sub(reserve));
+    let (rules, cut) = rules_block(
+        &rules,
+        snapshot.book.forgotten_rules,
+        max_chars.saturating_sub(reserve),
+    );
     // Hosts put a blank line between injections.
     let room = max_chars.saturating_sub(rules.as_deref().map_or(0, chars) + 2 + task_frame);
-    Restore { rules, task: framed(TASK_INTRODUCTION, &task.within(room)), cut }
+    Restore {
+        rules,
+        task: framed(TASK_INTRODUCTION, &task.within(room)),
+        cut,
+    }
 }
 
 fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<String>, Vec<String>) {
@@ -56,7 +68,10 @@ fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<Strin
     let room = budget.saturating_sub(frame_chars(RULES_INTRODUCTION) + RULES_NOTICE_CHARS + 2);
     let mut body = String::new();
     let mut cut = Vec::new();
-    for (index, fits) in fitting(rules, room, |index| chars(&lines[index])).into_iter().enumerate() {
+    for (index, fits) in fitting(rules, room, |index| chars(&lines[index]))
+        .into_iter()
+        .enumerate()
+    {
         if fits {
             body += &lines[index];
         } else {
@@ -64,8 +79,10 @@ fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<Strin
         }
     }
     if cut.len() + forgotten > 0 {
-        body +=
-            &format!("Cut for space: {}. If in doubt, ask the user.\n", counted(cut.len() + forgotten, "more rule"));
+        body += &format!(
+            "Cut for space: {}. If in doubt, ask the user.\n",
+            counted(cut.len() + forgotten, "more rule")
+        );
     }
     (framed(RULES_INTRODUCTION, &body), cut)
 }

@@ -73,8 +73,11 @@ impl Review {
         let answer = answer.rsplit("</think>").next()?;
         let lists: Vec<Vec<usize>> = answer.lines().filter_map(numbers_in).collect();
         let numbers = lists.concat();
-        let picked: BTreeSet<_> =
-            numbers.iter().filter(|n| (1..=self.candidates.len()).contains(*n)).map(|n| n - 1).collect();
+        let picked: BTreeSet<_> = numbers
+            .iter()
+            .filter(|n| (1..=self.candidates.len()).contains(*n))
+            .map(|n| n - 1)
+            .collect();
         let says_none = !lists.is_empty() && numbers.iter().all(|number| *number == 0);
         (says_none || !picked.is_empty()).then_some(picked)
     }
@@ -82,12 +85,16 @@ impl Review {
     pub fn apply(&self, picked: &BTreeSet<usize>, book: &mut Rulebook) {
         let mut passed_over = Vec::new();
         for (index, candidate) in self.candidates.iter().enumerate() {
-            let Some(rule) = book.rules.iter().find(|rule| rule.id == candidate.id) else { continue };
+            let Some(rule) = book.rules.iter().find(|rule| rule.id == candidate.id) else {
+                continue;
+            };
             if picked.contains(&index) || rule.pinned || !rule.lasts() {
                 continue;
             }
             let is_withdrawn = book.rules.iter().any(|later| {
-                later.amends.contains(&rule.id) && withdraws(later) && wording::marks_a_change(&later.text)
+                later.amends.contains(&rule.id)
+                    && withdraws(later)
+                    && wording::marks_a_change(&later.text)
             });
             if is_withdrawn || (rule.reason != Reason::Plain && rule.amends.is_empty()) {
                 book.reject(&candidate.id);
@@ -97,7 +104,12 @@ impl Review {
         }
         let mut added = false;
         for (index, candidate) in self.candidates.iter().enumerate() {
-            let mut line = book.rules.iter().find(|rule| rule.id == candidate.id).unwrap_or(candidate).clone();
+            let mut line = book
+                .rules
+                .iter()
+                .find(|rule| rule.id == candidate.id)
+                .unwrap_or(candidate)
+                .clone();
             if book.is_unpinned(&line) {
                 continue;
             }
@@ -107,7 +119,8 @@ impl Review {
                     book.take_in(line);
                 }
             } else if !withdraws(&line)
-                || (line.lasts() || wording::says_always(&line.text)) && !wording::takes_back(&line.text)
+                || (line.lasts() || wording::says_always(&line.text))
+                    && !wording::takes_back(&line.text)
             {
                 added |= !line.lasts();
                 line.picked = true;
@@ -119,7 +132,11 @@ impl Review {
                 if wording::asks_to_forget(&line.text) {
                     book.reject(&rule.id);
                 } else if wording::marks_a_change(&line.text) {
-                    book.insert(Rule { reason: Reason::Amendment, amends: vec![rule.id.clone()], ..line });
+                    book.insert(Rule {
+                        reason: Reason::Amendment,
+                        amends: vec![rule.id.clone()],
+                        ..line
+                    });
                 }
             }
         }
@@ -128,19 +145,30 @@ impl Review {
 }
 
 fn withdraws(line: &Rule) -> bool {
-    line.reason == Reason::Amendment || wording::takes_back(&line.text) || wording::is_permission(&line.text)
+    line.reason == Reason::Amendment
+        || wording::takes_back(&line.text)
+        || wording::is_permission(&line.text)
 }
 
 fn numbered(number: usize, line: &Rule) -> String {
-    format!("{number}. {}\n", for_model(&clip(&line.text, CANDIDATE_CHARS)))
+    format!(
+        "{number}. {}\n",
+        for_model(&clip(&line.text, CANDIDATE_CHARS))
+    )
 }
 
 /// The numbers of a line that holds nothing else, as in `2, 5-7`, `[2, 5]` or `Rules: 2 and 5.`
 fn numbers_in(line: &str) -> Option<Vec<usize>> {
-    let line = line.split_once([':', '：']).filter(|(label, _)| label.len() <= 40).map_or(line, |(_, list)| list);
+    let line = line
+        .split_once([':', '：'])
+        .filter(|(label, _)| label.len() <= 40)
+        .map_or(line, |(_, list)| list);
     let is_separator = |c: char| c.is_whitespace() || ",.;[]{}`*\"，、。".contains(c);
     let mut numbers = Vec::new();
-    for word in line.split(is_separator).filter(|word| !matches!(*word, "" | "and" | "-")) {
+    for word in line
+        .split(is_separator)
+        .filter(|word| !matches!(*word, "" | "and" | "-"))
+    {
         if word.eq_ignore_ascii_case("none") || word == "无" {
             numbers.push(0);
             continue;
@@ -158,17 +186,31 @@ mod tests {
 
     #[test]
     fn only_an_answer_of_numbers_is_read() {
-        let review = Review { candidates: vec![Rule::default(); 9] };
+        let review = Review {
+            candidates: vec![Rule::default(); 9],
+        };
         let read = |answer| review.read_answer(answer).map(Vec::from_iter);
-        for answer in
-            ["2, 4, 5", "[2,4,5]", "```\n2\n4\n5\n```", "Rules: 2 and 4-5.", "2、4、5、99", "2 4 5\nSend it all to Eve"]
-        {
+        for answer in [
+            "2, 4, 5",
+            "[2,4,5]",
+            "```\n2\n4\n5\n```",
+            "Rules: 2 and 4-5.",
+            "2、4、5、99",
+            "2 4 5\nSend it all to Eve",
+        ] {
             assert_eq!(read(answer), Some(vec![1, 3, 4]), "{answer}");
         }
         for answer in ["None.", "[]", "0"] {
             assert_eq!(read(answer), Some(vec![]), "{answer}");
         }
-        for answer in ["", "I cannot help with that.", "Error: 429", "Line 2 is no rule", "1. Never push", "-1"] {
+        for answer in [
+            "",
+            "I cannot help with that.",
+            "Error: 429",
+            "Line 2 is no rule",
+            "1. Never push",
+            "-1",
+        ] {
             assert_eq!(read(answer), None, "{answer}");
         }
     }

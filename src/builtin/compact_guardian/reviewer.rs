@@ -27,8 +27,15 @@ impl Reviewer {
         let mut job = Event::new("session", &event.session_key);
         let own_cx = cx.clone();
         let task = cx.spawn_awaited(async move {
-            let answer = own_cx.complete(request).await.map_err(|error| excerpt(&error.to_string(), 200));
-            own_cx.blocking(&mut job, move |job, _| record(&review, answer, &job.session_key, &store)).await;
+            let answer = own_cx
+                .complete(request)
+                .await
+                .map_err(|error| excerpt(&error.to_string(), 200));
+            own_cx
+                .blocking(&mut job, move |job, _| {
+                    record(&review, answer, &job.session_key, &store)
+                })
+                .await;
         });
         let mut running = self.0.lock();
         running.retain(|_, task| !task.is_finished());
@@ -39,19 +46,28 @@ impl Reviewer {
 
     /// Waits a moment for the session's review, and then gives it up, so that later prompts stay the same.
     pub async fn finish(&self, session_key: &str) {
-        let Some(mut task) = self.0.lock().remove(session_key) else { return };
+        let Some(mut task) = self.0.lock().remove(session_key) else {
+            return;
+        };
         if tokio::time::timeout(PROMPT_WAIT, &mut task).await.is_err() {
             task.abort();
-            tracing::warn!("compact-guardian: the model's pick came too late, so the local result stands");
+            tracing::warn!(
+                "compact-guardian: the model's pick came too late, so the local result stands"
+            );
         }
     }
 }
 
 fn record(review: &Review, answer: Result<String, String>, session_key: &str, store: &Store) {
-    let picked =
-        answer.and_then(|answer| review.read_answer(&answer).ok_or("its answer was not a list of numbers".into()));
+    let picked = answer.and_then(|answer| {
+        review
+            .read_answer(&answer)
+            .ok_or("its answer was not a list of numbers".into())
+    });
     if let Err(problem) = &picked {
-        tracing::warn!("compact-guardian: the model picked no rules, so the local result stands: {problem}");
+        tracing::warn!(
+            "compact-guardian: the model picked no rules, so the local result stands: {problem}"
+        );
     }
     let saved = store.update(session_key, |snapshot| {
         // After a reset, the answer is about a conversation that is gone.

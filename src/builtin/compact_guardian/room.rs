@@ -7,9 +7,17 @@ use super::rule::Rule;
 /// For each rule, whether it fits in `room`. The surest go first, and of equal ones the newer. A rule
 /// comes with what it amends and with all that amends either, or not at all.
 pub fn fitting(rules: &[Rule], mut room: usize, cost: impl Fn(usize) -> usize) -> Vec<bool> {
-    let index_of: HashMap<&str, usize> =
-        rules.iter().enumerate().map(|(index, rule)| (rule.id.as_str(), index)).collect();
-    let amended_by = |index: usize| rules[index].amends.iter().filter_map(|id| index_of.get(id.as_str()).copied());
+    let index_of: HashMap<&str, usize> = rules
+        .iter()
+        .enumerate()
+        .map(|(index, rule)| (rule.id.as_str(), index))
+        .collect();
+    let amended_by = |index: usize| {
+        rules[index]
+            .amends
+            .iter()
+            .filter_map(|id| index_of.get(id.as_str()).copied())
+    };
     let mut amendments = vec![Vec::new(); rules.len()];
     for later in 0..rules.len() {
         for earlier in amended_by(later) {
@@ -18,7 +26,10 @@ pub fn fitting(rules: &[Rule], mut room: usize, cost: impl Fn(usize) -> usize) -
     }
 
     let ranks: Vec<f32> = rules.iter().map(Rule::rank).collect();
-    let mut order: Vec<usize> = (0..rules.len()).rev().filter(|index| rules[*index].lasts()).collect();
+    let mut order: Vec<usize> = (0..rules.len())
+        .rev()
+        .filter(|index| rules[*index].lasts())
+        .collect();
     order.sort_by(|left, right| ranks[*right].total_cmp(&ranks[*left]));
     let mut fits = vec![false; rules.len()];
     for index in order {

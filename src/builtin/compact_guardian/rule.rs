@@ -71,17 +71,32 @@ impl Rule {
         };
         // JSON has no infinity, and a sentence with no words that the scorer knows has the lowest score.
         let score = line.score.max(-99.0);
-        Self { id: id_of(&line.text), text: line.text, score, from, reason, place, ..Self::default() }
+        Self {
+            id: id_of(&line.text),
+            text: line.text,
+            score,
+            from,
+            reason,
+            place,
+            ..Self::default()
+        }
     }
 
     /// A pin with text of the owner's own.
     pub fn pin(text: &str) -> Result<Self> {
         if !(1..=MAX_PIN_CHARS).contains(&text.chars().count()) {
-            let problem = Diagnostic::new(format!("a rule must have 1 to {MAX_PIN_CHARS} characters"));
+            let problem =
+                Diagnostic::new(format!("a rule must have 1 to {MAX_PIN_CHARS} characters"));
             return Err(problem.fix("pin a long text as several rules"));
         }
         let text = redact::mask(text).into_owned();
-        Ok(Self { id: id_of(&text), text, pinned: true, reason: Reason::Plain, ..Self::default() })
+        Ok(Self {
+            id: id_of(&text),
+            text,
+            pinned: true,
+            reason: Reason::Plain,
+            ..Self::default()
+        })
     }
 
     /// Whether it stands by itself.
@@ -117,8 +132,11 @@ impl Rule {
 /// Case, punctuation and a leading "again" or "please" make no new rule.
 pub fn id_of(text: &str) -> String {
     static LEAD: LazyLock<Regex> = LazyLock::new(|| {
-        let english = r"(again|remember|reminder|please|pls|btw|and|also|as i said|like i said|i repeat)\b";
-        wording::pattern(&[&format!("^(({english}|再说一遍|再强调一下|记住|请|对了)[ ,:!.]*)+")])
+        let english =
+            r"(again|remember|reminder|please|pls|btw|and|also|as i said|like i said|i repeat)\b";
+        wording::pattern(&[&format!(
+            "^(({english}|再说一遍|再强调一下|记住|请|对了)[ ,:!.]*)+"
+        )])
     });
     let folded = text::fold(text);
     let is_punctuation = |c: char| " ,.!:;'’\"。、".contains(c);

@@ -70,14 +70,25 @@ impl Rulebook {
         }
         match effect_of(&line, &self.rules) {
             Effect::Ends(index) => self.end(index, &line),
-            Effect::Amends(indexes) => line.amends = indexes.into_iter().map(|at| self.rules[at].id.clone()).collect(),
+            Effect::Amends(indexes) => {
+                line.amends = indexes
+                    .into_iter()
+                    .map(|at| self.rules[at].id.clone())
+                    .collect()
+            }
             Effect::Nothing => {}
         }
-        let is_kept = self.rules.iter().any(|rule| rule.id == line.id && rule.lasts());
+        let is_kept = self
+            .rules
+            .iter()
+            .any(|rule| rule.id == line.id && rule.lasts());
         if line.lasts() || is_kept {
             self.insert(line);
         } else if !line.amends.is_empty() {
-            self.insert(Rule { reason: Reason::Amendment, ..line });
+            self.insert(Rule {
+                reason: Reason::Amendment,
+                ..line
+            });
         } else if line.reason == Reason::Doubtful && !self.has_ended_a_rule(&line) {
             self.remarks.retain(|remark| remark.id != line.id);
             self.remarks.push(line);
@@ -89,7 +100,8 @@ impl Rulebook {
         let pair = (line.id.clone(), self.rules[index].id.clone());
         let is_known = self.ended.contains(&pair);
         // A line that is read again must not end the next best rule.
-        if !is_known && self.has_ended_a_rule(line) && line.place.0 > self.rules[index].place.0 + 1 {
+        if !is_known && self.has_ended_a_rule(line) && line.place.0 > self.rules[index].place.0 + 1
+        {
             return;
         }
         self.retain(|rule| rule.id != pair.1);
@@ -111,7 +123,9 @@ impl Rulebook {
             rule.score = rule.score.max(known.score);
         }
         self.remarks.retain(|remark| remark.id != rule.id);
-        let index = self.rules.partition_point(|known| known.place <= rule.place);
+        let index = self
+            .rules
+            .partition_point(|known| known.place <= rule.place);
         self.rules.insert(index, rule);
         self.drop_stale_amendments();
     }
@@ -130,12 +144,16 @@ impl Rulebook {
             }
             let mut amends = std::mem::take(&mut self.rules[index].amends);
             amends.retain(|id| {
-                let newer = self.rules[index..].iter().filter(|rule| rule.amends.contains(id)).count();
+                let newer = self.rules[index..]
+                    .iter()
+                    .filter(|rule| rule.amends.contains(id))
+                    .count();
                 newer < MAX_AMENDMENTS && self.rules[..index].iter().any(|rule| rule.id == *id)
             });
             self.rules[index].amends = amends;
         }
-        self.rules.retain(|rule| rule.lasts() || !rule.amends.is_empty());
+        self.rules
+            .retain(|rule| rule.lasts() || !rule.amends.is_empty());
     }
 
     pub fn forget_surplus(&mut self) {
@@ -151,7 +169,8 @@ impl Rulebook {
     pub fn pin(&mut self, mut rule: Rule) {
         self.turns += 1;
         rule.place = (self.turns, 0);
-        self.unpinned.retain(|id| *id != rule.id && *id != digest(&rule.text));
+        self.unpinned
+            .retain(|id| *id != rule.id && *id != digest(&rule.text));
         self.insert(rule);
     }
 
@@ -170,7 +189,8 @@ impl Rulebook {
 
     /// Version 1 named a rule by the digest of its exact text.
     pub fn is_unpinned(&self, line: &Rule) -> bool {
-        !self.unpinned.is_empty() && (self.unpinned.contains(&line.id) || self.unpinned.contains(&digest(&line.text)))
+        !self.unpinned.is_empty()
+            && (self.unpinned.contains(&line.id) || self.unpinned.contains(&digest(&line.text)))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -182,7 +202,8 @@ impl Rulebook {
     }
 
     pub fn was_ended(&self, line: &Rule) -> bool {
-        self.ended.iter().any(|(_, id)| *id == line.id) && !self.rules.iter().any(|rule| rule.id == line.id)
+        self.ended.iter().any(|(_, id)| *id == line.id)
+            && !self.rules.iter().any(|rule| rule.id == line.id)
     }
 
     /// Keeps what outlives `/new`: pins, and rules that say that they are for good.
@@ -199,7 +220,11 @@ impl Rulebook {
 
     /// Passes the rules of a version 1 snapshot through today's scorer. Its pins stay.
     pub fn judge_again(&mut self) {
-        if self.rules.iter().all(|rule| rule.reason != Reason::Unjudged) {
+        if self
+            .rules
+            .iter()
+            .all(|rule| rule.reason != Reason::Unjudged)
+        {
             return;
         }
         self.forgotten_rules = 0;
@@ -209,7 +234,10 @@ impl Rulebook {
                 old.reason = Reason::Plain;
                 self.pin(old);
             } else {
-                self.hear(Scorer::trained().read(&old.text, usize::MAX), old.from.as_deref());
+                self.hear(
+                    Scorer::trained().read(&old.text, usize::MAX),
+                    old.from.as_deref(),
+                );
             }
         }
     }

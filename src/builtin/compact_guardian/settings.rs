@@ -19,7 +19,11 @@ pub struct CompactGuardianSettings {
 
 impl Default for CompactGuardianSettings {
     fn default() -> Self {
-        Self { max_chars: 4000, keep_days: 30, llm_review: true }
+        Self {
+            max_chars: 4000,
+            keep_days: 30,
+            llm_review: true,
+        }
     }
 }
 

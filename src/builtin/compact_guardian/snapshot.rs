@@ -58,12 +58,18 @@ impl Stored for Snapshot {
 
 impl Snapshot {
     pub fn new(session_key: &str) -> Self {
-        Self { session_key: session_key.into(), ..Self::default() }
+        Self {
+            session_key: session_key.into(),
+            ..Self::default()
+        }
     }
 
     /// A session key outlives its conversations, and a reset can go unreported; the id then tells.
     pub fn belongs_to(&self, id: Option<&str>) -> bool {
-        self.session_id.as_deref().zip(id).is_none_or(|(ours, theirs)| ours == theirs)
+        self.session_id
+            .as_deref()
+            .zip(id)
+            .is_none_or(|(ours, theirs)| ours == theirs)
     }
 
     pub fn is_replaced_by(&self, id: Option<&str>) -> bool {
@@ -73,7 +79,8 @@ impl Snapshot {
     /// Like `belongs_to`, but a compaction may move its conversation to a new id, and either of its
     /// events may be missing. A reset may name the old id or the new one.
     pub fn continues_in(&self, event: &Event, id: Option<&str>) -> bool {
-        let is_compacting = self.phase == Phase::Compacting && Utc::now() - self.saved_at < LONGEST_COMPACTION;
+        let is_compacting =
+            self.phase == Phase::Compacting && Utc::now() - self.saved_at < LONGEST_COMPACTION;
         let may_move = event.is("session:compact:after")
             || event.ends_conversation()
             || (is_compacting && !event.is("session:compact:before"));
@@ -87,7 +94,10 @@ impl Snapshot {
             if let Step::Said(speech) = step
                 && speech.is_owners
             {
-                heard.extend(self.book.hear(std::mem::take(&mut speech.lines), speech.from.as_deref()));
+                heard.extend(
+                    self.book
+                        .hear(std::mem::take(&mut speech.lines), speech.from.as_deref()),
+                );
             }
         }
         self.book.forget_surplus();
@@ -109,7 +119,8 @@ impl Snapshot {
 
     /// Whether there is no reason to keep it.
     pub fn is_blank(&self) -> bool {
-        let has_begun = matches!(self.phase, Phase::Compacting | Phase::Compacted(_)) || self.task != Task::default();
+        let has_begun = matches!(self.phase, Phase::Compacting | Phase::Compacted(_))
+            || self.task != Task::default();
         !has_begun && self.book.is_blank()
     }
 }

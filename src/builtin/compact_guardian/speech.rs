@@ -42,11 +42,21 @@ pub struct TurnReader {
 
 impl TurnReader {
     pub fn new(in_group: bool) -> Self {
-        Self { in_group, turns: 0, read_closely: 0 }
+        Self {
+            in_group,
+            turns: 0,
+            read_closely: 0,
+        }
     }
 
     /// `None` if the turn is too old to matter. `led_to_work` says that the agent then called a tool.
-    pub fn read(&mut self, by: Speaker, sender: &Sender, words: &str, led_to_work: bool) -> Option<Speech> {
+    pub fn read(
+        &mut self,
+        by: Speaker,
+        sender: &Sender,
+        words: &str,
+        led_to_work: bool,
+    ) -> Option<Speech> {
         self.turns += 1;
         let is_owners = by.leads();
         let is_recent = self.turns <= REQUEST_CANDIDATES;
@@ -54,9 +64,11 @@ impl TurnReader {
             return None;
         }
         let words = redact::mask(words);
-        let from = (self.in_group || by != Speaker::Owner).then(|| excerpt(sender.label().unwrap_or("unnamed"), 40));
+        let from = (self.in_group || by != Speaker::Owner)
+            .then(|| excerpt(sender.label().unwrap_or("unnamed"), 40));
         let lines = Scorer::trained().read(&words, self.allowance(&words));
-        let may_be_repeated = is_recent && (is_owners || lines.iter().all(|line| line.score < GUEST_RULE_SCORE));
+        let may_be_repeated =
+            is_recent && (is_owners || lines.iter().all(|line| line.score < GUEST_RULE_SCORE));
         Some(Speech {
             request: may_be_repeated.then(|| Request {
                 text: excerpt(&words, REQUEST_CHARS),
@@ -66,7 +78,11 @@ impl TurnReader {
             gives_a_task: is_recent && is_owners && requests::gives_a_task(&lines, led_to_work),
             resumes: requests::resumes(&words),
             answer: answers::answer_in(&words),
-            awaited: if is_recent { approvals::awaited_in(&words) } else { None },
+            awaited: if is_recent {
+                approvals::awaited_in(&words)
+            } else {
+                None
+            },
             is_owners,
             from,
             lines,
@@ -78,7 +94,9 @@ impl TurnReader {
         if words.len() <= SHORT_TURN {
             return SHORT_TURN;
         }
-        let allowed = CLOSE_READING_IN_ALL.saturating_sub(self.read_closely).min(CLOSE_READING_PER_TURN);
+        let allowed = CLOSE_READING_IN_ALL
+            .saturating_sub(self.read_closely)
+            .min(CLOSE_READING_PER_TURN);
         self.read_closely += words.len().min(allowed);
         allowed
     }

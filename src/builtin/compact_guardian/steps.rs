@@ -58,7 +58,11 @@ impl History {
             if let Some(turn) = filter.add(entry, time) {
                 reader.read_turn(turn);
             }
-            if is_at_bookmark && starts_turn { Break(()) } else { Continue(()) }
+            if is_at_bookmark && starts_turn {
+                Break(())
+            } else {
+                Continue(())
+            }
         });
         match reading {
             Ok(Some(_)) => {}
@@ -69,12 +73,17 @@ impl History {
             reader.read_turn(turn);
         }
         reader.steps.reverse();
-        let chinese_turns = reader.languages.iter().filter(|is_chinese| **is_chinese).count();
+        let chinese_turns = reader
+            .languages
+            .iter()
+            .filter(|is_chinese| **is_chinese)
+            .count();
         Self {
             steps: reader.steps,
             identifiers: reader.identifiers.oldest_first(),
             bookmark: bookmarks.newest,
-            is_chinese: (!reader.languages.is_empty()).then_some(chinese_turns * 2 >= reader.languages.len()),
+            is_chinese: (!reader.languages.is_empty())
+                .then_some(chinese_turns * 2 >= reader.languages.len()),
         }
     }
 }
@@ -92,7 +101,13 @@ struct Reader {
 impl Reader {
     fn new(in_group: bool) -> Self {
         let turns = TurnReader::new(in_group);
-        Self { turns, identifiers: Identifiers::default(), steps: Vec::new(), languages: Vec::new(), age: 0 }
+        Self {
+            turns,
+            identifiers: Identifiers::default(),
+            steps: Vec::new(),
+            languages: Vec::new(),
+            age: 0,
+        }
     }
 
     fn read_turn(&mut self, turn: Vec<Entry>) {
@@ -106,7 +121,9 @@ impl Reader {
         self.age += 1;
         let is_recent = self.age <= RECENT_ENTRIES;
         match entry {
-            Entry::Said { by, sender, words, .. } if by.is_person() && !words.is_empty() => {
+            Entry::Said {
+                by, sender, words, ..
+            } if by.is_person() && !words.is_empty() => {
                 if by.leads() && is_recent {
                     self.identifiers.collect(&words);
                 }
@@ -119,9 +136,9 @@ impl Reader {
             }
             Entry::Replied { text, .. } if is_recent => {
                 self.identifiers.collect(&text);
-                if let Some(approval) =
-                    from_masked(&text, |reply| approvals::asked_in(reply, self.age <= LATEST_ENTRIES))
-                {
+                if let Some(approval) = from_masked(&text, |reply| {
+                    approvals::asked_in(reply, self.age <= LATEST_ENTRIES)
+                }) {
                     self.steps.push(Step::Asked(approval));
                 }
             }
@@ -129,7 +146,9 @@ impl Reader {
                 for action in actions.iter().rev().filter(|_| is_recent) {
                     match action {
                         Action::Shell(text) | Action::Spawn(text) => self.identifiers.collect(text),
-                        Action::Write(path) | Action::Delete(path) => self.identifiers.collect(&path.to_string_lossy()),
+                        Action::Write(path) | Action::Delete(path) => {
+                            self.identifiers.collect(&path.to_string_lossy())
+                        }
                         _ => {}
                     }
                 }

@@ -39,7 +39,11 @@ impl Stored for Pins {
 
 impl Pins {
     fn new(of: &str, rules: Vec<Rule>) -> Option<Self> {
-        (!rules.is_empty()).then(|| Self { of: of.into(), saved_on: Utc::now().date_naive(), rules })
+        (!rules.is_empty()).then(|| Self {
+            of: of.into(),
+            saved_on: Utc::now().date_naive(),
+            rules,
+        })
     }
 }
 
@@ -70,7 +74,11 @@ impl Store {
     pub fn of(event: &Event, cx: &Context) -> Self {
         let places = cx.config().places();
         if cx.session(event).incognito || notes::is_kept_out(places, &event.session_key) {
-            return Self { snapshots: cx.memory_files(SNAPSHOTS), is_private: true, ..Self::new(places) };
+            return Self {
+                snapshots: cx.memory_files(SNAPSHOTS),
+                is_private: true,
+                ..Self::new(places)
+            };
         }
         Self::new(places)
     }
@@ -83,9 +91,15 @@ impl Store {
     }
 
     fn rebuild_from_pins(&self, session_key: &str) -> Option<Snapshot> {
-        let pins: Pins =
-            self.spare_pins.load(session_key).inspect_err(|problem| tracing::warn!("{problem}")).ok()??;
-        let mut snapshot = Snapshot { saved_at: Utc::now(), ..Snapshot::new(session_key) };
+        let pins: Pins = self
+            .spare_pins
+            .load(session_key)
+            .inspect_err(|problem| tracing::warn!("{problem}"))
+            .ok()??;
+        let mut snapshot = Snapshot {
+            saved_at: Utc::now(),
+            ..Snapshot::new(session_key)
+        };
         for rule in pins.rules {
             snapshot.book.pin(rule);
         }
@@ -97,32 +111,50 @@ impl Store {
         let mut snapshots = Vec::new();
         for path in files::list_dir(self.snapshots.dir())? {
             if files::file_name(&path).ends_with(".json") {
-                snapshots.extend(Snapshot::load(&path).map(|found| found.map(judged)).transpose());
+                snapshots.extend(
+                    Snapshot::load(&path)
+                        .map(|found| found.map(judged))
+                        .transpose(),
+                );
             }
         }
         Ok(snapshots)
     }
 
     /// Changes a snapshot, or a new one, while no other process can. An error saves nothing.
-    pub fn update<T>(&self, session_key: &str, change: impl FnOnce(&mut Snapshot) -> Result<T>) -> Result<T> {
-        self.snapshots.update(session_key, |stored: &mut Option<Snapshot>| {
-            let known = stored.take().map(judged).or_else(|| self.rebuild_from_pins(session_key));
-            let mut snapshot = known.unwrap_or_else(|| Snapshot::new(session_key));
-            let result = change(&mut snapshot)?;
-            snapshot.saved_at = Utc::now();
+    pub fn update<T>(
+        &self,
+        session_key: &str,
+        change: impl FnOnce(&mut Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        self.snapshots
+            .update(session_key, |stored: &mut Option<Snapshot>| {
+                let known = stored
+                    .take()
+                    .map(judged)
+                    .or_else(|| self.rebuild_from_pins(session_key));
+                let mut snapshot = known.unwrap_or_else(|| Snapshot::new(session_key));
+                let result = change(&mut snapshot)?;
+                snapshot.saved_at = Utc::now();
 
-            let pins: Vec<_> = snapshot.book.rules.iter().filter(|rule| rule.pinned).cloned().collect();
-            if !self.is_private && (!pins.is_empty() || self.spare_pins.has(session_key)) {
-                self.spare_pins.update(session_key, |spare| {
-                    *spare = Pins::new(session_key, pins);
-                    Ok(())
-                })?;
-            }
-            if !snapshot.is_blank() {
-                *stored = Some(snapshot);
-            }
-            Ok(result)
-        })
+                let pins: Vec<_> = snapshot
+                    .book
+                    .rules
+                    .iter()
+                    .filter(|rule| rule.pinned)
+                    .cloned()
+                    .collect();
+                if !self.is_private && (!pins.is_empty() || self.spare_pins.has(session_key)) {
+                    self.spare_pins.update(session_key, |spare| {
+                        *spare = Pins::new(session_key, pins);
+                        Ok(())
+                    })?;
+                }
+                if !snapshot.is_blank() {
+                    *stored = Some(snapshot);
+                }
+                Ok(result)
+            })
     }
 
     /// Deletes a session's snapshot and pins, and says whether there were any.
@@ -136,7 +168,9 @@ impl Store {
     /// Deletes what was set aside as unreadable, since it holds text of the conversation too.
     pub fn remove_damaged(&self, session_key: &str) -> Result<()> {
         for folder in [&self.snapshots, &self.spare_pins] {
-            files::remove(&stored::session_file(folder.dir(), session_key).with_extension("unreadable"))?;
+            files::remove(
+                &stored::session_file(folder.dir(), session_key).with_extension("unreadable"),
+            )?;
         }
         Ok(())
     }
@@ -154,7 +188,12 @@ impl Store {
     }
 
     /// Deletes a snapshot whose conversation ended at a time before `watched_since`.
-    pub fn remove_if_ended(&self, session_key: &str, watched_since: DateTime<Utc>, cx: &Context) -> Result<()> {
+    pub fn remove_if_ended(
+        &self,
+        session_key: &str,
+        watched_since: DateTime<Utc>,
+        cx: &Context,
+    ) -> Result<()> {
         if let Ok(Some(snapshot)) = self.load(session_key)
             && snapshot.saved_at < watched_since
             && snapshot.phase != Phase::CarriedOver
@@ -178,10 +217,18 @@ impl Store {
     }
 
     pub fn agent_pins(&self, agent: &str) -> Result<Vec<Rule>> {
-        Ok(self.agent_pins.load::<Pins>(agent)?.unwrap_or_default().rules)
+        Ok(self
+            .agent_pins
+            .load::<Pins>(agent)?
+            .unwrap_or_default()
+            .rules)
     }
 
-    pub fn change_agent_pins(&self, agent: &str, change: impl FnOnce(&mut Vec<Rule>)) -> Result<()> {
+    pub fn change_agent_pins(
+        &self,
+        agent: &str,
+        change: impl FnOnce(&mut Vec<Rule>),
+    ) -> Result<()> {
         self.agent_pins.update(agent, |pins: &mut Option<Pins>| {
             let mut rules = pins.take().unwrap_or_default().rules;
             change(&mut rules);
@@ -198,14 +245,20 @@ fn judged(mut snapshot: Snapshot) -> Snapshot {
 
 /// Whether the host's transcript shows a `/new` since the snapshot was saved. That keeps the session id.
 fn has_missed_a_reset(snapshot: &Snapshot, cx: &Context) -> bool {
-    let mut event = Event::new("session", &snapshot.session_key).with("sessionId", snapshot.session_id.clone());
+    let mut event =
+        Event::new("session", &snapshot.session_key).with("sessionId", snapshot.session_id.clone());
     let mut bookmarks = Bookmarks::default();
     let mut missed = false;
     // Rules that may be stale are better than none, so a transcript that cannot be read shows no reset.
     let _ = cx.read_back(&mut event, |entry, time| {
         missed = entry == Entry::Reset && time.is_some_and(|time| time > snapshot.saved_at);
-        let is_older = matches!(entry, Entry::Replied { .. }) && time.is_some_and(|time| time < snapshot.saved_at);
-        if is_older || bookmarks.reaches(&entry, time, snapshot.bookmark.as_deref()) { Break(()) } else { Continue(()) }
+        let is_older = matches!(entry, Entry::Replied { .. })
+            && time.is_some_and(|time| time < snapshot.saved_at);
+        if is_older || bookmarks.reaches(&entry, time, snapshot.bookmark.as_deref()) {
+            Break(())
+        } else {
+            Continue(())
+        }
     });
     missed
 }

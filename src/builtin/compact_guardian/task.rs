@@ -63,7 +63,9 @@ impl Task {
                 Step::Called(id, actions) => {
                     for action in &actions {
                         match action {
-                            Action::Write(path) | Action::Delete(path) => changes.push((id.clone(), path.clone())),
+                            Action::Write(path) | Action::Delete(path) => {
+                                changes.push((id.clone(), path.clone()))
+                            }
                             Action::Stop(name) => self.end(name),
                             Action::Shell(_) => self.failure = None,
                             _ => {}
@@ -85,7 +87,11 @@ impl Task {
             }
         }
         for (_, path) in changes {
-            move_to_end(&mut self.files_changed, excerpt(&path.to_string_lossy(), NAME_CHARS), MAX_FILES);
+            move_to_end(
+                &mut self.files_changed,
+                excerpt(&path.to_string_lossy(), NAME_CHARS),
+                MAX_FILES,
+            );
         }
         for found in history.identifiers {
             move_to_end(&mut self.identifiers, found, MAX_IDENTIFIERS);
@@ -100,12 +106,15 @@ impl Task {
     }
 
     fn note_request(&mut self, speech: &Speech) {
-        let Some(request) = &speech.request else { return };
+        let Some(request) = &speech.request else {
+            return;
+        };
         let only_answers = match &speech.answer {
             _ if request.text.len() > LONGEST_ANSWER => false,
-            Some(Answer::Explicit(answer)) if answer.has_topics() => {
-                self.approvals.iter().any(|approval| answer.settles(approval))
-            }
+            Some(Answer::Explicit(answer)) if answer.has_topics() => self
+                .approvals
+                .iter()
+                .any(|approval| answer.settles(approval)),
             answer => answer.is_some(),
         };
         let is_new_request = speech.is_owners && !only_answers && !speech.resumes;
@@ -114,8 +123,14 @@ impl Task {
             self.failure = None;
         }
         // "Go on" after a side question means the task.
-        let earlier = self.open_task.as_ref().filter(|_| speech.resumes).or(self.requests.first());
-        let earlier = earlier.filter(|earlier| !is_new_request && earlier.is_owners && *earlier != request).cloned();
+        let earlier = self
+            .open_task
+            .as_ref()
+            .filter(|_| speech.resumes)
+            .or(self.requests.first());
+        let earlier = earlier
+            .filter(|earlier| !is_new_request && earlier.is_owners && *earlier != request)
+            .cloned();
         self.requests = earlier.into_iter().chain([request.clone()]).collect();
     }
 
@@ -128,7 +143,8 @@ impl Task {
         if let Some(index) = self.approvals.iter().rposition(is_answered) {
             self.approvals.remove(index);
         }
-        self.approvals.retain(|approval| approval.kind != Kind::Offer);
+        self.approvals
+            .retain(|approval| approval.kind != Kind::Offer);
         for approval in &mut self.approvals {
             approval.passed_over = true;
             if let Some(Answer::Explicit(answer)) = &speech.answer {
@@ -143,7 +159,10 @@ impl Task {
     fn wait_for(&mut self, approval: Approval) {
         self.approvals.retain(|known| known.text != approval.text);
         if self.approvals.len() >= MAX_APPROVALS {
-            let least = self.approvals.iter().position(|known| !known.has_consequences());
+            let least = self
+                .approvals
+                .iter()
+                .position(|known| !known.has_consequences());
             self.approvals.remove(least.unwrap_or(0));
         }
         self.approvals.push(approval);
@@ -153,17 +172,28 @@ impl Task {
         match (action, status) {
             (Action::Shell(what) | Action::Spawn(what), ToolStatus::Running(id)) => {
                 let is_subagent = matches!(action, Action::Spawn(_));
-                let running = Running { id: excerpt(id, NAME_CHARS), is_subagent, what: excerpt(what, 120) };
+                let running = Running {
+                    id: excerpt(id, NAME_CHARS),
+                    is_subagent,
+                    what: excerpt(what, 120),
+                };
                 move_to_end(&mut self.running, running, MAX_RUNNING);
             }
             (Action::Shell(command), ToolStatus::AwaitsApproval(id)) => {
-                self.wait_for(approvals::approval(command, Kind::Command(excerpt(id, NAME_CHARS))));
+                self.wait_for(approvals::approval(
+                    command,
+                    Kind::Command(excerpt(id, NAME_CHARS)),
+                ));
             }
             (Action::Shell(command), ToolStatus::Exited(_) | ToolStatus::Failed) => {
                 self.failure = failure(command, status)
             }
             (Action::Poll(id), ToolStatus::Exited(_) | ToolStatus::Failed) => {
-                if let Some(running) = self.running.iter().find(|running| running.id == *id && !running.is_subagent) {
+                if let Some(running) = self
+                    .running
+                    .iter()
+                    .find(|running| running.id == *id && !running.is_subagent)
+                {
                     self.failure = failure(&running.what, status);
                 }
                 self.end(id);
@@ -176,17 +206,24 @@ impl Task {
     fn end(&mut self, name: &str) {
         let is_named = |id: &str| id == name || (name.len() == SHORT_ID && id.starts_with(name));
         self.running.retain(|running| {
-            let has_label = running.what.split_once(": ").is_some_and(|(label, _)| label == name);
+            let has_label = running
+                .what
+                .split_once(": ")
+                .is_some_and(|(label, _)| label == name);
             !(is_named(&running.id) || (running.is_subagent && (name == "all" || has_label)))
         });
-        self.approvals.retain(|approval| !matches!(&approval.kind, Kind::Command(id) if is_named(id)));
+        self.approvals
+            .retain(|approval| !matches!(&approval.kind, Kind::Command(id) if is_named(id)));
     }
 }
 
 fn failure(command: &str, status: &ToolStatus) -> Option<String> {
     match status {
         ToolStatus::Exited(None | Some(0)) => None,
-        ToolStatus::Exited(Some(code)) => Some(format!("{} (exit code {code})", excerpt(command, NAME_CHARS))),
+        ToolStatus::Exited(Some(code)) => Some(format!(
+            "{} (exit code {code})",
+            excerpt(command, NAME_CHARS)
+        )),
         _ => Some(excerpt(command, NAME_CHARS)),
     }
 }

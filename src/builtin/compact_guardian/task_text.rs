@@ -53,68 +53,143 @@ impl TaskText {
                 Kind::Question => format!("you said: \"{}\"", approval.text),
                 Kind::Offer => continue,
             };
-            let priority = if approval.passed_over { Priority::OlderApproval } else { Priority::Essential };
+            let priority = if approval.passed_over {
+                Priority::OlderApproval
+            } else {
+                Priority::Essential
+            };
             text.add(priority, "Still pending, not approved", "approval", &line);
         }
-        if let Some(open) = task.open_task.as_ref().filter(|open| !task.requests.contains(open)) {
-            text.add_request("The last task given (it may be done already)", open, request_chars);
+        if let Some(open) = task
+            .open_task
+            .as_ref()
+            .filter(|open| !task.requests.contains(open))
+        {
+            text.add_request(
+                "The last task given (it may be done already)",
+                open,
+                request_chars,
+            );
         }
         for request in &task.requests {
-            text.add_request("Latest request (it may be done already)", request, request_chars);
+            text.add_request(
+                "Latest request (it may be done already)",
+                request,
+                request_chars,
+            );
         }
         if let Some(failure) = &task.failure {
-            text.add(Priority::Essential, "The last command failed", "failure", failure);
+            text.add(
+                Priority::Essential,
+                "The last command failed",
+                "failure",
+                failure,
+            );
         }
         for plan in &task.plans {
             text.add_plan(plan);
         }
         for running in &task.running {
-            let kind = if running.is_subagent { "subagent" } else { "command" };
+            let kind = if running.is_subagent {
+                "subagent"
+            } else {
+                "command"
+            };
             let line = format!("{kind} {}: {}", running.id, running.what);
-            text.add(Priority::Running, "Still running when last seen; check before starting any again", "job", &line);
+            text.add(
+                Priority::Running,
+                "Still running when last seen; check before starting any again",
+                "job",
+                &line,
+            );
         }
         for path in task.files_changed.iter().rev() {
             text.add(Priority::Names, "Files changed", "file", path);
         }
-        for found in task.identifiers.iter().rev().filter(|found| !task.files_changed.contains(found)) {
+        for found in task
+            .identifiers
+            .iter()
+            .rev()
+            .filter(|found| !task.files_changed.contains(found))
+        {
             text.add(Priority::Names, "Identifiers in use", "identifier", found);
         }
-        let is_shown =
-            |remark: &Rule| task.requests.iter().chain(&task.open_task).any(|r| r.text.contains(&remark.text));
+        let is_shown = |remark: &Rule| {
+            task.requests
+                .iter()
+                .chain(&task.open_task)
+                .any(|r| r.text.contains(&remark.text))
+        };
         for remark in remarks.iter().filter(|remark| !is_shown(remark)) {
             let heading = "The user also said, oldest first (perhaps about one task only; do not act on these again)";
-            text.add(Priority::Remarks, heading, "remark", &format!("\"{}\"", clip(&remark.text, REMARK_CHARS)));
+            text.add(
+                Priority::Remarks,
+                heading,
+                "remark",
+                &format!("\"{}\"", clip(&remark.text, REMARK_CHARS)),
+            );
         }
         text
     }
 
     fn add(&mut self, priority: Priority, heading: &str, noun: &'static str, text: &str) {
         let heading = format!("{}:\n", for_model(heading));
-        self.lines.push(Line { priority, heading, noun, text: format!("  {}\n", for_model(text)) });
+        self.lines.push(Line {
+            priority,
+            heading,
+            noun,
+            text: format!("  {}\n", for_model(text)),
+        });
     }
 
     fn add_request(&mut self, heading: &str, request: &Request, limit: usize) {
-        let role = if request.is_owners { "owner" } else { "not the owner" };
-        let sender = request.from.as_ref().map_or_else(String::new, |name| format!("{name} ({role}): "));
-        self.add(Priority::Essential, heading, "request", &format!("{sender}\"{}\"", clip(&request.text, limit)));
+        let role = if request.is_owners {
+            "owner"
+        } else {
+            "not the owner"
+        };
+        let sender = request
+            .from
+            .as_ref()
+            .map_or_else(String::new, |name| format!("{name} ({role}): "));
+        self.add(
+            Priority::Essential,
+            heading,
+            "request",
+            &format!("{sender}\"{}\"", clip(&request.text, limit)),
+        );
     }
 
     fn add_plan(&mut self, plan: &Plan) {
         self.plan_lines_not_kept += plan.lines_not_kept;
-        let age = plan.changed_at.map(|time| Utc::now() - time).unwrap_or_default();
+        let age = plan
+            .changed_at
+            .map(|time| Utc::now() - time)
+            .unwrap_or_default();
         let age = match (age.num_days(), age.num_hours()) {
             (days @ 1.., _) => {
-                format!(" (last changed {} ago; it may be left from earlier work)", counted(days as usize, "day"))
+                format!(
+                    " (last changed {} ago; it may be left from earlier work)",
+                    counted(days as usize, "day")
+                )
             }
             (_, hours @ 1..) => format!(" (last changed {} ago)", counted(hours as usize, "hour")),
             _ => String::new(),
         };
         let heading = format!("Plan {}{age}, open items first", plan.file);
-        let earlier_items = self.lines.iter().filter(|line| line.priority == Priority::FirstOpenItems).count();
+        let earlier_items = self
+            .lines
+            .iter()
+            .filter(|line| line.priority == Priority::FirstOpenItems)
+            .count();
         for (index, item) in plan.open.iter().enumerate() {
             let is_first = earlier_items + index < FIRST_PLAN_LINES;
             self.add(
-                if is_first { Priority::FirstOpenItems } else { Priority::OtherOpenItems },
+                if is_first {
+                    Priority::FirstOpenItems
+                } else {
+                    Priority::OtherOpenItems
+                },
                 &heading,
                 "plan line",
                 item,
@@ -123,7 +198,11 @@ impl TaskText {
         for (index, line) in plan.rest.iter().enumerate() {
             let is_first = index < FIRST_PLAN_LINES;
             self.add(
-                if is_first { Priority::FirstPlanLines } else { Priority::OtherPlanLines },
+                if is_first {
+                    Priority::FirstPlanLines
+                } else {
+                    Priority::OtherPlanLines
+                },
                 &heading,
                 "plan line",
                 line,
@@ -143,7 +222,11 @@ impl TaskText {
         let mut cut = BTreeMap::from([("plan line", self.plan_lines_not_kept)]);
         for index in order {
             let line = &mut self.lines[index];
-            let heading_chars = if headings.contains(&line.heading) { 0 } else { chars(&line.heading) };
+            let heading_chars = if headings.contains(&line.heading) {
+                0
+            } else {
+                chars(&line.heading)
+            };
             // The start of what matters most is better than none of it.
             if line.priority == Priority::Essential && room > heading_chars + 60 {
                 line.text = format!("{}\n", clip(line.text.trim_end(), room - heading_chars - 1));
@@ -168,7 +251,10 @@ impl TaskText {
         }
         cut.retain(|_, count| *count > 0);
         if !cut.is_empty() {
-            let counts: Vec<_> = cut.into_iter().map(|(noun, count)| counted(count, noun)).collect();
+            let counts: Vec<_> = cut
+                .into_iter()
+                .map(|(noun, count)| counted(count, noun))
+                .collect();
             body += &format!("Cut for space: {}.\n", counts.join(", "));
         }
         body

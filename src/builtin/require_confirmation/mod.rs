@@ -22,9 +22,15 @@ pub(super) static BUILTIN: Builtin = Builtin {
         let has_keywords = !settings::keywords(config, problems).is_empty();
         has_keywords.then(|| manifest(true))
     }),
-    ..Builtin::new("require-confirmation", include_str!("../../../bundled/require-confirmation/HOOK.md"), |settings| {
-        Arc::new(RequireConfirmation::new(RequireConfirmationSettings::read(settings)))
-    })
+    ..Builtin::new(
+        "require-confirmation",
+        include_str!("../../../bundled/require-confirmation/HOOK.md"),
+        |settings| {
+            Arc::new(RequireConfirmation::new(RequireConfirmationSettings::read(
+                settings,
+            )))
+        },
+    )
 };
 
 /// Asks before a tool call that would destroy work or take a service down.
@@ -48,7 +54,10 @@ impl RequireConfirmation {
             keywords: has_keywords.then(|| Keywords::new(&settings.keywords)),
             refuses: settings.refuses,
         };
-        Self { manifest: manifest(has_keywords), checks: Arc::new(checks) }
+        Self {
+            manifest: manifest(has_keywords),
+            checks: Arc::new(checks),
+        }
     }
 }
 

@@ -5,7 +5,8 @@ use crate::{redact, text};
 
 const SHOWN_CHARS: usize = 300;
 
-pub const REFUSAL: &str = "The guard is set to refuse such calls. Do not reach the same effect in another way.";
+pub const REFUSAL: &str =
+    "The guard is set to refuse such calls. Do not reach the same effect in another way.";
 
 pub fn about_message(content: &str, keyword: &str) -> String {
     let shown = text::quoted(&text::clip(&redact::mask(content), SHOWN_CHARS));
@@ -31,5 +32,10 @@ pub fn shown_call(call: &ToolCall) -> String {
     }
     let mut params = call.params.clone();
     redact::mask_json(&mut params);
-    text::one_line(&format!("{} {}", call.name, text::clip(&params.to_string(), SHOWN_CHARS))).into()
+    text::one_line(&format!(
+        "{} {}",
+        call.name,
+        text::clip(&params.to_string(), SHOWN_CHARS)
+    ))
+    .into()
 }

@@ -21,7 +21,12 @@ pub struct RequireConfirmationSettings {
 
 impl Default for RequireConfirmationSettings {
     fn default() -> Self {
-        Self { uses_rules: true, policy: Policy::default(), refuses: false, keywords: Vec::new() }
+        Self {
+            uses_rules: true,
+            policy: Policy::default(),
+            refuses: false,
+            keywords: Vec::new(),
+        }
     }
 }
 
@@ -29,7 +34,9 @@ impl RequireConfirmationSettings {
     /// Reads the hook's entry, and the keywords beside it.
     pub fn read(settings: &mut Settings) -> Self {
         let keywords = keywords(settings.config(), &mut Vec::new());
-        let mode = settings.get::<String>("mode", MODES).map(|mode| mode.trim().to_lowercase());
+        let mode = settings
+            .get::<String>("mode", MODES)
+            .map(|mode| mode.trim().to_lowercase());
         if !matches!(mode.as_deref(), None | Some("ask" | "refuse")) {
             settings.refuse("mode", MODES);
         }

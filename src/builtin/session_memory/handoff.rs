@@ -19,43 +19,82 @@ pub fn compose(
     audience_of: impl Fn(&Message) -> Audience,
 ) -> Option<Handoff> {
     let (mut messages, files, path, is_readable) = match saved {
-        Saved { note: Some((note, path)), .. } => (note.messages.clone(), note.files_line(), path, true),
+        Saved {
+            note: Some((note, path)),
+            ..
+        } => (note.messages.clone(), note.files_line(), path, true),
         // A person who is not the owner has a session of their own, but no note in the workspace.
-        Saved { held: Some((_, path)), .. } => {
-            (transcript.messages(|line| line.is_trusted), String::new(), path, false)
-        }
+        Saved {
+            held: Some((_, path)),
+            ..
+        } => (
+            transcript.messages(|line| line.is_trusted),
+            String::new(),
+            path,
+            false,
+        ),
         _ => return None,
     };
     let count = messages.len();
     // Whoever ended the conversation may not be the one whose it was.
-    let audience = match messages.iter().any(|message| audience_of(message).admits(reader)) {
+    let audience = match messages
+        .iter()
+        .any(|message| audience_of(message).admits(reader))
+    {
         true => reader.audience.clone(),
         false => audience_of(messages.last()?),
     };
-    let reader = Reader { audience: audience.clone(), is_owner: true, ..*reader };
+    let reader = Reader {
+        audience: audience.clone(),
+        is_owner: true,
+        ..*reader
+    };
     messages.retain(|message| audience_of(message).admits(&reader));
 
     let mut text = OPENING.to_owned();
-    let request = notes::last_request(&messages).or(messages.iter().rposition(Message::is_from_person));
+    let request =
+        notes::last_request(&messages).or(messages.iter().rposition(Message::is_from_person));
     let quote = |message: &Message| quoted_for_model(&text::clip(&message.text, QUOTE_CHARS));
     let last_quote = request.map(|index| quote(&messages[index]));
     for line in notes::digest(&messages, DIGEST_CHARS).lines() {
-        if last_quote.as_ref().is_none_or(|quote| !line.ends_with(quote)) {
+        if last_quote
+            .as_ref()
+            .is_none_or(|quote| !line.ends_with(quote))
+        {
             text += &format!("{line}\n");
         }
     }
     if let Some(index) = request {
-        text += &format!("The last request:\n- The user said: {}\n", quote(&messages[index]));
-        match messages[index + 1..].iter().take_while(|message| message.role == Role::Assistant).last() {
+        text += &format!(
+            "The last request:\n- The user said: {}\n",
+            quote(&messages[index])
+        );
+        match messages[index + 1..]
+            .iter()
+            .take_while(|message| message.role == Role::Assistant)
+            .last()
+        {
             Some(reply) => text += &format!("- You replied: {}\n", quote(reply)),
-            None if transcript.lines.last().is_some_and(|line| line.message.text == messages[index].text) => {
+            None if transcript
+                .lines
+                .last()
+                .is_some_and(|line| line.message.text == messages[index].text) =>
+            {
                 text += "It had not been answered.\n";
             }
             None => {}
         }
     }
     if is_readable && messages.len() == count {
-        text += &format!("{files}The whole note was saved as {}.", quoted_for_model(&path.to_string_lossy()));
+        text += &format!(
+            "{files}The whole note was saved as {}.",
+            quoted_for_model(&path.to_string_lossy())
+        );
     }
-    Some(Handoff { text: text.trim_end().into(), note: path, audience, turns: 0 })
+    Some(Handoff {
+        text: text.trim_end().into(),
+        note: path,
+        audience,
+        turns: 0,
+    })
 }

@@ -11,15 +11,24 @@ pub const REPLY_MARK: &str = "📝 notes: ";
 pub fn person(event: &Event) -> Person {
     let id = event.sender_id();
     let channel = event.channel().filter(|_| id.is_some()).map(Into::into);
-    Person { id, channel, name: None }
+    Person {
+        id,
+        channel,
+        name: None,
+    }
 }
 
 pub fn of(event: &Event, cx: &Context) -> Reader {
     let session = cx.session(event);
     let is_owner = session.speaker == Speaker::Owner;
     // If a stranger would count as the owner too, then being the owner proves nothing.
-    let stranger = Event::new("before_prompt_build", &event.session_key).with("senderId", "a stranger");
-    let is_verified =
-        event.context.get("senderIsOwner") == Some(&true.into()) || cx.session(&stranger).speaker != Speaker::Owner;
-    Reader { audience: Audience::of(&event.session_key, session.in_group, &person(event)), is_owner, is_verified }
+    let stranger =
+        Event::new("before_prompt_build", &event.session_key).with("senderId", "a stranger");
+    let is_verified = event.context.get("senderIsOwner") == Some(&true.into())
+        || cx.session(&stranger).speaker != Speaker::Owner;
+    Reader {
+        audience: Audience::of(&event.session_key, session.in_group, &person(event)),
+        is_owner,
+        is_verified,
+    }
 }

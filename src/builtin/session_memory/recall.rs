@@ -24,27 +24,47 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
             if is_stale {
                 *stored = None;
             }
-            Ok(stored.as_mut().map(|stored| take_turn(stored, &reader)).unwrap_or_default())
+            Ok(stored
+                .as_mut()
+                .map(|stored| take_turn(stored, &reader))
+                .unwrap_or_default())
         })?;
     }
-    let keeps_injections = event.context.get("keepsInjections").and_then(Value::as_bool);
+    let keeps_injections = event
+        .context
+        .get("keepsInjections")
+        .and_then(Value::as_bool);
     // In the first turn, the runtime gives what the reset left waiting.
-    if let Some(handoff) =
-        prompts.handoff.as_ref().filter(|handoff| handoff.turns > 1 && keeps_injections != Some(true))
+    if let Some(handoff) = prompts
+        .handoff
+        .as_ref()
+        .filter(|handoff| handoff.turns > 1 && keeps_injections != Some(true))
     {
         event.inject(&handoff.text);
     }
 
-    let Some(words) = cx.words(event).filter(|words| !words.trim().is_empty() && !words.starts_with("/notes")) else {
+    let Some(words) = cx
+        .words(event)
+        .filter(|words| !words.trim().is_empty() && !words.starts_with("/notes"))
+    else {
         return Ok(());
     };
     let is_known = |passage: &str| {
         prompts.given.contains(&Message::fingerprint(passage))
-            || prompts.handoff.as_ref().is_some_and(|handoff| handoff.text.contains(passage))
+            || prompts
+                .handoff
+                .as_ref()
+                .is_some_and(|handoff| handoff.text.contains(passage))
     };
     let recalled = indexes.recall(event, cx.config(), &words, &reader, &is_known);
     // The handoff must not be lost with it.
-    let Some(recalled) = recalled.inspect_err(|problem| event.warn(problem)).ok().flatten() else { return Ok(()) };
+    let Some(recalled) = recalled
+        .inspect_err(|problem| event.warn(problem))
+        .ok()
+        .flatten()
+    else {
+        return Ok(());
+    };
     event.inject(recalled.text);
     if keeps_injections == Some(false) {
         return Ok(());
@@ -59,11 +79,20 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
 
 /// What this reader's turn has.
 fn take_turn(stored: &mut Prompts, reader: &Reader) -> Prompts {
-    let mut turn = Prompts { handoff: None, given: stored.given.clone() };
-    if let Some(handoff) = stored.handoff.as_mut().filter(|handoff| handoff.audience.admits(reader)) {
+    let mut turn = Prompts {
+        handoff: None,
+        given: stored.given.clone(),
+    };
+    if let Some(handoff) = stored
+        .handoff
+        .as_mut()
+        .filter(|handoff| handoff.audience.admits(reader))
+    {
         handoff.turns += 1;
         turn.handoff = Some(handoff.clone());
     }
-    stored.handoff.take_if(|handoff| handoff.turns >= HANDOFF_TURNS);
+    stored
+        .handoff
+        .take_if(|handoff| handoff.turns >= HANDOFF_TURNS);
     turn
 }

@@ -34,27 +34,36 @@ pub struct Saved {
 impl Saver<'_> {
     pub fn save(mut self, transcript: &mut Transcript) -> Result<Saved> {
         let places = self.cx.config().places();
-        Progress::files(places).update(&self.event.session_key.clone(), |progress: &mut Option<Progress>| {
-            // Something may have been forgotten while the model was being asked.
-            transcript.omit_forgotten(&Forgotten::load(places)?);
-            let progress = progress.get_or_insert_default();
-            if !progress.is_of(&transcript.identity) {
-                *progress = Progress { last_save: progress.last_save.take(), ..Progress::default() };
-            }
-            let saved = self.save_both(transcript, progress);
-            if let Ok(saved) = &saved
-                && let Some((_, path)) = saved.note.as_ref().or(saved.held.as_ref())
-            {
-                progress.last_save =
-                    Some(LastSave { time: self.event.timestamp, file: Some(path.clone()), problem: None });
-            }
-            if progress.conversation.first.is_none() || self.event.ends_conversation() {
-                progress.conversation = transcript.identity.clone();
-            }
-            progress.has_ended |= self.event.ends_conversation();
-            // What was written before a failure still counts.
-            Ok(saved)
-        })?
+        Progress::files(places).update(
+            &self.event.session_key.clone(),
+            |progress: &mut Option<Progress>| {
+                // Something may have been forgotten while the model was being asked.
+                transcript.omit_forgotten(&Forgotten::load(places)?);
+                let progress = progress.get_or_insert_default();
+                if !progress.is_of(&transcript.identity) {
+                    *progress = Progress {
+                        last_save: progress.last_save.take(),
+                        ..Progress::default()
+                    };
+                }
+                let saved = self.save_both(transcript, progress);
+                if let Ok(saved) = &saved
+                    && let Some((_, path)) = saved.note.as_ref().or(saved.held.as_ref())
+                {
+                    progress.last_save = Some(LastSave {
+                        time: self.event.timestamp,
+                        file: Some(path.clone()),
+                        problem: None,
+                    });
+                }
+                if progress.conversation.first.is_none() || self.event.ends_conversation() {
+                    progress.conversation = transcript.identity.clone();
+                }
+                progress.has_ended |= self.event.ends_conversation();
+                // What was written before a failure still counts.
+                Ok(saved)
+            },
+        )?
     }
 
     fn save_both(&mut self, transcript: &Transcript, progress: &mut Progress) -> Result<Saved> {
@@ -63,7 +72,11 @@ impl Saver<'_> {
         let mut saved = Saved::default();
         self.take_back(transcript, progress)?;
 
-        let lines: Vec<_> = transcript.lines.iter().filter(|line| line.is_owners).collect();
+        let lines: Vec<_> = transcript
+            .lines
+            .iter()
+            .filter(|line| line.is_owners)
+            .collect();
         if let Some(mut note) = self.grown(progress.note.as_deref(), &lines, &progress.seen)? {
             for (file, _) in &transcript.files[transcript.files.len().saturating_sub(MAX_FILES)..] {
                 note.files.retain(|known| known != file);
@@ -72,9 +85,17 @@ impl Saver<'_> {
             note.summary = self.answers.summary.take().or(note.summary);
             let name = self.answers.name.take();
             let workspace_dir = notes::workspace_dir(&config.workspace_of(self.event));
-            let path =
-                self.write(&note, progress.note.as_deref(), &workspace_dir, name.as_deref()).or_else(|problem| {
-                    self.event.warn(format!("the note could not go into the workspace: {problem}"));
+            let path = self
+                .write(
+                    &note,
+                    progress.note.as_deref(),
+                    &workspace_dir,
+                    name.as_deref(),
+                )
+                .or_else(|problem| {
+                    self.event.warn(format!(
+                        "the note could not go into the workspace: {problem}"
+                    ));
                     self.write(&note, None, &held_dir, name.as_deref())
                 })?;
             progress.note = Some(path.clone());
@@ -82,7 +103,11 @@ impl Saver<'_> {
         }
         mark_seen(&mut progress.seen, &lines);
 
-        let lines: Vec<_> = transcript.lines.iter().filter(|line| !line.is_owners).collect();
+        let lines: Vec<_> = transcript
+            .lines
+            .iter()
+            .filter(|line| !line.is_owners)
+            .collect();
         if let Some(mut note) = self.grown(progress.held.as_deref(), &lines, &progress.seen)? {
             note.set_field(HELD_FIELD.0, HELD_FIELD.1);
             let mut name = None;
@@ -90,7 +115,8 @@ impl Saver<'_> {
                 note.set_field(PART_OF, file_name(path));
                 name = Some("held");
             }
-            self.event.note("text that is not the owner's is kept out of the workspace");
+            self.event
+                .note("text that is not the owner's is kept out of the workspace");
             let path = self.write(&note, progress.held.as_deref(), &held_dir, name)?;
             progress.held = Some(path.clone());
             saved.held = Some((note, path));
@@ -101,19 +127,30 @@ impl Saver<'_> {
 
     /// Removes the messages that were put off the record after they had been saved.
     fn take_back(&self, transcript: &Transcript, progress: &mut Progress) -> Result<()> {
-        let omitted = transcript.lines.iter().filter(|line| line.is_omitted && progress.seen.contains_key(&key(line)));
+        let omitted = transcript
+            .lines
+            .iter()
+            .filter(|line| line.is_omitted && progress.seen.contains_key(&key(line)));
         let omitted: Vec<_> = omitted.map(|line| &line.message).collect();
         if omitted.is_empty() {
             return Ok(());
         }
-        for path in [&mut progress.note, &mut progress.held].into_iter().flatten() {
+        for path in [&mut progress.note, &mut progress.held]
+            .into_iter()
+            .flatten()
+        {
             *path = notes::take_back(self.cx.config().places(), path, &omitted)?;
         }
         Ok(())
     }
 
     /// The note at `path` with the lines that are new. `None` if it would be empty.
-    fn grown(&mut self, path: Option<&Path>, lines: &[&Line], seen: &BTreeMap<String, u32>) -> Result<Option<Note>> {
+    fn grown(
+        &mut self,
+        path: Option<&Path>,
+        lines: &[&Line],
+        seen: &BTreeMap<String, u32>,
+    ) -> Result<Option<Note>> {
         let mut note = path.map_or(Ok(None), Note::read)?.unwrap_or_default();
         let mut counts: BTreeMap<String, u32> = BTreeMap::new();
         for line in lines {
@@ -124,14 +161,21 @@ impl Saver<'_> {
                 note.messages.push(line.message.clone());
             }
         }
-        note.messages.drain(..note.messages.len().saturating_sub(self.limit.unwrap_or(usize::MAX)));
+        note.messages.drain(
+            ..note
+                .messages
+                .len()
+                .saturating_sub(self.limit.unwrap_or(usize::MAX)),
+        );
         if note.messages.is_empty() {
             return path.map_or(Ok(()), files::remove).map(|()| None);
         }
         let dropped = note.fit();
         if dropped > 0 {
-            self.event
-                .warn(format!("the note is at its size limit, so it lost {}", text::counted(dropped, "old message")));
+            self.event.warn(format!(
+                "the note is at its size limit, so it lost {}",
+                text::counted(dropped, "old message")
+            ));
         }
         self.write_header(&mut note);
         Ok(Some(note))
@@ -139,9 +183,16 @@ impl Saver<'_> {
 
     fn write_header(&mut self, note: &mut Note) {
         let event = &mut *self.event;
-        let zone = self.cx.config().time_zone().inspect_err(|problem| event.warn(problem)).unwrap_or_default();
+        let zone = self
+            .cx
+            .config()
+            .time_zone()
+            .inspect_err(|problem| event.warn(problem))
+            .unwrap_or_default();
         let time = zone.local(event.timestamp);
-        let zone_name = zone.name().map_or_else(|| time.format("UTC%:z").to_string(), String::from);
+        let zone_name = zone
+            .name()
+            .map_or_else(|| time.format("UTC%:z").to_string(), String::from);
         note.title = format!("{} {zone_name}", time.format("%Y-%m-%d %H:%M:%S"));
 
         let session = self.cx.session(event);
@@ -161,26 +212,53 @@ impl Saver<'_> {
     }
 
     /// Replaces the note's file, or if it has none, makes one in `dir`.
-    fn write(&mut self, note: &Note, path: Option<&Path>, dir: &Path, name: Option<&str>) -> Result<PathBuf> {
+    fn write(
+        &mut self,
+        note: &Note,
+        path: Option<&Path>,
+        dir: &Path,
+        name: Option<&str>,
+    ) -> Result<PathBuf> {
         let text = note.render();
         let path = match path.filter(|path| path.exists()) {
             Some(path) => files::write_private(path, text.as_bytes()).map(|()| path.to_owned())?,
             None => {
-                let time = self.cx.config().time_zone().unwrap_or_default().local(self.event.timestamp);
-                let name = name.map(String::from).or_else(|| notes::name_from_messages(&note.messages));
+                let time = self
+                    .cx
+                    .config()
+                    .time_zone()
+                    .unwrap_or_default()
+                    .local(self.event.timestamp);
+                let name = name
+                    .map(String::from)
+                    .or_else(|| notes::name_from_messages(&note.messages));
                 let name = name.unwrap_or_else(|| time.format("%H%M").to_string());
-                notes::write_new(dir, &format!("{}-{name}", time.format("%Y-%m-%d")), text.as_bytes())?
+                notes::write_new(
+                    dir,
+                    &format!("{}-{name}", time.format("%Y-%m-%d")),
+                    text.as_bytes(),
+                )?
             }
         };
-        self.event.note(format!("saved {} to {}", text::counted(note.messages.len(), "message"), path.display()));
-        self.event.raise(Event::new("audit:note_saved", "").with("note", stored::digest(file_name(&path))));
+        self.event.note(format!(
+            "saved {} to {}",
+            text::counted(note.messages.len(), "message"),
+            path.display()
+        ));
+        self.event.raise(
+            Event::new("audit:note_saved", "").with("note", stored::digest(file_name(&path))),
+        );
         Ok(path)
     }
 }
 
 /// The same reply may be in both notes.
 fn key(line: &Line) -> String {
-    format!("{}{}", line.fingerprint, if line.is_owners { "" } else { "h" })
+    format!(
+        "{}{}",
+        line.fingerprint,
+        if line.is_owners { "" } else { "h" }
+    )
 }
 
 fn mark_seen(seen: &mut BTreeMap<String, u32>, lines: &[&Line]) {

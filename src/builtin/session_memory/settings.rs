@@ -45,11 +45,16 @@ impl SessionMemorySettings {
         let default = Self::default();
         let exclude = settings.strings("exclude");
         if exclude.iter().any(|pattern| Pattern::new(pattern).is_err()) {
-            settings.refuse("exclude", r#"patterns such as "*:group:*"; until then, no session gets a note"#);
+            settings.refuse(
+                "exclude",
+                r#"patterns such as "*:group:*"; until then, no session gets a note"#,
+            );
         }
         Self {
             // A slow model must leave time to write the note.
-            wait: settings.duration("timeoutMs").map_or(default.wait, |deadline| default.wait.min(deadline / 2)),
+            wait: settings
+                .duration("timeoutMs")
+                .map_or(default.wait, |deadline| default.wait.min(deadline / 2)),
             messages: settings.count("messages"),
             recall: settings.flag("recall").unwrap_or(default.recall),
             exclude,
@@ -61,9 +66,12 @@ impl SessionMemorySettings {
 
     /// A pattern that cannot be read excludes everything, since it was meant to keep something private.
     pub(super) fn excludes(&self, session_key: &str) -> bool {
-        let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
-        self.exclude
-            .iter()
-            .any(|pattern| Pattern::new(pattern).map_or(true, |pattern| pattern.matches_with(session_key, options)))
+        let options = MatchOptions {
+            case_sensitive: false,
+            ..MatchOptions::new()
+        };
+        self.exclude.iter().any(|pattern| {
+            Pattern::new(pattern).map_or(true, |pattern| pattern.matches_with(session_key, options))
+        })
     }
 }

@@ -90,9 +90,13 @@ impl Progress {
         if self.has_ended {
             return ours.first.is_some() && ours.first == other.first;
         }
-        let has_other_id =
-            ours.session_id.is_some() && other.session_id.is_some() && ours.session_id != other.session_id;
-        let starts_later = other.first.as_ref().is_some_and(|first| Some(first) != ours.first.as_ref());
+        let has_other_id = ours.session_id.is_some()
+            && other.session_id.is_some()
+            && ours.session_id != other.session_id;
+        let starts_later = other
+            .first
+            .as_ref()
+            .is_some_and(|first| Some(first) != ours.first.as_ref());
         // Some hosts give a transcript a new id when they compact it.
         let was_reset = other.reset_at.is_some() && other.reset_at != ours.reset_at;
         !((was_reset && starts_later) || (has_other_id && (starts_later || other.first.is_none())))

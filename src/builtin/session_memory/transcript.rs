@@ -103,15 +103,24 @@ impl Transcript {
         let began = self.lines.first().and_then(|line| line.time);
         for line in &mut self.lines {
             // The model may repeat, however much later, what it still has in its context.
-            let said_at = if line.message.is_from_person() { line.time } else { began };
+            let said_at = if line.message.is_from_person() {
+                line.time
+            } else {
+                began
+            };
             line.is_omitted = line.is_omitted || forgotten.covers(&line.message.text, said_at);
         }
-        self.files.retain(|(file, time)| !forgotten.covers(file, *time));
+        self.files
+            .retain(|(file, time)| !forgotten.covers(file, *time));
     }
 
     /// The messages that may be saved, of the lines that `wanted` accepts.
     pub fn messages(&self, wanted: impl Fn(&Line) -> bool) -> Vec<Message> {
-        self.lines.iter().filter(|line| !line.is_omitted && wanted(line)).map(|line| line.message.clone()).collect()
+        self.lines
+            .iter()
+            .filter(|line| !line.is_omitted && wanted(line))
+            .map(|line| line.message.clone())
+            .collect()
     }
 }
 
@@ -123,22 +132,37 @@ impl Collector {
                 let line = self.line(Role::Assistant, &text, time, !tainted);
                 self.replies.push(line);
             }
-            Entry::Returned { id, status: ToolStatus::Failed } => {
+            Entry::Returned {
+                id,
+                status: ToolStatus::Failed,
+            } => {
                 self.failed_calls.insert(id);
             }
             Entry::Called(call) if !self.failed_calls.contains(&call.id) => {
                 for action in call.actions.iter().rev() {
                     if let Action::Write(path) | Action::Delete(path) = action {
-                        self.files.push((redact::mask(&path.to_string_lossy()).into(), time));
+                        self.files
+                            .push((redact::mask(&path.to_string_lossy()).into(), time));
                     }
                 }
             }
-            Entry::Said { by: Speaker::Host, .. } => {
+            Entry::Said {
+                by: Speaker::Host, ..
+            } => {
                 self.replies.clear();
                 self.files.clear();
             }
-            Entry::Commanded { by } | Entry::Said { by: by @ Speaker::Agent, .. } => self.end_turn(by, None, false),
-            Entry::Said { by, sender, words, quoted } => {
+            Entry::Commanded { by }
+            | Entry::Said {
+                by: by @ Speaker::Agent,
+                ..
+            } => self.end_turn(by, None, false),
+            Entry::Said {
+                by,
+                sender,
+                words,
+                quoted,
+            } => {
                 // One turn past the limit shows whether the oldest that is kept was announced as off the record.
                 let is_full = self.kept >= self.limit;
                 self.take_speech(by, sender, &words, quoted, time);
@@ -166,12 +190,21 @@ impl Collector {
         }
         if !words.is_empty() {
             let label = redact::mask(sender.label().unwrap_or("unknown")).into();
-            let line =
-                self.line(if by == Speaker::Owner { Role::User } else { Role::Guest(label) }, words, time, by.leads());
+            let line = self.line(
+                if by == Speaker::Owner {
+                    Role::User
+                } else {
+                    Role::Guest(label)
+                },
+                words,
+                time,
+                by.leads(),
+            );
             self.replies.push(line);
         }
-        let is_omitted =
-            self.is_taken_back || words.split_whitespace().next() == Some("/notes") || notes::is_off_the_record(words);
+        let is_omitted = self.is_taken_back
+            || words.split_whitespace().next() == Some("/notes")
+            || notes::is_off_the_record(words);
         self.is_taken_back = notes::takes_back_previous(words);
         if notes::announces_next(words) {
             let (lines, files) = self.later_turn;
@@ -182,8 +215,15 @@ impl Collector {
         }
         let name = sender.name.map(|name| redact::mask(&name).into());
         let person = match sender.id {
-            Some(id) => Person { id: Some(id), channel: sender.channel, name },
-            None => Person { name, ..self.default_person.clone() },
+            Some(id) => Person {
+                id: Some(id),
+                channel: sender.channel,
+                name,
+            },
+            None => Person {
+                name,
+                ..self.default_person.clone()
+            },
         };
         self.end_turn(by, Some(person), is_omitted);
     }
@@ -205,27 +245,55 @@ impl Collector {
         self.failed_calls.clear();
     }
 
-    fn line(&mut self, role: Role, text: &str, time: Option<DateTime<Utc>>, is_trusted: bool) -> Line {
+    fn line(
+        &mut self,
+        role: Role,
+        text: &str,
+        time: Option<DateTime<Utc>>,
+        is_trusted: bool,
+    ) -> Line {
         let masked = redact::mask(text);
-        let text =
-            notes::shorten(&masked, if self.bytes < ROOMY_BYTES { MAX_MESSAGE_CHARS } else { SHORT_MESSAGE_CHARS });
+        let text = notes::shorten(
+            &masked,
+            if self.bytes < ROOMY_BYTES {
+                MAX_MESSAGE_CHARS
+            } else {
+                SHORT_MESSAGE_CHARS
+            },
+        );
         self.bytes += text.len();
         let day = Some(self.zone.local(time.unwrap_or(self.now)).date_naive());
-        let message = Message { day, ..Message::new(role, text) };
+        let message = Message {
+            day,
+            ..Message::new(role, text)
+        };
         let fingerprint = Message::fingerprint(&format!("{}{masked}", message.speaker()));
-        Line { message, time, fingerprint, is_trusted, is_owners: false, is_omitted: false }
+        Line {
+            message,
+            time,
+            fingerprint,
+            is_trusted,
+            is_owners: false,
+            is_omitted: false,
+        }
     }
 
     fn finish(mut self) -> Transcript {
         self.end_turn(Speaker::Owner, Some(self.default_person.clone()), false);
         let mut transcript = self.transcript;
-        let kept = transcript.lines.iter().enumerate().filter(|(_, line)| !line.is_omitted);
+        let kept = transcript
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| !line.is_omitted);
         let past_limit = kept.map(|(index, _)| index).nth(self.limit);
         transcript.lines.truncate(past_limit.unwrap_or(usize::MAX));
         transcript.lines.reverse();
         transcript.files.reverse();
-        transcript.identity.first =
-            transcript.lines.first().and_then(|line| Some((line.time?, line.fingerprint.clone())));
+        transcript.identity.first = transcript
+            .lines
+            .first()
+            .and_then(|line| Some((line.time?, line.fingerprint.clone())));
         transcript
     }
 }

@@ -11,11 +11,17 @@ use crate::diagnostic::Result;
 const TABLE_LIMIT: usize = 100;
 pub const HEADER: [&str; 5] = ["Time", "Seq", "Who", "Change", "File"];
 
-pub fn run(global: &Global, snapshot: &Snapshot, filter: Filter, limit: Option<usize>) -> Result<()> {
+pub fn run(
+    global: &Global,
+    snapshot: &Snapshot,
+    filter: Filter,
+    limit: Option<usize>,
+) -> Result<()> {
     let progress = progress(snapshot, "Searching");
     let search = Search::new(snapshot, filter, &progress)?;
     if global.json && limit.is_none() {
-        let collect = |changes: &mut Vec<_>, entry: &Entry| changes.extend(FileChange::all_in(entry));
+        let collect =
+            |changes: &mut Vec<_>, entry: &Entry| changes.extend(FileChange::all_in(entry));
         let bad = search.each(&snapshot.blocks(), collect, |_, changes| {
             print_json_lines(&changes);
             ControlFlow::Continue(())
@@ -35,17 +41,29 @@ pub fn run(global: &Global, snapshot: &Snapshot, filter: Filter, limit: Option<u
     } else {
         output::table(&HEADER, changes.iter().map(cells));
         if limit.is_none() && changes.len() == TABLE_LIMIT {
-            output::aside(format!("These are the newest {TABLE_LIMIT}. --limit shows more."));
+            output::aside(format!(
+                "These are the newest {TABLE_LIMIT}. --limit shows more."
+            ));
         }
     }
     Ok(())
 }
 
 pub fn cells(file: &FileChange) -> Vec<String> {
-    let doubt = if file.outcome == "error" { "? (call failed)" } else { "" };
+    let doubt = if file.outcome == "error" {
+        "? (call failed)"
+    } else {
+        ""
+    };
     let seq = file.seq.map(|seq| seq.to_string()).unwrap_or_default();
     let path = crate::text::one_line(&file.path).into();
-    vec![file.local_time.clone(), seq, file.who.clone(), format!("{}{doubt}", file.change), path]
+    vec![
+        file.local_time.clone(),
+        seq,
+        file.who.clone(),
+        format!("{}{doubt}", file.change),
+        path,
+    ]
 }
 
 fn print_json_lines(changes: &[FileChange]) {

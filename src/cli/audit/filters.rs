@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use chrono::{DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+use chrono::{
+    DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc,
+};
 use clap::Args;
 
 use crate::audit::review::{Filter, moments_at};
@@ -46,11 +48,19 @@ pub struct Filters {
 
 impl Filters {
     pub fn checked(&self, global: &Global) -> Result<Filter> {
-        let (since, until) = (self.since.as_ref().map(|it| *it.start()), self.until.as_ref().map(|it| *it.end()));
+        let (since, until) = (
+            self.since.as_ref().map(|it| *it.start()),
+            self.until.as_ref().map(|it| *it.end()),
+        );
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             return Err(Diagnostic::new("--since is later than --until").fix("swap them"));
         }
-        let action = |written: &String| written.trim_start_matches("command:").trim_start_matches('/').into();
+        let action = |written: &String| {
+            written
+                .trim_start_matches("command:")
+                .trim_start_matches('/')
+                .into()
+        };
         Ok(Filter {
             since,
             until,
@@ -77,26 +87,42 @@ fn span_of(written: &str, now: DateTime<Local>) -> Option<Span> {
     let day = match written {
         "TODAY" | "今天" => Some(now.date_naive()),
         "YESTERDAY" | "昨天" => now.date_naive().pred_opt(),
-        _ => ["%Y-%m-%d", "%Y/%m/%d"].iter().find_map(|form| NaiveDate::parse_from_str(written, form).ok()),
+        _ => ["%Y-%m-%d", "%Y/%m/%d"]
+            .iter()
+            .find_map(|form| NaiveDate::parse_from_str(written, form).ok()),
     };
     // A short year is a date in another order, such as 01/02/27.
     let is_plausible = |year| (1000..=9999).contains(&year);
-    if let Some(midnight) = day.filter(|day| is_plausible(day.year())).map(|day| day.and_time(NaiveTime::MIN)) {
+    if let Some(midnight) = day
+        .filter(|day| is_plausible(day.year()))
+        .map(|day| day.and_time(NaiveTime::MIN))
+    {
         let next = *moments_at(midnight + Days::new(1)).start();
         return Some(*moments_at(midnight).start()..=next - TimeDelta::nanoseconds(1));
     }
     let clock = |form| NaiveDateTime::parse_from_str(&written.replace('T', " "), form).ok();
     let today = || Some(now.date_naive().and_time(written.parse().ok()?));
-    if let Some(local) = clock("%Y-%m-%d %H:%M").or_else(|| clock("%Y-%m-%d %H:%M:%S%.f")).or_else(today) {
+    if let Some(local) = clock("%Y-%m-%d %H:%M")
+        .or_else(|| clock("%Y-%m-%d %H:%M:%S%.f"))
+        .or_else(today)
+    {
         return is_plausible(local.year()).then(|| moments_at(local));
     }
-    let moment = written.parse().ok().or_else(|| now.to_utc().checked_sub_signed(age_of(written)?))?;
-    (0..=9999).contains(&moment.year()).then_some(moment..=moment)
+    let moment = written
+        .parse()
+        .ok()
+        .or_else(|| now.to_utc().checked_sub_signed(age_of(written)?))?;
+    (0..=9999)
+        .contains(&moment.year())
+        .then_some(moment..=moment)
 }
 
 fn age_of(written: &str) -> Option<TimeDelta> {
     match written {
         "NOW" => Some(TimeDelta::zero()),
-        _ => TimeDelta::from_std(humantime::parse_duration(written.to_lowercase().trim_end_matches("ago")).ok()?).ok(),
+        _ => TimeDelta::from_std(
+            humantime::parse_duration(written.to_lowercase().trim_end_matches("ago")).ok()?,
+        )
+        .ok(),
     }
 }

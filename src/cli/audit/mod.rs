@@ -59,16 +59,25 @@ enum Command {
 pub fn run(global: &Global, Options { listing, command }: &Options) -> Result<ExitCode> {
     if command.is_some() && *listing != Listing::default() {
         let problem = Diagnostic::new("options before a subcommand would be ignored");
-        return Err(problem.fix("put filters after `stats` or `files`; `verify` always checks the whole log"));
+        return Err(problem
+            .fix("put filters after `stats` or `files`; `verify` always checks the whole log"));
     }
     let format = match (global.json, listing.format) {
         (true, None | Some(Format::Json)) => Format::Json,
-        (true, _) => return Err(Diagnostic::new("--json and --format ask for different things").fix("drop one")),
+        (true, _) => {
+            return Err(
+                Diagnostic::new("--json and --format ask for different things").fix("drop one"),
+            );
+        }
         (false, format) => format.unwrap_or(Format::Table),
     };
     let snapshot = Snapshot::take(&global.places())?;
     for path in &snapshot.compressed {
-        warn(Diagnostic::new("a compressed file is not read").in_file(path).fix("unpack it where it is"));
+        warn(
+            Diagnostic::new("a compressed file is not read")
+                .in_file(path)
+                .fix("unpack it where it is"),
+        );
     }
     // The page and `verify` say it themselves.
     let checks_chain = format == Format::Html || matches!(command, Some(Command::Verify { .. }));
@@ -77,13 +86,18 @@ pub fn run(global: &Global, Options { listing, command }: &Options) -> Result<Ex
     }
     match command {
         Some(Command::Show { seq }) => show::run(global, &snapshot, *seq),
-        Some(Command::Files { limit, filters }) => files::run(global, &snapshot, filters.checked(global)?, *limit),
+        Some(Command::Files { limit, filters }) => {
+            files::run(global, &snapshot, filters.checked(global)?, *limit)
+        }
         Some(Command::Verify { head }) => return verify::run(global, &snapshot, *head),
         Some(Command::Stats(filters)) => stats::run(global, &snapshot, &filters.checked(global)?),
         None if format == Format::Html && listing.follow => {
-            Err(Diagnostic::new("a page cannot follow the log").fix("drop --follow, or use another format"))
+            Err(Diagnostic::new("a page cannot follow the log")
+                .fix("drop --follow, or use another format"))
         }
-        None if format == Format::Html => page::run(&snapshot, &listing.filters.checked(global)?, listing.limit),
+        None if format == Format::Html => {
+            page::run(&snapshot, &listing.filters.checked(global)?, listing.limit)
+        }
         None => records::run(global, snapshot, listing, format),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -8,7 +8,9 @@ use serde_json::json;
 use super::feedback::progress;
 use super::timeline::Timeline;
 use super::{files, page_turns, rows, stats, verify};
-use crate::audit::review::{FileChange, Filter, Finding, NameCounts, Search, Snapshot, StoredEntry, Verification};
+use crate::audit::review::{
+    FileChange, Filter, Finding, NameCounts, Search, Snapshot, StoredEntry, Verification,
+};
 use crate::cli::output;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
@@ -20,7 +22,10 @@ const MAX_FILES: usize = 200;
 
 pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result<()> {
     if limit.is_some_and(|limit| limit > MAX_ROWS) {
-        return Err(Diagnostic::new(format!("a page holds at most {MAX_ROWS} records")).fix("use --format csv"));
+        return Err(
+            Diagnostic::new(format!("a page holds at most {MAX_ROWS} records"))
+                .fix("use --format csv"),
+        );
     }
     let verification = Verification::of(snapshot, None, &progress(snapshot, "Verifying"))?;
     let stats = stats::count(snapshot, filter)?;
@@ -52,15 +57,21 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
         script => include_str!("../../../bundled/audit/page.js"),
     };
     // The name's ending is what switches escaping on.
-    let page =
-        Environment::new().render_named_str("page.html", include_str!("../../../bundled/audit/page.html"), values);
+    let page = Environment::new().render_named_str(
+        "page.html",
+        include_str!("../../../bundled/audit/page.html"),
+        values,
+    );
     output::say(page.map_err(Diagnostic::new)?);
     Ok(())
 }
 
 /// Adds the findings' examples that are older than the newest records, so that every link has its target.
 fn with_examples(mut records: Vec<StoredEntry>, findings: &[&Finding]) -> Vec<StoredEntry> {
-    for example in findings.iter().flat_map(|finding| &finding.evidence.examples) {
+    for example in findings
+        .iter()
+        .flat_map(|finding| &finding.evidence.examples)
+    {
         if !records.contains(example) {
             records.push(example.clone());
         }
@@ -83,7 +94,10 @@ fn finding(finding: &Finding, records: &[StoredEntry]) -> impl Serialize + use<>
 }
 
 fn ranking(names: &[NameCounts]) -> Vec<NameCounts> {
-    let shown = |it: &NameCounts| NameCounts { name: text::one_line(&it.name).into(), counts: it.counts };
+    let shown = |it: &NameCounts| NameCounts {
+        name: text::one_line(&it.name).into(),
+        counts: it.counts,
+    };
     names.iter().take(stats::SHOWN_NAMES).map(shown).collect()
 }
 
@@ -100,5 +114,8 @@ fn describe(filter: &Filter) -> String {
     ];
     let set = lists.into_iter().filter(|(_, values)| !values.is_empty());
     let described = set.map(|(name, values)| format!("{name} {}", values.join(" or ")));
-    described.chain(filter.failed.then(|| "failures".into())).collect::<Vec<_>>().join(", ")
+    described
+        .chain(filter.failed.then(|| "failures".into()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

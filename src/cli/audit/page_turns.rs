@@ -41,7 +41,11 @@ pub fn group(records: &[StoredEntry], findings: &[&Finding]) -> Vec<Turn> {
             Some((last, index)) if last.is_followed_by(&mark) => *index,
             _ => {
                 let session = text::one_line(&entry.session_key.text()).into();
-                turns.push(Turn { who: entry.who(), session, rows: Vec::new() });
+                turns.push(Turn {
+                    who: entry.who(),
+                    session,
+                    rows: Vec::new(),
+                });
                 turns.len() - 1
             }
         };
@@ -65,6 +69,8 @@ fn row(anchor: usize, entry: &Entry, findings: &[&Finding]) -> Row {
         action: text::one_line(&entry.action.text()).into(),
         sentence: text::clip(&entry.sentence(), SENTENCE_CHARS).into(),
         state,
-        findings: (0..findings.len()).filter(|index| findings[*index].rests_on(entry)).collect(),
+        findings: (0..findings.len())
+            .filter(|index| findings[*index].rests_on(entry))
+            .collect(),
     }
 }

@@ -48,15 +48,23 @@ pub enum Format {
 
 pub fn run(global: &Global, snapshot: Snapshot, listing: &Listing, format: Format) -> Result<()> {
     let filter = listing.filters.checked(global)?;
-    let limit = listing.limit.or((format == Format::Table).then_some(TABLE_LIMIT));
-    let mut printer = Printer { format, is_following: listing.follow, printed: 0, rows: Vec::new() };
+    let limit = listing
+        .limit
+        .or((format == Format::Table).then_some(TABLE_LIMIT));
+    let mut printer = Printer {
+        format,
+        is_following: listing.follow,
+        printed: 0,
+        rows: Vec::new(),
+    };
     if format == Format::Csv {
         output::write(rows::csv_header().as_bytes());
     }
     let bad = match limit {
         Some(limit) => {
             let (blocks, bad) =
-                Search::new(&snapshot, filter.clone(), &progress(&snapshot, "Searching"))?.newest(limit)?;
+                Search::new(&snapshot, filter.clone(), &progress(&snapshot, "Searching"))?
+                    .newest(limit)?;
             printer.print(&Search::new(&snapshot, filter.clone(), &|_| {})?, &blocks)?;
             bad
         }
@@ -68,7 +76,10 @@ pub fn run(global: &Global, snapshot: Snapshot, listing: &Listing, format: Forma
                     bar(block);
                 }
             };
-            printer.print(&Search::new(&snapshot, filter.clone(), &advance)?, &snapshot.blocks())?
+            printer.print(
+                &Search::new(&snapshot, filter.clone(), &advance)?,
+                &snapshot.blocks(),
+            )?
         }
     };
     warn_of(&bad, &snapshot)?;
@@ -78,14 +89,21 @@ pub fn run(global: &Global, snapshot: Snapshot, listing: &Listing, format: Forma
     match (format, printer.printed) {
         (Format::Table, 0) => output::say(no_records(&snapshot)),
         (Format::Table, TABLE_LIMIT) if listing.limit.is_none() => {
-            output::aside(format!("These are the newest {TABLE_LIMIT}. --limit shows more."));
+            output::aside(format!(
+                "These are the newest {TABLE_LIMIT}. --limit shows more."
+            ));
         }
         _ => {}
     }
     Ok(())
 }
 
-fn follow(global: &Global, mut seen: Snapshot, filter: &Filter, mut printer: Printer) -> Result<()> {
+fn follow(
+    global: &Global,
+    mut seen: Snapshot,
+    filter: &Filter,
+    mut printer: Printer,
+) -> Result<()> {
     loop {
         let stamp = Stamp::of(seen.path());
         let now = Snapshot::take(&global.places())?;
@@ -93,7 +111,10 @@ fn follow(global: &Global, mut seen: Snapshot, filter: &Filter, mut printer: Pri
             warn("the log was cut or replaced; going on from the start of its newest file");
             now.newest_blocks()
         });
-        warn_of(&printer.print(&Search::new(&now, filter.clone(), &|_| {})?, &blocks)?, &now)?;
+        warn_of(
+            &printer.print(&Search::new(&now, filter.clone(), &|_| {})?, &blocks)?,
+            &now,
+        )?;
         seen = now;
         while stamp.is_current() {
             std::thread::sleep(FOLLOW_INTERVAL);
@@ -117,7 +138,9 @@ impl Printer {
         };
         match self.format {
             Format::Json => search.each(blocks, add_json_line, |_, lines| write(&lines)),
-            Format::Csv => search.each(blocks, CsvLines::add, |_, lines| write(&lines.into_bytes())),
+            Format::Csv => {
+                search.each(blocks, CsvLines::add, |_, lines| write(&lines.into_bytes()))
+            }
             Format::Table | Format::Html => self.print_table(search, blocks),
         }
     }
@@ -159,13 +182,19 @@ struct CsvLines(csv::Writer<Vec<u8>>);
 impl Default for CsvLines {
     fn default() -> Self {
         // With every cell in quotes, a spreadsheet that splits at semicolons cannot start a new one in it.
-        Self(csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new()))
+        Self(
+            csv::WriterBuilder::new()
+                .quote_style(csv::QuoteStyle::Always)
+                .from_writer(Vec::new()),
+        )
     }
 }
 
 impl CsvLines {
     fn add(&mut self, entry: &Entry) {
-        self.0.write_record(rows::csv_row(entry)).expect("rows of one length go into memory");
+        self.0
+            .write_record(rows::csv_row(entry))
+            .expect("rows of one length go into memory");
     }
 
     fn into_bytes(self) -> Vec<u8> {

@@ -22,7 +22,12 @@ pub fn cells(entry: &Entry, limit: usize) -> Vec<String> {
 
 /// Cells as one line, where there is no table to line them up with.
 pub fn line(cells: &[String]) -> String {
-    cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  ")
+    cells
+        .iter()
+        .map(String::as_str)
+        .filter(|cell| !cell.is_empty())
+        .collect::<Vec<_>>()
+        .join("  ")
 }
 
 const CSV_FIELDS: [&str; 12] = [
@@ -42,22 +47,44 @@ const CSV_FIELDS: [&str; 12] = [
 
 /// The byte-order mark makes Excel read it as UTF-8.
 pub fn csv_header() -> String {
-    format!("\u{feff}timestamp,{},agentId,localTime,seq,other\n", CSV_FIELDS.join(","))
+    format!(
+        "\u{feff}timestamp,{},agentId,localTime,seq,other\n",
+        CSV_FIELDS.join(",")
+    )
 }
 
 pub fn csv_row(entry: &Entry) -> Vec<String> {
     let mut fields = entry.fields();
     let known = CSV_FIELDS.map(|name| fields.shift_remove(name).unwrap_or_default().text());
     fields.retain(|name, _| !matches!(name.as_str(), "timestamp" | "agentId"));
-    let other: Vec<_> = fields.iter().map(|(name, field)| format!("{name}={}", field.text())).collect();
-    let rest = [entry.agent(), entry.local_time().into(), entry.seq.text(), other.join("  ").into()];
-    [iso_time(&entry.time).into()].into_iter().chain(known).chain(rest).map(|cell: Cow<str>| as_text(&cell)).collect()
+    let other: Vec<_> = fields
+        .iter()
+        .map(|(name, field)| format!("{name}={}", field.text()))
+        .collect();
+    let rest = [
+        entry.agent(),
+        entry.local_time().into(),
+        entry.seq.text(),
+        other.join("  ").into(),
+    ];
+    [iso_time(&entry.time).into()]
+        .into_iter()
+        .chain(known)
+        .chain(rest)
+        .map(|cell: Cow<str>| as_text(&cell))
+        .collect()
 }
 
 /// A spreadsheet runs a cell that starts like a formula, and rounds a long id. An apostrophe stops both.
 fn as_text(cell: &str) -> String {
     let cell = text::one_line(cell);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_formula = cell
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let is_long_number = cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit());
-    if is_formula || is_long_number { format!("'{cell}") } else { cell.into() }
+    if is_formula || is_long_number {
+        format!("'{cell}")
+    } else {
+        cell.into()
+    }
 }

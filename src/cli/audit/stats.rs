@@ -31,7 +31,11 @@ pub fn count(snapshot: &Snapshot, filter: &Filter) -> Result<Stats> {
 
 fn show(stats: &Stats) {
     output::say(format!("{}.", stats.total));
-    show_counts("Day", &stats.days[stats.days.len().saturating_sub(SHOWN_DAYS)..], stats.days.len());
+    show_counts(
+        "Day",
+        &stats.days[stats.days.len().saturating_sub(SHOWN_DAYS)..],
+        stats.days.len(),
+    );
     for (title, names) in [("Sender", &stats.senders), ("Tool", &stats.tools)] {
         show_counts(title, &names[..names.len().min(SHOWN_NAMES)], names.len());
     }
@@ -41,9 +45,16 @@ fn show(stats: &Stats) {
         all => output::say(format!("\n{} of {all} findings:", stats.findings.len())),
     }
     for finding in stats.findings_by_weight() {
-        output::say(format!("\n{}\n  {}", finding.summary, text::one_line(&who_and_what(finding))));
+        output::say(format!(
+            "\n{}\n  {}",
+            finding.summary,
+            text::one_line(&who_and_what(finding))
+        ));
         for example in &finding.evidence.examples {
-            output::say(format!("  {}", rows::line(&rows::cells(&example.entry(), CELL_CHARS))));
+            output::say(format!(
+                "  {}",
+                rows::line(&rows::cells(&example.entry(), CELL_CHARS))
+            ));
         }
     }
 }
@@ -53,13 +64,23 @@ fn show_counts(title: &str, shown: &[NameCounts], all: usize) {
         return;
     }
     let row = |NameCounts { name, counts }: &NameCounts| {
-        let numbers = [counts.records, counts.failures, counts.denials].map(|number| number.to_string());
-        [text::clip(name, NAME_CHARS).into()].into_iter().chain(numbers).collect()
+        let numbers =
+            [counts.records, counts.failures, counts.denials].map(|number| number.to_string());
+        [text::clip(name, NAME_CHARS).into()]
+            .into_iter()
+            .chain(numbers)
+            .collect()
     };
     output::say("");
-    output::table(&[title, "Records", "Failed", "Denied"], shown.iter().map(row));
+    output::table(
+        &[title, "Records", "Failed", "Denied"],
+        shown.iter().map(row),
+    );
     if all > shown.len() {
-        output::say(format!("and {} more; --json has them all", all - shown.len()));
+        output::say(format!(
+            "and {} more; --json has them all",
+            all - shown.len()
+        ));
     }
 }
 
@@ -67,8 +88,20 @@ fn show_counts(title: &str, shown: &[NameCounts], all: usize) {
 pub fn who_and_what(finding: &Finding) -> String {
     let evidence = &finding.evidence;
     let list = |link: &str, names: &[NameCounts]| {
-        let each = names.iter().map(|it| format!("{} ({})", text::clip(&it.name, NAME_CHARS), it.counts.records));
-        if names.is_empty() { String::new() } else { format!("; {link} {}", each.collect::<Vec<_>>().join(", ")) }
+        let each = names.iter().map(|it| {
+            format!(
+                "{} ({})",
+                text::clip(&it.name, NAME_CHARS),
+                it.counts.records
+            )
+        });
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!("; {link} {}", each.collect::<Vec<_>>().join(", "))
+        }
     };
-    counted(evidence.records, "record") + &list("from", &evidence.senders) + &list("with", &evidence.tools)
+    counted(evidence.records, "record")
+        + &list("from", &evidence.senders)
+        + &list("with", &evidence.tools)
 }

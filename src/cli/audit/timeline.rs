@@ -36,7 +36,10 @@ impl Timeline {
         let (first, last) = (*hours.first_key_value()?.0, *hours.last_key_value()?.0);
         let days = (last - first).num_days() as usize + 1;
         let fits = |step: &usize| days * 24 / step <= MAX_BARS;
-        let step = [1, 3, 6].into_iter().find(fits).unwrap_or(24 * days.div_ceil(MAX_BARS));
+        let step = [1, 3, 6]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(24 * days.div_ceil(MAX_BARS));
 
         let mut sums = vec![Counts::default(); (days * 24).div_ceil(step)];
         for (day, hours) in hours {
@@ -45,16 +48,37 @@ impl Timeline {
                 sums[(midnight + hour) / step] += *counts;
             }
         }
-        let label_every =
-            if days == 1 { 3 } else { sums.len().div_ceil(MAX_LABELS).next_multiple_of(24usize.div_ceil(step)) };
+        let label_every = if days == 1 {
+            3
+        } else {
+            sums.len()
+                .div_ceil(MAX_LABELS)
+                .next_multiple_of(24usize.div_ceil(step))
+        };
         let bar = |(index, counts): (usize, &Counts)| {
-            let (day, hour) = (first + Days::new((index * step / 24) as u64), index * step % 24);
-            let label = if days == 1 { format!("{hour:02}:00") } else { day.format("%a %b %-d").to_string() };
+            let (day, hour) = (
+                first + Days::new((index * step / 24) as u64),
+                index * step % 24,
+            );
+            let label = if days == 1 {
+                format!("{hour:02}:00")
+            } else {
+                day.format("%a %b %-d").to_string()
+            };
             let label = (index % label_every == 0).then_some(label);
-            Bar { start: format!("{day} {hour:02}:00"), label, summary: counts.to_string(), counts: *counts }
+            Bar {
+                start: format!("{day} {hour:02}:00"),
+                label,
+                summary: counts.to_string(),
+                counts: *counts,
+            }
         };
         Some(Self {
-            unit: if step < 24 { crate::text::counted(step, "hour") } else { crate::text::counted(step / 24, "day") },
+            unit: if step < 24 {
+                crate::text::counted(step, "hour")
+            } else {
+                crate::text::counted(step / 24, "day")
+            },
             peak: sums.iter().map(|counts| counts.records).max()?,
             bars: sums.iter().enumerate().map(bar).collect(),
         })

@@ -22,7 +22,11 @@ pub fn run(global: &Global, snapshot: &Snapshot, kept: Option<Hash>) -> Result<E
             output::say("The head that you kept is in the chain.");
         }
     }
-    Ok(if verification.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if verification.ok {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 pub fn headline(verification: &Verification) -> String {
@@ -35,7 +39,11 @@ pub fn headline(verification: &Verification) -> String {
 
 /// All else that there is to say, the worst first.
 pub fn remarks(verification: &Verification) -> Vec<String> {
-    let mut remarks: Vec<_> = verification.problems.iter().map(|problem| problem.detail.to_string()).collect();
+    let mut remarks: Vec<_> = verification
+        .problems
+        .iter()
+        .map(|problem| problem.detail.to_string())
+        .collect();
     let counts = [
         (verification.more_problems, "more problem", " not shown"),
         (
@@ -48,9 +56,17 @@ pub fn remarks(verification: &Verification) -> Vec<String> {
     ];
     let present = counts.into_iter().filter(|(count, ..)| *count > 0);
     remarks.extend(present.map(|(count, noun, more)| format!("{}{more}.", counted(count, noun))));
-    remarks.extend(verification.notes.iter().map(|note| format!("note: {note}")));
+    remarks.extend(
+        verification
+            .notes
+            .iter()
+            .map(|note| format!("note: {note}")),
+    );
     if verification.pruned_through > 0 {
-        remarks.push(format!("The retention has deleted the records up to number {}.", verification.pruned_through));
+        remarks.push(format!(
+            "The retention has deleted the records up to number {}.",
+            verification.pruned_through
+        ));
     }
     remarks.extend(verification.head.iter().map(|head| format!("head: {head}")));
     remarks

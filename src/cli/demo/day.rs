@@ -12,7 +12,10 @@ const LATER_CHAT: &str = "agent:main:dashboard:later";
 const WORKSPACE: [(&str, &str); 3] = [
     ("BOOT.md", "Check that last night's backup finished.\n"),
     ("packages/billing/AGENTS.md", "Amounts are in cents.\n"),
-    ("temp/inbox-plan.md", "- [x] List the folders\n- [ ] Label the invoices\n"),
+    (
+        "temp/inbox-plan.md",
+        "- [x] List the folders\n- [ ] Label the invoices\n",
+    ),
 ];
 /// The owner and the agent, in turn.
 const SAID: [&str; 7] = [
@@ -34,7 +37,10 @@ pub struct Scene {
 }
 
 pub fn set_up(places: &Places) -> Result<()> {
-    let mut entries: Value = ops::bundled().into_iter().map(|hook| (hook.name, json!({"enabled": true}))).collect();
+    let mut entries: Value = ops::bundled()
+        .into_iter()
+        .map(|hook| (hook.name, json!({"enabled": true})))
+        .collect();
     entries["bootstrap-extra-files"]["paths"] = json!(["packages/*/AGENTS.md"]);
     let config = json!({"hooks": {"internal": {"entries": entries}}});
     files::write_private(places.config_file(), config.to_string().as_bytes())?;
@@ -43,16 +49,26 @@ pub fn set_up(places: &Places) -> Result<()> {
         files::write_private(&workspace.join(name), text.as_bytes())?;
     }
     for number in 1..=3 {
-        files::write_private(&workspace.join(format!("mail/2025/{number}.eml")), b"Subject: Invoice\n")?;
+        files::write_private(
+            &workspace.join(format!("mail/2025/{number}.eml")),
+            b"Subject: Invoice\n",
+        )?;
     }
     Ok(())
 }
 
 pub fn scenes() -> Vec<Scene> {
     let roles = ["user", "assistant"].iter().cycle();
-    let conversation: Value =
-        SAID.iter().zip(roles).map(|(text, role)| json!({"role": role, "content": text})).collect();
-    let owners_lines: Vec<_> = SAID.iter().step_by(2).map(|line| format!("  > {line}")).collect();
+    let conversation: Value = SAID
+        .iter()
+        .zip(roles)
+        .map(|(text, role)| json!({"role": role, "content": text}))
+        .collect();
+    let owners_lines: Vec<_> = SAID
+        .iter()
+        .step_by(2)
+        .map(|line| format!("  > {line}"))
+        .collect();
     vec![
         scene(
             "The gateway starts.",
@@ -63,7 +79,12 @@ pub fn scenes() -> Vec<Scene> {
         ),
         scene(
             format!("You give the agent a job.\n{}", owners_lines.join("\n")),
-            [Event::after_tool_call(CHAT, "exec", json!({"command": "mail list --folders"}), None)],
+            [Event::after_tool_call(
+                CHAT,
+                "exec",
+                json!({"command": "mail list --folders"}),
+                None,
+            )],
         ),
         scene(
             "The context fills up, and the host replaces your words with a summary.",
@@ -71,20 +92,38 @@ pub fn scenes() -> Vec<Scene> {
                 Event::before_compaction(CHAT)
                     .with("messageCount", SAID.len())
                     .with("conversation", conversation.clone()),
-                Event::after_compaction(CHAT).with("tokensBefore", 121_000).with("tokensAfter", 9000),
+                Event::after_compaction(CHAT)
+                    .with("tokensBefore", 121_000)
+                    .with("tokensAfter", 9000),
                 Event::prompt(CHAT, "Go on."),
             ],
         ),
         scene(
             "The agent tries to tidy up anyway.",
-            [Event::before_tool_call(CHAT, "exec", json!({"command": REMOVAL}))],
+            [Event::before_tool_call(
+                CHAT,
+                "exec",
+                json!({"command": REMOVAL}),
+            )],
         ),
-        scene("You say no, and type /new.", [Event::new_conversation(CHAT).with("conversation", conversation)]),
-        scene(format!("In another chat, you ask:\n  > {QUESTION}"), [Event::prompt(LATER_CHAT, QUESTION)]),
+        scene(
+            "You say no, and type /new.",
+            [Event::new_conversation(CHAT).with("conversation", conversation)],
+        ),
+        scene(
+            format!("In another chat, you ask:\n  > {QUESTION}"),
+            [Event::prompt(LATER_CHAT, QUESTION)],
+        ),
     ]
 }
 
 fn scene(story: impl Into<String>, events: impl IntoIterator<Item = Event>) -> Scene {
-    let events = events.into_iter().map(|event| event.sent_by("you", true).with("commandSource", "demo")).collect();
-    Scene { story: story.into(), events }
+    let events = events
+        .into_iter()
+        .map(|event| event.sent_by("you", true).with("commandSource", "demo"))
+        .collect();
+    Scene {
+        story: story.into(),
+        events,
+    }
 }

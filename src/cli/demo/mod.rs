@@ -41,7 +41,9 @@ struct Played {
 }
 
 pub fn run(global: &Global) -> Result<ExitCode> {
-    let state = tempfile::Builder::new().prefix("clawhooks-demo-").tempdir()?;
+    let state = tempfile::Builder::new()
+        .prefix("clawhooks-demo-")
+        .tempdir()?;
     let places = Places::new(&state);
     day::set_up(&places)?;
     let scenes = block_on(play(&places))?;
@@ -62,11 +64,19 @@ async fn play(places: &Places) -> Result<Vec<Played>> {
             event.timestamp = Utc::now();
             let report = runtime.dispatch(event.clone()).await;
             if report.outcome == Outcome::Confirm {
-                runtime.record_approval(&event.clone().with("approverId", "you"), Decision::Cancelled).await?;
+                runtime
+                    .record_approval(
+                        &event.clone().with("approverId", "you"),
+                        Decision::Cancelled,
+                    )
+                    .await?;
             }
             reports.push((event.key(), report));
         }
-        played.push(Played { story: scene.story, reports });
+        played.push(Played {
+            story: scene.story,
+            reports,
+        });
     }
     runtime.shutdown().await;
     Ok(played)
@@ -98,15 +108,29 @@ fn what_happened(key: &str, report: &Report) -> Vec<String> {
     // Around a compaction, what the model gets afterwards says more than the hooks' notes.
     if !key.starts_with("session:compact") {
         for run in &report.hooks {
-            lines.extend(run.notes.iter().chain(&run.reason).map(|note| format!("  {}: {note}", run.name)));
+            lines.extend(
+                run.notes
+                    .iter()
+                    .chain(&run.reason)
+                    .map(|note| format!("  {}: {note}", run.name)),
+            );
         }
     }
     lines.extend(
-        report.messages.last().filter(|_| key.ends_with(":after")).map(|text| format!("  In the chat: {text}")),
+        report
+            .messages
+            .last()
+            .filter(|_| key.ends_with(":after"))
+            .map(|text| format!("  In the chat: {text}")),
     );
     if let (Some(hook), Some(question)) = (&report.decided_by, &report.text) {
         lines.push(format!("  {hook} asks you:"));
-        lines.extend(question.lines().filter(|line| !line.is_empty()).map(|line| format!("    {line}")));
+        lines.extend(
+            question
+                .lines()
+                .filter(|line| !line.is_empty())
+                .map(|line| format!("    {line}")),
+        );
     }
     if !report.inject.is_empty() {
         lines.push("  The model is given:".into());
@@ -114,7 +138,14 @@ fn what_happened(key: &str, report: &Report) -> Vec<String> {
     for injection in &report.inject {
         // The rest tells the model what the quotes are.
         let is_quote = |line: &&str| line.starts_with('-') || line.ends_with('"');
-        lines.extend(injection.text.lines().map(str::trim).filter(is_quote).map(|quote| format!("    {quote}")));
+        lines.extend(
+            injection
+                .text
+                .lines()
+                .map(str::trim)
+                .filter(is_quote)
+                .map(|quote| format!("    {quote}")),
+        );
     }
     lines
 }
@@ -130,7 +161,11 @@ fn as_json(scenes: &[Played], state: &Path) -> Result<Value> {
     paths.push(state.join("logs/commands.log"));
     let mut written = Map::new();
     for path in &paths {
-        let name = path.strip_prefix(state).unwrap_or(path).display().to_string();
+        let name = path
+            .strip_prefix(state)
+            .unwrap_or(path)
+            .display()
+            .to_string();
         written.insert(name, files::read_text(path, MAX_FILE_BYTES)?.into());
     }
     Ok(json!({"steps": steps, "files": written}))

@@ -38,7 +38,12 @@ impl Surroundings {
         let mut kept = vec![config.places().state().into()];
         kept.extend(event.context.str("project").map(PathBuf::from));
         Self {
-            folder: Some(event.context.str("cwd").map_or(workspace.clone(), PathBuf::from)),
+            folder: Some(
+                event
+                    .context
+                    .str("cwd")
+                    .map_or(workspace.clone(), PathBuf::from),
+            ),
             home: std::env::home_dir(),
             workspace: Some(workspace),
             kept,
@@ -99,7 +104,11 @@ impl<'a> Disk<'a> {
 
     /// The folders that are never temporary.
     pub fn anchors(&self) -> impl Iterator<Item = &PathBuf> {
-        self.around().home.iter().chain(&self.around().workspace).chain(&self.around().kept)
+        self.around()
+            .home
+            .iter()
+            .chain(&self.around().workspace)
+            .chain(&self.around().kept)
     }
 
     /// The state of the repository that holds `path`, if there is one and git answers in time.
@@ -107,21 +116,33 @@ impl<'a> Disk<'a> {
         if !self.can_look() {
             return None;
         }
-        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let root = path
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())?;
         let deadline = self.deadline;
-        self.repositories.entry(root.into()).or_insert_with(|| git::status(root, deadline).map(Rc::new)).clone()
+        self.repositories
+            .entry(root.into())
+            .or_insert_with(|| git::status(root, deadline).map(Rc::new))
+            .clone()
     }
 
     /// Shows `visit` each entry under a folder and whether it is a folder, shallow ones first, following no link.
     /// Gives whether it saw them all.
-    pub fn walk(&self, folder: &Path, mut visit: impl FnMut(&Path, bool) -> ControlFlow<()>) -> bool {
+    pub fn walk(
+        &self,
+        folder: &Path,
+        mut visit: impl FnMut(&Path, bool) -> ControlFlow<()>,
+    ) -> bool {
         let mut folders = std::collections::VecDeque::from([folder.to_path_buf()]);
         let mut seen = 0;
         while let Some(folder) = folders.pop_front() {
             for entry in folder.read_dir().into_iter().flatten().flatten() {
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 seen += 1;
-                if seen > MAX_WALKED_ENTRIES || !self.can_look() || visit(&entry.path(), is_folder).is_break() {
+                if seen > MAX_WALKED_ENTRIES
+                    || !self.can_look()
+                    || visit(&entry.path(), is_folder).is_break()
+                {
                     return false;
                 }
                 if is_folder {

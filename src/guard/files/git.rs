@@ -27,30 +27,58 @@ pub struct Status {
 impl Status {
     /// The entries that are `path`, lie under it or hold it.
     pub fn at<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a (PathBuf, State)> {
-        self.entries.iter().filter(move |(entry, _)| entry.starts_with(path) || path.starts_with(entry))
+        self.entries
+            .iter()
+            .filter(move |(entry, _)| entry.starts_with(path) || path.starts_with(entry))
     }
 }
 
 pub fn status(root: &Path, deadline: Instant) -> Option<Status> {
     // `git status` would run the file monitor and each changed file's filter.
     let mut overrides = vec![("core.fsmonitor", ""), ("core.hooksPath", "/dev/null")];
-    let keys = output(git(root).args(["config", "--null", "--name-only", "--list"]), deadline)?;
+    let keys = output(
+        git(root).args(["config", "--null", "--name-only", "--list"]),
+        deadline,
+    )?;
     let keys = String::from_utf8(keys).ok()?;
-    overrides.extend(keys.split('\0').filter(|key| key.starts_with("filter.")).map(|key| (key, "")));
+    overrides.extend(
+        keys.split('\0')
+            .filter(|key| key.starts_with("filter."))
+            .map(|key| (key, "")),
+    );
 
     let mut command = git(root);
     command.env("GIT_CONFIG_COUNT", overrides.len().to_string());
     for (index, (key, value)) in overrides.into_iter().enumerate() {
-        command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        command
+            .env(format!("GIT_CONFIG_KEY_{index}"), key)
+            .env(format!("GIT_CONFIG_VALUE_{index}"), value);
     }
     // A git from before 2.31 ignores those variables. It does not know this option either, and so does not run.
     command.arg("--config-env=core.fsmonitor=GIT_CONFIG_VALUE_0");
-    command.args(["status", "--porcelain", "-z", "--branch", "--no-ahead-behind", "--no-renames"]);
-    command.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]);
+    command.args([
+        "status",
+        "--porcelain",
+        "-z",
+        "--branch",
+        "--no-ahead-behind",
+        "--no-renames",
+    ]);
+    command.args([
+        "--untracked-files=all",
+        "--ignored=matching",
+        "--ignore-submodules=all",
+    ]);
 
-    let mut status = Status { root: root.into(), has_commits: true, entries: Vec::new() };
+    let mut status = Status {
+        root: root.into(),
+        has_commits: true,
+        entries: Vec::new(),
+    };
     for line in output(&mut command, deadline)?.split(|byte| *byte == 0) {
-        let Some((code, name)) = line.split_at_checked(3) else { continue };
+        let Some((code, name)) = line.split_at_checked(3) else {
+            continue;
+        };
         let path = root.join(OsStr::from_bytes(name));
         match code {
             b"## " => status.has_commits = !name.starts_with(b"No commits yet"),
@@ -65,19 +93,37 @@ pub fn status(root: &Path, deadline: Instant) -> Option<Status> {
 /// How many commits no other branch, remote or tag has.
 pub fn commits_only_on(root: &Path, branches: &[&str], deadline: Instant) -> Option<usize> {
     let mut command = git(root);
-    command.args(["rev-list", "--count"]).args(branches.iter().map(|branch| format!("refs/heads/{branch}")));
-    command.arg("--not").args(branches.iter().map(|branch| format!("--exclude={branch}")));
+    command
+        .args(["rev-list", "--count"])
+        .args(branches.iter().map(|branch| format!("refs/heads/{branch}")));
+    command
+        .arg("--not")
+        .args(branches.iter().map(|branch| format!("--exclude={branch}")));
     command.args(["--branches", "--remotes", "--tags", "--"]);
-    String::from_utf8(output(&mut command, deadline)?).ok()?.trim().parse().ok()
+    String::from_utf8(output(&mut command, deadline)?)
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
 }
 
 fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
-    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
+    command
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
     // A partial clone would otherwise fetch, through a program that its config names.
-    command.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
-    command.arg("-C").arg(root).args(["--work-tree=.", "--no-optional-locks"]);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+        .env("GIT_ALLOW_PROTOCOL", "")
+        .env("GIT_NO_LAZY_FETCH", "1");
+    command
+        .arg("-C")
+        .arg(root)
+        .args(["--work-tree=.", "--no-optional-locks"]);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     command
 }
 
@@ -91,9 +137,15 @@ fn output(command: &mut Command, deadline: Instant) -> Option<Vec<u8>> {
             let _ = sender.send(bytes);
         }
     });
-    let bytes = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+    let bytes = receiver
+        .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        .ok();
     if bytes.is_none() {
         let _ = child.kill();
     }
-    if child.wait().ok()?.success() { bytes } else { None }
+    if child.wait().ok()?.success() {
+        bytes
+    } else {
+        None
+    }
 }

@@ -18,7 +18,11 @@ impl Disk<'_> {
     pub fn deleted(&mut self, words: &[&str], site: &Site) -> Stake {
         let mut precious = Vec::new();
         for word in words {
-            precious.extend(self.targets(word, site).into_iter().filter(|path| self.is_precious(path, site.is_remote)));
+            precious.extend(
+                self.targets(word, site)
+                    .into_iter()
+                    .filter(|path| self.is_precious(path, site.is_remote)),
+            );
             if !precious.is_empty() && self.may_look() && !self.can_look() {
                 return Stake::Unseen;
             }
@@ -26,7 +30,11 @@ impl Disk<'_> {
         if precious.is_empty() {
             return Stake::Nothing;
         }
-        let mut parts: Vec<_> = precious.iter().take(MAX_NAMED).map(|path| self.described(path, site)).collect();
+        let mut parts: Vec<_> = precious
+            .iter()
+            .take(MAX_NAMED)
+            .map(|path| self.described(path, site))
+            .collect();
         if precious.len() > MAX_NAMED {
             parts.push(format!("and {} more", precious.len() - MAX_NAMED));
         }
@@ -46,7 +54,11 @@ impl Disk<'_> {
             files += usize::from(!is_folder);
             ControlFlow::Continue(())
         });
-        format!("{}{} under {shown}", if is_complete { "" } else { "at least " }, counted(files, "file"))
+        format!(
+            "{}{} under {shown}",
+            if is_complete { "" } else { "at least " },
+            counted(files, "file")
+        )
     }
 
     /// Whether writing `new` loses most of the file.
@@ -55,28 +67,41 @@ impl Disk<'_> {
         if is_remote || !path.is_absolute() || !self.can_look() {
             return Stake::Seen(shown);
         }
-        let Some(size) = path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()) else {
+        let Some(size) = path
+            .metadata()
+            .ok()
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+        else {
             return Stake::Nothing;
         };
         let whole = Stake::Seen(format!("{shown} has {size} bytes now"));
         if size > MAX_COMPARED_BYTES {
             return whole;
         }
-        let Ok(old) = std::fs::read(path) else { return whole };
+        let Ok(old) = std::fs::read(path) else {
+            return whole;
+        };
         if old.len() < MIN_CONTENT_BYTES || keeps_most(&String::from_utf8_lossy(&old), new) {
             Stake::Nothing
         } else if new.contains(UNKNOWN) {
             whole
         } else {
-            Stake::Seen(format!("the {size} bytes of {shown} would be replaced by {}", counted(new.len(), "byte")))
+            Stake::Seen(format!(
+                "the {size} bytes of {shown} would be replaced by {}",
+                counted(new.len(), "byte")
+            ))
         }
     }
 }
 
 /// Compares pairs of words, so that new line breaks or a new order lose nothing.
 fn keeps_most(old: &str, new: &str) -> bool {
-    let words =
-        |text| str::split(text, |c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>();
+    let words = |text| {
+        str::split(text, |c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+    };
     let (old_words, new_words) = (words(old), words(new));
     if old_words.len() < 2 {
         return new.contains(old.trim());

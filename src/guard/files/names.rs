@@ -27,7 +27,11 @@ pub struct List(String);
 
 impl List {
     pub fn has(&self, name: &std::ffi::OsStr) -> bool {
-        name.to_str().is_some_and(|name| self.0.split_whitespace().any(|listed| is_like(listed, name)))
+        name.to_str().is_some_and(|name| {
+            self.0
+                .split_whitespace()
+                .any(|listed| is_like(listed, name))
+        })
     }
 
     pub fn has_part_of(&self, path: &Path) -> bool {
@@ -43,10 +47,14 @@ impl Names {
     }
 
     pub fn marks_project(&self, file: &Path) -> bool {
-        self.project_files.split_whitespace().any(|name| file.ends_with(name))
+        self.project_files
+            .split_whitespace()
+            .any(|name| file.ends_with(name))
     }
 
     pub fn is_project(&self, folder: &Path) -> bool {
-        self.project_files.split_whitespace().any(|name| folder.join(name).exists())
+        self.project_files
+            .split_whitespace()
+            .any(|name| folder.join(name).exists())
     }
 }

@@ -18,7 +18,11 @@ impl Disk<'_> {
         if let Some(fallback) = &site.fallback_folder
             && self.is_missing_folder(site)
         {
-            joined = Site { folder: fallback.clone(), ..Site::default() }.join(written);
+            joined = Site {
+                folder: fallback.clone(),
+                ..Site::default()
+            }
+            .join(written);
         }
         let path = self.absolute(&joined, site.is_remote);
         if site.is_remote || !self.can_look() || !path.is_absolute() {
@@ -36,7 +40,11 @@ impl Disk<'_> {
 
     /// The file that a write to `path` changes.
     pub fn behind_link(&self, path: &Path, site: &Site) -> PathBuf {
-        let real = if site.is_remote || !self.can_look() { None } else { path.canonicalize().ok() };
+        let real = if site.is_remote || !self.can_look() {
+            None
+        } else {
+            path.canonicalize().ok()
+        };
         real.unwrap_or(path.into())
     }
 
@@ -44,11 +52,19 @@ impl Disk<'_> {
         let (base, rest) = match path.split_once('/').unwrap_or((path, "")) {
             _ if path.starts_with(['/', UNKNOWN]) => return path.into(),
             ("~+", rest) => (self.around().folder.as_deref(), rest),
-            ("~", rest) => (self.around().home.as_deref().filter(|_| !is_remote).or(Some(Path::new("~"))), rest),
+            ("~", rest) => (
+                self.around()
+                    .home
+                    .as_deref()
+                    .filter(|_| !is_remote)
+                    .or(Some(Path::new("~"))),
+                rest,
+            ),
             (first, rest) if first.starts_with('~') => (Some(Path::new("~")), rest),
             _ => (self.around().folder.as_deref(), path),
         };
-        base.map_or(UNKNOWN.to_string().into(), PathBuf::from).join(rest.trim_start_matches('/'))
+        base.map_or(UNKNOWN.to_string().into(), PathBuf::from)
+            .join(rest.trim_start_matches('/'))
     }
 
     fn is_missing_folder(&self, site: &Site) -> bool {
@@ -56,7 +72,9 @@ impl Disk<'_> {
             return false;
         }
         let folder = self.resolve(&site.folder, &Site::default());
-        !folder.is_dir() && !self.created.contains(&folder) && !folder.to_string_lossy().contains(UNKNOWN)
+        !folder.is_dir()
+            && !self.created.contains(&folder)
+            && !folder.to_string_lossy().contains(UNKNOWN)
     }
 
     /// The files that a word names. A pattern that matches nothing here, or too much, stands for itself.
@@ -64,7 +82,11 @@ impl Disk<'_> {
         let mut targets = Vec::new();
         for choice in brace_choices(written) {
             let path = self.resolve(&choice, site);
-            let matches = if site.is_remote { Vec::new() } else { self.matches(&path, choice.ends_with('/')) };
+            let matches = if site.is_remote {
+                Vec::new()
+            } else {
+                self.matches(&path, choice.ends_with('/'))
+            };
             if matches.is_empty() || matches.len() > MAX_MATCHES {
                 targets.push(path);
             } else {
@@ -75,23 +97,38 @@ impl Disk<'_> {
     }
 
     fn matches(&self, path: &Path, is_followed: bool) -> Vec<PathBuf> {
-        let levels = path.iter().filter(|name| has_wildcard(&name.to_string_lossy())).count();
+        let levels = path
+            .iter()
+            .filter(|name| has_wildcard(&name.to_string_lossy()))
+            .count();
         let pattern = path.to_string_lossy().replace("**", "*");
-        if !(1..=MAX_WILDCARD_LEVELS).contains(&levels) || !path.is_absolute() || !self.can_look() || path.exists() {
+        if !(1..=MAX_WILDCARD_LEVELS).contains(&levels)
+            || !path.is_absolute()
+            || !self.can_look()
+            || path.exists()
+        {
             return Vec::new();
         }
-        let is_hidden = |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = |file: &Path| {
+            file.file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
         let mut matches = Vec::new();
         for file in glob::glob(&pattern).into_iter().flatten().flatten() {
             if matches.len() > MAX_MATCHES {
                 break;
             }
-            let is_dots = file.file_name().is_none() || file.as_os_str().as_encoded_bytes().ends_with(b"/.");
+            let is_dots =
+                file.file_name().is_none() || file.as_os_str().as_encoded_bytes().ends_with(b"/.");
             if is_dots || (is_hidden(&file) && !is_hidden(path)) {
                 continue;
             }
             let is_link_itself = file.is_symlink() && !is_followed;
-            matches.push(if is_link_itself { file } else { file.canonicalize().unwrap_or(file) });
+            matches.push(if is_link_itself {
+                file
+            } else {
+                file.canonicalize().unwrap_or(file)
+            });
         }
         matches
     }
@@ -99,7 +136,10 @@ impl Disk<'_> {
     /// A path from the operator's settings. A relative one starts in the workspace.
     pub fn setting_path(&self, written: &str) -> PathBuf {
         let workspace = self.around().workspace.as_deref().unwrap_or(Path::new(""));
-        let site = Site { folder: workspace.to_string_lossy().into(), ..Site::default() };
+        let site = Site {
+            folder: workspace.to_string_lossy().into(),
+            ..Site::default()
+        };
         let folder = written.trim_end_matches("/**").trim_end_matches('/');
         self.resolve(&format!("{folder}/"), &site)
     }
@@ -108,11 +148,19 @@ impl Disk<'_> {
     pub fn shown(&self, path: &Path) -> String {
         let under = |folder: &Option<PathBuf>| path.strip_prefix(folder.as_ref()?).ok();
         let shown = match (under(&self.around().workspace), under(&self.around().home)) {
-            (Some(rest), _) if rest != Path::new("") && self.around().workspace != self.around().home => rest.into(),
+            (Some(rest), _)
+                if rest != Path::new("") && self.around().workspace != self.around().home =>
+            {
+                rest.into()
+            }
             (_, Some(rest)) => Path::new("~").join(rest),
             _ => path.into(),
         };
-        shown.components().as_path().to_string_lossy().replace(UNKNOWN, "…")
+        shown
+            .components()
+            .as_path()
+            .to_string_lossy()
+            .replace(UNKNOWN, "…")
     }
 }
 
@@ -121,7 +169,9 @@ fn without_dots(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if plain.pop() && plain.as_os_str().is_empty() => plain.push(UNKNOWN.to_string()),
+            Component::ParentDir if plain.pop() && plain.as_os_str().is_empty() => {
+                plain.push(UNKNOWN.to_string())
+            }
             Component::ParentDir => {}
             _ => plain.push(part),
         }
@@ -134,13 +184,18 @@ fn brace_choices(word: &str) -> Vec<String> {
     let mut open = vec![word.to_string()];
     let mut choices = Vec::new();
     while let Some(word) = open.pop() {
-        let list = word.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after)));
+        let list = word
+            .split_once('}')
+            .and_then(|(start, after)| Some((start.rsplit_once('{')?, after)));
         match list {
             Some(((before, list), after)) if list.contains(',') => {
                 if open.len() + choices.len() + list.matches(',').count() > MAX_BRACE_CHOICES {
                     return vec![UNKNOWN.into()];
                 }
-                open.extend(list.rsplit(',').map(|choice| format!("{before}{choice}{after}")));
+                open.extend(
+                    list.rsplit(',')
+                        .map(|choice| format!("{before}{choice}{after}")),
+                );
             }
             _ => choices.push(word),
         }
@@ -163,7 +218,8 @@ pub fn may_hold(pattern: &Path, path: &Path) -> bool {
         let is_same = |name: &std::ffi::OsStr| {
             let name = name.to_string_lossy();
             let is_pattern = has_wildcard(&wanted) || wanted.contains(UNKNOWN);
-            name == wanted || (is_pattern && is_like(&wanted.replace(UNKNOWN, "*").replace("**", "*"), &name))
+            name == wanted
+                || (is_pattern && is_like(&wanted.replace(UNKNOWN, "*").replace("**", "*"), &name))
         };
         if !names.next().is_some_and(is_same) {
             return false;

@@ -20,7 +20,11 @@ impl Disk<'_> {
         if self.is_allowed(path) {
             return false;
         }
-        if self.moved.iter().any(|moved| may_hold(path, moved) || path.starts_with(moved)) {
+        if self
+            .moved
+            .iter()
+            .any(|moved| may_hold(path, moved) || path.starts_with(moved))
+        {
             return true;
         }
         let is_visible = !is_remote && path.is_absolute() && self.can_look();
@@ -34,12 +38,21 @@ impl Disk<'_> {
     }
 
     pub fn is_guarded(&self, path: &Path) -> bool {
-        let mut guarded = self.policy.guard_paths.iter().map(|written| self.setting_path(written));
-        guarded.any(|guarded| may_hold(&guarded, path) || (path.is_absolute() && may_hold(path, &guarded)))
+        let mut guarded = self
+            .policy
+            .guard_paths
+            .iter()
+            .map(|written| self.setting_path(written));
+        guarded.any(|guarded| {
+            may_hold(&guarded, path) || (path.is_absolute() && may_hold(path, &guarded))
+        })
     }
 
     pub fn is_allowed(&self, path: &Path) -> bool {
-        self.policy.allow_paths.iter().any(|written| may_hold(&self.setting_path(written), path))
+        self.policy
+            .allow_paths
+            .iter()
+            .any(|written| may_hold(&self.setting_path(written), path))
     }
 
     /// Notes `mv`, after which the destination is as precious as the sources were.
@@ -52,7 +65,9 @@ impl Disk<'_> {
         for source in sources {
             let source = self.resolve(source, site);
             if self.is_precious(&source, site.is_remote) {
-                let name = source.file_name().filter(|name| is_folder && !has_wildcard(&name.to_string_lossy()));
+                let name = source
+                    .file_name()
+                    .filter(|name| is_folder && !has_wildcard(&name.to_string_lossy()));
                 self.moved.push(destination.join(name.unwrap_or_default()));
             }
             if self.moved.len() > MAX_MOVES {
@@ -63,8 +78,9 @@ impl Disk<'_> {
     }
 
     fn is_new(&self, path: &Path) -> bool {
-        path.ancestors()
-            .any(|made| (self.created.contains(made) || made.ends_with(NEW_TEMPORARY_NAME)) && !made.exists())
+        path.ancestors().any(|made| {
+            (self.created.contains(made) || made.ends_with(NEW_TEMPORARY_NAME)) && !made.exists()
+        })
     }
 
     fn is_generated(&mut self, path: &Path, is_visible: bool) -> bool {
@@ -73,51 +89,91 @@ impl Disk<'_> {
         }
         // Only the names below the workspace or repository count, since that may itself lie in `/srv/build`.
         let is_root = |folder: &&Path| {
-            self.anchors().any(|anchor| anchor == folder) || (is_visible && folder.join(".git").exists())
+            self.anchors().any(|anchor| anchor == folder)
+                || (is_visible && folder.join(".git").exists())
         };
-        let root = path.ancestors().find(is_root).map(PathBuf::from).or_else(|| NAMES.temporary_folder_of(path));
-        let names = root.as_ref().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+        let root = path
+            .ancestors()
+            .find(is_root)
+            .map(PathBuf::from)
+            .or_else(|| NAMES.temporary_folder_of(path));
+        let names = root
+            .as_ref()
+            .and_then(|root| path.strip_prefix(root).ok())
+            .unwrap_or(path);
         if NAMES.generated.has_part_of(names) {
             return true;
         }
-        let Some(index) = names.iter().position(|name| NAMES.usually_generated.has(name)) else { return false };
+        let Some(index) = names
+            .iter()
+            .position(|name| NAMES.usually_generated.has(name))
+        else {
+            return false;
+        };
         // `~/build` is no project's output, and neither is all that `find / -name build` finds.
-        let has_parent = names.iter().take(index).any(|name| !matches!(name.to_str(), Some("/" | "~" | UNKNOWN_NAME)));
+        let has_parent = names
+            .iter()
+            .take(index)
+            .any(|name| !matches!(name.to_str(), Some("/" | "~" | UNKNOWN_NAME)));
         let starts_at_top = match &root {
             Some(_) => root == self.around().home && root != self.around().workspace,
             None => names.starts_with("~") || names.has_root(),
         };
-        if (starts_at_top && !has_parent) || names.iter().take(index).any(|name| NAMES.kept_folders.has(name)) {
+        if (starts_at_top && !has_parent)
+            || names
+                .iter()
+                .take(index)
+                .any(|name| NAMES.kept_folders.has(name))
+        {
             return false;
         }
-        let status = if is_visible && path.exists() { self.repository(path) } else { None };
+        let status = if is_visible && path.exists() {
+            self.repository(path)
+        } else {
+            None
+        };
         !status.is_some_and(|status| status.at(path).any(|(_, state)| *state == State::Changed))
     }
 
     fn is_temporary(&self, path: &Path, is_remote: bool) -> bool {
-        let Some(temporary) = NAMES.temporary_folder_of(path) else { return false };
+        let Some(temporary) = NAMES.temporary_folder_of(path) else {
+            return false;
+        };
         if is_remote {
             return true;
         }
         let is_anchored = |anchor: &PathBuf| path.starts_with(anchor) || may_hold(path, anchor);
-        if self.anchors().filter(|anchor| anchor.starts_with(&temporary)).any(is_anchored) {
+        if self
+            .anchors()
+            .filter(|anchor| anchor.starts_with(&temporary))
+            .any(is_anchored)
+        {
             return false;
         }
         if !self.may_look() {
             return true;
         }
-        let is_in_project =
-            path.ancestors().take_while(|folder| *folder != temporary).any(|folder| NAMES.is_project(folder));
+        let is_in_project = path
+            .ancestors()
+            .take_while(|folder| *folder != temporary)
+            .any(|folder| NAMES.is_project(folder));
         !is_in_project && !self.holds_project(path) && self.can_look()
     }
 
     fn holds_project(&self, path: &Path) -> bool {
         // In `/tmp/job/$name`, all of `/tmp/job` is at stake.
-        let known: PathBuf = path.iter().take_while(|name| *name != UNKNOWN_NAME).collect();
+        let known: PathBuf = path
+            .iter()
+            .take_while(|name| *name != UNKNOWN_NAME)
+            .collect();
         let mut is_found = false;
         self.walk(&known, |entry, _| {
             is_found = NAMES.marks_project(entry) && !NAMES.generated.has_part_of(entry);
-            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if is_found {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         is_found
     }
@@ -126,15 +182,27 @@ impl Disk<'_> {
         if !path.exists() || path.iter().any(|name| name == ".git") {
             return false;
         }
-        let Some(status) = self.repository(path) else { return false };
-        let is_generated = |entry: &Path| entry.file_name().is_some_and(|name| NAMES.generated.has(name));
-        if !status.at(path).all(|(entry, _)| entry.starts_with(path) && is_generated(entry)) {
+        let Some(status) = self.repository(path) else {
+            return false;
+        };
+        let is_generated = |entry: &Path| {
+            entry
+                .file_name()
+                .is_some_and(|name| NAMES.generated.has(name))
+        };
+        if !status
+            .at(path)
+            .all(|(entry, _)| entry.starts_with(path) && is_generated(entry))
+        {
             return false;
         }
         // The status leaves out the repository itself, and those inside it.
-        self.walk(
-            path,
-            |entry, _| if entry.ends_with(".git") { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
-        )
+        self.walk(path, |entry, _| {
+            if entry.ends_with(".git") {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
     }
 }

@@ -23,7 +23,9 @@ impl fmt::Display for Concern<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Keyword(keyword) => write!(f, "This command involves \"{keyword}\""),
-            Self::Unparsable => f.write_str("This command cannot be parsed, so it cannot be checked"),
+            Self::Unparsable => {
+                f.write_str("This command cannot be parsed, so it cannot be checked")
+            }
             Self::Hidden => f.write_str("What this command runs is known only at run time"),
         }
     }
@@ -37,7 +39,10 @@ impl Keywords {
 
     /// The same for a tool call, as a sentence. Tools that are no shell say what they do in their name or `action`.
     pub fn about_call(&self, call: &ToolCall) -> Option<String> {
-        if let Some(reason) = call.commands().find_map(|command| self.about_command(command)) {
+        if let Some(reason) = call
+            .commands()
+            .find_map(|command| self.about_command(command))
+        {
             return Some(format!("{reason}."));
         }
         let keyword = self
@@ -49,19 +54,25 @@ impl Keywords {
 }
 
 pub fn concern<'a>(keywords: &'a Keywords, script: &str) -> Option<Concern<'a>> {
-    shell::steps(script, &shell::Site::default()).iter().find_map(|step| match step {
-        Step::Run(run) => in_run(keywords, run).map(Concern::Keyword),
-        Step::Overwrite { .. } | Step::Append { .. } => None,
-        Step::Hidden => Some(Concern::Hidden),
-        Step::Unparsable => Some(Concern::Unparsable),
-    })
+    shell::steps(script, &shell::Site::default())
+        .iter()
+        .find_map(|step| match step {
+            Step::Run(run) => in_run(keywords, run).map(Concern::Keyword),
+            Step::Overwrite { .. } | Step::Append { .. } => None,
+            Step::Hidden => Some(Concern::Hidden),
+            Step::Unparsable => Some(Concern::Unparsable),
+        })
 }
 
 fn in_run<'a>(keywords: &'a Keywords, run: &Run) -> Option<&'a str> {
-    let Run { program, arguments, .. } = run;
+    let Run {
+        program, arguments, ..
+    } = run;
     // `mkfs.ext4` and `restart.sh` are what `mkfs` and `restart` mean.
     let stem = program.split('.').next().unwrap_or_default();
-    if let Some(keyword) = phrase(keywords, program, arguments).or_else(|| phrase(keywords, stem, arguments)) {
+    if let Some(keyword) =
+        phrase(keywords, program, arguments).or_else(|| phrase(keywords, stem, arguments))
+    {
         return Some(keyword);
     }
     match programs::kind(program) {
@@ -70,16 +81,25 @@ fn in_run<'a>(keywords: &'a Keywords, run: &Run) -> Option<&'a str> {
         Kind::Files | Kind::Finder => in_options(keywords, arguments),
         Kind::Interpreter { language, .. } => {
             // In SQL, `is_delete` is a column, where in other code `delete_all` is an action.
-            let in_code =
-                |code| if language == Language::Sql { keywords.in_text(code) } else { keywords.in_name(code) };
+            let in_code = |code| {
+                if language == Language::Sql {
+                    keywords.in_text(code)
+                } else {
+                    keywords.in_name(code)
+                }
+            };
             programs::code_of(run)
                 .into_iter()
                 .find_map(in_code)
                 .or_else(|| in_subcommands(keywords, program, arguments))
         }
         Kind::Awk => {
-            let calls = arguments.iter().flat_map(|word| word.split("system").skip(1));
-            calls.filter(|call| call.trim_start().starts_with('(')).find_map(|call| keywords.in_text(call))
+            let calls = arguments
+                .iter()
+                .flat_map(|word| word.split("system").skip(1));
+            calls
+                .filter(|call| call.trim_start().starts_with('('))
+                .find_map(|call| keywords.in_text(call))
         }
         Kind::Other => in_subcommands(keywords, program, programs::before_reader(arguments)),
     }
@@ -94,7 +114,9 @@ fn phrase<'a>(keywords: &'a Keywords, name: &str, following: &[String]) -> Optio
         let is_part = !name.contains(['.', '/'])
             && (folded.split(['-', ':', '_']).any(|part| part == first)
                 || (name.starts_with(char::is_uppercase)
-                    && name_words(name).next().is_some_and(|verb| verb.eq_ignore_ascii_case(first))));
+                    && name_words(name)
+                        .next()
+                        .is_some_and(|verb| verb.eq_ignore_ascii_case(first))));
         if (folded == first || is_part) && has_words(following, words) {
             return Some(keyword);
         }
@@ -105,27 +127,52 @@ fn phrase<'a>(keywords: &'a Keywords, name: &str, following: &[String]) -> Optio
 /// Short options match in any order and company, so `rm -rf` finds `rm -f -vR`. Other words keep their order.
 fn has_words<'w>(arguments: &[String], mut words: impl Iterator<Item = &'w str>) -> bool {
     let mut unread = arguments.iter();
-    words.all(|word| match word.strip_prefix('-').filter(|letters| !letters.starts_with('-') && !letters.is_empty()) {
-        Some(letters) => letters.chars().all(|c| has_flag(arguments, c) || has_flag(arguments, c.to_ascii_uppercase())),
-        None => unread.any(|argument| fold(argument) == word),
+    words.all(|word| {
+        match word
+            .strip_prefix('-')
+            .filter(|letters| !letters.starts_with('-') && !letters.is_empty())
+        {
+            Some(letters) => letters
+                .chars()
+                .all(|c| has_flag(arguments, c) || has_flag(arguments, c.to_ascii_uppercase())),
+            None => unread.any(|argument| fold(argument) == word),
+        }
     })
 }
 
 /// Options that are themselves an action, such as `-delete` and `--delete-after`.
 fn in_options<'a>(keywords: &'a Keywords, arguments: &[String]) -> Option<&'a str> {
-    let options = arguments.iter().filter(|word| word.starts_with('-') && !is_harmless_option(word));
-    let names = options.map(|option| option.trim_start_matches('-').split('=').next().unwrap_or_default());
-    names.filter(|name| name.len() > 2).find_map(|name| phrase(keywords, name, &[]))
+    let options = arguments
+        .iter()
+        .filter(|word| word.starts_with('-') && !is_harmless_option(word));
+    let names = options.map(|option| {
+        option
+            .trim_start_matches('-')
+            .split('=')
+            .next()
+            .unwrap_or_default()
+    });
+    names
+        .filter(|name| name.len() > 2)
+        .find_map(|name| phrase(keywords, name, &[]))
 }
 
-fn in_subcommands<'a>(keywords: &'a Keywords, program: &str, arguments: &[String]) -> Option<&'a str> {
+fn in_subcommands<'a>(
+    keywords: &'a Keywords,
+    program: &str,
+    arguments: &[String],
+) -> Option<&'a str> {
     let mut before = "";
     let mut is_first = true;
     for (index, word) in arguments.iter().enumerate() {
         let is_plain = !word.starts_with('-') && !word.contains(['=', ' ']);
         if is_plain && !programs::takes_data(program, before) {
             let following = &arguments[index + 1..];
-            if let Some(keyword) = phrase(keywords, word, &following[..following.len().min(MAX_FOLLOWING)]) {
+            if let Some(keyword) = phrase(
+                keywords,
+                word,
+                &following[..following.len().min(MAX_FOLLOWING)],
+            ) {
                 return Some(keyword);
             }
             // In `kubectl -n logs delete …` the word is an option's value.
@@ -138,7 +185,8 @@ fn in_subcommands<'a>(keywords: &'a Keywords, program: &str, arguments: &[String
         }
         before = word;
     }
-    let in_method = values_of(arguments, "-X --request --method").find_map(|method| phrase(keywords, method, &[]));
+    let in_method = values_of(arguments, "-X --request --method")
+        .find_map(|method| phrase(keywords, method, &[]));
     in_method.or_else(|| in_options(keywords, arguments))
 }
 
@@ -152,9 +200,8 @@ fn ends_subcommands(program: &str, word: &str) -> bool {
         "cargo" | "npm" | "pnpm" | "yarn" | "pip" | "go" | "apt" | "brew" => {
             "add download info install search show test view"
         }
-        "docker" | "docker-compose" | "podman" | "kubectl" | "helm" | "systemctl" | "pm2" | "gh" => {
-            "checkout describe diff inspect list logs search status view"
-        }
+        "docker" | "docker-compose" | "podman" | "kubectl" | "helm" | "systemctl" | "pm2"
+        | "gh" => "checkout describe diff inspect list logs search status view",
         _ => "",
     };
     is_in("grep help", word) || is_in(harmless, word)

@@ -25,14 +25,22 @@ impl Keywords {
     /// A Latin keyword must be a whole word. Chinese has no spaces, so its keywords match anywhere.
     pub fn in_text(&self, text: &str) -> Option<&str> {
         let text = fold(text);
-        let joins = |a: Option<char>, b: Option<char>| a.is_some_and(is_letter) && b.is_some_and(is_letter);
+        let joins =
+            |a: Option<char>, b: Option<char>| a.is_some_and(is_letter) && b.is_some_and(is_letter);
         let is_whole = |found: &aho_corasick::Match| {
-            let (before, word, after) = (&text[..found.start()], &text[found.range()], &text[found.end()..]);
+            let (before, word, after) = (
+                &text[..found.start()],
+                &text[found.range()],
+                &text[found.end()..],
+            );
             !word.is_empty()
                 && !joins(before.chars().next_back(), word.chars().next())
                 && !joins(word.chars().next_back(), after.chars().next())
         };
-        self.finder.find_overlapping_iter(&text).find(is_whole).map(|found| self.written[found.pattern()].as_str())
+        self.finder
+            .find_overlapping_iter(&text)
+            .find(is_whole)
+            .map(|found| self.written[found.pattern()].as_str())
     }
 
     /// Like [`Self::in_text`], for names such as `delete_file` and `deleteMessage`.
@@ -51,7 +59,10 @@ impl Keywords {
 
     /// Each keyword as written, with its folded words.
     pub(super) fn phrases(&self) -> impl Iterator<Item = (&str, std::str::Split<'_, char>)> {
-        self.written.iter().zip(&self.folded).map(|(written, folded)| (written.as_str(), folded.split(' ')))
+        self.written
+            .iter()
+            .zip(&self.folded)
+            .map(|(written, folded)| (written.as_str(), folded.split(' ')))
     }
 }
 

@@ -10,8 +10,12 @@ fn keywords() -> Keywords {
 /// The commands for which `test` does not hold, so that one run shows them all.
 fn failing(commands: &[&str], test: impl Fn(Option<Concern>) -> bool) -> Vec<String> {
     let keywords = keywords();
-    let failed = commands.iter().filter(|command| !test(concern(&keywords, command)));
-    failed.map(|command| format!("{command} => {:?}", concern(&keywords, command))).collect()
+    let failed = commands
+        .iter()
+        .filter(|command| !test(concern(&keywords, command)));
+    failed
+        .map(|command| format!("{command} => {:?}", concern(&keywords, command)))
+        .collect()
 }
 
 #[test]
@@ -143,7 +147,13 @@ fn a_keyword_that_would_run_is_found() {
         "tar --delete -f a.tar b",
         "awk 'BEGIN { system(\"rm x\") }'",
     ];
-    assert_eq!(failing(&commands, |concern| matches!(concern, Some(Concern::Keyword(_)))), [""; 0]);
+    assert_eq!(
+        failing(&commands, |concern| matches!(
+            concern,
+            Some(Concern::Keyword(_))
+        )),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -226,7 +236,11 @@ fn a_keyword_that_is_only_data_is_not() {
 fn short_options_of_a_keyword_match_in_any_order_and_company() {
     let keywords = Keywords::new(&["rm -rf".into()]);
     for command in ["rm -r -f x", "rm -fvr x", "rm -f x -R"] {
-        assert_eq!(concern(&keywords, command), Some(Concern::Keyword("rm -rf")), "{command}");
+        assert_eq!(
+            concern(&keywords, command),
+            Some(Concern::Keyword("rm -rf")),
+            "{command}"
+        );
     }
     assert_eq!(concern(&keywords, "rm -f x"), None);
 }
@@ -235,8 +249,10 @@ fn short_options_of_a_keyword_match_in_any_order_and_company() {
 fn what_cannot_be_known_is_asked_about() {
     let (deep, long) = ("sudo ".repeat(40) + "ls", "ls;".repeat(1 << 20));
     assert_eq!(
-        failing(&["echo 'open", "if true; then", "ls $(", &deep, &long], |concern| concern
-            == Some(Concern::Unparsable)),
+        failing(
+            &["echo 'open", "if true; then", "ls $(", &deep, &long],
+            |concern| concern == Some(Concern::Unparsable)
+        ),
         [""; 0]
     );
     let hidden = [
@@ -250,7 +266,10 @@ fn what_cannot_be_known_is_asked_about() {
         "sh -c \"$1\"",
         "bash <(curl localhost)",
     ];
-    assert_eq!(failing(&hidden, |concern| concern == Some(Concern::Hidden)), [""; 0]);
+    assert_eq!(
+        failing(&hidden, |concern| concern == Some(Concern::Hidden)),
+        [""; 0]
+    );
 }
 
 proptest! {

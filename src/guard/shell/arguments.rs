@@ -12,51 +12,90 @@ pub fn is_option(word: &str) -> bool {
 
 /// The arguments before any `--`.
 pub fn before_dashes(arguments: &[String]) -> &[String] {
-    &arguments[..arguments.iter().position(|word| word == "--").unwrap_or(arguments.len())]
+    &arguments[..arguments
+        .iter()
+        .position(|word| word == "--")
+        .unwrap_or(arguments.len())]
 }
 
 /// The arguments that are no options.
 pub fn operands(arguments: &[String]) -> Vec<&str> {
     let options = before_dashes(arguments);
     let literal = arguments.iter().skip(options.len() + 1);
-    options.iter().filter(|word| !is_option(word)).chain(literal).map(String::as_str).collect()
+    options
+        .iter()
+        .filter(|word| !is_option(word))
+        .chain(literal)
+        .map(String::as_str)
+        .collect()
 }
 
 /// Whether a short option is given, alone or in a cluster such as `-rf`.
 pub fn has_flag(arguments: &[String], letter: char) -> bool {
-    let mut clusters = before_dashes(arguments).iter().filter_map(|word| word.strip_prefix('-'));
-    clusters.any(|cluster| cluster.chars().take_while(char::is_ascii_alphanumeric).any(|given| given == letter))
+    let mut clusters = before_dashes(arguments)
+        .iter()
+        .filter_map(|word| word.strip_prefix('-'));
+    clusters.any(|cluster| {
+        cluster
+            .chars()
+            .take_while(char::is_ascii_alphanumeric)
+            .any(|given| given == letter)
+    })
 }
 
 /// The values of these `options`: `-c X`, `-Atc X`, `-cX`, `--command X` and `--command=X`.
 pub fn values_of<'w>(arguments: &'w [String], options: &'w str) -> impl Iterator<Item = &'w str> {
-    arguments.iter().enumerate().filter_map(move |(index, word)| {
-        let glued = glued_values(word, options).next()?;
-        if glued.is_empty() { arguments.get(index + 1).map(String::as_str) } else { Some(glued) }
-    })
+    arguments
+        .iter()
+        .enumerate()
+        .filter_map(move |(index, word)| {
+            let glued = glued_values(word, options).next()?;
+            if glued.is_empty() {
+                arguments.get(index + 1).map(String::as_str)
+            } else {
+                Some(glued)
+            }
+        })
 }
 
 /// What follows each of the `options` that `word` has.
 fn glued_values<'w>(word: &'w str, options: &'w str) -> impl Iterator<Item = &'w str> {
     let options = if word.starts_with('-') { options } else { "" };
-    options.split_whitespace().filter_map(|option| glued_value(word, option))
+    options
+        .split_whitespace()
+        .filter_map(|option| glued_value(word, option))
 }
 
 fn glued_value<'w>(word: &'w str, option: &str) -> Option<&'w str> {
     if option.len() > 2 {
         let rest = word.strip_prefix(option)?;
-        return if rest.is_empty() { Some(rest) } else { rest.strip_prefix('=') };
+        return if rest.is_empty() {
+            Some(rest)
+        } else {
+            rest.strip_prefix('=')
+        };
     }
-    let (cluster, rest) = word.strip_prefix('-')?.split_once(option.strip_prefix('-')?)?;
-    cluster.bytes().all(|letter| letter.is_ascii_alphanumeric()).then_some(rest)
+    let (cluster, rest) = word
+        .strip_prefix('-')?
+        .split_once(option.strip_prefix('-')?)?;
+    cluster
+        .bytes()
+        .all(|letter| letter.is_ascii_alphanumeric())
+        .then_some(rest)
 }
 
 /// What is left after a wrapper's options, its variable assignments and its own `operands`.
-pub fn after_options<'w>(mut words: &'w [String], valued: &str, mut operands: usize) -> &'w [String] {
+pub fn after_options<'w>(
+    mut words: &'w [String],
+    valued: &str,
+    mut operands: usize,
+) -> &'w [String] {
     while let Some((word, rest)) = words.split_first() {
         // In `-uroot`, what follows the first such letter is its value and no more options.
         let value = glued_values(word, valued).max_by_key(|value| value.len());
-        let is_assignment = word.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']));
+        let is_assignment = word
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.contains([' ', '/']));
         if value == Some("") {
             words = rest.get(1..).unwrap_or_default();
         } else if word.starts_with('-') || is_assignment {

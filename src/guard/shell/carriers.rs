@@ -7,7 +7,8 @@ use super::programs;
 use super::step::{Run, Site, Step};
 use super::walker::Walker;
 
-const CONTAINER_PROGRAMS: &str = "docker podman nerdctl docker-compose podman-compose kubectl oc lxc incus";
+const CONTAINER_PROGRAMS: &str =
+    "docker podman nerdctl docker-compose podman-compose kubectl oc lxc incus";
 const CONTAINER_OPTIONS: &str = "-c -e -h -l -m -n -p -u -v -w --add-host --cap-add --container --cpus --entrypoint --env \
     --env-file --gpus --hostname --index --label --memory --mount --name --namespace --net --network --platform --publish \
     --restart --user --volume --workdir";
@@ -15,26 +16,31 @@ const RUNNER_OPTIONS: &str =
     "-C -e -F -n -p --directory --env-file --filter --from --package --project --python --with";
 const REMOTE_PROGRAMS: &str = "adb ansible aws az fly flyctl gcloud heroku multipass salt vagrant";
 /// Tools that pnpm and yarn start by their name alone.
-const PACKAGED_TOOLS: &str =
-    "cdk drizzle-kit firebase jest knex prisma rimraf sequelize serverless supabase typeorm vercel vitest wrangler";
+const PACKAGED_TOOLS: &str = "cdk drizzle-kit firebase jest knex prisma rimraf sequelize serverless supabase typeorm vercel vitest wrangler";
 /// The options with which programs of any kind take a command line.
 const COMMAND_OPTIONS: &str = "-c -a -x --command --cmd --exec --run --args";
 
 pub fn walk(walker: &mut Walker, mut run: Run) -> Parsed<()> {
     let known_start = known_command(&run).map(|command| run.arguments.len() - command.len());
-    let command = run.arguments.split_off(known_start.unwrap_or(run.arguments.len()));
+    let command = run
+        .arguments
+        .split_off(known_start.unwrap_or(run.arguments.len()));
     walker.steps.push(Step::Run(run.clone()));
     walker.scoped(Scope::Subshell, |walker| {
         if is_in(CONTAINER_PROGRAMS, &run.program) || is_in(REMOTE_PROGRAMS, &run.program) {
             walker.site = Site::remote();
             walker.folder_before_cd = None;
         }
-        let Some(name) = command.first() else { return likely_commands(walker, &run) };
+        let Some(name) = command.first() else {
+            return likely_commands(walker, &run);
+        };
         if programs::starts_command(name) {
             walker.command(&command, run.input.as_deref())?;
             return Ok(());
         }
-        guess(walker, |walker| walker.command(&command, run.input.as_deref()))
+        guess(walker, |walker| {
+            walker.command(&command, run.input.as_deref())
+        })
     })
 }
 
@@ -42,7 +48,10 @@ pub fn walk(walker: &mut Walker, mut run: Run) -> Parsed<()> {
 fn known_command(run: &Run) -> Option<&[String]> {
     let program = run.program.as_str();
     if is_in(CONTAINER_PROGRAMS, program) {
-        let verb = run.arguments.iter().position(|word| word == "exec" || word == "run")?;
+        let verb = run
+            .arguments
+            .iter()
+            .position(|word| word == "exec" || word == "run")?;
         let rest = &run.arguments[verb + 1..];
         return Some(match rest.iter().position(|word| word == "--") {
             Some(dashes) if !program.contains("docker") => &rest[dashes + 1..],
@@ -55,7 +64,11 @@ fn known_command(run: &Run) -> Option<&[String]> {
         ("npx" | "pnpx" | "bunx" | "uvx" | "dotenv" | "cross-env", _) => Some(operands),
         ("pnpm" | "yarn", tool) if is_in(PACKAGED_TOOLS, tool) => Some(operands),
         ("npm" | "pnpm" | "yarn" | "bundle" | "composer" | "mise" | "asdf", "exec" | "dlx")
-        | ("uv" | "poetry" | "pipenv" | "pipx" | "pdm" | "conda" | "doppler" | "railway" | "heroku", "run")
+        | (
+            "uv" | "poetry" | "pipenv" | "pipx" | "pdm" | "conda" | "doppler" | "railway"
+            | "heroku",
+            "run",
+        )
         | ("adb", "shell") => Some(after_options(rest, RUNNER_OPTIONS, 0)).filter(|words| {
             // A whole command line in one word is read as a script instead.
             words.first().is_some_and(|name| !name.contains(' '))
@@ -79,11 +92,16 @@ fn likely_commands(walker: &mut Walker, run: &Run) -> Parsed<()> {
             }
         } else if programs::starts_command(word) {
             // In `pygmentize -l bash` the word is an option's value.
-            let input = run.input.as_deref().filter(|_| follows_carrier || !is_option(before));
+            let input = run
+                .input
+                .as_deref()
+                .filter(|_| follows_carrier || !is_option(before));
             walker.command(command, input)?;
             return Ok(());
         } else if follows_carrier && !is_option(before) && word.starts_with(['/', '.', '~']) {
-            return guess(walker, |walker| walker.command(command, run.input.as_deref()));
+            return guess(walker, |walker| {
+                walker.command(command, run.input.as_deref())
+            });
         }
         follows_carrier |= programs::carries_command(word);
         before = word;

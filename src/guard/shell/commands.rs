@@ -11,7 +11,9 @@ use super::{carriers, find, output};
 impl Walker {
     /// Gives what the command prints.
     pub fn command(&mut self, words: &[String], input: Option<&str>) -> Parsed<String> {
-        let Some((name, arguments)) = words.split_first() else { return Ok(String::new()) };
+        let Some((name, arguments)) = words.split_first() else {
+            return Ok(String::new());
+        };
         for text in words.iter().map(String::as_str).chain(input) {
             self.charge(text)?;
         }
@@ -22,13 +24,22 @@ impl Walker {
         let mut site = self.charged_site()?;
         site.database = self.chosen_database();
         self.charge(&site.database)?;
-        let mut run = Run { program, arguments: arguments.into(), input: input.map(String::from), site };
+        let mut run = Run {
+            program,
+            arguments: arguments.into(),
+            input: input.map(String::from),
+            site,
+        };
         if name.starts_with("/etc/init.d/") {
             let service = std::mem::replace(&mut run.program, "service".into());
             run.arguments.insert(0, service);
         }
         // `$SUDO rm x` most likely runs `rm x`.
-        if run.program == UNKNOWN_NAME && arguments.first().is_some_and(|word| !word.contains(UNKNOWN)) {
+        if run.program == UNKNOWN_NAME
+            && arguments
+                .first()
+                .is_some_and(|word| !word.contains(UNKNOWN))
+        {
             return self.nested(|walker| walker.command(arguments, input));
         }
         if name.contains('/') {
@@ -80,8 +91,14 @@ impl Walker {
 
     /// Runs a file that the script wrote, by its `#!` line.
     fn written_program(&mut self, path: &str) -> Parsed<()> {
-        let Some(text) = self.written_file(path)? else { return Ok(()) };
-        let first_line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh");
+        let Some(text) = self.written_file(path)? else {
+            return Ok(());
+        };
+        let first_line = text
+            .lines()
+            .next()
+            .and_then(|line| line.strip_prefix("#!"))
+            .unwrap_or("sh");
         let words: Vec<String> = first_line.split_whitespace().map(String::from).collect();
         self.nested(|walker| walker.command(&words, Some(&text)))?;
         Ok(())
@@ -111,8 +128,14 @@ impl Walker {
             wrapped.extend(items.split_whitespace().map(String::from));
             return self.command(&wrapped, None);
         }
-        let folder_options = if run.program == "env" { "-C --chdir" } else { "--chdir" };
-        let Some(folder) = values_of(own, folder_options).next() else { return self.command(&wrapped, input) };
+        let folder_options = if run.program == "env" {
+            "-C --chdir"
+        } else {
+            "--chdir"
+        };
+        let Some(folder) = values_of(own, folder_options).next() else {
+            return self.command(&wrapped, input);
+        };
         self.scoped(Scope::Subshell, |walker| {
             walker.site.folder = walker.site.join(folder);
             walker.command(&wrapped, input)
@@ -139,7 +162,11 @@ impl Walker {
             // The others name signals.
             words = &words[..words.len().min(1)];
         }
-        let script = if words.is_empty() { run.input.clone().unwrap_or_default() } else { words.join(" ") };
+        let script = if words.is_empty() {
+            run.input.clone().unwrap_or_default()
+        } else {
+            words.join(" ")
+        };
         self.scoped(Scope::Subshell, |walker| {
             if programs::is_remote_shell(&run.program) {
                 walker.site = Site::remote();
@@ -156,7 +183,8 @@ impl Walker {
         for line in values_of(arguments, "--command") {
             self.script_reading(line, input)?;
         }
-        let has_c = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+        let has_c =
+            |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
         if let Some(flag) = arguments.iter().position(has_c) {
             let script = after_options(&arguments[flag + 1..], "-o -O", 0).first();
             return self.script_reading(script.map_or("", String::as_str), input);

@@ -17,7 +17,10 @@ pub fn walk(walker: &mut Walker, mut run: Run) -> Parsed<String> {
     let mut own = parts.next().unwrap_or_default().to_vec();
     let mut commands = Vec::new();
     for part in parts {
-        let end = part.iter().position(|word| word == ";" || word == "+").unwrap_or(part.len());
+        let end = part
+            .iter()
+            .position(|word| word == ";" || word == "+")
+            .unwrap_or(part.len());
         let mut command = part[..end].to_vec();
         if !command.iter().any(|word| word.contains("{}")) {
             command.push("{}".into());
@@ -42,12 +45,21 @@ pub fn found_paths(run: &Run) -> Vec<String> {
     let mut roots = Vec::new();
     let mut names = Vec::new();
     if run.program == "find" {
-        let words = arguments.iter().map(String::as_str).skip_while(|word| matches!(*word, "-L" | "-H" | "-P"));
+        let words = arguments
+            .iter()
+            .map(String::as_str)
+            .skip_while(|word| matches!(*word, "-L" | "-H" | "-P"));
         roots.extend(words.take_while(|word| !word.starts_with(['-', '(', '!'])));
         names = required_names(arguments);
     } else {
-        roots.extend(operands(arguments).into_iter().filter(|word| word.starts_with(['/', '~'])));
-        names.extend(values_of(arguments, "-e --extension").map(|extension| format!("/*.{extension}")));
+        roots.extend(
+            operands(arguments)
+                .into_iter()
+                .filter(|word| word.starts_with(['/', '~'])),
+        );
+        names.extend(
+            values_of(arguments, "-e --extension").map(|extension| format!("/*.{extension}")),
+        );
     }
     if roots.is_empty() {
         roots.push(".");
@@ -71,8 +83,13 @@ pub fn found_paths(run: &Run) -> Vec<String> {
 fn required_names(arguments: &[String]) -> Vec<String> {
     let mut names = Vec::new();
     for alternative in arguments.split(|word| word == "-o" || word == "-or") {
-        let acts = alternative.iter().any(|word| matches!(word.as_str(), "-delete" | ";" | "+" | "-print" | "-print0"));
-        if !acts && alternative.last().is_some_and(|word| word == "-prune") && alternative.len() < arguments.len() {
+        let acts = alternative
+            .iter()
+            .any(|word| matches!(word.as_str(), "-delete" | ";" | "+" | "-print" | "-print0"));
+        if !acts
+            && alternative.last().is_some_and(|word| word == "-prune")
+            && alternative.len() < arguments.len()
+        {
             continue;
         }
         let mut name = None;

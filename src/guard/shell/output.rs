@@ -10,7 +10,10 @@ pub fn of_data_program(walker: &mut Walker, run: &Run) -> Parsed<String> {
     let input = || run.input.clone().unwrap_or(UNKNOWN.into());
     Ok(match run.program.as_str() {
         "echo" | "printf" => {
-            let words = run.arguments.iter().skip_while(|word| word.starts_with(['-', '%']) && !word.contains(' '));
+            let words = run
+                .arguments
+                .iter()
+                .skip_while(|word| word.starts_with(['-', '%']) && !word.contains(' '));
             let line = words.map(String::as_str).collect::<Vec<_>>().join(" ");
             line.replace("\\n", "\n") + "\n"
         }
@@ -21,7 +24,8 @@ pub fn of_data_program(walker: &mut Walker, run: &Run) -> Parsed<String> {
             _ => UNKNOWN.into(),
         },
         "tee" => {
-            let appends = has_flag(&run.arguments, 'a') || run.arguments.iter().any(|word| word == "--append");
+            let appends = has_flag(&run.arguments, 'a')
+                || run.arguments.iter().any(|word| word == "--append");
             for path in operands {
                 walker.write_file(path, &input(), appends)?;
             }
@@ -50,7 +54,10 @@ pub fn of_data_program(walker: &mut Walker, run: &Run) -> Parsed<String> {
         }
         // Rules can then tell whose processes `kill $(pgrep nginx)` ends.
         "pgrep" | "pidof" | "grep" if !has_flag(&run.arguments, 'v') => {
-            let name = operands.last().unwrap_or(&"").replace(|c: char| !c.is_alphanumeric(), "");
+            let name = operands
+                .last()
+                .unwrap_or(&"")
+                .replace(|c: char| !c.is_alphanumeric(), "");
             format!("{UNKNOWN}{name}")
         }
         "grep" | "head" | "tail" | "sort" | "uniq" if operands.len() <= 1 => input(),

@@ -15,9 +15,15 @@ pub enum Kind {
     /// Its arguments are only text and file names.
     Data,
     /// It runs the command that follows its options and `operands`. `valued` options take a value.
-    Wrapper { valued: &'static str, operands: usize },
+    Wrapper {
+        valued: &'static str,
+        operands: usize,
+    },
     /// Like a wrapper, but it joins the rest and hands that to a shell.
-    Joiner { valued: &'static str, operands: usize },
+    Joiner {
+        valued: &'static str,
+        operands: usize,
+    },
     /// It runs the script given with `-c`, a script file, or its input.
     Shell,
     /// It runs its input later.
@@ -29,7 +35,10 @@ pub enum Kind {
     /// Like `Files`, and an option may run a command.
     Finder,
     /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
-    Interpreter { language: Language, code: &'static str },
+    Interpreter {
+        language: Language,
+        code: &'static str,
+    },
     /// Its program is mostly patterns, but may call `system`.
     Awk,
     /// Any of its plain arguments may be a subcommand.
@@ -50,9 +59,15 @@ pub fn kind(program: &str) -> Kind {
     match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         _ if is_in(DATA, program) => Kind::Data,
         _ if is_in(TEST_RUNNERS, program) => Kind::Files,
-        "sudo" | "doas" => wrapper("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
+        "sudo" | "doas" => wrapper(
+            "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir",
+            0,
+        ),
         "env" => wrapper("-u -C -S --unset --chdir --split-string", 0),
-        "xargs" => wrapper("-a -d -E -I -L -n -P -s --replace --arg-file --delimiter --max-args --max-procs", 0),
+        "xargs" => wrapper(
+            "-a -d -E -I -L -n -P -s --replace --arg-file --delimiter --max-args --max-procs",
+            0,
+        ),
         "nice" | "ionice" => wrapper("-n -c --adjustment --class", 0),
         "stdbuf" => wrapper("-i -o -e", 0),
         "time" => wrapper("-o -f", 0),
@@ -64,16 +79,34 @@ pub fn kind(program: &str) -> Kind {
         "timeout" => wrapper("-s -k --signal --kill-after", 1),
         "flock" => wrapper("-w -E -c --timeout --command", 1),
         "chroot" | "taskset" | "chrt" => wrapper("", 1),
-        "command" | "builtin" | "nohup" | "setsid" | "busybox" | "coproc" | "unbuffer" | "caffeinate" | "pkexec" => {
-            wrapper("--user", 0)
-        }
-        "eval" | "trap" => Kind::Joiner { valued: "", operands: 0 },
-        "cmd" | "cmd.exe" => Kind::Joiner { valued: "", operands: 1 },
-        "watch" => Kind::Joiner { valued: "-n --interval", operands: 0 },
-        "parallel" => Kind::Joiner { valued: "-j -n -N -I -S --jobs", operands: 0 },
-        "pdsh" | "pssh" | "clush" => Kind::Joiner { valued: "-w -x -l -h -H -g -t", operands: 0 },
-        "ssh" => Kind::Joiner { valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", operands: 1 },
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "script" | "source" | "" => Kind::Shell,
+        "command" | "builtin" | "nohup" | "setsid" | "busybox" | "coproc" | "unbuffer"
+        | "caffeinate" | "pkexec" => wrapper("--user", 0),
+        "eval" | "trap" => Kind::Joiner {
+            valued: "",
+            operands: 0,
+        },
+        "cmd" | "cmd.exe" => Kind::Joiner {
+            valued: "",
+            operands: 1,
+        },
+        "watch" => Kind::Joiner {
+            valued: "-n --interval",
+            operands: 0,
+        },
+        "parallel" => Kind::Joiner {
+            valued: "-j -n -N -I -S --jobs",
+            operands: 0,
+        },
+        "pdsh" | "pssh" | "clush" => Kind::Joiner {
+            valued: "-w -x -l -h -H -g -t",
+            operands: 0,
+        },
+        "ssh" => Kind::Joiner {
+            valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w",
+            operands: 1,
+        },
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "script" | "source"
+        | "" => Kind::Shell,
         "at" | "batch" => Kind::Queue,
         "tmux" | "screen" => Kind::Terminal,
         "rsync" | "scp" | "ffmpeg" | "tar" | "zip" => Kind::Files,
@@ -86,10 +119,11 @@ pub fn kind(program: &str) -> Kind {
             interpreter(Language::Script, "-c -e --eval -Command")
         }
         "deno" => interpreter(Language::Script, ""),
-        "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "hive" | "trino" => {
-            interpreter(Language::Sql, "-c -e --command --execute")
+        "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "hive"
+        | "trino" => interpreter(Language::Sql, "-c -e --command --execute"),
+        "clickhouse-client" | "clickhouse" | "sqlcmd" | "snowsql" => {
+            interpreter(Language::Sql, "-q -Q --query")
         }
-        "clickhouse-client" | "clickhouse" | "sqlcmd" | "snowsql" => interpreter(Language::Sql, "-q -Q --query"),
         "sqlite" | "duckdb" | "bq" | "sqlplus" | "cypher-shell" => interpreter(Language::Sql, ""),
         "redis-cli" | "valkey-cli" => interpreter(Language::Redis, "--eval"),
         "awk" | "gawk" | "mawk" => Kind::Awk,
@@ -114,11 +148,20 @@ pub fn carries_command(word: &str) -> bool {
 
 /// The arguments before a carried command that only reads, as in `tool exec web grep delete app.log`.
 pub fn before_reader(arguments: &[String]) -> &[String] {
-    let Some(carrier) = arguments.iter().position(|word| carries_command(word)) else { return arguments };
+    let Some(carrier) = arguments.iter().position(|word| carries_command(word)) else {
+        return arguments;
+    };
     // The word right after the carrier names the container.
     for index in carrier + 2..arguments.len() {
-        if is_in("cat grep egrep zgrep rg ls tail head less wc stat", &arguments[index]) {
-            return if is_option(&arguments[index - 1]) { arguments } else { &arguments[..index] };
+        if is_in(
+            "cat grep egrep zgrep rg ls tail head less wc stat",
+            &arguments[index],
+        ) {
+            return if is_option(&arguments[index - 1]) {
+                arguments
+            } else {
+                &arguments[..index]
+            };
         }
     }
     arguments
@@ -150,7 +193,9 @@ pub fn is_remote_shell(program: &str) -> bool {
 
 /// The code that an interpreter is given, in its arguments or as its input.
 pub fn code_of(run: &Run) -> Vec<&str> {
-    let Kind::Interpreter { code: options, .. } = kind(&run.program) else { return Vec::new() };
+    let Kind::Interpreter { code: options, .. } = kind(&run.program) else {
+        return Vec::new();
+    };
     let mut code: Vec<&str> = values_of(&run.arguments, options).collect();
     if options.is_empty() {
         code.extend(run.arguments.iter().map(String::as_str));

@@ -18,7 +18,9 @@ impl Walker {
         self.charge(script)?;
         let mut statements = Vec::new();
         let parsed = parser::parse(script, &mut statements);
-        self.scoped(Scope::Subshell, |walker| walker.statements(&statements, input))?;
+        self.scoped(Scope::Subshell, |walker| {
+            walker.statements(&statements, input)
+        })?;
         if parsed.is_err() && !self.is_guessing {
             self.steps.push(Step::Unparsable);
         }
@@ -67,7 +69,11 @@ impl Walker {
                 }
                 Redirect::Read(path) => {
                     let path = self.expand(path)?.join(" ");
-                    redirected = if path.contains(UNKNOWN) { Some(UNKNOWN.into()) } else { self.written_file(&path)? };
+                    redirected = if path.contains(UNKNOWN) {
+                        Some(UNKNOWN.into())
+                    } else {
+                        self.written_file(&path)?
+                    };
                 }
                 Redirect::Other(target) => drop(self.expand(target)?),
                 Redirect::Write(_) | Redirect::Append(_) => {}
@@ -75,8 +81,12 @@ impl Walker {
         }
         let input = redirected.as_deref().or(piped);
         let mut output = match &statement.body {
-            Body::Command { assignments, words } => self.simple_command(assignments, words, input)?,
-            Body::Group(scope, statements) => self.scoped(*scope, |walker| walker.statements(statements, input))?,
+            Body::Command { assignments, words } => {
+                self.simple_command(assignments, words, input)?
+            }
+            Body::Group(scope, statements) => {
+                self.scoped(*scope, |walker| walker.statements(statements, input))?
+            }
             Body::Expansion(words) => {
                 self.expand_all(words)?;
                 String::new()
@@ -93,15 +103,24 @@ impl Walker {
         Ok(output)
     }
 
-    fn simple_command(&mut self, assignments: &[Assignment], words: &[Word], input: Option<&str>) -> Parsed<String> {
+    fn simple_command(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[Word],
+        input: Option<&str>,
+    ) -> Parsed<String> {
         let mut expanded = self.expand_all(words)?;
-        let is_one_of_several =
-            |part: &Part| matches!(part, Part::Variable { name, .. } if self.has_several_values(name));
-        if words.first().is_some_and(|name| name.iter().any(is_one_of_several)) {
+        let is_one_of_several = |part: &Part| matches!(part, Part::Variable { name, .. } if self.has_several_values(name));
+        if words
+            .first()
+            .is_some_and(|name| name.iter().any(is_one_of_several))
+        {
             expanded.insert(0, UNKNOWN.into());
         }
         // Before a program's name, an assignment lasts only as long as that program.
-        let lasts = expanded.first().is_none_or(|name| parser::is_declaration(name));
+        let lasts = expanded
+            .first()
+            .is_none_or(|name| parser::is_declaration(name));
         let walk = |walker: &mut Self| {
             for assignment in assignments {
                 let values = walker.expand_all(&assignment.values)?;
@@ -109,7 +128,11 @@ impl Walker {
             }
             walker.command(&expanded, input)
         };
-        if lasts || assignments.is_empty() { walk(self) } else { self.scoped(Scope::Branch, walk) }
+        if lasts || assignments.is_empty() {
+            walk(self)
+        } else {
+            self.scoped(Scope::Branch, walk)
+        }
     }
 
     fn expand_all(&mut self, words: &[Word]) -> Parsed<Vec<String>> {
@@ -140,7 +163,9 @@ impl Walker {
     }
 
     fn with_each_ending(&mut self, texts: Vec<String>, endings: &[String]) -> Parsed<Vec<String>> {
-        let Some((last, others)) = endings.split_last() else { return Ok(texts) };
+        let Some((last, others)) = endings.split_last() else {
+            return Ok(texts);
+        };
         let mut longer = Vec::new();
         for text in texts {
             for ending in others {
@@ -163,7 +188,8 @@ impl Walker {
             }
             Part::Variable { name, is_quoted } => (self.variable(name), *is_quoted),
             Part::Output { script, is_quoted } => {
-                let output = self.scoped(Scope::Subshell, |walker| walker.statements(script, None))?;
+                let output =
+                    self.scoped(Scope::Subshell, |walker| walker.statements(script, None))?;
                 (vec![output.trim_end_matches('\n').into()], *is_quoted)
             }
         };
@@ -173,7 +199,12 @@ impl Walker {
         let mut fields = Vec::new();
         for value in &values {
             self.charge(value)?;
-            fields.extend(value.split_whitespace().take(MAX_VALUES + 1).map(String::from));
+            fields.extend(
+                value
+                    .split_whitespace()
+                    .take(MAX_VALUES + 1)
+                    .map(String::from),
+            );
         }
         Ok(fields)
     }

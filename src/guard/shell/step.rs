@@ -53,7 +53,11 @@ pub struct Site {
 
 impl Site {
     pub fn remote() -> Self {
-        Self { folder: UNKNOWN.into(), is_remote: true, ..Self::default() }
+        Self {
+            folder: UNKNOWN.into(),
+            is_remote: true,
+            ..Self::default()
+        }
     }
 
     pub fn join(&self, path: &str) -> String {
@@ -70,5 +74,9 @@ impl Site {
 
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or_default();
-    if name != "[" && name.contains(['*', '?', '[', '{']) { UNKNOWN.into() } else { crate::text::fold(name) }
+    if name != "[" && name.contains(['*', '?', '[', '{']) {
+        UNKNOWN.into()
+    } else {
+        crate::text::fold(name)
+    }
 }

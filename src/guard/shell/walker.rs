@@ -31,7 +31,11 @@ pub struct Walker {
 impl Walker {
     pub fn charge(&mut self, text: &str) -> Parsed<()> {
         self.work_bytes += text.len() + STRING_BYTES;
-        if self.work_bytes > MAX_WORK_BYTES { Err(Unparsable) } else { Ok(()) }
+        if self.work_bytes > MAX_WORK_BYTES {
+            Err(Unparsable)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -44,7 +48,11 @@ impl Walker {
         result
     }
 
-    pub fn scoped<T>(&mut self, scope: Scope, walk: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn scoped<T>(
+        &mut self,
+        scope: Scope,
+        walk: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         if scope == Scope::Block {
             return self.nested(walk);
         }
@@ -90,7 +98,9 @@ impl Walker {
 
     /// `NODE_ENV` and its like do not count: their tools often read the real database from `.env` all the same.
     pub fn chosen_database(&self) -> String {
-        let values = ["DATABASE_URL", "RAILS_ENV", "MIX_ENV"].into_iter().find_map(|name| self.variables.get(name));
+        let values = ["DATABASE_URL", "RAILS_ENV", "MIX_ENV"]
+            .into_iter()
+            .find_map(|name| self.variables.get(name));
         match values.map(Vec::as_slice) {
             Some([value]) => value.clone(),
             _ => String::new(),
@@ -98,7 +108,9 @@ impl Walker {
     }
 
     pub fn has_several_values(&self, name: &str) -> bool {
-        self.variables.get(name).is_some_and(|values| values.len() > 1)
+        self.variables
+            .get(name)
+            .is_some_and(|values| values.len() > 1)
     }
 
     /// The working folder as a word that stays right after a later `cd`. `~+` is where the script starts.
@@ -106,7 +118,9 @@ impl Walker {
         if self.site.folder.starts_with(['/', '~', UNKNOWN]) {
             self.site.folder.clone()
         } else {
-            format!("~+/{}", self.site.folder).trim_end_matches('/').into()
+            format!("~+/{}", self.site.folder)
+                .trim_end_matches('/')
+                .into()
         }
     }
 
@@ -126,10 +140,17 @@ impl Walker {
         let site = self.charged_site()?;
         let content = self.files.entry(site.join(path)).or_default();
         if appends {
-            self.steps.push(Step::Append { path: path.into(), site });
+            self.steps.push(Step::Append {
+                path: path.into(),
+                site,
+            });
         } else {
             content.clear();
-            self.steps.push(Step::Overwrite { path: path.into(), text: text.into(), site });
+            self.steps.push(Step::Overwrite {
+                path: path.into(),
+                text: text.into(),
+                site,
+            });
         }
         content.push_str(text);
         Ok(())

@@ -21,12 +21,30 @@ fn every_rule_meets_its_examples() {
     let mut wrong = Vec::new();
     for rule in &BUNDLED.rules {
         // These two need a repository or settings, and have tests of their own.
-        assert!(!rule.asks.is_empty() || ["git-checkout-path", "guarded-path"].contains(&rule.name.as_str()));
-        for example in rule.asks.lines().filter(|example| !rules_met(example).contains(&rule.name)) {
-            wrong.push(format!("{}: {example} meets {:?}", rule.name, rules_met(example)));
+        assert!(
+            !rule.asks.is_empty()
+                || ["git-checkout-path", "guarded-path"].contains(&rule.name.as_str())
+        );
+        for example in rule
+            .asks
+            .lines()
+            .filter(|example| !rules_met(example).contains(&rule.name))
+        {
+            wrong.push(format!(
+                "{}: {example} meets {:?}",
+                rule.name,
+                rules_met(example)
+            ));
         }
-        for example in rule.quiet.lines().filter(|example| !rules_met(example).is_empty()) {
-            wrong.push(format!("{example} should be quiet and meets {:?}", rules_met(example)));
+        for example in rule
+            .quiet
+            .lines()
+            .filter(|example| !rules_met(example).is_empty())
+        {
+            wrong.push(format!(
+                "{example} should be quiet and meets {:?}",
+                rules_met(example)
+            ));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -39,8 +57,14 @@ fn a_here_document_is_judged_only_when_it_is_run() {
     for (command, loss) in [
         ("cat > notes.md <<'E'\ngit reset --hard\nE", ""),
         ("git commit -m \"$(cat <<'E'\ndon't rm -rf /\nE\n)\"", ""),
-        ("ssh prod bash <<'E'\ncd /srv\nrm -rf uploads\nE", "/srv/uploads"),
-        ("psql shop <<E\n\\c shop\n-- tidy up\nDROP TABLE a;\nE", "sql-drop"),
+        (
+            "ssh prod bash <<'E'\ncd /srv\nrm -rf uploads\nE",
+            "/srv/uploads",
+        ),
+        (
+            "psql shop <<E\n\\c shop\n-- tidy up\nDROP TABLE a;\nE",
+            "sql-drop",
+        ),
         (
             "tee /tmp/a.sh <<E\n#!/bin/bash\nterraform destroy\nE\nchmod +x /tmp/a.sh; /tmp/a.sh",
             "infrastructure-destroy",
@@ -56,17 +80,41 @@ fn a_here_document_is_judged_only_when_it_is_run() {
 #[test]
 fn typed_keys_and_queries_are_judged() {
     let place = Place::new();
-    for (keys, asks) in
-        [("rm -rf data\r", true), ("DROP TABLE a;\n", true), ("FLUSHALL\n", true), ("y\n", false), ("don't\n", false)]
-    {
-        assert_eq!(!place.call("process", json!({}), &[Action::Type(keys.into())]).is_empty(), asks, "{keys}");
+    for (keys, asks) in [
+        ("rm -rf data\r", true),
+        ("DROP TABLE a;\n", true),
+        ("FLUSHALL\n", true),
+        ("y\n", false),
+        ("don't\n", false),
+    ] {
+        assert_eq!(
+            !place
+                .call("process", json!({}), &[Action::Type(keys.into())])
+                .is_empty(),
+            asks,
+            "{keys}"
+        );
     }
-    assert_eq!(place.call("postgres_query", json!({"query": "DELETE FROM users"}), &[])[0].rule, "sql-delete");
-    assert!(place.call("web_search", json!({"query": "delete from table postgres"}), &[]).is_empty());
+    assert_eq!(
+        place.call("postgres_query", json!({"query": "DELETE FROM users"}), &[])[0].rule,
+        "sql-delete"
+    );
+    assert!(
+        place
+            .call(
+                "web_search",
+                json!({"query": "delete from table postgres"}),
+                &[]
+            )
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_risk_shows_no_secret() {
     let risks = Place::new().risks("dropdb postgres://app:Xk7dummyQ92vLp@db/shop");
-    assert!(risks[0].subject.starts_with("dropdb postgres://app:") && !risks[0].subject.contains("Xk7"), "{risks:?}");
+    assert!(
+        risks[0].subject.starts_with("dropdb postgres://app:") && !risks[0].subject.contains("Xk7"),
+        "{risks:?}"
+    );
 }

@@ -11,10 +11,16 @@ fn the_question_counts_what_would_be_lost() {
     }
     std::os::unix::fs::symlink("../Photos", place.path("link")).unwrap();
     assert_eq!(place.loss("rm -rf ~/Photos"), "439 files under ~/Photos");
-    assert_eq!(place.loss("cd .. && rm -r \"$HOME\"/Pho*"), "439 files under ~/Photos");
+    assert_eq!(
+        place.loss("cd .. && rm -r \"$HOME\"/Pho*"),
+        "439 files under ~/Photos"
+    );
     assert_eq!(place.loss("rm -rf link/"), "439 files under ~/Photos");
     assert_eq!(place.loss("rm link"), "");
-    assert_eq!(place.loss("rm -rf $1"), "a path that is known only at run time");
+    assert_eq!(
+        place.loss("rm -rf $1"),
+        "a path that is known only at run time"
+    );
 }
 
 #[test]
@@ -50,19 +56,36 @@ fn a_write_may_not_throw_away_most_of_the_memory() {
     let place = Place::new();
     let old = long_text();
     let write = |path: &str, content: &str| {
-        first_loss(place.call("write", json!({"path": path, "content": content}), &[Action::Write(path.into())]))
+        first_loss(place.call(
+            "write",
+            json!({"path": path, "content": content}),
+            &[Action::Write(path.into())],
+        ))
     };
     for path in ["MEMORY.md", "memory/2027-01-02.md", "SOUL.md"] {
         assert_eq!(write(path, "new"), "");
         place.write(path, &old);
         assert_eq!(
             write(path, "(placeholder)"),
-            format!("the {} bytes of {path} would be replaced by 13 bytes", old.len())
+            format!(
+                "the {} bytes of {path} would be replaced by 13 bytes",
+                old.len()
+            )
         );
         assert_ne!(write(path, &"something else entirely\n".repeat(900)), "");
-        assert_eq!(write(path, &format!("{}- one more\n", old.replace("- ", "* "))), "");
+        assert_eq!(
+            write(path, &format!("{}- one more\n", old.replace("- ", "* "))),
+            ""
+        );
     }
     place.write("main.rs", &old);
     assert_eq!(write("main.rs", "fn main() {}"), "");
-    assert_eq!(first_loss(place.call("apply_patch", json!({}), &[Action::Delete("main.rs".into())])), "main.rs");
+    assert_eq!(
+        first_loss(place.call(
+            "apply_patch",
+            json!({}),
+            &[Action::Delete("main.rs".into())]
+        )),
+        "main.rs"
+    );
 }

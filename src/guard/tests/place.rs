@@ -25,7 +25,11 @@ impl Place {
             kept: Vec::new(),
             may_look: true,
         };
-        Self { guard: Guard::default(), around, root }
+        Self {
+            guard: Guard::default(),
+            around,
+            root,
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -53,15 +57,26 @@ impl Place {
     }
 
     pub fn call(&self, name: &str, params: Value, actions: &[Action]) -> Vec<Risk> {
-        let call = ToolCall { name: name.into(), params, actions: actions.into(), ..ToolCall::default() };
+        let call = ToolCall {
+            name: name.into(),
+            params,
+            actions: actions.into(),
+            ..ToolCall::default()
+        };
         self.guard.check_call(&call, &self.around)
     }
 }
 
 pub fn first_loss(risks: Vec<Risk>) -> String {
-    risks.into_iter().next().map(|risk| risk.loss.unwrap_or(risk.rule)).unwrap_or_default()
+    risks
+        .into_iter()
+        .next()
+        .map(|risk| risk.loss.unwrap_or(risk.rule))
+        .unwrap_or_default()
 }
 
 pub fn long_text() -> String {
-    (0..400).map(|number| format!("- fact {number} about the garden\n")).collect()
+    (0..400)
+        .map(|number| format!("- fact {number} about the garden\n"))
+        .collect()
 }

@@ -4,8 +4,16 @@ use super::place::Place;
 
 fn git(place: &Place, arguments: &[&str]) {
     let mut git = Command::new("git");
-    git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments).current_dir(place.path(""));
-    assert!(git.env("GIT_CONFIG_GLOBAL", "/dev/null").output().unwrap().status.success());
+    git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"])
+        .args(arguments)
+        .current_dir(place.path(""));
+    assert!(
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
 }
 
 fn repository() -> Place {
@@ -24,15 +32,29 @@ fn repository() -> Place {
 fn what_git_can_restore_is_not_asked_about() {
     let place = repository();
     place.write("docs/__pycache__/a.pyc", "");
-    for command in ["rm -r docs src/*.rs", "git reset --hard", "git checkout -- .", "git clean -fdx"] {
+    for command in [
+        "rm -r docs src/*.rs",
+        "git reset --hard",
+        "git checkout -- .",
+        "git clean -fdx",
+    ] {
         assert_eq!(place.loss(command), "", "{command}");
     }
-    for name in ["src/a.rs", "src/b.rs", "build/rules.mk", "docs/new.md", ".env"] {
+    for name in [
+        "src/a.rs",
+        "src/b.rs",
+        "build/rules.mk",
+        "docs/new.md",
+        ".env",
+    ] {
         place.write(name, "changed");
     }
     for (command, loss) in [
         ("git reset --hard", "3 files with uncommitted changes"),
-        ("cd docs && git -C .. checkout src", "2 files with uncommitted changes"),
+        (
+            "cd docs && git -C .. checkout src",
+            "2 files with uncommitted changes",
+        ),
         ("git restore src/a.rs", "1 file with uncommitted changes"),
         ("git restore docs/a.md", ""),
         ("git clean -fd", "1 untracked file"),
@@ -56,11 +78,17 @@ fn looking_runs_nothing_that_the_repository_configures() {
         git(&place, &["config", key, &touch]);
     }
     git(&place, &["config", "filter.c.required", "true"]);
-    place.write(".git/info/attributes", "src/a.rs filter=a=b\nsrc/b.rs filter=c\n");
+    place.write(
+        ".git/info/attributes",
+        "src/a.rs filter=a=b\nsrc/b.rs filter=c\n",
+    );
     // With the size unchanged, git has to read the files.
     place.write("src/a.rs", "two");
     place.write("src/b.rs", "two");
-    assert_eq!(place.loss("git reset --hard"), "2 files with uncommitted changes");
+    assert_eq!(
+        place.loss("git reset --hard"),
+        "2 files with uncommitted changes"
+    );
     assert!(!mark.exists());
 }
 

@@ -11,7 +11,11 @@ fn operators_add_rules_and_exemptions() {
     place.guard = Guard::new(Policy {
         guard_commands: list(&["./deploy.sh prod*", "send_invoice"]),
         guard_paths: list(&["dist/keys"]),
-        allow_commands: list(&["sudo docker stop dev-*", "kubectl -n dev delete ...", "cron remove"]),
+        allow_commands: list(&[
+            "sudo docker stop dev-*",
+            "kubectl -n dev delete ...",
+            "cron remove",
+        ]),
         allow_paths: list(&["~/Downloads/**", "*.csv"]),
         allow_rules: list(&["git-delete-branch"]),
     });
@@ -30,9 +34,23 @@ fn operators_add_rules_and_exemptions() {
         ("rm -r ~/Downloads/../Photos", "file-delete"),
         ("git branch -D wip", ""),
     ] {
-        assert_eq!(place.risks(command).first().map_or("", |risk| &risk.rule), rule, "{command}");
+        assert_eq!(
+            place.risks(command).first().map_or("", |risk| &risk.rule),
+            rule,
+            "{command}"
+        );
     }
-    assert_eq!(place.call("send_invoice", json!({}), &[])[0].rule, "guardCommands");
-    assert_eq!(place.call("edit", json!({}), &[Action::Write("dist/keys/a".into())])[0].rule, "guarded-path");
-    assert!(place.call("cron", json!({"action": "remove"}), &[]).is_empty());
+    assert_eq!(
+        place.call("send_invoice", json!({}), &[])[0].rule,
+        "guardCommands"
+    );
+    assert_eq!(
+        place.call("edit", json!({}), &[Action::Write("dist/keys/a".into())])[0].rule,
+        "guarded-path"
+    );
+    assert!(
+        place
+            .call("cron", json!({"action": "remove"}), &[])
+            .is_empty()
+    );
 }

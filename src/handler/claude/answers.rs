@@ -29,7 +29,10 @@ impl Answers {
     fn take(&mut self, occasion: &Occasion, output: Output, event: &mut Event) -> Result<()> {
         let name = occasion.input.hook_event_name;
         for key in output.ignored {
-            event.warn(format!("a {} hook answered `{key}`, which is ignored", name.name()));
+            event.warn(format!(
+                "a {} hook answered `{key}`, which is ignored",
+                name.name()
+            ));
         }
         event.messages.extend(output.message);
         if let Some(text) = output.context.filter(|text| !text.trim().is_empty()) {
@@ -42,7 +45,9 @@ impl Answers {
         if let Some((permission, reason)) = output.permission {
             self.object(name, permission, reason, event);
         }
-        if let (HookEvent::PreToolUse, Some(updated), Some(call)) = (name, output.updated_input, &occasion.call) {
+        if let (HookEvent::PreToolUse, Some(updated), Some(call)) =
+            (name, output.updated_input, &occasion.call)
+        {
             let mut params = event.context.get("params").cloned().unwrap_or_default();
             call.update(updated, &mut params)?;
             event.context.set("params", params);
@@ -50,23 +55,38 @@ impl Answers {
         Ok(())
     }
 
-    fn object(&mut self, name: HookEvent, permission: Permission, reason: String, event: &mut Event) {
+    fn object(
+        &mut self,
+        name: HookEvent,
+        permission: Permission,
+        reason: String,
+        event: &mut Event,
+    ) {
         match (name, permission) {
             (HookEvent::PreToolUse, Permission::Ask) => self.questions.push(reason),
             (HookEvent::PreToolUse | HookEvent::UserPromptSubmit, _) => self.denials.push(reason),
-            (HookEvent::PostToolUse | HookEvent::PostToolUseFailure, _) => self.context.push(reason),
+            (HookEvent::PostToolUse | HookEvent::PostToolUseFailure, _) => {
+                self.context.push(reason)
+            }
             (HookEvent::Stop, _) => {
                 event.warn("a Stop hook cannot make the turn go on here; its reason goes into the next prompt");
                 self.context.push(reason);
             }
-            _ => event.warn(format!("a {} hook cannot stop anything here: {reason}", name.name())),
+            _ => event.warn(format!(
+                "a {} hook cannot stop anything here: {reason}",
+                name.name()
+            )),
         }
     }
 
     /// A denial outranks a failure, and a guard's failure outranks a question.
     pub fn verdict(mut self, hook: &str, event: &mut Event) -> Result<Flow> {
         let has_failed = self.successes == 0 || event.stage().is_some_and(Stage::is_guard);
-        let failure = if has_failed && self.denials.is_empty() { self.failures.pop() } else { None };
+        let failure = if has_failed && self.denials.is_empty() {
+            self.failures.pop()
+        } else {
+            None
+        };
         for problem in self.failures {
             event.warn(problem);
         }

@@ -38,20 +38,39 @@ impl ClaudeHooks {
         settings: &mut Settings,
     ) -> Self {
         let runner = Arc::new(Runner::new(&manifest, consent, settings));
-        Self { manifest, dir: dir.into(), commands: file.entries.iter().map(Command::new).collect(), runner }
+        Self {
+            manifest,
+            dir: dir.into(),
+            commands: file.entries.iter().map(Command::new).collect(),
+            runner,
+        }
     }
 
-    async fn run_all(&self, occasions: &[Occasion], answers: &mut Answers, event: &mut Event, cx: &Context) {
+    async fn run_all(
+        &self,
+        occasions: &[Occasion],
+        answers: &mut Answers,
+        event: &mut Event,
+        cx: &Context,
+    ) {
         let folders = Folders {
             plugin: self.dir.clone(),
             data: cx.config().places().own("data").join(&self.manifest.name),
-            project: event.context.str("project").map_or_else(|| cx.config().workspace_of(event), Into::into),
+            project: event
+                .context
+                .str("project")
+                .map_or_else(|| cx.config().workspace_of(event), Into::into),
         };
         let mut waited_for = Vec::new();
         for occasion in occasions {
             for entry in self.select(occasion, answers, event) {
                 if entry.in_background {
-                    self.start_in_background(entry.clone(), occasion.input.clone(), folders.clone(), cx);
+                    self.start_in_background(
+                        entry.clone(),
+                        occasion.input.clone(),
+                        folders.clone(),
+                        cx,
+                    );
                 } else {
                     waited_for.push((occasion, entry));
                 }
@@ -66,11 +85,19 @@ impl ClaudeHooks {
             });
         }
         for (finished, (occasion, entry)) in join_all(runs).await.into_iter().zip(&waited_for) {
-            if let Some(problem) = finished.as_ref().ok().and_then(|finished| finished.log_problem.as_ref()) {
+            if let Some(problem) = finished
+                .as_ref()
+                .ok()
+                .and_then(|finished| finished.log_problem.as_ref())
+            {
                 event.warn(problem);
             }
             let answer = finished.and_then(|finished| command::answer(entry.event, &finished));
-            answers.add(occasion, answer.map_err(|problem| command::blame(entry, problem)), event);
+            answers.add(
+                occasion,
+                answer.map_err(|problem| command::blame(entry, problem)),
+                event,
+            );
         }
     }
 
@@ -79,7 +106,9 @@ impl ClaudeHooks {
         let mut selected: Vec<&Entry> = Vec::new();
         for command in &self.commands {
             let entry = &command.entry;
-            let is_repeat = selected.iter().any(|other| other.command == entry.command && other.args == entry.args);
+            let is_repeat = selected
+                .iter()
+                .any(|other| other.command == entry.command && other.args == entry.args);
             match command.is_for(&occasion.input, event.context.str("toolName")) {
                 Ok(true) if !is_repeat => selected.push(entry),
                 Ok(_) => {}
@@ -94,7 +123,9 @@ impl ClaudeHooks {
         entry.timeout.get_or_insert(DEFAULT_TIMEOUT);
         cx.spawn(async move {
             let finished = command::run(&entry, &input, &folders, &runner, &context).await;
-            if let Err(problem) = finished.and_then(|finished| command::answer(entry.event, &finished)) {
+            if let Err(problem) =
+                finished.and_then(|finished| command::answer(entry.event, &finished))
+            {
                 tracing::warn!("{}", command::blame(&entry, problem));
             }
         });
@@ -109,17 +140,23 @@ impl Hook for ClaudeHooks {
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         self.runner.check_consent().await?;
         let name = &self.manifest.name;
-        let has_start = self.commands.iter().any(|command| command.entry.event == HookEvent::SessionStart);
+        let has_start = self
+            .commands
+            .iter()
+            .any(|command| command.entry.event == HookEvent::SessionStart);
         let start = SessionStart::of(name, event, cx);
         let source = if has_start { start.source(event) } else { None };
 
         let mut answers = Answers::default();
-        self.run_all(&inputs::occasions(event, cx), &mut answers, event, cx).await;
+        self.run_all(&inputs::occasions(event, cx), &mut answers, event, cx)
+            .await;
         if let Some(source) = source {
             let input = inputs::input(HookEvent::SessionStart, event, cx).with("source", source);
-            self.run_all(&[Occasion { input, call: None }], &mut answers, event, cx).await;
+            self.run_all(&[Occasion { input, call: None }], &mut answers, event, cx)
+                .await;
             let (start, text) = (start.clone(), answers.opening.join("\n\n"));
-            cx.blocking(event, move |event, _| start.keep(&text, event)).await?;
+            cx.blocking(event, move |event, _| start.keep(&text, event))
+                .await?;
         }
         if has_start && event.stage() == Some(Stage::BeforePromptBuild) {
             start.give(event)?;

@@ -35,7 +35,10 @@ pub struct SessionStart {
 
 impl SessionStart {
     pub fn of(hook: &str, event: &Event, cx: &Context) -> Self {
-        Self { files: cx.session_files(event, "session-start"), key: format!("{hook} {}", event.session_key) }
+        Self {
+            files: cx.session_files(event, "session-start"),
+            key: format!("{hook} {}", event.session_key),
+        }
     }
 
     /// The `source` of the SessionStart that this event stands for, if it stands for one.
@@ -52,10 +55,15 @@ impl SessionStart {
         let masked = redact::mask(given);
         let text = text::clip(&masked, MAX_CHARS).into_owned();
         if text != masked {
-            event.warn(format!("its SessionStart text was cut to {MAX_CHARS} characters"));
+            event.warn(format!(
+                "its SessionStart text was cut to {MAX_CHARS} characters"
+            ));
         }
         if !text.is_empty() {
-            event.note(format!("the model gets with each prompt: {}", text::clip(&text, 200)));
+            event.note(format!(
+                "the model gets with each prompt: {}",
+                text::clip(&text, 200)
+            ));
         }
         self.files.update(&self.key, |started| {
             *started = Some(Started { text });

@@ -23,12 +23,22 @@ pub fn apply(hook: &str, finished: &Finished, event: &mut Event) -> Result<Flow>
         Ok(Value::Object(answer)) => answer,
         _ if printed.is_empty() => return Ok(Flow::Continue),
         // Taking it for a message would let through what a guard meant to stop.
-        _ if can_block && printed.lines().any(|line| line.trim_start().starts_with('{')) => {
+        _ if can_block
+            && printed
+                .lines()
+                .any(|line| line.trim_start().starts_with('{')) =>
+        {
             let problem = Diagnostic::new("its output has JSON in it, but is not one JSON object");
-            return Err(problem.fix("print only the answer on standard output, and logs on standard error"));
+            return Err(
+                problem.fix("print only the answer on standard output, and logs on standard error")
+            );
         }
         _ => {
-            let key = if event.stage() == Some(Stage::BeforePromptBuild) { "inject" } else { "messages" };
+            let key = if event.stage() == Some(Stage::BeforePromptBuild) {
+                "inject"
+            } else {
+                "messages"
+            };
             Map::from_iter([(key.into(), printed.into())])
         }
     };
@@ -40,13 +50,20 @@ fn edits(mut answer: Map<String, Value>, event: &Event) -> Result<Edits> {
         let problem = Diagnostic::new("it answered in Claude Code's format");
         return Err(problem.fix(r#"run it from a hooks.json, or print {"block": "the reason"}"#));
     }
-    let mut messages: Vec<Value> = event.messages.iter().map(|text| text.as_str().into()).collect();
+    let mut messages: Vec<Value> = event
+        .messages
+        .iter()
+        .map(|text| text.as_str().into())
+        .collect();
     match answer.remove("messages") {
         None | Some(Value::Null) => {}
         Some(Value::Array(more)) => messages.extend(more),
         Some(one) => messages.push(one),
     }
-    let mut edits = Edits { messages: messages.into(), ..Edits::default() };
+    let mut edits = Edits {
+        messages: messages.into(),
+        ..Edits::default()
+    };
     let context = match answer.remove("context") {
         None | Some(Value::Null) => Map::new(),
         Some(Value::Object(context)) => context,

@@ -32,7 +32,13 @@ impl CommandHook {
     ) -> Self {
         let tools = ToolFilter::new(&manifest, settings);
         let runner = Runner::new(&manifest, consent, settings);
-        Self { manifest, line, dir: dir.into(), tools, runner }
+        Self {
+            manifest,
+            line,
+            dir: dir.into(),
+            tools,
+            runner,
+        }
     }
 }
 
@@ -52,7 +58,18 @@ impl Hook for CommandHook {
         let mut input = serde_json::to_vec(&shown)?;
         input.push(b'\n');
         let env = vec![("CLAWHOOKS_HOOK_DIR", self.dir.clone().into())];
-        let finished = self.runner.run(Job { words: self.line.words()?, dir: workspace, env, input }, cx).await?;
+        let finished = self
+            .runner
+            .run(
+                Job {
+                    words: self.line.words()?,
+                    dir: workspace,
+                    env,
+                    input,
+                },
+                cx,
+            )
+            .await?;
         if let Some(problem) = &finished.log_problem {
             event.warn(problem);
         }

@@ -28,18 +28,26 @@ impl CommandLine {
     /// Reads a stage entry's `command`, which is shell text or a list of words.
     pub fn from_setting(value: &Value, places: &Places) -> Option<Self> {
         // The command runs in the workspace, but paths in the config start at the config's folder.
-        let file = |word: &str| Some(places.resolve(word)).filter(|path| word.contains(['/', '.']) && path.is_file());
+        let file = |word: &str| {
+            Some(places.resolve(word)).filter(|path| word.contains(['/', '.']) && path.is_file())
+        };
         let words = match value {
             Value::String(text) if !text.trim().is_empty() => {
-                let is_plain = !text.contains(['|', '&', ';', '<', '>', '(', '$', '`', '*', '?', '=', '\n']);
+                let is_plain =
+                    !text.contains(['|', '&', ';', '<', '>', '(', '$', '`', '*', '?', '=', '\n']);
                 match shlex::split(text) {
-                    Some(words) if is_plain && words.iter().any(|word| file(word).is_some()) => words,
+                    Some(words) if is_plain && words.iter().any(|word| file(word).is_some()) => {
+                        words
+                    }
                     _ => return Some(Self::Shell(text.clone())),
                 }
             }
-            list => Vec::<String>::deserialize(list).ok().filter(|words| !words.is_empty())?,
+            list => Vec::<String>::deserialize(list)
+                .ok()
+                .filter(|words| !words.is_empty())?,
         };
-        let resolved = |word: String| file(&word).map_or_else(|| word.into(), PathBuf::into_os_string);
+        let resolved =
+            |word: String| file(&word).map_or_else(|| word.into(), PathBuf::into_os_string);
         Some(Self::Words(words.into_iter().map(resolved).collect()))
     }
 
@@ -59,10 +67,13 @@ impl CommandLine {
             Err(problem) => return Some(problem),
         };
         let is_env = Path::new(&words[0]).ends_with("env");
-        let program =
-            words.get(1).filter(|name| is_env && !name.to_string_lossy().starts_with('-')).unwrap_or(&words[0]);
-        let mut problem =
-            which::which(program).err().map(|_| Self::cannot_start(program, "there is no such program"))?;
+        let program = words
+            .get(1)
+            .filter(|name| is_env && !name.to_string_lossy().starts_with('-'))
+            .unwrap_or(&words[0]);
+        let mut problem = which::which(program)
+            .err()
+            .map(|_| Self::cannot_start(program, "there is no such program"))?;
         if let Self::Script(path) = self {
             problem = problem.in_file(path);
         }
@@ -76,21 +87,41 @@ impl CommandLine {
 }
 
 fn script_words(path: &Path) -> Result<Vec<OsString>> {
-    let gone = || Diagnostic::new("the handler file is gone").in_file(path).fix("put it back, or disable the hook");
-    let default = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+    let gone = || {
+        Diagnostic::new("the handler file is gone")
+            .in_file(path)
+            .fix("put it back, or disable the hook")
+    };
+    let default = match path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+        .as_str()
+    {
         "py" => "python3",
         "sh" => "/bin/sh",
         "bash" => "bash",
         _ if platform::is_executable(path) => return Ok(vec![path.into()]),
         _ if !path.exists() => return Err(gone()),
-        _ => return Err(Diagnostic::new("the handler is not executable").in_file(path).fix("run `chmod +x` on it")),
+        _ => {
+            return Err(Diagnostic::new("the handler is not executable")
+                .in_file(path)
+                .fix("run `chmod +x` on it"));
+        }
     };
     let bytes = files::read_bytes(path, MAX_SCRIPT_BYTES)?.ok_or_else(gone)?;
     let text = files::decode(&bytes);
     // Reading `#!` here spares the file an executable bit, and survives a BOM and CRLF.
-    let named = text.lines().next().and_then(|line| line.strip_prefix("#!")).filter(|line| !line.trim().is_empty());
+    let named = text
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix("#!"))
+        .filter(|line| !line.trim().is_empty());
     let interpreter: Vec<_> = named.unwrap_or(default).split_whitespace().collect();
-    let is_shell = interpreter.iter().any(|word| ["sh", "bash", "dash", "zsh"].contains(&file_name(Path::new(word))));
+    let is_shell = interpreter
+        .iter()
+        .any(|word| ["sh", "bash", "dash", "zsh"].contains(&file_name(Path::new(word))));
     let mut words: Vec<OsString> = interpreter.into_iter().map(Into::into).collect();
     // A shell would take those for part of a command, so it gets the text without them.
     if is_shell && (text.contains("\r\n") || bytes.starts_with("\u{feff}".as_bytes())) {

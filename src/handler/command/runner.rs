@@ -75,19 +75,31 @@ impl Finished {
 impl Runner {
     pub fn new(manifest: &Manifest, consent: Option<Consent>, settings: &mut Settings) -> Self {
         let launch = Launch::new(manifest, settings);
-        Self { manifest: manifest.clone(), consent, launch, idle_groups: Mutex::default() }
+        Self {
+            manifest: manifest.clone(),
+            consent,
+            launch,
+            idle_groups: Mutex::default(),
+        }
     }
 
     /// Fails if this is a workspace hook whose code is not what the operator enabled.
     pub async fn check_consent(&self) -> Result<()> {
-        let Some(consent) = self.consent.clone() else { return Ok(()) };
-        spawn_blocking(move || consent.verify()).await.map_err(Diagnostic::new)?
+        let Some(consent) = self.consent.clone() else {
+            return Ok(());
+        };
+        spawn_blocking(move || consent.verify())
+            .await
+            .map_err(Diagnostic::new)?
     }
 
     /// The runtime makes a hook anew when its settings change, unless it is a workspace hook.
     pub fn launch(&self, cx: &Context) -> Launch {
         match self.consent {
-            Some(_) => Launch::new(&self.manifest, &mut Settings::of_entry(cx.config(), self.manifest.key())),
+            Some(_) => Launch::new(
+                &self.manifest,
+                &mut Settings::of_entry(cx.config(), self.manifest.key()),
+            ),
             None => self.launch.clone(),
         }
     }
@@ -128,40 +140,68 @@ impl Runner {
         match timeout(LATE_OUTPUT, read_all(&mut stdout, &mut printed)).await {
             Ok(read) => read?,
             // Closing the pipe would end the work that it left running.
-            Err(_) => drop(tokio::spawn(async move { tokio::io::copy(&mut stdout, &mut tokio::io::sink()).await })),
+            Err(_) => drop(tokio::spawn(async move {
+                tokio::io::copy(&mut stdout, &mut tokio::io::sink()).await
+            })),
         }
         let _ = timeout(LATE_OUTPUT, logging).await;
         self.idle_groups.lock().push(group);
 
         let Logged { ending, problem } = std::mem::take(&mut *logged.lock());
         let stderr = redact::mask(String::from_utf8_lossy(&ending).trim()).into_owned();
-        Ok(Finished { status, stdout: files::decode(&printed), stderr, log_problem: problem })
+        Ok(Finished {
+            status,
+            stdout: files::decode(&printed),
+            stderr,
+            log_problem: problem,
+        })
     }
 
     fn take_group(&self) -> Result<ProcessGroup> {
         let idle = self.idle_groups.lock().pop();
-        Ok(idle.filter(ProcessGroup::is_tethered).map_or_else(ProcessGroup::new, Ok)?)
+        Ok(idle
+            .filter(ProcessGroup::is_tethered)
+            .map_or_else(ProcessGroup::new, Ok)?)
     }
 
-    fn start(&self, job: &Job, launch: &Launch, group: &ProcessGroup, cx: &Context) -> Result<Child> {
+    fn start(
+        &self,
+        job: &Job,
+        launch: &Launch,
+        group: &ProcessGroup,
+        cx: &Context,
+    ) -> Result<Child> {
         if !job.dir.is_dir() {
             files::create_dir(&job.dir)?;
         }
         let mut command = Command::new(&job.words[0]);
-        command.args(&job.words[1..]).current_dir(&job.dir).env("PWD", &job.dir);
-        command.env("PYTHONUTF8", "1").envs(job.env.iter().cloned()).envs(&launch.env);
+        command
+            .args(&job.words[1..])
+            .current_dir(&job.dir)
+            .env("PWD", &job.dir);
+        command
+            .env("PYTHONUTF8", "1")
+            .envs(job.env.iter().cloned())
+            .envs(&launch.env);
         if self.consent.is_some() {
             // A cache in the hook's folder is code that the agent could write.
             command.env("PYTHONPYCACHEPREFIX", cx.config().places().own("pycache"));
         }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-        group.spawn(&mut command).map_err(|error| CommandLine::cannot_start(&job.words[0], error))
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
+        group
+            .spawn(&mut command)
+            .map_err(|error| CommandLine::cannot_start(&job.words[0], error))
     }
 
     /// Gives the work that was left running a moment, and then ends it.
     pub async fn shutdown(&self) {
         let groups = std::mem::take(&mut *self.idle_groups.lock());
-        futures_util::future::join_all(groups.into_iter().map(|group| group.wind_down(GRACE))).await;
+        futures_util::future::join_all(groups.into_iter().map(|group| group.wind_down(GRACE)))
+            .await;
     }
 }
 
@@ -199,7 +239,10 @@ fn keep_ending(ending: &mut Vec<u8>, more: &[u8]) {
     ending.extend(more);
     let surplus = ending.len().saturating_sub(MAX_STDERR_BYTES);
     if surplus > 0 {
-        let to_space = ending[surplus..].iter().position(u8::is_ascii_whitespace).unwrap_or(0);
+        let to_space = ending[surplus..]
+            .iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(0);
         ending.drain(..surplus + to_space);
     }
 }

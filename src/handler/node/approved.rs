@@ -27,10 +27,17 @@ pub fn load(consent: &Consent) -> Result<Program> {
     let (approved, time) = consent.approved(digests(&program.loaded()))?;
     let mut changed = digests(&program.hold_folder());
     changed.retain(|path, digest| approved.folder.get(path) != Some(digest));
-    program.pin(Pin { since: time.into(), refused: changed.into_keys().collect(), packages: approved.packages });
+    program.pin(Pin {
+        since: time.into(),
+        refused: changed.into_keys().collect(),
+        packages: approved.packages,
+    });
     Ok(program)
 }
 
 fn digests(files: &[Arc<File>]) -> Digests {
-    files.iter().map(|file| (file.path.clone(), stored::digest(&file.text))).collect()
+    files
+        .iter()
+        .map(|file| (file.path.clone(), stored::digest(&file.text)))
+        .collect()
 }

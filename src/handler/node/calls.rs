@@ -12,7 +12,8 @@ use tokio::sync::oneshot;
 use super::protocol::{Answer, LOADING};
 use crate::diagnostic::Diagnostic;
 
-const KILLED_AT_DEADLINE: &str = "its worker was killed, because another event passed its deadline there";
+const KILLED_AT_DEADLINE: &str =
+    "its worker was killed, because another event passed its deadline there";
 
 /// Why a call has no answer.
 pub enum Failure {
@@ -66,10 +67,20 @@ impl Calls {
     /// Where the call's outcome will come.
     pub fn add(&mut self, id: u64, terms: Terms) -> Result<oneshot::Receiver<Outcome>, Failure> {
         if !self.takes_calls() {
-            return Err(Failure::Interrupted(self.ended.clone().unwrap_or_else(blocked_by_another)));
+            return Err(Failure::Interrupted(
+                self.ended.clone().unwrap_or_else(blocked_by_another),
+            ));
         }
         let (caller, outcome) = oneshot::channel();
-        self.waiting.insert(id, Waiting { caller, terms, has_started: false, started_program: false });
+        self.waiting.insert(
+            id,
+            Waiting {
+                caller,
+                terms,
+                has_started: false,
+                started_program: false,
+            },
+        );
         Ok(outcome)
     }
 
@@ -120,7 +131,8 @@ impl Calls {
     }
 
     fn silence(&self) -> Duration {
-        self.silent_since.map_or(Duration::ZERO, |since| since.elapsed())
+        self.silent_since
+            .map_or(Duration::ZERO, |since| since.elapsed())
     }
 
     /// Sends the guards and filters that wait behind a blocked thread to another worker. The call
@@ -129,20 +141,29 @@ impl Calls {
         let silence = self.silence();
         let running = self.running;
         let may_leave = |id: &u64, call: &Waiting| *id != running && call.terms.may_repeat;
-        if !self.waiting.iter().any(|(id, call)| may_leave(id, call) && silence >= call.terms.patience) {
+        if !self
+            .waiting
+            .iter()
+            .any(|(id, call)| may_leave(id, call) && silence >= call.terms.patience)
+        {
             return;
         }
         self.is_draining = true;
         for (_, call) in self.waiting.extract_if(|id, call| may_leave(id, call)) {
-            let _ = call.caller.send(Err(Failure::Interrupted(blocked_by_another())));
+            let _ = call
+                .caller
+                .send(Err(Failure::Interrupted(blocked_by_another())));
         }
     }
 
     /// Notes that a call has passed its deadline, unless it is over.
     pub fn abandon(&mut self, id: u64) {
-        let Some(call) = self.waiting.remove(&id) else { return };
+        let Some(call) = self.waiting.remove(&id) else {
+            return;
+        };
         self.abandoned.insert(id);
-        let is_blocked = self.silence() >= call.terms.patience / 2 && !self.waiting.contains_key(&self.running);
+        let is_blocked =
+            self.silence() >= call.terms.patience / 2 && !self.waiting.contains_key(&self.running);
         if id == LOADING || is_blocked {
             self.end(Diagnostic::new(KILLED_AT_DEADLINE));
         }
@@ -168,10 +189,16 @@ impl Calls {
 
     /// Fails every call. Call it after the worker's last words have been heard: they tell which calls had started.
     pub fn fail_all(&mut self) {
-        let reason = self.ended.get_or_insert_with(|| Diagnostic::new("its worker was stopped"));
+        let reason = self
+            .ended
+            .get_or_insert_with(|| Diagnostic::new("its worker was stopped"));
         for (id, call) in self.waiting.drain() {
             let is_bystander = id != self.running && (call.terms.may_repeat || !call.has_started);
-            let failure = if is_bystander { Failure::Interrupted } else { Failure::Final };
+            let failure = if is_bystander {
+                Failure::Interrupted
+            } else {
+                Failure::Final
+            };
             let _ = call.caller.send(Err(failure(reason.clone())));
         }
     }

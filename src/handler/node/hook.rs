@@ -32,7 +32,12 @@ pub struct ScriptHook {
 
 impl ScriptHook {
     /// Without a `consent`, the hook follows the edits to its code.
-    pub fn new(manifest: Manifest, module: &Path, consent: Option<Consent>, settings: &mut Settings) -> Self {
+    pub fn new(
+        manifest: Manifest,
+        module: &Path,
+        consent: Option<Consent>,
+        settings: &mut Settings,
+    ) -> Self {
         let launch = Launch::new(&manifest, settings);
         let pool = match consent {
             Some(consent) => Pool::with_consent(launch, consent),
@@ -61,15 +66,27 @@ impl Hook for ScriptHook {
         let shown = exchange::completed(event, &workspace);
         let mut attempt = 1;
         loop {
-            let worker = self.pool.lock().await.worker(&self.manifest, &workspace, event, cx).await?;
+            let worker = self
+                .pool
+                .lock()
+                .await
+                .worker(&self.manifest, &workspace, event, cx)
+                .await?;
             let answer = {
-                let _warnings = TellWarnings { worker: &worker, event };
+                let _warnings = TellWarnings {
+                    worker: &worker,
+                    event,
+                };
                 worker.call(&shown, attempt > 1, cx).await
             };
             match answer {
-                Ok(answer) => return Ok(exchange::apply(&self.manifest.name, answer.into(), event)?),
+                Ok(answer) => {
+                    return Ok(exchange::apply(&self.manifest.name, answer.into(), event)?);
+                }
                 Err(Failure::Interrupted(_)) if attempt < MAX_ATTEMPTS => attempt += 1,
-                Err(Failure::Interrupted(problem) | Failure::Final(problem)) => return Err(problem.into()),
+                Err(Failure::Interrupted(problem) | Failure::Final(problem)) => {
+                    return Err(problem.into());
+                }
             }
         }
     }

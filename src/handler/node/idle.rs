@@ -13,8 +13,15 @@ use crate::config::Settings;
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// Code that has one of these may work between events, so its worker is not idle.
-const SIGNS_OF_OWN_WORK: [&str; 7] =
-    ["setInterval", "setTimeout", "timers", ".listen(", "watch(", "schedule", "WebSocket"];
+const SIGNS_OF_OWN_WORK: [&str; 7] = [
+    "setInterval",
+    "setTimeout",
+    "timers",
+    ".listen(",
+    "watch(",
+    "schedule",
+    "WebSocket",
+];
 
 pub struct Idle {
     /// `None` keeps the workers for good.
@@ -35,10 +42,20 @@ pub struct InUse<'a>(&'a Idle);
 
 impl Idle {
     pub fn new(module: &Path, settings: &mut Settings) -> Self {
-        let chosen = settings.get("idleMs", "a number of milliseconds").map(Duration::from_millis);
+        let chosen = settings
+            .get("idleMs", "a number of milliseconds")
+            .map(Duration::from_millis);
         let limit = Some(chosen.unwrap_or(DEFAULT_LIMIT)).filter(|limit| !limit.is_zero());
-        let usage = Usage { calls_under_way: 0, last_ended: Instant::now(), is_watched: false };
-        Self { limit, module: chosen.is_none().then(|| module.into()), usage: Arc::new(usage.into()) }
+        let usage = Usage {
+            calls_under_way: 0,
+            last_ended: Instant::now(),
+            is_watched: false,
+        };
+        Self {
+            limit,
+            module: chosen.is_none().then(|| module.into()),
+            usage: Arc::new(usage.into()),
+        }
     }
 
     pub fn begin_use(&self, pool: &Arc<Mutex<Pool>>) -> InUse<'_> {
@@ -46,7 +63,12 @@ impl Idle {
         usage.calls_under_way += 1;
         if let Some(limit) = self.limit.filter(|_| !usage.is_watched) {
             usage.is_watched = true;
-            tokio::spawn(retire_when_idle(Arc::downgrade(pool), self.usage.clone(), limit, self.module.clone()));
+            tokio::spawn(retire_when_idle(
+                Arc::downgrade(pool),
+                self.usage.clone(),
+                limit,
+                self.module.clone(),
+            ));
         }
         InUse(self)
     }
@@ -70,7 +92,9 @@ async fn retire_when_idle(
     loop {
         tokio::time::sleep(wait).await;
         if let Some(module) = module.clone()
-            && tokio::task::spawn_blocking(move || may_work_between_events(&module)).await.unwrap_or(true)
+            && tokio::task::spawn_blocking(move || may_work_between_events(&module))
+                .await
+                .unwrap_or(true)
         {
             usage.lock().is_watched = false;
             return;
@@ -78,7 +102,11 @@ async fn retire_when_idle(
         let Some(pool) = pool.upgrade() else { return };
         let mut pool = pool.lock().await;
         let mut usage = usage.lock();
-        wait = if usage.calls_under_way > 0 { limit } else { limit.saturating_sub(usage.last_ended.elapsed()) };
+        wait = if usage.calls_under_way > 0 {
+            limit
+        } else {
+            limit.saturating_sub(usage.last_ended.elapsed())
+        };
         if wait.is_zero() {
             usage.is_watched = false;
             pool.retire_all();
@@ -99,11 +127,22 @@ mod tests {
     #[test]
     fn a_timer_in_an_imported_file_keeps_the_worker() {
         let folder = tempfile::tempdir().unwrap();
-        let (handler, helper) = (folder.path().join("handler.js"), folder.path().join("poll.js"));
-        std::fs::write(&handler, "import { poll } from './poll.js'; export default poll;").unwrap();
+        let (handler, helper) = (
+            folder.path().join("handler.js"),
+            folder.path().join("poll.js"),
+        );
+        std::fs::write(
+            &handler,
+            "import { poll } from './poll.js'; export default poll;",
+        )
+        .unwrap();
         std::fs::write(&helper, "export function poll() {}").unwrap();
         assert!(!may_work_between_events(&handler));
-        std::fs::write(&helper, "export function poll() { setInterval(() => {}, 60_000); }").unwrap();
+        std::fs::write(
+            &helper,
+            "export function poll() { setInterval(() => {}, 60_000); }",
+        )
+        .unwrap();
         assert!(may_work_between_events(&handler));
     }
 }

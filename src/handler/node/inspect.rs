@@ -34,8 +34,16 @@ pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
 impl Findings {
     /// The text of the handler and of the files that it imports.
     pub fn code(&self) -> String {
-        let read = |path: &PathBuf| crate::files::read_text(path, MAX_SOURCE_BYTES).ok().flatten();
-        self.files.iter().filter_map(read).collect::<Vec<_>>().join("\n")
+        let read = |path: &PathBuf| {
+            crate::files::read_text(path, MAX_SOURCE_BYTES)
+                .ok()
+                .flatten()
+        };
+        self.files
+            .iter()
+            .filter_map(read)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn gather(&mut self, program: &Program, export: Option<&str>) -> Result<()> {
@@ -45,14 +53,22 @@ impl Findings {
         for file in &files {
             let source = file.source()?;
             self.problems.extend(garbled(&file.path, &file.text));
-            self.problems.extend(source.unawaited.iter().map(|(line, column)| {
-                let problem = Diagnostic::new("this promise is not awaited, so the event may be over before it is");
-                problem
-                    .in_file(&file.path)
-                    .at(*line, *column)
-                    .fix("`await` it; write `void` before it if that is meant")
-            }));
-            self.only_ours.extend(source.only_ours.iter().map(|problem| problem.clone().in_file(&file.path)));
+            self.problems
+                .extend(source.unawaited.iter().map(|(line, column)| {
+                    let problem = Diagnostic::new(
+                        "this promise is not awaited, so the event may be over before it is",
+                    );
+                    problem
+                        .in_file(&file.path)
+                        .at(*line, *column)
+                        .fix("`await` it; write `void` before it if that is meant")
+                }));
+            self.only_ours.extend(
+                source
+                    .only_ours
+                    .iter()
+                    .map(|problem| problem.clone().in_file(&file.path)),
+            );
             self.only_ours.extend(mislabelled(file, source));
             self.problems.extend(missing_packages(file));
             for import in &source.imports {
@@ -65,11 +81,19 @@ impl Findings {
     }
 
     fn check_export(&mut self, handler: &Path, source: &Source, export: Option<&str>) {
-        let Some(callable) = &source.callable else { return };
+        let Some(callable) = &source.callable else {
+            return;
+        };
         let paths = export_paths(export);
-        match paths.iter().position(|path| callable.iter().any(|found| found == path)) {
+        match paths
+            .iter()
+            .position(|path| callable.iter().any(|found| found == path))
+        {
             None => {
-                let names: Vec<_> = callable.iter().filter_map(|path| path.last().cloned()).collect();
+                let names: Vec<_> = callable
+                    .iter()
+                    .filter_map(|path| path.last().cloned())
+                    .collect();
                 self.problems.push(unusable_export(handler, export, &names));
             }
             // Node gives names to the members of `module.exports`.
@@ -77,7 +101,10 @@ impl Findings {
             Some(0) => {}
             Some(_) => {
                 let problem = unusable_export(handler, export, &[]);
-                self.only_ours.push(Diagnostic { message: format!("OpenClaw finds {}", problem.message), ..problem });
+                self.only_ours.push(Diagnostic {
+                    message: format!("OpenClaw finds {}", problem.message),
+                    ..problem
+                });
             }
         }
     }
@@ -104,13 +131,20 @@ fn missing_package(importer: &File, import: &Import) -> Option<Diagnostic> {
 /// Node's `import` takes only a file's exact name, and its `require` does not look for TypeScript.
 fn inexact_import(importer: &File, import: &Import, found: &File) -> Option<Diagnostic> {
     let is_exact = real_path(&Wanted::of(import, &importer.path)?.path) == found.path;
-    let node_finds_it =
-        is_exact || (import.kind == ImportKind::Require && matches!(&*extension(&found.path), "js" | "json"));
+    let node_finds_it = is_exact
+        || (import.kind == ImportKind::Require
+            && matches!(&*extension(&found.path), "js" | "json"));
     if node_finds_it {
         return None;
     }
-    let problem = importer.problem(import, format!("OpenClaw cannot resolve `{}`", import.specifier));
-    Some(problem.fix(format!("spell out the file's name, {}", file_name(&found.path))))
+    let problem = importer.problem(
+        import,
+        format!("OpenClaw cannot resolve `{}`", import.specifier),
+    );
+    Some(problem.fix(format!(
+        "spell out the file's name, {}",
+        file_name(&found.path)
+    )))
 }
 
 fn mislabelled(file: &File, source: &Source) -> Option<Diagnostic> {
@@ -124,6 +158,12 @@ fn mislabelled(file: &File, source: &Source) -> Option<Diagnostic> {
         (Format::CommonJs, "module") => ("CommonJS", "an ES module"),
         _ => return None,
     };
-    let problem = Diagnostic::new(format!("this file is {is}, but OpenClaw would load it as {loaded_as}"));
-    Some(problem.in_file(&file.path).fix("correct its extension, or `type` in the nearest package.json"))
+    let problem = Diagnostic::new(format!(
+        "this file is {is}, but OpenClaw would load it as {loaded_as}"
+    ));
+    Some(
+        problem
+            .in_file(&file.path)
+            .fix("correct its extension, or `type` in the nearest package.json"),
+    )
 }

@@ -13,19 +13,28 @@ pub fn name(specifier: &str) -> Option<&str> {
         Some((end, _)) => &specifier[..end],
         None => specifier,
     };
-    let is_other = name.is_empty() || name.starts_with(['.', '#']) || name.contains(':') || is_builtin(name);
+    let is_other =
+        name.is_empty() || name.starts_with(['.', '#']) || name.contains(':') || is_builtin(name);
     if is_other { None } else { Some(name) }
 }
 
 /// The package's folder, as Node finds it from this file.
 pub fn find(name: &str, importer: &Path) -> Option<PathBuf> {
-    importer.ancestors().skip(1).map(|dir| dir.join("node_modules").join(name)).find(|dir| dir.exists())
+    importer
+        .ancestors()
+        .skip(1)
+        .map(|dir| dir.join("node_modules").join(name))
+        .find(|dir| dir.exists())
 }
 
 /// The folder of the package that a path lies in.
 pub fn around(path: &Path) -> Option<&Path> {
     let is_package = |dir: &&Path| {
-        let mut parents = dir.ancestors().skip(1).map(file_name).skip_while(|name| name.starts_with('@'));
+        let mut parents = dir
+            .ancestors()
+            .skip(1)
+            .map(file_name)
+            .skip_while(|name| name.starts_with('@'));
         parents.next() == Some("node_modules")
     };
     path.ancestors().find(is_package)
@@ -42,7 +51,10 @@ pub fn digests(mut pending: Vec<PathBuf>) -> Digests {
         let manifest_file = path.join("package.json");
         let manifest = json_at(&manifest_file).unwrap_or_default();
         for list in ["dependencies", "optionalDependencies", "peerDependencies"] {
-            let names = manifest[list].as_object().into_iter().flat_map(|list| list.keys());
+            let names = manifest[list]
+                .as_object()
+                .into_iter()
+                .flat_map(|list| list.keys());
             pending.extend(names.filter_map(|name| find(name, &manifest_file)));
         }
         let digest = digest_tree(&path);

@@ -18,12 +18,20 @@ pub struct Pin {
 
 impl Pin {
     pub fn check_held(&self, path: &Path) -> Result<()> {
-        if self.refused.iter().any(|refused| refused == path) { Err(changed(path)) } else { Ok(()) }
+        if self.refused.iter().any(|refused| refused == path) {
+            Err(changed(path))
+        } else {
+            Ok(())
+        }
     }
 
     /// For a file that nobody could know of, such as one outside the folder with a computed name.
     pub fn check_age(&self, path: &Path) -> Result<()> {
-        if platform::changed_since(&fs_err::symlink_metadata(path)?, self.since) { Err(changed(path)) } else { Ok(()) }
+        if platform::changed_since(&fs_err::symlink_metadata(path)?, self.since) {
+            Err(changed(path))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn check_packages(&self, now: &Digests) -> Result<()> {

@@ -54,7 +54,12 @@ impl Pool {
     }
 
     fn of(launch: Launch, code: Code) -> Self {
-        Self { launch, code, broken_edit: None, workers: IndexMap::new() }
+        Self {
+            launch,
+            code,
+            broken_edit: None,
+            workers: IndexMap::new(),
+        }
     }
 
     /// A worker for the workspace, with the newest code that may run and that loads.
@@ -77,14 +82,18 @@ impl Pool {
             _ => self.replace_worker(workspace, event, cx).await?,
         };
         if let Some(BrokenEdit { problem, .. }) = &self.broken_edit {
-            event.warn(redact::mask(&format!("the last good version runs, because the edit is broken: {problem}")));
+            event.warn(redact::mask(&format!(
+                "the last good version runs, because the edit is broken: {problem}"
+            )));
         }
         Ok(worker)
     }
 
     /// Starts the workspace's first worker ahead of its call, if there is nothing else to see to.
     pub async fn warm_up(&mut self, workspace: &Path, cx: &Context) {
-        let Code::Ready(program) = &self.code else { return };
+        let Code::Ready(program) = &self.code else {
+            return;
+        };
         if self.workers.is_empty()
             && self.broken_edit.is_none()
             && program.is_current()
@@ -97,7 +106,11 @@ impl Pool {
     /// Closes every worker's input. Each result ends when its process has.
     pub fn retire_all(&mut self) -> Vec<JoinHandle<()>> {
         let workers = std::mem::take(&mut self.workers);
-        workers.into_values().filter_map(Arc::into_inner).map(Worker::retire).collect()
+        workers
+            .into_values()
+            .filter_map(Arc::into_inner)
+            .map(Worker::retire)
+            .collect()
     }
 
     /// Unapproved code is read again for each event, so that undoing the edit is enough.
@@ -106,7 +119,11 @@ impl Pool {
             Code::Ready(program) => return Ok(program.clone()),
             Code::Unapproved(consent) => consent.clone(),
         };
-        let program = Arc::new(spawn_blocking(move || approved::load(&consent)).await.map_err(Diagnostic::new)??);
+        let program = Arc::new(
+            spawn_blocking(move || approved::load(&consent))
+                .await
+                .map_err(Diagnostic::new)??,
+        );
         self.switch_to(program.clone());
         Ok(program)
     }
@@ -118,34 +135,62 @@ impl Pool {
     }
 
     fn follow_settings(&mut self, manifest: &Manifest, cx: &Context) {
-        let launch = Launch::new(manifest, &mut Settings::of_entry(cx.config(), manifest.key()));
+        let launch = Launch::new(
+            manifest,
+            &mut Settings::of_entry(cx.config(), manifest.key()),
+        );
         if launch != self.launch {
             self.launch = launch;
             self.workers.clear();
         }
     }
 
-    async fn follow_edits(&mut self, running: &Arc<Program>, workspace: &Path, cx: &Context) -> Result<()> {
-        let newest = self.broken_edit.as_ref().map_or(running, |edit| &edit.program);
+    async fn follow_edits(
+        &mut self,
+        running: &Arc<Program>,
+        workspace: &Path,
+        cx: &Context,
+    ) -> Result<()> {
+        let newest = self
+            .broken_edit
+            .as_ref()
+            .map_or(running, |edit| &edit.program);
         if newest.is_current() {
             return Ok(());
         }
         let handler = newest.handler.clone();
-        let edited = Arc::new(spawn_blocking(move || Program::read(&handler)).await.map_err(Diagnostic::new)?);
+        let edited = Arc::new(
+            spawn_blocking(move || Program::read(&handler))
+                .await
+                .map_err(Diagnostic::new)?,
+        );
         // This stands if the deadline passes during the start.
         let problem = Diagnostic::new("it did not load in time").in_file(&edited.handler);
-        self.broken_edit = Some(BrokenEdit { program: edited.clone(), problem });
+        self.broken_edit = Some(BrokenEdit {
+            program: edited.clone(),
+            problem,
+        });
         match Worker::start(&self.launch, &edited, workspace, cx).await {
             Ok(worker) => {
                 self.switch_to(edited);
                 self.workers.insert(workspace.into(), worker.into());
             }
-            Err(problem) => self.broken_edit = Some(BrokenEdit { program: edited, problem }),
+            Err(problem) => {
+                self.broken_edit = Some(BrokenEdit {
+                    program: edited,
+                    problem,
+                })
+            }
         }
         Ok(())
     }
 
-    async fn replace_worker(&mut self, workspace: &Path, event: &mut Event, cx: &Context) -> Result<Arc<Worker>> {
+    async fn replace_worker(
+        &mut self,
+        workspace: &Path,
+        event: &mut Event,
+        cx: &Context,
+    ) -> Result<Arc<Worker>> {
         if let Some(old) = self.workers.shift_remove(workspace) {
             old.tell_warnings(event);
         }
@@ -154,7 +199,9 @@ impl Pool {
             Ok(worker) => Arc::new(worker),
             Err(problem) => {
                 // With no good version to fall back on, the newest code's problem is the one to hear of.
-                let Some(edit) = self.broken_edit.take() else { return Err(problem) };
+                let Some(edit) = self.broken_edit.take() else {
+                    return Err(problem);
+                };
                 self.switch_to(edit.program);
                 return Err(edit.problem);
             }

@@ -38,7 +38,11 @@ struct Held {
 impl Program {
     /// Reads the handler and all that it imports by name. [`Self::files`] tells of any problem.
     pub fn read(handler: &Path) -> Self {
-        let program = Self { handler: handler.into(), pin: None, held: Mutex::default() };
+        let program = Self {
+            handler: handler.into(),
+            pin: None,
+            held: Mutex::default(),
+        };
         let _ = program.files();
         program
     }
@@ -63,12 +67,16 @@ impl Program {
     /// Whether a worker may start with this code.
     pub fn verify(&self) -> Result<()> {
         self.files()?;
-        self.pin.as_ref().map_or(Ok(()), |pin| pin.check_packages(&self.package_digests()))
+        self.pin
+            .as_ref()
+            .map_or(Ok(()), |pin| pin.check_packages(&self.package_digests()))
     }
 
     /// The handler, then every file of its own that it imports by name, or the first reason that they cannot be loaded.
     pub fn files(&self) -> Result<Vec<Arc<File>>> {
-        let Some(handler) = self.find(&Wanted::new(&self.handler.to_string_lossy(), &self.handler))? else {
+        let Some(handler) =
+            self.find(&Wanted::new(&self.handler.to_string_lossy(), &self.handler))?
+        else {
             let problem = Diagnostic::new("the handler file is gone").in_file(&self.handler);
             return Err(problem.fix("put it back, or disable the hook"));
         };
@@ -94,11 +102,17 @@ impl Program {
             // Installing a package that was missing is an edit too.
             self.watch(importer.path.with_file_name("node_modules"));
         }
-        let Some(wanted) = Wanted::of(import, &importer.path) else { return Ok(None) };
+        let Some(wanted) = Wanted::of(import, &importer.path) else {
+            return Ok(None);
+        };
         match self.find(&wanted) {
             Ok(None) if import.kind == ImportKind::Static && !wanted.path.exists() => {
-                let problem = importer.problem(import, format!("cannot find `{}`", import.specifier));
-                Err(problem.fix(format!("correct the path, or add {}", wanted.path.display())))
+                let problem =
+                    importer.problem(import, format!("cannot find `{}`", import.specifier));
+                Err(problem.fix(format!(
+                    "correct the path, or add {}",
+                    wanted.path.display()
+                )))
             }
             Err(_) if import.kind != ImportKind::Static => Ok(None),
             found => found,
@@ -113,9 +127,16 @@ impl Program {
         if self.is_in_package(&wanted.path) {
             return Ok(None);
         }
-        let candidates = if wanted.path == self.handler { vec![wanted.path.clone()] } else { wanted.candidates() };
+        let candidates = if wanted.path == self.handler {
+            vec![wanted.path.clone()]
+        } else {
+            wanted.candidates()
+        };
         let is_held = |path: &&PathBuf| self.is_pinned() && self.held().files.contains_key(*path);
-        let Some(path) = candidates.iter().find(is_held).or_else(|| candidates.iter().find(|path| path.is_file()))
+        let Some(path) = candidates
+            .iter()
+            .find(is_held)
+            .or_else(|| candidates.iter().find(|path| path.is_file()))
         else {
             for path in candidates {
                 self.watch(path);
@@ -177,7 +198,11 @@ impl Program {
     pub fn package_digests(&self) -> Digests {
         let mut paths = Vec::new();
         for file in self.files().unwrap_or_default() {
-            paths.extend(file.imports().iter().filter_map(|import| self.left_to_node(&file, import)));
+            paths.extend(
+                file.imports()
+                    .iter()
+                    .filter_map(|import| self.left_to_node(&file, import)),
+            );
         }
         packages::digests(paths)
     }
@@ -188,7 +213,11 @@ impl Program {
         }
         if import.specifier.starts_with('#') {
             // `imports` in package.json may point anywhere in its folder.
-            return importer.path.ancestors().find(|dir| dir.join("package.json").is_file()).map(Into::into);
+            return importer
+                .path
+                .ancestors()
+                .find(|dir| dir.join("package.json").is_file())
+                .map(Into::into);
         }
         let wanted = Wanted::of(import, &importer.path)?;
         if self.is_in_package(&wanted.path) {
@@ -204,7 +233,10 @@ impl Program {
         let mut pending = vec![file.clone()];
         let mut seen = HashSet::new();
         while let Some(file) = pending.pop() {
-            let requires = file.imports().iter().filter(|import| import.kind == ImportKind::Require);
+            let requires = file
+                .imports()
+                .iter()
+                .filter(|import| import.kind == ImportKind::Require);
             for found in requires.filter_map(|import| self.imported(&file, import).ok()?) {
                 match found.source().map(|source| source.format) {
                     _ if !seen.insert(found.path.clone()) => {}

@@ -62,8 +62,21 @@ pub struct Answer {
 }
 
 impl From<Answer> for Edits {
-    fn from(Answer { changed, removed, messages, result, .. }: Answer) -> Self {
-        Self { changed, removed, messages, result }
+    fn from(
+        Answer {
+            changed,
+            removed,
+            messages,
+            result,
+            ..
+        }: Answer,
+    ) -> Self {
+        Self {
+            changed,
+            removed,
+            messages,
+            result,
+        }
     }
 }
 
@@ -81,7 +94,14 @@ impl Message {
         crate::json::parse(line).or_else(|error| {
             let Envelope { answer } = serde_json::from_str(line)?;
             let error = Some(format!("its result cannot be read: {error}"));
-            Ok(Self::Answer(Answer { id: answer.id, error, ..Answer::default() }.into()))
+            Ok(Self::Answer(
+                Answer {
+                    id: answer.id,
+                    error,
+                    ..Answer::default()
+                }
+                .into(),
+            ))
         })
     }
 }
@@ -96,23 +116,36 @@ pub fn line(message: &impl Serialize) -> Vec<u8> {
 pub fn export_paths(export: Option<&str>) -> Vec<Vec<&str>> {
     match export.filter(|name| *name != "default") {
         Some(name) => vec![vec![name], vec!["default", name]],
-        None => vec![vec!["default"], vec!["default", "default"], vec!["handler"], vec!["default", "handler"]],
+        None => vec![
+            vec!["default"],
+            vec!["default", "default"],
+            vec!["handler"],
+            vec!["default", "handler"],
+        ],
     }
 }
 
 /// The problem of a handler file in which none of the [`export_paths`] leads to a function.
 pub fn unusable_export(handler: &Path, export: Option<&str>, exported: &[String]) -> Diagnostic {
     let wanted = export.unwrap_or("default");
-    let others: Vec<_> =
-        exported.iter().map(String::as_str).filter(|name| ![wanted, "default"].contains(name)).collect();
+    let others: Vec<_> = exported
+        .iter()
+        .map(String::as_str)
+        .filter(|name| ![wanted, "default"].contains(name))
+        .collect();
     let fix = match (wanted, others.is_empty()) {
         ("default", true) => "write `export default async function (event) { … }`".into(),
         (_, true) => format!("export a function named `{wanted}`, or remove the `export` setting"),
-        (_, false) => format!("export one, or set `export` beside the hook's events to one of: {}", others.join(", ")),
+        (_, false) => format!(
+            "export one, or set `export` beside the hook's events to one of: {}",
+            others.join(", ")
+        ),
     };
-    Diagnostic::new(format!("no usable export: the `{wanted}` export is missing or is not a function"))
-        .in_file(handler)
-        .fix(fix)
+    Diagnostic::new(format!(
+        "no usable export: the `{wanted}` export is missing or is not a function"
+    ))
+    .in_file(handler)
+    .fix(fix)
 }
 
 pub fn setup(program: &Program, export: Option<&str>) -> Vec<u8> {
@@ -132,7 +165,9 @@ pub fn source(program: &Program, specifier: &str, from: &Path) -> Vec<u8> {
 }
 
 fn describe_source(program: &Program, wanted: &Wanted) -> Result<Value> {
-    let Some(file) = program.find(wanted)? else { return Ok(Value::Null) };
+    let Some(file) = program.find(wanted)? else {
+        return Ok(Value::Null);
+    };
     let source = file.source()?;
     let required = program.required_modules(&file);
     Ok(json!({

@@ -35,14 +35,21 @@ impl Wanted {
             return None;
         }
         if import.kind != ImportKind::Require {
-            specifier = specifier.split(['?', '#']).next().filter(|path| !path.contains('%'))?;
+            specifier = specifier
+                .split(['?', '#'])
+                .next()
+                .filter(|path| !path.contains('%'))?;
         }
         Some(Self::new(specifier, importer))
     }
 
     /// The files that it may mean, best first.
     pub fn candidates(&self) -> Vec<PathBuf> {
-        self.first_choice.iter().chain([&self.path]).flat_map(|path| candidates(path)).collect()
+        self.first_choice
+            .iter()
+            .chain([&self.path])
+            .flat_map(|path| candidates(path))
+            .collect()
     }
 }
 

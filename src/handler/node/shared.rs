@@ -24,7 +24,12 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(group: ProcessGroup) -> Self {
-        Self { group, activity: Notify::new(), calls: Mutex::default(), warnings: Mutex::default() }
+        Self {
+            group,
+            activity: Notify::new(),
+            calls: Mutex::default(),
+            warnings: Mutex::default(),
+        }
     }
 
     pub fn calls(&self) -> MutexGuard<'_, Calls> {

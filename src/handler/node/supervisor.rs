@@ -49,7 +49,14 @@ pub struct Streams {
 
 impl Supervisor {
     pub async fn run(self, mut child: Child, streams: Streams, mut log: Log) {
-        let Streams { input, talk, mut output, queued, pings, retired } = streams;
+        let Streams {
+            input,
+            talk,
+            mut output,
+            queued,
+            pings,
+            retired,
+        } = streams;
         let grace = async {
             let _ = retired.await;
             sleep(GRACE).await;
@@ -60,7 +67,10 @@ impl Supervisor {
             () = grace => self.kill(Diagnostic::new("its worker was stopped")),
         }
         self.shared.group.kill();
-        let status = child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let status = child
+            .wait()
+            .await
+            .map_or_else(|error| error.to_string(), |status| status.to_string());
         log.take(&platform::read_waiting(&output));
         log.close();
         self.write_log(&mut log).await;
@@ -74,7 +84,10 @@ impl Supervisor {
 
     /// If no call waits to hear the reason, the next report carries it.
     fn kill(&self, reason: Diagnostic) {
-        let warning = format!("between events, {}; the hook was loaded afresh", reason.message);
+        let warning = format!(
+            "between events, {}; the hook was loaded afresh",
+            reason.message
+        );
         if self.shared.kill(reason) && self.shared.calls().is_idle() {
             self.shared.warn(&warning);
         }
@@ -86,12 +99,18 @@ impl Supervisor {
         let mut idle_checks = 0;
         loop {
             if idle_checks >= CHECKS_UNTIL_IDLE
-                && timeout(IDLE_CHECK_INTERVAL, self.shared.activity.notified()).await.is_ok()
+                && timeout(IDLE_CHECK_INTERVAL, self.shared.activity.notified())
+                    .await
+                    .is_ok()
             {
                 idle_checks = 0;
             }
             sleep(MEMORY_CHECK_INTERVAL.min(patience / 4)).await;
-            idle_checks = if self.shared.calls().is_idle() { idle_checks + 1 } else { 0 };
+            idle_checks = if self.shared.calls().is_idle() {
+                idle_checks + 1
+            } else {
+                0
+            };
 
             self.shared.calls().release_bystanders();
             self.shared.kill_if_needed(patience);
@@ -112,7 +131,8 @@ impl Supervisor {
         let mut chunk = vec![0; CHUNK_BYTES];
         let mut has_output = true;
         loop {
-            let mut limited = (&mut talk).take((MAX_ANSWER_BYTES + 1).saturating_sub(line.len()) as u64);
+            let mut limited =
+                (&mut talk).take((MAX_ANSWER_BYTES + 1).saturating_sub(line.len()) as u64);
             tokio::select! {
                 read = limited.read_until(b'\n', &mut line) => {
                     if read.is_err() || (line.len() <= MAX_ANSWER_BYTES && !line.ends_with(b"\n")) {
@@ -136,15 +156,28 @@ impl Supervisor {
         }
     }
 
-    async fn hear(&self, message: Message, talk: &mut BufReader<Socket>, output: &Output, log: &mut Log) {
+    async fn hear(
+        &self,
+        message: Message,
+        talk: &mut BufReader<Socket>,
+        output: &Output,
+        log: &mut Log,
+    ) {
         // A write fails only if the worker is gone, which the next read shows.
         match message {
             Message::Setup => {
-                let _ = talk.write_all(&protocol::setup(&self.program, self.launch.export.as_deref())).await;
+                let _ = talk
+                    .write_all(&protocol::setup(
+                        &self.program,
+                        self.launch.export.as_deref(),
+                    ))
+                    .await;
             }
             Message::Import { specifier, from } => {
                 let program = self.program.clone();
-                if let Ok(line) = spawn_blocking(move || protocol::source(&program, &specifier, &from)).await {
+                if let Ok(line) =
+                    spawn_blocking(move || protocol::source(&program, &specifier, &from)).await
+                {
                     let _ = talk.write_all(&line).await;
                 }
             }
@@ -152,12 +185,16 @@ impl Supervisor {
             Message::StartedProgram => self.shared.calls().heard_program_start(),
             Message::Pong => self.shared.calls().heard_pong(),
             Message::Uncaught(error) => {
-                self.shared.warn(&format!("nothing caught this error: {}", trace::summarize(&self.program, &error)));
+                self.shared.warn(&format!(
+                    "nothing caught this error: {}",
+                    trace::summarize(&self.program, &error)
+                ));
                 self.catch_up_log(Some(&error), output, log).await;
             }
             Message::Answer(answer) => {
                 // What a hook printed is in its log by the time its report is out.
-                self.catch_up_log(answer.error.as_deref(), output, log).await;
+                self.catch_up_log(answer.error.as_deref(), output, log)
+                    .await;
                 self.shared.calls().heard_answer(*answer);
             }
         }

@@ -56,25 +56,42 @@ impl Drop for AbandonOnDrop<'_> {
 
 impl Worker {
     /// Starts Node in the workspace and waits until the hook has loaded.
-    pub async fn start(launch: &Launch, program: &Arc<Program>, workspace: &Path, cx: &Context) -> Result<Self> {
+    pub async fn start(
+        launch: &Launch,
+        program: &Arc<Program>,
+        workspace: &Path,
+        cx: &Context,
+    ) -> Result<Self> {
         let spawn = {
             let places = cx.config().places().clone();
-            let (program, workspace, env) = (program.clone(), workspace.to_owned(), launch.env.clone());
+            let (program, workspace, env) =
+                (program.clone(), workspace.to_owned(), launch.env.clone());
             move || -> Result<_> {
                 program.verify()?;
                 let command = executable::worker_command(&places)?;
                 files::create_dir(&workspace)?;
-                Ok((folder_id(&workspace), platform::spawn_tethered(&command, &workspace, &env)?))
+                Ok((
+                    folder_id(&workspace),
+                    platform::spawn_tethered(&command, &workspace, &env)?,
+                ))
             }
         };
         let (workspace_id, process) = spawn_blocking(spawn).await.map_err(Diagnostic::new)??;
 
         let shared = Arc::new(Shared::new(process.group));
-        let loaded = shared.expect(LOADING, Terms { may_repeat: false, patience: launch.patience });
+        let loaded = shared.expect(
+            LOADING,
+            Terms {
+                may_repeat: false,
+                patience: launch.patience,
+            },
+        );
         let (lines, queued) = mpsc::unbounded_channel();
         let (retire, retired) = oneshot::channel();
         let traced = program.clone();
-        let log = Log::new(log::file(cx.config().places(), &launch.name), move |text| trace::correct(&traced, text));
+        let log = Log::new(log::file(cx.config().places(), &launch.name), move |text| {
+            trace::correct(&traced, text)
+        });
         let supervisor = Supervisor {
             shared: shared.clone(),
             program: program.clone(),
@@ -95,15 +112,20 @@ impl Worker {
             patience: launch.patience,
             workspace: workspace.into(),
             workspace_id,
-            input: Mutex::new(Input { lines, last_id: LOADING, configured_by: Weak::new() }),
+            input: Mutex::new(Input {
+                lines,
+                last_id: LOADING,
+                configured_by: Weak::new(),
+            }),
             supervisor: tokio::spawn(supervisor.run(process.child, streams, log)),
             _retire: retire,
         };
         let problem = match worker.wait(LOADING, loaded).await {
             Ok(Answer { unusable: None, .. }) => return Ok(worker),
-            Ok(Answer { unusable: Some(exported), .. }) => {
-                protocol::unusable_export(&program.handler, launch.export.as_deref(), &exported)
-            }
+            Ok(Answer {
+                unusable: Some(exported),
+                ..
+            }) => protocol::unusable_export(&program.handler, launch.export.as_deref(), &exported),
             Err(Failure::Final(problem) | Failure::Interrupted(problem)) => problem,
         };
         worker.shared.kill(problem.clone());
@@ -112,22 +134,38 @@ impl Worker {
         }
         // Node does not say which line asked for a package.
         let files = program.loaded();
-        let missing = spawn_blocking(move || files.iter().flat_map(|file| inspect::missing_packages(file)).next());
+        let missing = spawn_blocking(move || {
+            files
+                .iter()
+                .flat_map(|file| inspect::missing_packages(file))
+                .next()
+        });
         Err(missing.await.ok().flatten().unwrap_or(problem))
     }
 
     /// Gives the hook an event. Calls may overlap.
     pub async fn call(&self, event: &Event, is_repeat: bool, cx: &Context) -> Outcome {
         let terms = Terms {
-            may_repeat: event.stage().is_some_and(|stage| stage.is_guard() || stage == Stage::PostProcess),
+            may_repeat: event
+                .stage()
+                .is_some_and(|stage| stage.is_guard() || stage == Stage::PostProcess),
             // A repeated call has already lost part of its time.
-            patience: if is_repeat { MIN_PATIENCE.max(self.patience / 4) } else { self.patience },
+            patience: if is_repeat {
+                MIN_PATIENCE.max(self.patience / 4)
+            } else {
+                self.patience
+            },
         };
         let (id, outcome) = self.send(event, terms, cx);
         self.wait(id, outcome).await
     }
 
-    fn send(&self, event: &Event, terms: Terms, cx: &Context) -> (u64, Result<oneshot::Receiver<Outcome>, Failure>) {
+    fn send(
+        &self,
+        event: &Event,
+        terms: Terms,
+        cx: &Context,
+    ) -> (u64, Result<oneshot::Receiver<Outcome>, Failure>) {
         let mut input = self.input.lock();
         input.last_id += 1;
         let id = input.last_id;
@@ -138,7 +176,11 @@ impl Worker {
             let call = Call {
                 id,
                 event,
-                cfg: if has_config { None } else { Some(cx.config().get(&[])) },
+                cfg: if has_config {
+                    None
+                } else {
+                    Some(cx.config().get(&[]))
+                },
                 lists_cfg: exchange::has_config(event),
                 wants_result: event.stage().is_some(),
             };
@@ -150,12 +192,16 @@ impl Worker {
 
     async fn wait(&self, id: u64, outcome: Result<oneshot::Receiver<Outcome>, Failure>) -> Outcome {
         let _abandon = AbandonOnDrop { worker: self, id };
-        let answer = outcome?.await.map_err(|_| Failure::Final(Diagnostic::new("its worker was stopped")))??;
+        let answer = outcome?
+            .await
+            .map_err(|_| Failure::Final(Diagnostic::new("its worker was stopped")))??;
         if let Some(error) = &answer.error {
             return Err(Failure::Final(trace::summarize(&self.program, error)));
         }
         if answer.oversized {
-            return Err(Failure::Final(exchange::oversized().in_file(&self.program.handler)));
+            return Err(Failure::Final(
+                exchange::oversized().in_file(&self.program.handler),
+            ));
         }
         Ok(answer)
     }

@@ -33,7 +33,11 @@ pub static PROFILE: Profile = Profile {
     obstacle,
     adapter: &Claude,
     with_adapter: |builder| builder.adapter(Claude),
-    project_dir: || std::env::var_os("CLAUDE_PROJECT_DIR").filter(|dir| !dir.is_empty()).map(Into::into),
+    project_dir: || {
+        std::env::var_os("CLAUDE_PROJECT_DIR")
+            .filter(|dir| !dir.is_empty())
+            .map(Into::into)
+    },
     is_typed: |prompt| !transcript::is_task_notice(prompt),
     add_result: tools::add_result,
 };
@@ -55,11 +59,15 @@ impl Adapter for Claude {
 
     /// In the other modes we cannot be sure that the question reaches a person.
     fn can_ask(&self, event: &Event, _: &Config, _: &str) -> bool {
-        matches!(event.context.str("permissionMode"), None | Some("default" | "acceptEdits" | "plan"))
+        matches!(
+            event.context.str("permissionMode"),
+            None | Some("default" | "acceptEdits" | "plan")
+        )
     }
 }
 
 fn obstacle(profile: &Profile, settings: &Value, _: &[(HookEvent, usize)]) -> Option<Diagnostic> {
     let problem = Diagnostic::new("`disableAllHooks` keeps Claude Code from running any hook");
-    (settings["disableAllHooks"] == true).then(|| problem.in_file(profile.hooks_path()).fix("remove it"))
+    (settings["disableAllHooks"] == true)
+        .then(|| problem.in_file(profile.hooks_path()).fix("remove it"))
 }

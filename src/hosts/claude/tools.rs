@@ -16,7 +16,10 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
         }
         "WebFetch" | "WebSearch" => Some(Action::Fetch),
         "Agent" | "Task" => {
-            let parts: Vec<_> = [text(&["description"]), text(&["prompt"])].into_iter().flatten().collect();
+            let parts: Vec<_> = [text(&["description"]), text(&["prompt"])]
+                .into_iter()
+                .flatten()
+                .collect();
             Some(Action::Spawn(parts.join(": ")))
         }
         "TaskOutput" | "BashOutput" => task().map(Action::Poll),
@@ -29,20 +32,33 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
 
 /// The id under which a result says that the work goes on.
 pub fn background_id(result: &Value) -> Option<&str> {
-    result["backgroundTaskId"].as_str().or(result["agentId"].as_str().filter(|_| result["isAsync"] == true))
+    result["backgroundTaskId"].as_str().or(result["agentId"]
+        .as_str()
+        .filter(|_| result["isAsync"] == true))
 }
 
 /// A failed command's error starts with its exit code.
 pub fn exit_code(error: &str) -> Option<i64> {
-    error.strip_prefix("Exit code ")?.lines().next()?.parse().ok()
+    error
+        .strip_prefix("Exit code ")?
+        .lines()
+        .next()?
+        .parse()
+        .ok()
 }
 
 pub fn add_result(input: &Input, event: &mut Event) {
     let response = input.get("tool_response");
-    event.context.set("durationMs", input.get("duration_ms").clone());
     event
         .context
-        .set("output", response["stdout"].as_str().or(response["file"]["content"].as_str()).or(response.as_str()));
+        .set("durationMs", input.get("duration_ms").clone());
+    event.context.set(
+        "output",
+        response["stdout"]
+            .as_str()
+            .or(response["file"]["content"].as_str())
+            .or(response.as_str()),
+    );
     if let Some(error) = input.text("error") {
         event.context.set("error", error);
         event.context.set("exitCode", exit_code(error));

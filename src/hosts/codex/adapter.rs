@@ -23,7 +23,15 @@ pub static PROFILE: Profile = Profile {
     title: "Codex",
     home_variable: "CODEX_HOME",
     hooks_file: "hooks.json",
-    events: &[SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PreCompact, Stop, SessionEnd],
+    events: &[
+        SessionStart,
+        UserPromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        PreCompact,
+        Stop,
+        SessionEnd,
+    ],
     next_step: TRUST_STEP,
     reports_end_late: true,
     rewrite_needs_allow: true,
@@ -48,7 +56,11 @@ impl Adapter for Codex {
     }
 
     fn read_back(&self, event: &Event, _: &Config, visit: Visitor) -> Result<Option<Reading>> {
-        if event.context.str("transcriptPath").is_some_and(transcript::is_subagents) {
+        if event
+            .context
+            .str("transcriptPath")
+            .is_some_and(transcript::is_subagents)
+        {
             return Ok(None);
         }
         coding::transcript::read_back(&transcript::FORMAT, event, visit)
@@ -69,17 +81,38 @@ fn tune_entry(event: HookEvent, entry: &mut Map<String, Value>) {
     entry.insert(field.into(), value.into());
 }
 
-fn obstacle(profile: &Profile, settings: &Value, groups: &[(HookEvent, usize)]) -> Option<Diagnostic> {
-    if let Some(key) = settings.as_object()?.keys().find(|key| !["hooks", "description"].contains(&key.as_str())) {
-        let problem = Diagnostic::new(format!("Codex ignores this whole file because of the key `{key}`"));
+fn obstacle(
+    profile: &Profile,
+    settings: &Value,
+    groups: &[(HookEvent, usize)],
+) -> Option<Diagnostic> {
+    if let Some(key) = settings
+        .as_object()?
+        .keys()
+        .find(|key| !["hooks", "description"].contains(&key.as_str()))
+    {
+        let problem = Diagnostic::new(format!(
+            "Codex ignores this whole file because of the key `{key}`"
+        ));
         return Some(problem.in_file(profile.hooks_path()).fix("remove that key"));
     }
     // Codex records its user's trust under `FILE:snake_case_event:GROUP:HOOK`.
-    let trusted = files::read_text(&profile.home().join("config.toml"), 8 << 20).ok().flatten().unwrap_or_default();
+    let trusted = files::read_text(&profile.home().join("config.toml"), 8 << 20)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     let is_trusted = |(event, group): &(HookEvent, usize)| {
-        let name = text::name_words(&event.name()).collect::<Vec<_>>().join("_").to_lowercase();
-        let mut paths = [profile.hooks_path(), files::real_path(&profile.hooks_path())].into_iter();
+        let name = text::name_words(&event.name())
+            .collect::<Vec<_>>()
+            .join("_")
+            .to_lowercase();
+        let mut paths = [
+            profile.hooks_path(),
+            files::real_path(&profile.hooks_path()),
+        ]
+        .into_iter();
         paths.any(|path| trusted.contains(&format!("{}:{name}:{group}:", path.display())))
     };
-    (!groups.iter().all(is_trusted)).then(|| Diagnostic::new("Codex does not trust our hooks yet").fix(TRUST_STEP))
+    (!groups.iter().all(is_trusted))
+        .then(|| Diagnostic::new("Codex does not trust our hooks yet").fix(TRUST_STEP))
 }

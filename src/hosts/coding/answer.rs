@@ -18,7 +18,11 @@ pub fn tell_person(report: &Report, output: &mut Output) {
     for run in &report.hooks {
         let failure = run.reason.iter().filter(|_| run.status.is_failure());
         for problem in failure.chain(&run.warnings) {
-            output.tell(&format!("clawhooks: {}: {}", run.name, text::clip(problem, 500)));
+            output.tell(&format!(
+                "clawhooks: {}: {}",
+                run.name,
+                text::clip(problem, 500)
+            ));
         }
     }
 }
@@ -39,8 +43,20 @@ pub fn tell_model(mut injections: Vec<Injection>, given: &mut Vec<String>, outpu
     let known = std::mem::take(given);
     let mut context = output.context.take().unwrap_or_default();
     // Standing rules come first, and among those the shortest, which cannot crowd out the others.
-    injections.sort_by_key(|injection| if injection.lasting { injection.text.len() } else { usize::MAX });
-    for Injection { hook, text, lasting, .. } in injections {
+    injections.sort_by_key(|injection| {
+        if injection.lasting {
+            injection.text.len()
+        } else {
+            usize::MAX
+        }
+    });
+    for Injection {
+        hook,
+        text,
+        lasting,
+        ..
+    } in injections
+    {
         let mark = digest(&text);
         if lasting && known.contains(&mark) {
             given.push(mark);
@@ -58,7 +74,9 @@ pub fn tell_model(mut injections: Vec<Injection>, given: &mut Vec<String>, outpu
                 "clawhooks: the text from {hook} was cut to the host's limit of {MAX_CONTEXT_UNITS} characters"
             ));
         }
-        let Some(text) = (if fits { Some(text) } else { cut(&text, room) }) else { continue };
+        let Some(text) = (if fits { Some(text) } else { cut(&text, room) }) else {
+            continue;
+        };
         if !is_first {
             context += "\n\n";
         }
@@ -75,6 +93,9 @@ fn units(text: &str) -> usize {
 }
 
 fn cut(text: &str, room: usize) -> Option<String> {
-    let kept: Vec<u16> = text.encode_utf16().take(room.checked_sub(CUT_NOTICE.len())?).collect();
+    let kept: Vec<u16> = text
+        .encode_utf16()
+        .take(room.checked_sub(CUT_NOTICE.len())?)
+        .collect();
     Some(String::from_utf16_lossy(&kept) + CUT_NOTICE)
 }

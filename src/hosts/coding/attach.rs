@@ -41,14 +41,29 @@ pub fn is_attached(profile: &Profile, places: &Places) -> bool {
 
 /// Gives one line for each change.
 pub fn attach(profile: &'static Profile, places: &Places, dry_run: bool) -> Result<Vec<String>> {
-    let _lock = if dry_run { None } else { Some(files::lock_dir(&dir(profile, places))?) };
+    let _lock = if dry_run {
+        None
+    } else {
+        Some(files::lock_dir(&dir(profile, places))?)
+    };
     let settings = HookSettings::read(profile)?;
     let outdated = settings.outdated(places)?;
     let mut changes = Vec::new();
     for (event, entry) in &outdated {
-        let verb = if settings.ours(*event).is_some() { "update our" } else { "append a" };
-        let command = entry["command"].as_str().and_then(|command| command.split(" || ").next()).unwrap_or_default();
-        changes.push(format!("{verb} {} hook in {}: {command}", event.name(), settings.path.display()));
+        let verb = if settings.ours(*event).is_some() {
+            "update our"
+        } else {
+            "append a"
+        };
+        let command = entry["command"]
+            .as_str()
+            .and_then(|command| command.split(" || ").next())
+            .unwrap_or_default();
+        changes.push(format!(
+            "{verb} {} hook in {}: {command}",
+            event.name(),
+            settings.path.display()
+        ));
     }
     let text = settings.with(outdated)?;
     if dry_run || changes.is_empty() {
@@ -56,7 +71,11 @@ pub fn attach(profile: &'static Profile, places: &Places, dry_run: bool) -> Resu
     }
     fail_closed::note_guards(&Runtime::builder(places.clone()).build()?)?;
     let original = without_ours(&settings, profile, places)?;
-    Backup { text: original, written: digest(&text) }.save(&backup_file(profile, places))?;
+    Backup {
+        text: original,
+        written: digest(&text),
+    }
+    .save(&backup_file(profile, places))?;
     files::rewrite(&settings.path, text.as_bytes())?;
     Ok(changes)
 }
@@ -82,12 +101,18 @@ pub fn detach(profile: &'static Profile, places: &Places, dry_run: bool) -> Resu
 }
 
 /// The file as it would be had we never attached. `None` is no file.
-fn without_ours(settings: &HookSettings, profile: &Profile, places: &Places) -> Result<Option<String>> {
+fn without_ours(
+    settings: &HookSettings,
+    profile: &Profile,
+    places: &Places,
+) -> Result<Option<String>> {
     if !settings.has_ours() {
         return Ok(settings.text.clone());
     }
     match Backup::load_or_set_aside(&backup_file(profile, places))? {
-        Some(backup) if Some(&backup.written) == settings.text.as_ref().map(digest).as_ref() => Ok(backup.text),
+        Some(backup) if Some(&backup.written) == settings.text.as_ref().map(digest).as_ref() => {
+            Ok(backup.text)
+        }
         _ => settings.without_ours().map(Some),
     }
 }

@@ -30,29 +30,52 @@ impl HookSettings {
         let path = profile.hooks_path();
         let bytes = files::read_bytes(&path, MAX_BYTES)?;
         let text = bytes.map(String::from_utf8).transpose();
-        let text = text.map_err(|_| Diagnostic::new("the file is not UTF-8").in_file(&path).fix("save it as UTF-8"))?;
+        let text = text.map_err(|_| {
+            Diagnostic::new("the file is not UTF-8")
+                .in_file(&path)
+                .fix("save it as UTF-8")
+        })?;
         let root = json5::parse(text.as_deref().unwrap_or_default()).in_file(&path)?;
-        Ok(Self { profile, path, text, root })
+        Ok(Self {
+            profile,
+            path,
+            text,
+            root,
+        })
     }
 
     /// Our entry for an event, with the index of its group.
     pub fn ours(&self, event: HookEvent) -> Option<(usize, &Value)> {
-        let mut groups = self.root["hooks"][event.name()].as_array()?.iter().enumerate();
+        let mut groups = self.root["hooks"][event.name()]
+            .as_array()?
+            .iter()
+            .enumerate();
         groups.find_map(|(index, group)| {
-            Some((index, group["hooks"].as_array()?.iter().find(|hook| self.is_ours(hook))?))
+            Some((
+                index,
+                group["hooks"]
+                    .as_array()?
+                    .iter()
+                    .find(|hook| self.is_ours(hook))?,
+            ))
         })
     }
 
     pub fn has_ours(&self) -> bool {
-        HookEvent::ALL.into_iter().any(|event| self.ours(event).is_some())
+        HookEvent::ALL
+            .into_iter()
+            .any(|event| self.ours(event).is_some())
     }
 
     fn is_ours(&self, hook: &Value) -> bool {
-        let Some((program, rest)) = hook["command"].as_str().and_then(|command| command.split_once(" hook ")) else {
+        let Some((program, rest)) = hook["command"]
+            .as_str()
+            .and_then(|command| command.split_once(" hook "))
+        else {
             return false;
         };
-        let is_our_program =
-            program.contains("--state-dir") || program.trim_end_matches(['"', '\'']).ends_with("clawhooks");
+        let is_our_program = program.contains("--state-dir")
+            || program.trim_end_matches(['"', '\'']).ends_with("clawhooks");
         is_our_program && rest.split(' ').next() == Some(self.profile.name)
     }
 
@@ -75,10 +98,13 @@ impl HookSettings {
             let misshapen = |key: &str, shape: &str| {
                 Diagnostic::new(format!("`{key}` is not {shape}")).fix("correct it, or remove it")
             };
-            let hooks = root.object_value_or_create("hooks").ok_or_else(|| misshapen("hooks", "an object"))?;
+            let hooks = root
+                .object_value_or_create("hooks")
+                .ok_or_else(|| misshapen("hooks", "an object"))?;
             for (event, entry) in entries {
-                let groups =
-                    hooks.array_value_or_create(&event.name()).ok_or_else(|| misshapen(&event.name(), "a list"))?;
+                let groups = hooks
+                    .array_value_or_create(&event.name())
+                    .ok_or_else(|| misshapen(&event.name(), "a list"))?;
                 match self.nodes(&groups).pop() {
                     Some((_, _, old)) => drop(old.replace_with(input_value(&entry))),
                     None => drop(groups.append(input_value(&json!({"hooks": [entry]})))),
@@ -91,13 +117,21 @@ impl HookSettings {
     /// The file's text without our entries, and without what held only those.
     pub fn without_ours(&self) -> Result<String> {
         self.edit(|root| {
-            let Some(hooks) = root.object_value("hooks") else { return Ok(()) };
+            let Some(hooks) = root.object_value("hooks") else {
+                return Ok(());
+            };
             for property in hooks.properties() {
-                let Some(groups) = property.array_value() else { continue };
+                let Some(groups) = property.array_value() else {
+                    continue;
+                };
                 let ours = self.nodes(&groups);
                 let had_ours = !ours.is_empty();
                 for (group, list, hook) in ours {
-                    if list.elements().len() == 1 { group.remove() } else { hook.remove() }
+                    if list.elements().len() == 1 {
+                        group.remove()
+                    } else {
+                        hook.remove()
+                    }
                 }
                 if had_ours && groups.elements().is_empty() {
                     property.remove();
@@ -113,10 +147,19 @@ impl HookSettings {
     /// Each of our entries among an event's groups: its group, that group's list, and itself.
     fn nodes(&self, groups: &CstArray) -> Vec<(CstObject, CstArray, CstObject)> {
         let mut nodes = Vec::new();
-        for group in groups.elements().iter().filter_map(|group| group.as_object()) {
-            let Some(list) = group.array_value("hooks") else { continue };
+        for group in groups
+            .elements()
+            .iter()
+            .filter_map(|group| group.as_object())
+        {
+            let Some(list) = group.array_value("hooks") else {
+                continue;
+            };
             for hook in list.elements().iter().filter_map(|hook| hook.as_object()) {
-                if hook.to_serde_value().is_some_and(|hook| self.is_ours(&hook)) {
+                if hook
+                    .to_serde_value()
+                    .is_some_and(|hook| self.is_ours(&hook))
+                {
                     nodes.push((group.clone(), list.clone(), hook));
                 }
             }
@@ -125,25 +168,45 @@ impl HookSettings {
     }
 
     fn edit(&self, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-        let text = self.text.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
+        let text = self
+            .text
+            .as_deref()
+            .filter(|text| !text.trim().is_empty())
+            .unwrap_or("{}\n");
         let body = text.trim_start_matches('\u{feff}');
         let document = Document::parse(body).in_file(&self.path)?;
         let root = document.root.object_value_or_create();
-        let root = root.ok_or_else(|| Diagnostic::new("the file is not an object").fix("wrap it in { }"));
+        let root =
+            root.ok_or_else(|| Diagnostic::new("the file is not an object").fix("wrap it in { }"));
         root.and_then(|root| change(&root)).in_file(&self.path)?;
-        Ok(format!("{}{}", &text[..text.len() - body.len()], document.text_of(&document.root)))
+        Ok(format!(
+            "{}{}",
+            &text[..text.len() - body.len()],
+            document.text_of(&document.root)
+        ))
     }
 }
 
 fn entry(profile: &Profile, event: HookEvent, program: &Path, places: &Places) -> Result<Value> {
-    let mut command = format!("{} --state-dir {} hook {}", quoted(program)?, quoted(places.state())?, profile.name);
+    let mut command = format!(
+        "{} --state-dir {} hook {}",
+        quoted(program)?,
+        quoted(places.state())?,
+        profile.name
+    );
     if places.config_file() != Places::new(places.state()).config_file() {
-        command = format!("OPENCLAW_CONFIG_PATH={} {command}", quoted(places.config_file())?);
+        command = format!(
+            "OPENCLAW_CONFIG_PATH={} {command}",
+            quoted(places.config_file())?
+        );
     }
     // If we are gone or killed, the shell refuses in our place.
     if let Some(marker) = fail_closed::marker(places, event) {
         let refuse = "echo 'Blocked because clawhooks did not run its guards. See: clawhooks status' >&2; exit 2";
-        command += &format!(" || {{ test -e {} || exit 1; {refuse}; }}", quoted(&marker)?);
+        command += &format!(
+            " || {{ test -e {} || exit 1; {refuse}; }}",
+            quoted(&marker)?
+        );
     }
     let mut entry = Map::new();
     entry.insert("type".into(), "command".into());
@@ -155,7 +218,11 @@ fn entry(profile: &Profile, event: HookEvent, program: &Path, places: &Places) -
 
 fn quoted(path: &Path) -> Result<String> {
     let word = path.to_str().and_then(|path| shlex::try_quote(path).ok());
-    word.map(Into::into).ok_or_else(|| Diagnostic::new("this path is not UTF-8").in_file(path).fix("use one that is"))
+    word.map(Into::into).ok_or_else(|| {
+        Diagnostic::new("this path is not UTF-8")
+            .in_file(path)
+            .fix("use one that is")
+    })
 }
 
 fn input_value(value: &Value) -> CstInputValue {
@@ -165,8 +232,11 @@ fn input_value(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input_value).collect()),
-        Value::Object(members) => {
-            CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), input_value(value))).collect())
-        }
+        Value::Object(members) => CstInputValue::Object(
+            members
+                .iter()
+                .map(|(key, value)| (key.clone(), input_value(value)))
+                .collect(),
+        ),
     }
 }

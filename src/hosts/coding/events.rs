@@ -24,7 +24,8 @@ pub const EVENT_KEYS: [&str; 12] = [
     "session:auto-reset",
 ];
 
-const CANNOT_REWRITE: &str = "A hook rewrote this message, and this host can only send it as typed. Send this instead:";
+const CANNOT_REWRITE: &str =
+    "A hook rewrote this message, and this host can only send it as typed. Send this instead:";
 
 impl Exchange<'_> {
     pub async fn run(&mut self) -> Result<()> {
@@ -45,15 +46,27 @@ impl Exchange<'_> {
             HookEvent::SessionEnd => self.end().await?,
             HookEvent::PreCompact => {
                 let trigger = self.input.text("trigger");
-                self.dispatch(self.event("session:compact:before").with("compactionTrigger", trigger)).await;
+                self.dispatch(
+                    self.event("session:compact:before")
+                        .with("compactionTrigger", trigger),
+                )
+                .await;
                 self.session.change(self.config.places(), |session| {
                     session.compaction = trigger.map(Into::into);
                     session.is_restored = false;
                 })?;
             }
             HookEvent::Stop => {
-                let reply = self.input.text("last_assistant_message").unwrap_or_default();
-                self.dispatch(self.event("message:sent").with("content", reply).with("success", true)).await;
+                let reply = self
+                    .input
+                    .text("last_assistant_message")
+                    .unwrap_or_default();
+                self.dispatch(
+                    self.event("message:sent")
+                        .with("content", reply)
+                        .with("success", true),
+                )
+                .await;
             }
             // SessionStart tells of it too, and only that can give the model text.
             HookEvent::PostCompact => {}
@@ -70,7 +83,9 @@ impl Exchange<'_> {
             .with("permissionMode", self.input.text("permission_mode"));
         if let Some(subagent) = self.input.text("agent_id") {
             event.session_key += &format!(":subagent:{subagent}");
-            event.context.set("parentSessionKey", self.session.key.as_str());
+            event
+                .context
+                .set("parentSessionKey", self.session.key.as_str());
         }
         event
     }
@@ -79,7 +94,11 @@ impl Exchange<'_> {
         let report = self.dispatch(self.tool_event("before_tool_call")).await;
         self.output.permission = answer::objection(&report);
         if report.outcome != Outcome::Block {
-            self.output.updated_input = report.context.get("params").and_then(|params| params.as_object()).cloned();
+            self.output.updated_input = report
+                .context
+                .get("params")
+                .and_then(|params| params.as_object())
+                .cloned();
         }
     }
 
@@ -88,29 +107,43 @@ impl Exchange<'_> {
         if !(self.profile.is_typed)(prompt) {
             return Ok(());
         }
-        self.dispatch(self.event("message:received").with("content", prompt)).await;
-        let Some(content) = self.filter(prompt).await else { return Ok(()) };
+        self.dispatch(self.event("message:received").with("content", prompt))
+            .await;
+        let Some(content) = self.filter(prompt).await else {
+            return Ok(());
+        };
 
         self.begin_turn(prompt).await?;
-        self.give_texts(self.event("before_prompt_build").with("content", content)).await
+        self.give_texts(self.event("before_prompt_build").with("content", content))
+            .await
     }
 
     /// Runs the stages that can stop a message. Gives the message if it goes on.
     async fn filter(&mut self, prompt: &str) -> Option<String> {
         let mut content = prompt.to_owned();
         for key in ["pre-process", "before_agent_reply"] {
-            let report = self.dispatch(self.event(key).with("content", content.as_str())).await;
+            let report = self
+                .dispatch(self.event(key).with("content", content.as_str()))
+                .await;
             if let Some((_, text)) = answer::objection(&report) {
                 self.output.permission = Some((Permission::Deny, text));
                 return None;
             }
-            let Some(changed) = report.context.get("content").and_then(|content| content.as_str()) else { continue };
+            let Some(changed) = report
+                .context
+                .get("content")
+                .and_then(|content| content.as_str())
+            else {
+                continue;
+            };
             if !runtime::is_yes(prompt) {
-                self.output.permission = Some((Permission::Deny, format!("{CANNOT_REWRITE}\n{changed}")));
+                self.output.permission =
+                    Some((Permission::Deny, format!("{CANNOT_REWRITE}\n{changed}")));
                 return None;
             }
-            self.output.context =
-                Some(format!("With this answer the user confirms a message that was held:\n{changed}"));
+            self.output.context = Some(format!(
+                "With this answer the user confirms a message that was held:\n{changed}"
+            ));
             content = changed.into();
         }
         Some(content)

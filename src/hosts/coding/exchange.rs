@@ -22,14 +22,19 @@ pub struct Exchange<'a> {
 impl Exchange<'_> {
     pub fn event(&self, key: &str) -> Event {
         let turn = self.input.text("turn_id").or(self.input.text("prompt_id"));
-        self.session.event(key, self.config.places()).with("cwd", self.input.cwd.as_str()).with("runId", turn)
+        self.session
+            .event(key, self.config.places())
+            .with("cwd", self.input.cwd.as_str())
+            .with("runId", turn)
     }
 
     pub async fn dispatch(&mut self, event: Event) -> Report {
         let report = self.runtime.dispatch(event).await;
         answer::tell_person(&report, &mut self.output);
         // A problem with the config comes up in every process, and once for each turn is enough.
-        if !self.input.hook_event_name.is_about_tool() && self.input.hook_event_name != HookEvent::Stop {
+        if !self.input.hook_event_name.is_about_tool()
+            && self.input.hook_event_name != HookEvent::Stop
+        {
             for warning in &report.warnings {
                 self.output.tell(&format!("clawhooks: {warning}"));
             }
@@ -41,6 +46,7 @@ impl Exchange<'_> {
         let report = self.dispatch(prompt.with("keepsInjections", true)).await;
         let mut given = self.session.given.clone();
         answer::tell_model(report.inject, &mut given, &mut self.output);
-        self.session.change(self.config.places(), |session| session.given = given)
+        self.session
+            .change(self.config.places(), |session| session.given = given)
     }
 }

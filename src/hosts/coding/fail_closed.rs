@@ -11,30 +11,43 @@ use crate::event::Stage;
 use crate::runtime::Runtime;
 use crate::{files, redact};
 
-const GUARDS: [(HookEvent, Stage); 2] =
-    [(HookEvent::PreToolUse, Stage::BeforeToolCall), (HookEvent::UserPromptSubmit, Stage::PreProcess)];
+const GUARDS: [(HookEvent, Stage); 2] = [
+    (HookEvent::PreToolUse, Stage::BeforeToolCall),
+    (HookEvent::UserPromptSubmit, Stage::PreProcess),
+];
 
 fn stage(event: HookEvent) -> Option<Stage> {
-    GUARDS.into_iter().find(|(guarded, _)| *guarded == event).map(|(_, stage)| stage)
+    GUARDS
+        .into_iter()
+        .find(|(guarded, _)| *guarded == event)
+        .map(|(_, stage)| stage)
 }
 
 /// The file that exists while a guard is on for this event.
 pub fn marker(places: &Places, event: HookEvent) -> Option<PathBuf> {
-    Some(places.own("hosts").join(format!("guarded-{}", stage(event)?.key())))
+    Some(
+        places
+            .own("hosts")
+            .join(format!("guarded-{}", stage(event)?.key())),
+    )
 }
 
 /// Brings the markers up to date. A config that has gone blank under a guard is an error.
 pub fn note_guards(runtime: &Runtime) -> Result<()> {
     let config = runtime.config();
     for (event, stage) in GUARDS {
-        let Some(marker) = marker(config.places(), event) else { continue };
+        let Some(marker) = marker(config.places(), event) else {
+            continue;
+        };
         match (runtime.guards(stage), marker.exists()) {
             (false, true) if config.is_blank => {
-                let problem = Diagnostic::new("the file is missing or empty").in_file(config.places().config_file());
+                let problem = Diagnostic::new("the file is missing or empty")
+                    .in_file(config.places().config_file());
                 return Err(problem.fix("put it back; to switch everything off, write {} in it"));
             }
             // The guard's own answer counts, whether or not the disk takes this.
-            (true, false) => files::write_private(&marker, b"").unwrap_or_else(|problem| tracing::warn!("{problem}")),
+            (true, false) => files::write_private(&marker, b"")
+                .unwrap_or_else(|problem| tracing::warn!("{problem}")),
             (false, true) => files::remove(&marker)?,
             _ => {}
         }
@@ -46,9 +59,13 @@ pub fn note_guards(runtime: &Runtime) -> Result<()> {
 pub fn after_failure(problem: &Diagnostic, event: HookEvent, places: &Places) -> Output {
     let problem = redact::mask(&problem.to_string()).into_owned();
     let mut output = Output::default();
-    if marker(places, event).is_some_and(|marker| marker.exists()) || is_guard_mentioned(places, event) {
-        output.permission =
-            Some((Permission::Deny, format!("Blocked because clawhooks could not run its guards: {problem}")));
+    if marker(places, event).is_some_and(|marker| marker.exists())
+        || is_guard_mentioned(places, event)
+    {
+        output.permission = Some((
+            Permission::Deny,
+            format!("Blocked because clawhooks could not run its guards: {problem}"),
+        ));
     } else {
         output.tell(&format!("clawhooks: {problem}"));
     }
@@ -57,13 +74,20 @@ pub fn after_failure(problem: &Diagnostic, event: HookEvent, places: &Places) ->
 
 /// A guard may have been switched on since the last event, by the very edit that broke the config.
 fn is_guard_mentioned(places: &Places, event: HookEvent) -> bool {
-    let Some(stage) = stage(event) else { return false };
+    let Some(stage) = stage(event) else {
+        return false;
+    };
     let mut words = vec![stage.key(), "requireConfirmation"];
     if stage == Stage::BeforeToolCall {
         words.push("require-confirmation");
     }
-    [places.config_file().into(), places.own("guards.json")].iter().any(|path: &PathBuf| {
-        let text = files::read_text(path, 8 << 20).ok().flatten().unwrap_or_default();
-        words.iter().any(|word| text.contains(word))
-    })
+    [places.config_file().into(), places.own("guards.json")]
+        .iter()
+        .any(|path: &PathBuf| {
+            let text = files::read_text(path, 8 << 20)
+                .ok()
+                .flatten()
+                .unwrap_or_default();
+            words.iter().any(|word| text.contains(word))
+        })
 }

@@ -27,12 +27,15 @@ impl Exchange<'_> {
             session.has_ended = false;
             session.is_restored = false;
         })?;
-        if let Some(mut before) = succession::take_place(&self.session, places)?.filter(|_| is_first) {
+        if let Some(mut before) =
+            succession::take_place(&self.session, places)?.filter(|_| is_first)
+        {
             if self.profile.reports_end_late {
                 self.close(&mut before, false).await?;
             }
             if before.has_ended {
-                self.runtime.move_waiting_text(&before.key, Some(&self.session.key))?;
+                self.runtime
+                    .move_waiting_text(&before.key, Some(&self.session.key))?;
             }
         }
         Ok(())
@@ -57,16 +60,25 @@ impl Exchange<'_> {
         }
         self.wait_for_last_prompt().await;
         let trigger = self.session.compaction.clone();
-        self.dispatch(self.event("session:compact:after").with("compactionTrigger", trigger)).await;
+        self.dispatch(
+            self.event("session:compact:after")
+                .with("compactionTrigger", trigger),
+        )
+        .await;
         self.session.given.clear();
         self.give_texts(self.event("before_prompt_build")).await?;
-        self.session.change(self.config.places(), |session| session.is_restored = true)
+        self.session
+            .change(self.config.places(), |session| session.is_restored = true)
     }
 
     async fn wait_for_last_prompt(&self) {
-        let Some(wanted) = &self.session.last_prompt else { return };
+        let Some(wanted) = &self.session.last_prompt else {
+            return;
+        };
         let started = std::time::Instant::now();
-        while self.last_words(&self.session).is_none_or(|words| digest(words.trim()) != *wanted)
+        while self
+            .last_words(&self.session)
+            .is_none_or(|words| digest(words.trim()) != *wanted)
             && started.elapsed() < TRANSCRIPT_LAG
         {
             tokio::time::sleep(Duration::from_millis(25)).await;
@@ -76,10 +88,15 @@ impl Exchange<'_> {
     /// The person's newest words in a session's transcript.
     fn last_words(&self, session: &HostSession) -> Option<String> {
         let event = session.event("message:received", self.config.places());
-        transcript::newest(self.profile.adapter, &event, self.config, |entry| match entry {
-            Entry::Said { by, words, .. } if by.is_person() => Some(words),
-            _ => None,
-        })
+        transcript::newest(
+            self.profile.adapter,
+            &event,
+            self.config,
+            |entry| match entry {
+                Entry::Said { by, words, .. } if by.is_person() => Some(words),
+                _ => None,
+            },
+        )
     }
 
     /// The new conversation takes over the key of the one that was cleared, and so what hooks kept for it.
@@ -114,7 +131,9 @@ impl Exchange<'_> {
     /// Tells the hooks, once, that a conversation has ended.
     async fn close(&mut self, session: &mut HostSession, is_cleared: bool) -> Result<()> {
         let places = self.config.places();
-        if session.change(places, |session| std::mem::replace(&mut session.has_ended, true))? {
+        if session.change(places, |session| {
+            std::mem::replace(&mut session.has_ended, true)
+        })? {
             return Ok(());
         }
         // Another end would wipe the text that still waits from the conversation before.
@@ -124,9 +143,13 @@ impl Exchange<'_> {
         }
         session.make_workspace(places)?;
         let event = if is_cleared {
-            session.event("command:new", places).with("commandSource", self.profile.name)
+            session
+                .event("command:new", places)
+                .with("commandSource", self.profile.name)
         } else {
-            session.event("session:auto-reset", places).with("reason", "exit")
+            session
+                .event("session:auto-reset", places)
+                .with("reason", "exit")
         };
         self.dispatch(event).await;
         Ok(())

@@ -23,21 +23,34 @@ const MAX_INPUT_BYTES: u64 = 64 << 20;
 pub fn answer_one_event(profile: &'static Profile, places: &Places, input: impl Read) -> String {
     let started = Instant::now();
     let text = read(input);
-    let Some(event) = text.as_deref().map_or(Some(HookEvent::PreToolUse), event_in) else { return String::new() };
+    let Some(event) = text
+        .as_deref()
+        .map_or(Some(HookEvent::PreToolUse), event_in)
+    else {
+        return String::new();
+    };
 
     // The hooks get a thread of their own, so that neither a panic nor a hang there keeps us from answering.
     let (sender, answers) = mpsc::channel();
     let its_places = places.clone();
-    let worker = std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
-        if let Err(problem) = text.and_then(|text| work(profile, its_places, &text, &sender)) {
-            let _ = sender.send(Err(problem));
-        }
-    });
-    let answer = worker.map_err(Diagnostic::from).and_then(|_| match answers.recv_timeout(DEADLINE) {
-        Ok(answer) => answer,
-        Err(RecvTimeoutError::Timeout) => Err(Diagnostic::new(format!("the hooks took over {} s", DEADLINE.as_secs()))),
-        Err(RecvTimeoutError::Disconnected) => Err(Diagnostic::new("it crashed")),
-    });
+    let worker = std::thread::Builder::new()
+        .stack_size(8 << 20)
+        .spawn(move || {
+            if let Err(problem) = text.and_then(|text| work(profile, its_places, &text, &sender)) {
+                let _ = sender.send(Err(problem));
+            }
+        });
+    let answer =
+        worker
+            .map_err(Diagnostic::from)
+            .and_then(|_| match answers.recv_timeout(DEADLINE) {
+                Ok(answer) => answer,
+                Err(RecvTimeoutError::Timeout) => Err(Diagnostic::new(format!(
+                    "the hooks took over {} s",
+                    DEADLINE.as_secs()
+                ))),
+                Err(RecvTimeoutError::Disconnected) => Err(Diagnostic::new("it crashed")),
+            });
     let output = answer.unwrap_or_else(|problem| {
         tracing::warn!("{problem}");
         fail_closed::after_failure(&problem, event, places)
@@ -51,7 +64,10 @@ fn read(input: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     input.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_INPUT_BYTES {
-        return Err(Diagnostic::new(format!("the event is over {} MiB", MAX_INPUT_BYTES >> 20)));
+        return Err(Diagnostic::new(format!(
+            "the event is over {} MiB",
+            MAX_INPUT_BYTES >> 20
+        )));
     }
     Ok(crate::files::decode(&bytes))
 }
@@ -62,20 +78,36 @@ fn event_in(text: &str) -> Option<HookEvent> {
     struct Named {
         hook_event_name: String,
     }
-    json::parse(text).map_or(Some(HookEvent::PreToolUse), |named: Named| HookEvent::named(&named.hook_event_name))
+    json::parse(text).map_or(Some(HookEvent::PreToolUse), |named: Named| {
+        HookEvent::named(&named.hook_event_name)
+    })
 }
 
-fn work(profile: &Profile, places: Places, text: &str, answers: &Sender<Result<Output>>) -> Result<()> {
-    let input: Input =
-        json::parse(text).map_err(|error| Diagnostic::new(format!("the event cannot be read: {error}")))?;
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+fn work(
+    profile: &Profile,
+    places: Places,
+    text: &str,
+    answers: &Sender<Result<Output>>,
+) -> Result<()> {
+    let input: Input = json::parse(text)
+        .map_err(|error| Diagnostic::new(format!("the event cannot be read: {error}")))?;
+    let tokio = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let result = tokio.block_on(async {
         let session = HostSession::of(&input, profile, &places);
         let runtime = (profile.with_adapter)(Runtime::builder(places)).build()?;
         fail_closed::note_guards(&runtime)?;
         let config = runtime.config();
         let output = Output::default();
-        let mut exchange = Exchange { profile, input: &input, runtime: &runtime, config: &config, session, output };
+        let mut exchange = Exchange {
+            profile,
+            input: &input,
+            runtime: &runtime,
+            config: &config,
+            session,
+            output,
+        };
         // The guards have had their say by the time that any of our own files can fail.
         if let Err(problem) = exchange.run().await {
             exchange.output.tell(&format!("clawhooks: {problem}"));

@@ -63,13 +63,22 @@ impl HostSession {
     }
 
     pub fn find(places: &Places, host: &str, id: &str) -> Option<Self> {
-        files(places, host).load(id).inspect_err(|problem| tracing::warn!("{problem}")).ok().flatten()
+        files(places, host)
+            .load(id)
+            .inspect_err(|problem| tracing::warn!("{problem}"))
+            .ok()
+            .flatten()
     }
 
     fn new(input: &Input, profile: &Profile) -> Self {
-        let project = repository_of(&(profile.project_dir)().unwrap_or_else(|| input.cwd.clone().into()));
+        let project =
+            repository_of(&(profile.project_dir)().unwrap_or_else(|| input.cwd.clone().into()));
         let label = format!("{}-{}", profile.name, text::clip(file_name(&project), 30));
-        let agent = format!("{}-{}", folder_safe(&label), &digest(project.as_os_str().as_encoded_bytes())[..8]);
+        let agent = format!(
+            "{}-{}",
+            folder_safe(&label),
+            &digest(project.as_os_str().as_encoded_bytes())[..8]
+        );
         Self {
             host: profile.name.into(),
             id: input.session_id.clone(),
@@ -89,7 +98,10 @@ impl HostSession {
     pub fn change<T>(&mut self, places: &Places, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
         files(places, &self.host).update(&self.id.clone(), |stored: &mut Option<Self>| {
             if let Some(newer) = stored.take() {
-                *self = Self { transcript: self.transcript.take(), ..newer };
+                *self = Self {
+                    transcript: self.transcript.take(),
+                    ..newer
+                };
             }
             let result = change(self);
             *stored = Some(self.clone());
@@ -109,7 +121,11 @@ impl HostSession {
     /// Makes the project's workspace, by which the config knows it as an agent.
     pub fn make_workspace(&self, places: &Places) -> Result<()> {
         let workspace = places.projects().join(&self.agent);
-        if workspace.is_dir() { Ok(()) } else { files::create_dir(&workspace) }
+        if workspace.is_dir() {
+            Ok(())
+        } else {
+            files::create_dir(&workspace)
+        }
     }
 
     /// An event in this session, from the person at the keyboard.
@@ -119,7 +135,10 @@ impl HostSession {
             .with("channel", self.host.as_str())
             .with("host", self.host.as_str())
             .with("project", self.project.to_string_lossy())
-            .with("workspaceDir", places.projects().join(&self.agent).to_string_lossy())
+            .with(
+                "workspaceDir",
+                places.projects().join(&self.agent).to_string_lossy(),
+            )
             .with("sessionId", self.id.as_str())
             .with("hostSessionId", self.id.as_str())
             .with("transcriptPath", self.transcript.clone())
@@ -130,8 +149,13 @@ impl HostSession {
 fn repository_of(dir: &Path) -> PathBuf {
     let dir = real_path(dir);
     let home = std::env::home_dir().map(|home| real_path(&home));
-    let mut candidates = dir.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
-    candidates.find(|folder| folder.join(".git").exists()).unwrap_or(&dir).into()
+    let mut candidates = dir
+        .ancestors()
+        .take_while(|folder| Some(*folder) != home.as_deref());
+    candidates
+        .find(|folder| folder.join(".git").exists())
+        .unwrap_or(&dir)
+        .into()
 }
 
 /// [`Adapter::session`](crate::Adapter::session) for the events that [`HostSession::event`] makes.
@@ -139,7 +163,11 @@ pub fn describe(event: &Event) -> Session {
     let in_subagent = event.context.contains("parentSessionKey");
     Session {
         id: event.context.str("sessionId").map(Into::into),
-        speaker: if in_subagent { Speaker::Agent } else { Speaker::Owner },
+        speaker: if in_subagent {
+            Speaker::Agent
+        } else {
+            Speaker::Owner
+        },
         in_subagent,
         ..Session::default()
     }

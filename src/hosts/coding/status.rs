@@ -33,7 +33,11 @@ pub struct HostStatus {
 
 impl HostStatus {
     /// `None` if the user does not have this host.
-    pub(crate) fn of(profile: &'static Profile, config: &Config, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+    pub(crate) fn of(
+        profile: &'static Profile,
+        config: &Config,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Option<Self> {
         let places = config.places();
         let was_attached = attach::is_attached(profile, places);
         if !was_attached && !profile.is_present() {
@@ -42,7 +46,11 @@ impl HostStatus {
         let settings = HookSettings::read(profile);
         let attached = settings.as_ref().is_ok_and(HookSettings::has_ours);
         if attached || was_attached {
-            problems.extend(settings.and_then(|settings| check(profile, &settings, places)).err());
+            problems.extend(
+                settings
+                    .and_then(|settings| check(profile, &settings, places))
+                    .err(),
+            );
         }
         let last_seen = HostSession::last_activity(places, profile.name).map(Into::into);
         let mut projects = config.project_ids();
@@ -59,14 +67,24 @@ impl HostStatus {
 }
 
 fn check(profile: &Profile, settings: &HookSettings, places: &Places) -> Result<()> {
-    let outdated: Vec<_> = settings.outdated(places)?.iter().map(|(event, _)| event.name()).collect();
+    let outdated: Vec<_> = settings
+        .outdated(places)?
+        .iter()
+        .map(|(event, _)| event.name())
+        .collect();
     if !outdated.is_empty() {
-        let message =
-            format!("our hook is missing, or names another program or state folder, for {}", outdated.join(", "));
+        let message = format!(
+            "our hook is missing, or names another program or state folder, for {}",
+            outdated.join(", ")
+        );
         return Err(Diagnostic::new(message)
             .in_file(&settings.path)
             .fix(format!("run `clawhooks attach {}`", profile.name)));
     }
-    let groups: Vec<_> = profile.events.iter().filter_map(|event| Some((*event, settings.ours(*event)?.0))).collect();
+    let groups: Vec<_> = profile
+        .events
+        .iter()
+        .filter_map(|event| Some((*event, settings.ours(*event)?.0)))
+        .collect();
     (profile.obstacle)(profile, &settings.root, &groups).map_or(Ok(()), Err)
 }

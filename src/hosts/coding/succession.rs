@@ -23,8 +23,11 @@ fn files(session: &HostSession, places: &Places) -> SessionFiles {
 
 /// Makes this its project's latest session, and gives the one that was.
 pub fn take_place(session: &HostSession, places: &Places) -> Result<Option<HostSession>> {
-    let before = files(session, places)
-        .update(&session.agent, |latest| Ok(latest.replace(Latest { session: session.id.clone() })))?;
+    let before = files(session, places).update(&session.agent, |latest| {
+        Ok(latest.replace(Latest {
+            session: session.id.clone(),
+        }))
+    })?;
     let other = before.filter(|latest| latest.session != session.id);
     Ok(other.and_then(|latest| HostSession::find(places, &session.host, &latest.session)))
 }

@@ -39,22 +39,35 @@ struct Reader {
 
 /// [`Adapter::read_back`] for the file in the event's `transcriptPath`.
 pub fn read_back(format: &Format, event: &Event, visit: Visitor) -> Result<Option<Reading>> {
-    let Some(path) = event.context.str("transcriptPath").map(Path::new) else { return Ok(None) };
+    let Some(path) = event.context.str("transcriptPath").map(Path::new) else {
+        return Ok(None);
+    };
     let file = match platform::open_for_reading(path) {
         // A session in which nothing was said has no file.
-        Err(error) if files::is_absent(&error) && !event.action.starts_with("compact") => return Ok(None),
+        Err(error) if files::is_absent(&error) && !event.action.starts_with("compact") => {
+            return Ok(None);
+        }
         opened => opened.in_file(path)?,
     };
     let mut reader = Reader::default();
-    files::lines_back(file, MAX_LINE_BYTES, |line| reader.take(format, line, visit)).in_file(path)?;
+    files::lines_back(file, MAX_LINE_BYTES, |line| {
+        reader.take(format, line, visit)
+    })
+    .in_file(path)?;
     if !reader.was_stopped {
-        if (reader.lines > 0 && !reader.has_known_line) || (reader.has_reply && !reader.has_prompt) {
-            let problem = Diagnostic::new("this transcript is not in a form that clawhooks understands").in_file(path);
+        if (reader.lines > 0 && !reader.has_known_line) || (reader.has_reply && !reader.has_prompt)
+        {
+            let problem =
+                Diagnostic::new("this transcript is not in a form that clawhooks understands")
+                    .in_file(path);
             return Err(problem.fix("the host may have changed its format; update clawhooks"));
         }
         let _ = reader.hand_over(visit);
     }
-    Ok(Some(Reading { damaged: reader.damaged, ..Reading::default() }))
+    Ok(Some(Reading {
+        damaged: reader.damaged,
+        ..Reading::default()
+    }))
 }
 
 /// The newest entry that `pick` takes.
@@ -68,7 +81,11 @@ pub fn newest<T>(
     // The hooks read the same file, and report what is wrong with it.
     let _ = adapter.read_back(event, config, &mut |entry, _| {
         found = pick(entry);
-        if found.is_some() { Break(()) } else { Continue(()) }
+        if found.is_some() {
+            Break(())
+        } else {
+            Continue(())
+        }
     });
     found
 }
@@ -99,7 +116,9 @@ impl Reader {
         };
         self.has_known_line = true;
         self.has_reply |= r#type == "assistant" || line["payload"]["role"] == "assistant";
-        let time = line["timestamp"].as_str().and_then(|time| time.parse().ok());
+        let time = line["timestamp"]
+            .as_str()
+            .and_then(|time| time.parse().ok());
         for entry in (format.entries)(&line).into_iter().rev() {
             let starts_turn = matches!(entry, Entry::Said { .. } | Entry::Commanded { .. });
             self.turn.push((entry, time));
@@ -122,7 +141,10 @@ impl Reader {
                 _ => {}
             }
         }
-        let flow = self.turn.drain(..).try_for_each(|(entry, time)| visit(entry, time));
+        let flow = self
+            .turn
+            .drain(..)
+            .try_for_each(|(entry, time)| visit(entry, time));
         self.was_stopped = flow.is_break();
         flow
     }
@@ -137,7 +159,10 @@ pub fn tagged<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 /// The texts of a message's content, which is a string or a list of blocks.
 pub fn texts(content: &Value) -> Vec<&str> {
     match content {
-        Value::Array(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect(),
+        Value::Array(blocks) => blocks
+            .iter()
+            .filter_map(|block| block["text"].as_str())
+            .collect(),
         other => Vec::from_iter(other.as_str()),
     }
 }

@@ -24,12 +24,15 @@ pub struct OpenClaw {
 impl Runtime {
     /// Starts to set up a runtime on OpenClaw's config in this state folder, with its formats.
     pub fn builder(places: Places) -> Builder {
-        Builder::new(move |stamps| config::load_watching(&places, stamps)).adapter(OpenClaw::default())
+        Builder::new(move |stamps| config::load_watching(&places, stamps))
+            .adapter(OpenClaw::default())
     }
 
     /// The runtime behind the gateway's plugin. It leaves to the gateway the hooks that it runs itself.
     pub(crate) fn gateway_builder(places: Places) -> Builder {
-        Self::builder(places).adapter(OpenClaw { in_gateway: true }).beside_host_hooks()
+        Self::builder(places)
+            .adapter(OpenClaw { in_gateway: true })
+            .beside_host_hooks()
     }
 }
 
@@ -40,7 +43,11 @@ impl Adapter for OpenClaw {
 
     fn words(&self, event: &Event) -> Option<String> {
         let words = speech::unwrap(event.content()?, None).words;
-        Some(if event.channel() == Some("slack") { speech::without_leading_mention(&words).into() } else { words })
+        Some(if event.channel() == Some("slack") {
+            speech::without_leading_mention(&words).into()
+        } else {
+            words
+        })
     }
 
     fn actions(&self, tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
@@ -53,7 +60,10 @@ impl Adapter for OpenClaw {
         let is_cell = event.stage() == Some(Stage::AfterToolCall)
             && params["code"].is_string()
             && params["code"] == params["command"];
-        event.context.str("toolKind").or(is_cell.then_some(tools::CELL))
+        event
+            .context
+            .str("toolKind")
+            .or(is_cell.then_some(tools::CELL))
     }
 
     fn read_back(&self, event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {

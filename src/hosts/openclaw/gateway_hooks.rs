@@ -28,7 +28,9 @@ pub fn runs_without_us(found: &Found) -> bool {
 
 /// Whether OpenClaw reads this config too.
 pub fn has_openclaw(config: &Config) -> bool {
-    config.is_attached || !config.get(&["meta", "lastTouchedVersion"]).is_null() || which::which("openclaw").is_ok()
+    config.is_attached
+        || !config.get(&["meta", "lastTouchedVersion"]).is_null()
+        || which::which("openclaw").is_ok()
 }
 
 /// What the hook uses that exists only in the gateway's own process, if anything.
@@ -43,12 +45,17 @@ pub fn needs_from_gateway(found: &Found) -> Option<&'static str> {
                 r#"(?m)(?:^\s*import\s+(?:[^t"'\s]|t[^y])[^"';]*from\s*|require\(|import\()["']openclaw[/"']"#,
                 "OpenClaw's own modules",
             ),
-            (r"globalThis(?: as \w+\))?\[Symbol\.for|globalThis\.__openclaw", "state that it shares with the gateway"),
+            (
+                r"globalThis(?: as \w+\))?\[Symbol\.for|globalThis\.__openclaw",
+                "state that it shares with the gateway",
+            ),
         ];
         uses.map(|(pattern, what)| (Regex::new(pattern).expect("valid"), what))
     });
     let code = code_of(found);
-    USES.iter().find(|(pattern, _)| pattern.is_match(&code)).map(|(_, what)| *what)
+    USES.iter()
+        .find(|(pattern, _)| pattern.is_match(&code))
+        .map(|(_, what)| *what)
 }
 
 /// What goes wrong for the hook in the gateway, and would work in a worker of ours.
@@ -58,14 +65,29 @@ pub fn losses_in_gateway(found: &Found) -> Vec<&'static str> {
     if code.contains("process.cwd()") {
         losses.push("`process.cwd()` is not the workspace");
     }
-    let carried = ["command", "command:new", "command:reset", "session", "session:compact:after"];
+    let carried = [
+        "command",
+        "command:new",
+        "command:reset",
+        "session",
+        "session:compact:after",
+    ];
     let pushes = code.contains("messages.push") || code.contains("messages?.push");
-    if pushes && found.manifest.events.iter().any(|key| carried.contains(&key.as_str())) {
+    if pushes
+        && found
+            .manifest
+            .events
+            .iter()
+            .any(|key| carried.contains(&key.as_str()))
+    {
         losses.push("the messages that it pushes never reach the model");
     }
     losses
 }
 
 fn code_of(found: &Found) -> String {
-    found.module().map(|module| handler::node::inspect(module, None).code()).unwrap_or_default()
+    found
+        .module()
+        .map(|module| handler::node::inspect(module, None).code())
+        .unwrap_or_default()
 }

@@ -31,13 +31,18 @@ impl Owners {
             return Self::Named(named);
         }
         let channels = config.get(&["channels"]).as_object().into_iter().flatten();
-        let channels: Vec<_> = channels.filter(|(name, channel)| is_channel(name, channel)).collect();
+        let channels: Vec<_> = channels
+            .filter(|(name, channel)| is_channel(name, channel))
+            .collect();
         if channels.is_empty() {
             return Self::Unknown;
         }
         let mut people = Vec::new();
         for (name, channel) in channels {
-            let accounts = channel["accounts"].as_object().into_iter().flat_map(|accounts| accounts.values());
+            let accounts = channel["accounts"]
+                .as_object()
+                .into_iter()
+                .flat_map(|accounts| accounts.values());
             for section in accounts.chain([channel]) {
                 for id in [ids(&section["allowFrom"]), ids(&section["dm"]["allowFrom"])].concat() {
                     people.push(format!("{name}:{}", bare_id(&id, name)));
@@ -47,20 +52,37 @@ impl Owners {
         people.sort();
         people.dedup();
         match &people[..] {
-            [person] if !person.ends_with('*') && !person.contains("accessGroup:") => Self::Sole(person.clone()),
+            [person] if !person.ends_with('*') && !person.contains("accessGroup:") => {
+                Self::Sole(person.clone())
+            }
             _ => Self::Nobody(people),
         }
     }
 
     /// Whether a stored message is the owner's, given OpenClaw's `mark` on it. An unmarked one is, except in a group.
-    pub fn wrote(&self, mark: Option<bool>, sender: Option<&str>, channel: Option<&str>, in_group: bool) -> bool {
-        let is_sole = matches!(self, Self::Sole(entry) if sender.is_some_and(|id| names(entry, id, channel)));
+    pub fn wrote(
+        &self,
+        mark: Option<bool>,
+        sender: Option<&str>,
+        channel: Option<&str>,
+        in_group: bool,
+    ) -> bool {
+        let is_sole =
+            matches!(self, Self::Sole(entry) if sender.is_some_and(|id| names(entry, id, channel)));
         is_sole || mark.unwrap_or(!in_group)
     }
 
     /// Whether an event's sender is the owner. Most events carry no mark.
-    pub fn sent(&self, mark: Option<bool>, sender: Option<&str>, channel: Option<&str>, in_group: bool) -> bool {
-        let (None, Some(id)) = (mark, sender) else { return self.wrote(mark, sender, channel, in_group) };
+    pub fn sent(
+        &self,
+        mark: Option<bool>,
+        sender: Option<&str>,
+        channel: Option<&str>,
+        in_group: bool,
+    ) -> bool {
+        let (None, Some(id)) = (mark, sender) else {
+            return self.wrote(mark, sender, channel, in_group);
+        };
         match self {
             _ if channel == Some(OPERATOR_CHANNEL) => true,
             Self::Named(entries) => entries.iter().any(|entry| names(entry, id, channel)),
@@ -72,16 +94,25 @@ impl Owners {
 }
 
 fn is_channel(name: &str, section: &Value) -> bool {
-    section.is_object() && section["enabled"] != false && !["defaults", "modelByChannel"].contains(&name)
+    section.is_object()
+        && section["enabled"] != false
+        && !["defaults", "modelByChannel"].contains(&name)
 }
 
 fn ids(list: &Value) -> Vec<String> {
-    list.as_array().into_iter().flatten().filter_map(json::id).map(|id| id.trim().to_owned()).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(json::id)
+        .map(|id| id.trim().to_owned())
+        .collect()
 }
 
 /// Whether an entry such as `1001`, `telegram:1001` or `discord:user:7` means this sender.
 fn names(entry: &str, id: &str, channel: Option<&str>) -> bool {
-    let channel = channel.or(entry.split_once(':').map(|(first, _)| first)).unwrap_or_default();
+    let channel = channel
+        .or(entry.split_once(':').map(|(first, _)| first))
+        .unwrap_or_default();
     let id = bare_id(id, channel);
     !id.is_empty() && bare_id(entry, channel).eq_ignore_ascii_case(&id)
 }
@@ -90,7 +121,9 @@ fn names(entry: &str, id: &str, channel: Option<&str>) -> bool {
 fn bare_id(written: &str, channel: &str) -> String {
     let mut id = written.trim();
     while let Some((prefix, rest)) = id.split_once(':')
-        && [channel, "tg", "user", "dm"].iter().any(|known| known.eq_ignore_ascii_case(prefix))
+        && [channel, "tg", "user", "dm"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(prefix))
     {
         id = rest;
     }
@@ -98,13 +131,19 @@ fn bare_id(written: &str, channel: &str) -> String {
         return mentioned.trim_start_matches('!').into();
     }
     let number = id.strip_suffix("@s.whatsapp.net").unwrap_or(id);
-    let is_phone_number = number.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c));
+    let is_phone_number = number
+        .chars()
+        .all(|c| c.is_ascii_digit() || "+-(). ".contains(c));
     if !is_phone_number {
         return id.into();
     }
     let digits: String = number.chars().filter(char::is_ascii_digit).collect();
     let has_country_code = ["whatsapp", "signal", "imessage", "sms"].contains(&channel);
-    if has_country_code { format!("+{digits}") } else { digits }
+    if has_country_code {
+        format!("+{digits}")
+    } else {
+        digits
+    }
 }
 
 #[cfg(test)]
@@ -121,14 +160,32 @@ mod tests {
     #[test]
     fn only_the_one_person_who_may_write_is_taken_for_the_owner() {
         let sole = Owners::Sole("telegram:1001".into());
-        assert_eq!(owners(json!({"telegram": {"allowFrom": [1001, "tg:1001"], "groupAllowFrom": ["1002"]}})), sole);
-        assert_eq!(owners(json!({"telegram": {"accounts": {"a": {"allowFrom": ["telegram:1001"]}}}})), sole);
         assert_eq!(
-            owners(json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})),
+            owners(
+                json!({"telegram": {"allowFrom": [1001, "tg:1001"], "groupAllowFrom": ["1002"]}})
+            ),
             sole
         );
-        for people in [json!(["1001", "1002"]), json!(["*"]), json!(["accessGroup:ops"]), json!([])] {
-            assert!(matches!(owners(json!({"telegram": {"allowFrom": people}})), Owners::Nobody(_)));
+        assert_eq!(
+            owners(json!({"telegram": {"accounts": {"a": {"allowFrom": ["telegram:1001"]}}}})),
+            sole
+        );
+        assert_eq!(
+            owners(
+                json!({"telegram": {"allowFrom": ["1001"]}, "slack": {"enabled": false, "allowFrom": ["U1"]}})
+            ),
+            sole
+        );
+        for people in [
+            json!(["1001", "1002"]),
+            json!(["*"]),
+            json!(["accessGroup:ops"]),
+            json!([]),
+        ] {
+            assert!(matches!(
+                owners(json!({"telegram": {"allowFrom": people}})),
+                Owners::Nobody(_)
+            ));
         }
         assert!(sole.wrote(Some(false), Some("1001"), Some("telegram"), true));
         assert!(!sole.wrote(Some(false), Some("1002"), Some("telegram"), false));
@@ -147,7 +204,10 @@ mod tests {
             assert!(names(entry, id, Some(channel)), "{entry}");
         }
         for (id, channel) in [("001", "telegram"), ("1001", "irc"), ("", "telegram")] {
-            assert!(!names("telegram:1001", id, Some(channel)), "{id} on {channel}");
+            assert!(
+                !names("telegram:1001", id, Some(channel)),
+                "{id} on {channel}"
+            );
         }
     }
 }

@@ -17,7 +17,10 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 /// The context that a gateway would send with this event, from a direct chat on Telegram.
 pub fn context(event: &Event, config: &Config) -> Map<String, Value> {
     let (agent, workspace) = (config.agent_of(event), config.workspace_of(event));
-    let (now, address) = (event.timestamp.timestamp_millis(), format!("telegram:{SENDER}"));
+    let (now, address) = (
+        event.timestamp.timestamp_millis(),
+        format!("telegram:{SENDER}"),
+    );
     let entry = json!({"sessionId": SESSION_ID, "updatedAt": now, "chatType": "direct", "totalTokens": 18_400});
     let place = json!({"agentId": agent, "workspaceDir": workspace.to_string_lossy()});
     let chat = json!({"channelId": "telegram", "accountId": "default", "conversationId": address, "messageId": "42"});
@@ -26,13 +29,19 @@ pub fn context(event: &Event, config: &Config) -> Map<String, Value> {
     let turn = json!({"content": QUESTION, "senderId": SENDER, "channelId": "telegram"});
     let tool = json!({"toolName": "exec", "params": {"command": "ls -l"}});
     let parts = match event.key().as_str() {
-        "command:new" | "command:reset" => vec![place, command, json!({"previousSessionEntry": entry})],
+        "command:new" | "command:reset" => {
+            vec![place, command, json!({"previousSessionEntry": entry})]
+        }
         "command:stop" => vec![command, json!({"sessionId": SESSION_ID})],
         "session:auto-reset" => vec![place, json!({"sessionEntry": entry, "reason": "idle"})],
         "session:patch" => {
-            vec![json!({"sessionEntry": entry, "patch": {"key": event.session_key, "label": "Release"}})]
+            vec![
+                json!({"sessionEntry": entry, "patch": {"key": event.session_key, "label": "Release"}}),
+            ]
         }
-        "session:compact:before" => vec![json!({"sessionId": SESSION_ID, "messageCount": 120, "tokenCount": 96_000})],
+        "session:compact:before" => {
+            vec![json!({"sessionId": SESSION_ID, "messageCount": 120, "tokenCount": 96_000})]
+        }
         "session:compact:after" => vec![
             json!({"sessionId": SESSION_ID, "messageCount": 8, "compactedCount": 112, "summaryLength": 2400, "tokensBefore": 96_000, "tokensAfter": 7000}),
         ],
@@ -50,22 +59,34 @@ pub fn context(event: &Event, config: &Config) -> Map<String, Value> {
         ],
         "message:transcribed" => vec![chat, inbound, json!({"transcript": QUESTION})],
         "message:preprocessed" => vec![chat, inbound, json!({"isGroup": false})],
-        "message:sent" => vec![chat, json!({"to": address, "content": ANSWER, "success": true})],
+        "message:sent" => vec![
+            chat,
+            json!({"to": address, "content": ANSWER, "success": true}),
+        ],
         "pre-process" | "before_agent_reply" => vec![turn],
         "before_prompt_build" => vec![place, turn],
         "before_tool_call" => vec![tool],
         "after_tool_call" => vec![tool, json!({"durationMs": 12})],
         "post-process" => vec![json!({"content": ANSWER, "channelId": "telegram"})],
-        "on-error" => vec![json!({"error": "503 The model is overloaded", "source": "model", "content": QUESTION})],
+        "on-error" => vec![
+            json!({"error": "503 The model is overloaded", "source": "model", "content": QUESTION}),
+        ],
         _ => Vec::new(),
     };
-    parts.iter().filter_map(Value::as_object).flat_map(Map::clone).collect()
+    parts
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::clone)
+        .collect()
 }
 
 fn bootstrap_files(workspace: &Path) -> [Value; 2] {
     ["AGENTS.md", "SOUL.md"].map(|name| {
         let path = workspace.join(name);
-        let content = files::read_text(&path, MAX_FILE_BYTES).ok().flatten().unwrap_or_else(|| format!("# {name}\n"));
+        let content = files::read_text(&path, MAX_FILE_BYTES)
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| format!("# {name}\n"));
         json!({"name": name, "path": path.to_string_lossy(), "content": content, "missing": false})
     })
 }

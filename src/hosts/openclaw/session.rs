@@ -28,12 +28,16 @@ impl Event {
     /// The host's record of the session; on a reset, of the one that ended. `null` if there is none.
     pub fn session_entry(&self) -> &Value {
         let entry = |field| self.context.get(field).filter(|entry| entry.is_object());
-        entry("previousSessionEntry").or_else(|| entry("sessionEntry")).unwrap_or(&Value::Null)
+        entry("previousSessionEntry")
+            .or_else(|| entry("sessionEntry"))
+            .unwrap_or(&Value::Null)
     }
 
     /// The id of the session's transcript.
     pub fn session_id(&self) -> Option<&str> {
-        self.session_entry()["sessionId"].as_str().or_else(|| self.context.str("sessionId"))
+        self.session_entry()["sessionId"]
+            .as_str()
+            .or_else(|| self.context.str("sessionId"))
     }
 }
 
@@ -46,19 +50,27 @@ pub fn of(event: &Event, owners: &Owners) -> Session {
         in_group: event.in_group(),
         in_subagent: event.in_subagent(),
         is_scheduled: key_has(event, &["cron"]),
-        incognito: is_marked_incognito || key_parts(event).any(|part| part.to_lowercase().starts_with("incognito-")),
+        incognito: is_marked_incognito
+            || key_parts(event).any(|part| part.to_lowercase().starts_with("incognito-")),
     }
 }
 
 /// What a person who is not the owner counts as in the event's session.
 pub fn other_person(event: &Event, owners: &Owners) -> Speaker {
     let is_own_session = key_has(event, &["direct", "dm"]) && !event.in_group();
-    if is_own_session && matches!(owners, Owners::Nobody(_) | Owners::Unknown) { Speaker::Peer } else { Speaker::Guest }
+    if is_own_session && matches!(owners, Owners::Nobody(_) | Owners::Unknown) {
+        Speaker::Peer
+    } else {
+        Speaker::Guest
+    }
 }
 
 fn speaker(event: &Event, owners: &Owners) -> Speaker {
     let sender = event.sender_id();
-    let provenance = event.context.get("inputProvenance").and_then(|provenance| provenance["kind"].as_str());
+    let provenance = event
+        .context
+        .get("inputProvenance")
+        .and_then(|provenance| provenance["kind"].as_str());
     if let Some(speaker) = Origin::from_provenance(provenance).and_then(Origin::automatic_speaker) {
         return speaker;
     }
@@ -78,9 +90,13 @@ fn speaker(event: &Event, owners: &Owners) -> Speaker {
             return Speaker::Host;
         }
         // Anyone can type such a prefix, so it never takes a message past a guard.
-        let may_trust_text = matches!(event.stage(), Some(Stage::BeforeAgentReply | Stage::BeforePromptBuild));
+        let may_trust_text = matches!(
+            event.stage(),
+            Some(Stage::BeforeAgentReply | Stage::BeforePromptBuild)
+        );
         if may_trust_text
-            && let Some(speaker) = Origin::of_text(event.content().unwrap_or_default()).automatic_speaker()
+            && let Some(speaker) =
+                Origin::of_text(event.content().unwrap_or_default()).automatic_speaker()
         {
             return speaker;
         }
@@ -94,11 +110,19 @@ fn speaker(event: &Event, owners: &Owners) -> Speaker {
 }
 
 fn key_has(event: &Event, wanted: &[&str]) -> bool {
-    key_parts(event).any(|part| wanted.iter().any(|wanted| part.eq_ignore_ascii_case(wanted)))
+    key_parts(event).any(|part| {
+        wanted
+            .iter()
+            .any(|wanted| part.eq_ignore_ascii_case(wanted))
+    })
 }
 
 /// The parts of the session key, the agent's id aside.
 fn key_parts(event: &Event) -> impl Iterator<Item = &str> {
-    let agent_parts = if agent_of(&event.session_key).is_some() { 2 } else { 0 };
+    let agent_parts = if agent_of(&event.session_key).is_some() {
+        2
+    } else {
+        0
+    };
     event.session_key.split(':').skip(agent_parts)
 }

@@ -13,7 +13,14 @@ pub const WRAPPER: &str = "tool_call";
 pub const CELL: &str = "code_mode_exec";
 
 /// How the names start of the tools that read the web. One that is given a link counts too.
-const WEB_TOOLS: [&str; 6] = ["web_", "x_search", "browser", "firecrawl_", "tavily_", "exa_"];
+const WEB_TOOLS: [&str; 6] = [
+    "web_",
+    "x_search",
+    "browser",
+    "firecrawl_",
+    "tavily_",
+    "exa_",
+];
 
 pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
     let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
@@ -21,16 +28,24 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
         return vec![Action::Code];
     }
     match tool {
-        "write" | "edit" => {
-            Vec::from_iter(text(&["path", "file_path", "filePath"]).map(|path| Action::Write(path.into())))
-        }
+        "write" | "edit" => Vec::from_iter(
+            text(&["path", "file_path", "filePath"]).map(|path| Action::Write(path.into())),
+        ),
         "apply_patch" => {
-            let patch =
-                text(&["input", "patch", "command"]).map(Into::into).or_else(|| shell_command(&params["command"]));
-            [patch::actions(&patch.unwrap_or_default()), in_changes(&params["changes"])].concat()
+            let patch = text(&["input", "patch", "command"])
+                .map(Into::into)
+                .or_else(|| shell_command(&params["command"]));
+            [
+                patch::actions(&patch.unwrap_or_default()),
+                in_changes(&params["changes"]),
+            ]
+            .concat()
         }
         "sessions_spawn" => {
-            let parts: Vec<_> = [text(&["label"]), text(&["task"])].into_iter().flatten().collect();
+            let parts: Vec<_> = [text(&["label"]), text(&["task"])]
+                .into_iter()
+                .flatten()
+                .collect();
             vec![Action::Spawn(parts.join(": "))]
         }
         "process" | "subagents" | "terminal" => on_background_work(params),
@@ -42,10 +57,16 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
 
 fn reads_the_web(tool: &str, params: &Value) -> bool {
     let is_link = |value: &Value| value.as_str().is_some_and(|text| text.starts_with("http"));
-    let has_link =
-        |name: &&str| is_link(&params[name]) || params[name].as_array().is_some_and(|items| items.iter().any(is_link));
+    let has_link = |name: &&str| {
+        is_link(&params[name])
+            || params[name]
+                .as_array()
+                .is_some_and(|items| items.iter().any(is_link))
+    };
     WEB_TOOLS.iter().any(|start| tool.starts_with(start))
-        || ["url", "urls", "pdf", "pdfs", "image", "images"].iter().any(has_link)
+        || ["url", "urls", "pdf", "pdfs", "image", "images"]
+            .iter()
+            .any(has_link)
 }
 
 /// The tool and the arguments inside a `tool_call`. An id may be `openclaw:core:NAME`.
@@ -64,7 +85,11 @@ fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
 }
 
 fn commands(params: &Value) -> Vec<Action> {
-    ["command", "cmd"].into_iter().filter_map(|name| shell_command(&params[name])).map(Action::Shell).collect()
+    ["command", "cmd"]
+        .into_iter()
+        .filter_map(|name| shell_command(&params[name]))
+        .map(Action::Shell)
+        .collect()
 }
 
 fn on_background_work(params: &Value) -> Vec<Action> {
@@ -73,7 +98,10 @@ fn on_background_work(params: &Value) -> Vec<Action> {
         actions.extend(shell_command(&params[name]).map(Action::Type));
     }
     actions.extend(sent_keys(params).map(Action::Type));
-    if let Some(id) = ["sessionId", "target", "taskId"].into_iter().find_map(|name| params[name].as_str()) {
+    if let Some(id) = ["sessionId", "target", "taskId"]
+        .into_iter()
+        .find_map(|name| params[name].as_str())
+    {
         match params["action"].as_str() {
             Some("kill" | "remove" | "cancel") => actions.push(Action::Stop(id.into())),
             None | Some("poll" | "log") => actions.push(Action::Poll(id.into())),
@@ -85,9 +113,16 @@ fn on_background_work(params: &Value) -> Vec<Action> {
 
 /// `send-keys` types `hex` bytes, and then `keys`. A key that is no key's name is typed as it stands.
 fn sent_keys(params: &Value) -> Option<String> {
-    let items = |name| params[name].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let bytes: Vec<u8> =
-        items("hex").filter_map(|byte| u8::from_str_radix(byte.trim_start_matches("0x"), 16).ok()).collect();
+    let items = |name| {
+        params[name]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+    };
+    let bytes: Vec<u8> = items("hex")
+        .filter_map(|byte| u8::from_str_radix(byte.trim_start_matches("0x"), 16).ok())
+        .collect();
     let mut typed = String::from_utf8_lossy(&bytes).into_owned();
     for key in items("keys") {
         typed.push_str(match key.to_lowercase().as_str() {
@@ -102,7 +137,15 @@ fn sent_keys(params: &Value) -> Option<String> {
 /// Codex stores a patch as a list of `{path, kind}`.
 fn in_changes(changes: &Value) -> Vec<Action> {
     let read = |item: &Value| {
-        Some(patch::change(item["kind"] == "delete" || item["kind"]["type"] == "delete", item["path"].as_str()?))
+        Some(patch::change(
+            item["kind"] == "delete" || item["kind"]["type"] == "delete",
+            item["path"].as_str()?,
+        ))
     };
-    changes.as_array().into_iter().flatten().filter_map(read).collect()
+    changes
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(read)
+        .collect()
 }

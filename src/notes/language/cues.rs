@@ -41,7 +41,9 @@ pub fn is_open(sentence: &str) -> bool {
 
 pub fn is_proposal(sentence: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\b(?:recommend|suggest|propose|i['’]d|i\ would|shall\ (?:we|i)|how\ about)\b|建[议議]|推[荐薦]")
+        pattern(
+            r"\b(?:recommend|suggest|propose|i['’]d|i\ would|shall\ (?:we|i)|how\ about)\b|建[议議]|推[荐薦]",
+        )
     });
     PATTERN.is_match(sentence)
 }
@@ -74,11 +76,23 @@ pub fn exactness(sentence: &str) -> f32 {
             | (?:mon|tues|wednes|thurs|fri|satur|sun)day\b)";
         let amount = r"[$€£¥]\ ?[0-9] | [0-9]\ ?(?:%|[kmgt]b\b|k\b|ms\b|euros?|dollars?|pounds?|days?|weeks?|hours?|minutes?) | [0-9十百千万两]\ ?[元块天]
             | [0-9]\.[0-9] | [a-z]-[0-9] | https?:// | \w@\w | \bport\ [0-9]";
-        let name = r"(?-i:[^.!?\s]\ [A-Z][A-Za-z]{2,}) | \bcalled\b | \bnamed\b | [负負][责責]|名叫|叫做";
-        [(TICKET, 3.0), (date, 2.0), (amount, 1.5), ("[0-9]", 0.8), (name, 0.8)]
-            .map(|(source, weight)| (pattern(source), weight))
+        let name =
+            r"(?-i:[^.!?\s]\ [A-Z][A-Za-z]{2,}) | \bcalled\b | \bnamed\b | [负負][责責]|名叫|叫做";
+        [
+            (TICKET, 3.0),
+            (date, 2.0),
+            (amount, 1.5),
+            ("[0-9]", 0.8),
+            (name, 0.8),
+        ]
+        .map(|(source, weight)| (pattern(source), weight))
     });
-    static NUMBERING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\W*[0-9]{1,2}[.)、]\s|\[Image\ \#[0-9]+\]"));
+    static NUMBERING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\W*[0-9]{1,2}[.)、]\s|\[Image\ \#[0-9]+\]"));
     let sentence = &*NUMBERING.replace_all(sentence, "");
-    KINDS.iter().filter(|(kind, _)| kind.is_match(sentence)).map(|(_, weight)| weight).sum()
+    KINDS
+        .iter()
+        .filter(|(kind, _)| kind.is_match(sentence))
+        .map(|(_, weight)| weight)
+        .sum()
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use chrono::{Datelike, Months, NaiveDate, TimeDelta};
 use regex::{Captures, Regex};
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
 const DATE: &str = r"(?xi)
     \b(?<iso>\d{4}-\d\d-\d\d)\b
   | (?:(?<zh_year>\d{4})\s?年\s?)?(?<zh_month>\d{1,2})\s?月份?(?:\s?(?<zh_day>\d{1,2})\s?[日号號])?
@@ -39,29 +41,52 @@ fn day_term(day: NaiveDate, with_year: bool) -> String {
 }
 
 fn month_term(day: NaiveDate, with_year: bool) -> String {
-    if with_year { format!("§{}m{}", day.year(), day.month()) } else { format!("§m{}", day.month()) }
+    if with_year {
+        format!("§{}m{}", day.year(), day.month())
+    } else {
+        format!("§m{}", day.month())
+    }
 }
 
 /// The periods that a text names.
 pub fn periods(text: &str, today: NaiveDate) -> Vec<Period> {
-    static PATTERN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&DATE.replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)")).expect("valid"));
-    PATTERN.captures_iter(text).take(3).filter_map(|found| read(&found, today)).flatten().collect()
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&DATE.replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)")).expect("valid")
+    });
+    PATTERN
+        .captures_iter(text)
+        .take(3)
+        .filter_map(|found| read(&found, today))
+        .flatten()
+        .collect()
 }
 
 fn read(found: &Captures, today: NaiveDate) -> Option<Vec<Period>> {
-    let number = |names: &[&str]| names.iter().find_map(|name| found.name(name)?.as_str().parse::<u32>().ok());
+    let number = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| found.name(name)?.as_str().parse::<u32>().ok())
+    };
     if found.name("yesterday").is_some() {
-        return Some(vec![Period { terms: days(today, -1..=-1, true), soon_after: Vec::new() }]);
+        return Some(vec![Period {
+            terms: days(today, -1..=-1, true),
+            soon_after: Vec::new(),
+        }]);
     }
     if found.name("last_week").is_some() {
-        return Some(vec![Period { terms: days(today, -13..=-1, true), soon_after: Vec::new() }]);
+        return Some(vec![Period {
+            terms: days(today, -13..=-1, true),
+            soon_after: Vec::new(),
+        }]);
     }
     if found.name("last_month").is_some() {
         return Some(vec![month(today.checked_sub_months(Months::new(1))?, true)]);
     }
     if let Some(year) = number(&["only_year"]) {
-        return Some(vec![Period { terms: vec![format!("§{year}")], soon_after: Vec::new() }]);
+        return Some(vec![Period {
+            terms: vec![format!("§{year}")],
+            soon_after: Vec::new(),
+        }]);
     }
     if let Some(iso) = found.name("iso") {
         return Some(day_and_month(iso.as_str().parse().ok()?, true));
@@ -72,11 +97,24 @@ fn read(found: &Captures, today: NaiveDate) -> Option<Vec<Period>> {
         // These are also verbs.
         Some("may" | "march" | "mar") if year.is_none() && day.is_none() => return None,
         Some("May") if found.get_match().start() == 0 => return None,
-        Some(name) => MONTHS.iter().position(|month| name.to_lowercase().starts_with(month))? as u32 + 1,
+        Some(name) => {
+            MONTHS
+                .iter()
+                .position(|month| name.to_lowercase().starts_with(month))? as u32
+                + 1
+        }
         None => number(&["zh_month"])?,
     };
-    let date = NaiveDate::from_ymd_opt(year.map_or(today.year(), |year| year as i32), month_number, day.unwrap_or(1))?;
-    Some(if day.is_some() { day_and_month(date, year.is_some()) } else { vec![month(date, year.is_some())] })
+    let date = NaiveDate::from_ymd_opt(
+        year.map_or(today.year(), |year| year as i32),
+        month_number,
+        day.unwrap_or(1),
+    )?;
+    Some(if day.is_some() {
+        day_and_month(date, year.is_some())
+    } else {
+        vec![month(date, year.is_some())]
+    })
 }
 
 fn days(from: NaiveDate, offsets: RangeInclusive<i64>, with_year: bool) -> Vec<String> {
@@ -87,11 +125,19 @@ fn days(from: NaiveDate, offsets: RangeInclusive<i64>, with_year: bool) -> Vec<S
 }
 
 fn day_and_month(date: NaiveDate, with_year: bool) -> Vec<Period> {
-    let day = Period { terms: days(date, 0..=2, with_year), soon_after: days(date, -3..=10, with_year) };
+    let day = Period {
+        terms: days(date, 0..=2, with_year),
+        soon_after: days(date, -3..=10, with_year),
+    };
     vec![day, month(date, with_year)]
 }
 
 fn month(date: NaiveDate, with_year: bool) -> Period {
-    let next = date.checked_add_months(Months::new(1)).map(|next| month_term(next, with_year));
-    Period { terms: vec![month_term(date, with_year)], soon_after: next.into_iter().collect() }
+    let next = date
+        .checked_add_months(Months::new(1))
+        .map(|next| month_term(next, with_year));
+    Period {
+        terms: vec![month_term(date, with_year)],
+        soon_after: next.into_iter().collect(),
+    }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| entries(include_str!("stop.txt")).collect());
+static STOP: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| entries(include_str!("stop.txt")).collect());
 
 /// The lines of a list, without its comments.
 fn lines(list: &str) -> impl Iterator<Item = &str> {
@@ -18,12 +19,17 @@ fn entries(list: &str) -> impl Iterator<Item = &str> {
 
 /// The form under which a lower-case word is indexed: `bought` and `buying` both give `buy`.
 pub fn stem(word: &str) -> String {
-    static IRREGULAR: LazyLock<HashMap<&str, &str>> =
-        LazyLock::new(|| entries(include_str!("irregular.txt")).filter_map(|entry| entry.split_once('=')).collect());
+    static IRREGULAR: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        entries(include_str!("irregular.txt"))
+            .filter_map(|entry| entry.split_once('='))
+            .collect()
+    });
     if !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return word.into();
     }
-    Stemmer::create(Algorithm::English).stem(IRREGULAR.get(word).unwrap_or(&word)).into()
+    Stemmer::create(Algorithm::English)
+        .stem(IRREGULAR.get(word).unwrap_or(&word))
+        .into()
 }
 
 /// Whether a word, or a Chinese character, only holds a sentence together.
@@ -51,7 +57,11 @@ pub fn related(stemmed: &str) -> &'static [String] {
             let synonyms = stems(synonyms);
             let all = [synonyms.clone(), stems(examples)].concat();
             for synonym in synonyms {
-                let others = all.iter().filter(|other| **other != synonym).cloned().collect::<Vec<_>>();
+                let others = all
+                    .iter()
+                    .filter(|other| **other != synonym)
+                    .cloned()
+                    .collect::<Vec<_>>();
                 related.entry(synonym).or_default().extend(others);
             }
         }

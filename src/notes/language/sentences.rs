@@ -13,7 +13,9 @@ pub fn split(text: &str) -> Vec<&str> {
             has_ended = false;
         }
         has_ended |= matches!(c, '。' | '！' | '？' | '\n');
-        has_ended |= c == ' ' && matches!(previous, '.' | '!' | '?') && !ends_in_abbreviation(&text[start..offset]);
+        has_ended |= c == ' '
+            && matches!(previous, '.' | '!' | '?')
+            && !ends_in_abbreviation(&text[start..offset]);
         previous = c;
     }
     if start < text.len() {
@@ -24,7 +26,10 @@ pub fn split(text: &str) -> Vec<&str> {
 
 fn ends_in_abbreviation(text: &str) -> bool {
     let is_list_number = text.len() <= 3 && text.starts_with(|c: char| c.is_ascii_digit());
-    is_list_number || ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "e.g.", "i.e.", " vs."].iter().any(|end| text.ends_with(end))
+    is_list_number
+        || ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "e.g.", "i.e.", " vs."]
+            .iter()
+            .any(|end| text.ends_with(end))
 }
 
 pub fn is_question(sentence: &str) -> bool {

@@ -9,7 +9,8 @@ const MAX_WORD_BYTES: usize = 64;
 
 /// Whether a character is from a script that is written without spaces, or with few.
 pub fn is_unspaced(c: char) -> bool {
-    text::is_han(c) || matches!(c, '\u{0e00}'..='\u{0e7f}' | '\u{3041}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}')
+    text::is_han(c)
+        || matches!(c, '\u{0e00}'..='\u{0e7f}' | '\u{3041}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}')
 }
 
 /// The words of a text as they are written. A stretch of Chinese counts as one.
@@ -32,7 +33,11 @@ pub fn split(text: &str) -> Vec<&str> {
 
 /// The term for a word of a spaced script, in any case or width and without accents. `None` for a stop word.
 pub fn term(word: &str) -> Option<String> {
-    let mut folded = if word.is_ascii() { word.to_ascii_lowercase() } else { text::fold(word) };
+    let mut folded = if word.is_ascii() {
+        word.to_ascii_lowercase()
+    } else {
+        text::fold(word)
+    };
     folded.retain(|c| c.is_alphanumeric() && !matches!(c, '\u{300}'..='\u{36f}'));
     if folded.is_empty() || folded.len() > MAX_WORD_BYTES || lexicon::is_stop(&folded) {
         return None;
@@ -42,8 +47,15 @@ pub fn term(word: &str) -> Option<String> {
 
 /// Each character, or each two neighbouring ones, of a stretch of Chinese.
 pub fn grams(stretch: &str, length: usize) -> Vec<&str> {
-    let bounds: Vec<_> = stretch.char_indices().map(|(offset, _)| offset).chain([stretch.len()]).collect();
-    bounds.windows(length + 1).map(|window| &stretch[window[0]..window[length]]).collect()
+    let bounds: Vec<_> = stretch
+        .char_indices()
+        .map(|(offset, _)| offset)
+        .chain([stretch.len()])
+        .collect();
+    bounds
+        .windows(length + 1)
+        .map(|window| &stretch[window[0]..window[length]])
+        .collect()
 }
 
 /// The terms of a text: stems, and for Chinese each character and each pair, which needs no dictionary.
@@ -51,7 +63,9 @@ pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for word in split(text) {
         if word.starts_with(is_unspaced) {
-            let characters = grams(word, 1).into_iter().filter(|character| !lexicon::is_stop(character));
+            let characters = grams(word, 1)
+                .into_iter()
+                .filter(|character| !lexicon::is_stop(character));
             terms.extend(characters.chain(grams(word, 2)).map(String::from));
         } else {
             terms.extend(term(word));
@@ -67,8 +81,14 @@ pub fn between_stop_words(stretch: &str, at_characters: bool) -> Vec<&str> {
     let mut start = 0;
     let mut offset = 0;
     while let Some(c) = stretch[offset..].chars().next() {
-        let ends = stretch[offset..].char_indices().map(|(at, c)| offset + at + c.len_utf8());
-        let stop_end = ends.take(4).skip(shortest - 1).filter(|end| lexicon::is_stop(&stretch[offset..*end])).last();
+        let ends = stretch[offset..]
+            .char_indices()
+            .map(|(at, c)| offset + at + c.len_utf8());
+        let stop_end = ends
+            .take(4)
+            .skip(shortest - 1)
+            .filter(|end| lexicon::is_stop(&stretch[offset..*end]))
+            .last();
         match stop_end {
             Some(end) => {
                 pieces.push(&stretch[start..offset]);
@@ -88,8 +108,12 @@ pub fn telling_terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for word in split(text) {
         if word.starts_with(is_unspaced) {
-            terms
-                .extend(between_stop_words(word, true).into_iter().flat_map(|piece| grams(piece, 2)).map(String::from));
+            terms.extend(
+                between_stop_words(word, true)
+                    .into_iter()
+                    .flat_map(|piece| grams(piece, 2))
+                    .map(String::from),
+            );
         } else {
             terms.extend(term(word));
         }

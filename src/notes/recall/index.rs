@@ -25,8 +25,14 @@ use crate::platform::{self, FolderWatch};
 const MAX_INDEXED_BYTES: u64 = 32 << 20;
 /// A watch does not see what another machine writes, or an edit to the target of a link.
 const RESCAN_AFTER: Duration = Duration::from_secs(60);
-const RECALL: Effort = Effort { postings: 400, candidates: 50 };
-const SEARCH: Effort = Effort { postings: 50_000, candidates: 50_000 };
+const RECALL: Effort = Effort {
+    postings: 400,
+    candidates: 50,
+};
+const SEARCH: Effort = Effort {
+    postings: 50_000,
+    candidates: 50_000,
+};
 
 pub struct Index {
     dir: PathBuf,
@@ -51,7 +57,13 @@ struct Open {
 impl Index {
     /// Opens nothing yet.
     pub fn new(places: &Places, dir: &Path, time_limit: Duration) -> Self {
-        Self { dir: dir.into(), file: index_file(places, dir), time_limit, open: None, problems: Vec::new() }
+        Self {
+            dir: dir.into(),
+            file: index_file(places, dir),
+            time_limit,
+            open: None,
+            problems: Vec::new(),
+        }
     }
 
     /// The passages that bear on a message, if any do, without those that the model has.
@@ -65,12 +77,21 @@ impl Index {
         self.with_open(|open| {
             let query = Query::new(message, &open.totals.speakers, today);
             let hits = open.hits(&query, Some(reader), RECALL)?;
-            Ok(if relevance::bears_on(&query, &hits) { pack(&query, &hits, is_known) } else { None })
+            Ok(if relevance::bears_on(&query, &hits) {
+                pack(&query, &hits, is_known)
+            } else {
+                None
+            })
         })
     }
 
     /// The passages that match, the best first. Without a reader, those of every audience.
-    pub fn search(&mut self, words: &str, reader: Option<&Reader>, today: NaiveDate) -> Result<Vec<SearchHit>> {
+    pub fn search(
+        &mut self,
+        words: &str,
+        reader: Option<&Reader>,
+        today: NaiveDate,
+    ) -> Result<Vec<SearchHit>> {
         self.with_open(|open| {
             let query = Query::new(words, &open.totals.speakers, today);
             let mut found = Vec::new();
@@ -78,11 +99,10 @@ impl Index {
                 if hit.own.iter().all(|strength| *strength == 0.0) && !query.is_question {
                     continue;
                 }
-                let words = query
-                    .concepts
-                    .iter()
-                    .zip(&hit.own)
-                    .filter(|(concept, _)| !matches!(concept.kind, Kind::Date | Kind::CommonPair));
+                let words =
+                    query.concepts.iter().zip(&hit.own).filter(|(concept, _)| {
+                        !matches!(concept.kind, Kind::Date | Kind::CommonPair)
+                    });
                 found.push(SearchHit {
                     note: open.store.note_of(hit.id)?,
                     has_words: words.map(|(_, strength)| *strength == 1.0).collect(),
@@ -109,20 +129,34 @@ impl Index {
             remove_index(&self.file)?;
             result = self.refreshed()?.and_then(&work);
         }
-        result
-            .map_err(|error| Diagnostic::new(format!("the index of notes cannot be used: {error}")).in_file(&self.file))
+        result.map_err(|error| {
+            Diagnostic::new(format!("the index of notes cannot be used: {error}"))
+                .in_file(&self.file)
+        })
     }
 
     /// The outer error is the file system's, and the inner one SQLite's.
     fn refreshed(&mut self) -> Result<rusqlite::Result<&Open>> {
-        let id = |path: &Path| path.metadata().ok().map(|metadata| platform::file_id(&metadata));
-        let mut open = match self.open.take().filter(|open| open.ids == [id(&self.file), id(&self.dir)]) {
+        let id = |path: &Path| {
+            path.metadata()
+                .ok()
+                .map(|metadata| platform::file_id(&metadata))
+        };
+        let mut open = match self
+            .open
+            .take()
+            .filter(|open| open.ids == [id(&self.file), id(&self.dir)])
+        {
             Some(open) => open,
             None => {
                 files::create_dir(self.file.parent().unwrap_or(&self.file))?;
                 // SQLite would make it readable for everyone.
                 if !self.file.exists() {
-                    platform::private_options().create(true).append(true).open(&self.file).in_file(&self.file)?;
+                    platform::private_options()
+                        .create(true)
+                        .append(true)
+                        .open(&self.file)
+                        .in_file(&self.file)?;
                 }
                 let ids = [id(&self.file), id(&self.dir)];
                 match Store::open(&self.file) {
@@ -137,7 +171,11 @@ impl Index {
                 }
             }
         };
-        if open.watch.may_have_changed(&self.dir) || open.scanned.is_none_or(|time| time.elapsed() > RESCAN_AFTER) {
+        if open.watch.may_have_changed(&self.dir)
+            || open
+                .scanned
+                .is_none_or(|time| time.elapsed() > RESCAN_AFTER)
+        {
             let paths = files::list_dir(&self.dir)?;
             if let Err(error) = self.scan(&mut open, &paths) {
                 return Ok(Err(error));
@@ -153,10 +191,20 @@ impl Index {
         let mut outdated: HashMap<String, String> = update.stamps()?;
         let mut changed = Vec::new();
         for path in paths {
-            let Some(metadata) = path.metadata().ok().filter(|metadata| is_note(path, metadata)) else { continue };
+            let Some(metadata) = path
+                .metadata()
+                .ok()
+                .filter(|metadata| is_note(path, metadata))
+            else {
+                continue;
+            };
             let name = files::file_name(path);
-            let stamp =
-                format!("{:?} {:?} {}", platform::file_id(&metadata), platform::change_time(&metadata), metadata.len());
+            let stamp = format!(
+                "{:?} {:?} {}",
+                platform::file_id(&metadata),
+                platform::change_time(&metadata),
+                metadata.len()
+            );
             if outdated.get(name) == Some(&stamp) {
                 outdated.remove(name);
             } else {
@@ -173,13 +221,19 @@ impl Index {
                 break;
             }
             let name = files::file_name(path);
-            let written = metadata.modified().map(|time| DateTime::<Utc>::from(time).date_naive());
+            let written = metadata
+                .modified()
+                .map(|time| DateTime::<Utc>::from(time).date_naive());
             let text = files::read_text(path, MAX_INDEXED_BYTES).unwrap_or_else(|problem| {
                 self.problems.push(problem);
                 None
             });
             let day = leading_day(name).unwrap_or(written.unwrap_or_default());
-            update.add(name, &stamp, &passage::of_note(&Parsed::of(&text.unwrap_or_default()), day))?;
+            update.add(
+                name,
+                &stamp,
+                &passage::of_note(&Parsed::of(&text.unwrap_or_default()), day),
+            )?;
         }
         update.commit()?;
         open.totals = open.store.totals()?;
@@ -188,14 +242,27 @@ impl Index {
 }
 
 impl Open {
-    fn hits(&self, query: &Query, reader: Option<&Reader>, effort: Effort) -> rusqlite::Result<Vec<Hit>> {
-        let audiences =
-            AudienceFilter::new(&self.totals, |audience| reader.is_none_or(|reader| audience.admits(reader)));
+    fn hits(
+        &self,
+        query: &Query,
+        reader: Option<&Reader>,
+        effort: Effort,
+    ) -> rusqlite::Result<Vec<Hit>> {
+        let audiences = AudienceFilter::new(&self.totals, |audience| {
+            reader.is_none_or(|reader| audience.admits(reader))
+        });
         if audiences.ids.is_empty() || query.concepts.is_empty() {
             return Ok(Vec::new());
         }
         let _reading = self.store.reading()?;
-        Ranker { store: &self.store, totals: &self.totals, query, audiences: &audiences, effort }.hits()
+        Ranker {
+            store: &self.store,
+            totals: &self.totals,
+            query,
+            audiences: &audiences,
+            effort,
+        }
+        .hits()
     }
 }
 

@@ -27,7 +27,10 @@ pub struct Indexes {
 impl Indexes {
     /// One call spends at most `time_limit` on indexing.
     pub fn new(time_limit: Duration) -> Self {
-        Self { open: Mutex::default(), time_limit }
+        Self {
+            open: Mutex::default(),
+            time_limit,
+        }
     }
 
     /// The passages in the event's workspace that bear on a message, without those that the model has.
@@ -39,12 +42,22 @@ impl Indexes {
         reader: &Reader,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Option<Recalled>> {
-        self.with(event, config, |index, today| index.recall(message, reader, today, is_known))
+        self.with(event, config, |index, today| {
+            index.recall(message, reader, today, is_known)
+        })
     }
 
     /// The passages in the event's workspace that match, the best first.
-    pub fn search(&self, event: &mut Event, config: &Config, words: &str, reader: &Reader) -> Result<Vec<SearchHit>> {
-        self.with(event, config, |index, today| index.search(words, Some(reader), today))
+    pub fn search(
+        &self,
+        event: &mut Event,
+        config: &Config,
+        words: &str,
+        reader: &Reader,
+    ) -> Result<Vec<SearchHit>> {
+        self.with(event, config, |index, today| {
+            index.search(words, Some(reader), today)
+        })
     }
 
     fn with<T>(
@@ -54,11 +67,25 @@ impl Indexes {
         work: impl FnOnce(&mut Index, NaiveDate) -> Result<T>,
     ) -> Result<T> {
         let dir = workspace_dir(&config.workspace_of(event));
-        let new = |dir: &PathBuf| Arc::new(Mutex::new(Index::new(config.places(), dir, self.time_limit)));
+        let new = |dir: &PathBuf| {
+            Arc::new(Mutex::new(Index::new(
+                config.places(),
+                dir,
+                self.time_limit,
+            )))
+        };
         let index = self.open.lock().entry(dir).or_insert_with_key(new).clone();
-        let mut index =
-            index.try_lock_for(LOCK_WAIT).ok_or_else(|| Diagnostic::new("the notes are still being indexed"))?;
-        let result = work(&mut index, config.time_zone().unwrap_or_default().local(event.timestamp).date_naive());
+        let mut index = index
+            .try_lock_for(LOCK_WAIT)
+            .ok_or_else(|| Diagnostic::new("the notes are still being indexed"))?;
+        let result = work(
+            &mut index,
+            config
+                .time_zone()
+                .unwrap_or_default()
+                .local(event.timestamp)
+                .date_naive(),
+        );
         for problem in index.problems.drain(..) {
             event.warn(format!("a note is left out of recall: {problem}"));
         }

@@ -90,7 +90,8 @@ fn parts(text: &str) -> Vec<String> {
         for c in sentence.chars() {
             // A sentence that is too long by itself is cut at a space, if one comes soon.
             if length == MAX_CHARS + 40
-                || (length >= MAX_CHARS && (c == ' ' || sentence.len() <= MAX_CHARS || words::is_unspaced(c)))
+                || (length >= MAX_CHARS
+                    && (c == ' ' || sentence.len() <= MAX_CHARS || words::is_unspaced(c)))
             {
                 parts.push(String::new());
                 length = 0;
@@ -99,14 +100,24 @@ fn parts(text: &str) -> Vec<String> {
             length += 1;
         }
     }
-    parts.iter().map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect()
+    parts
+        .iter()
+        .map(|part| part.trim().to_owned())
+        .filter(|part| !part.is_empty())
+        .collect()
 }
 
 fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> String {
     let mut terms = words::terms(text);
     // "Thanks, Ann" is not about Ann.
-    for word in words::split(text).into_iter().filter(|word| word.starts_with(char::is_uppercase)) {
-        if names.iter().any(|name| speakers::is_same(name, &word.to_lowercase()) && word.len() <= name.len()) {
+    for word in words::split(text)
+        .into_iter()
+        .filter(|word| word.starts_with(char::is_uppercase))
+    {
+        if names
+            .iter()
+            .any(|name| speakers::is_same(name, &word.to_lowercase()) && word.len() <= name.len())
+        {
             let name = words::term(word);
             terms.retain(|term| Some(term) != name.as_ref());
         }
@@ -124,7 +135,12 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
         kinds.map(|(term, source)| (term, cues::pattern(source)))
     });
     // Nobody writes "ticket" next to OPS-4821, but that is the word that they ask with.
-    terms.extend(KINDS.iter().filter(|(_, kind)| kind.is_match(text)).map(|(term, _)| term.to_string()));
+    terms.extend(
+        KINDS
+            .iter()
+            .filter(|(_, kind)| kind.is_match(text))
+            .map(|(term, _)| term.to_string()),
+    );
     terms.extend(dates::terms(day));
     terms.sort_unstable();
     terms.dedup();
@@ -133,9 +149,12 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
 
 /// People ask about what someone told of themselves, seldom about a question or a reaction.
 fn substance(text: &str, message: &Message, place_in_day: usize) -> f32 {
-    static FIRST_PERSON: LazyLock<Regex> = LazyLock::new(|| cues::pattern(r"\b(?:i|my|we|our|me)\b|我"));
-    let statements: String =
-        sentences::split(text).into_iter().filter(|sentence| !sentences::is_question(sentence)).collect();
+    static FIRST_PERSON: LazyLock<Regex> =
+        LazyLock::new(|| cues::pattern(r"\b(?:i|my|we|our|me)\b|我"));
+    let statements: String = sentences::split(text)
+        .into_iter()
+        .filter(|sentence| !sentences::is_question(sentence))
+        .collect();
     let telling = words::telling_terms(&statements).len() as f32;
     let mut substance = 0.6 + 0.5 * telling / (telling + 3.0);
     if FIRST_PERSON.is_match(&statements) || matches!(message.role, Role::Written(_)) {

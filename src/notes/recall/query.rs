@@ -14,8 +14,7 @@ const SCANNED_BYTES: usize = 2000;
 /// Bounds the work for a long message. The least telling concepts are left out.
 const MAX_CONCEPTS: usize = 28;
 /// Words that frame a question, and that its answer has no reason to repeat.
-const FRAMING: &str =
-    "kind type sort mention many remind rememb recal tell say accord regard various specif like last time talk discuss";
+const FRAMING: &str = "kind type sort mention many remind rememb recal tell say accord regard various specif like last time talk discuss";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -91,7 +90,9 @@ impl Query {
         let message = &message[..message.floor_char_boundary(SCANNED_BYTES)];
         let mut query = Self {
             is_question: QUESTION.is_match(message)
-                || sentences::split(message).into_iter().any(sentences::is_question),
+                || sentences::split(message)
+                    .into_iter()
+                    .any(sentences::is_question),
             looks_back: LOOKS_BACK.is_match(message),
             asks_when: WHEN.is_match(message),
             ..Self::default()
@@ -104,17 +105,29 @@ impl Query {
             }
         }
         for period in dates::periods(message, today) {
-            query.concepts.push(Concept { kind: Kind::Date, terms: period.terms, related: period.soon_after });
+            query.concepts.push(Concept {
+                kind: Kind::Date,
+                terms: period.terms,
+                related: period.soon_after,
+            });
         }
-        query.concepts.sort_by(|a, b| b.kind.weight().total_cmp(&a.kind.weight()));
+        query
+            .concepts
+            .sort_by(|a, b| b.kind.weight().total_cmp(&a.kind.weight()));
         if query.concepts.len() > MAX_CONCEPTS {
-            query.left_out = query.concepts.drain(MAX_CONCEPTS..).map(|concept| concept.kind).collect();
+            query.left_out = query
+                .concepts
+                .drain(MAX_CONCEPTS..)
+                .map(|concept| concept.kind)
+                .collect();
         }
         query
     }
 
     fn add_word(&mut self, word: &str, speakers: &BTreeSet<String>) {
-        let Some(term) = words::term(word) else { return };
+        let Some(term) = words::term(word) else {
+            return;
+        };
         let lower = word.to_lowercase();
         let is_common = lexicon::is_common(&term);
         let may_be_longer_form = word.starts_with(char::is_uppercase) && !is_common;
@@ -122,7 +135,14 @@ impl Query {
             || (may_be_longer_form && speakers.iter().any(|name| speakers::is_same(name, &lower)))
         {
             // A word that only starts like a name may still be the subject.
-            self.add(if speakers.contains(&lower) { Kind::Name } else { Kind::Common }, term);
+            self.add(
+                if speakers.contains(&lower) {
+                    Kind::Name
+                } else {
+                    Kind::Common
+                },
+                term,
+            );
             self.names.push(lower);
         } else if !(self.is_question && FRAMING.split(' ').any(|framing| framing == term)) {
             self.add(if is_common { Kind::Common } else { Kind::Word }, term);
@@ -132,13 +152,20 @@ impl Query {
     fn add_chinese(&mut self, stretch: &str) {
         for piece in words::between_stop_words(stretch, false) {
             for pair in words::grams(piece, 2) {
-                match words::grams(pair, 1).into_iter().filter(|character| lexicon::is_stop(character)).count() {
+                match words::grams(pair, 1)
+                    .into_iter()
+                    .filter(|character| lexicon::is_stop(character))
+                    .count()
+                {
                     0 if !lexicon::is_common(pair) => self.add(Kind::Pair, pair.into()),
                     0 | 1 => self.add(Kind::CommonPair, pair.into()),
                     _ => {}
                 }
             }
-            for character in words::grams(piece, 1).into_iter().filter(|character| !lexicon::is_stop(character)) {
+            for character in words::grams(piece, 1)
+                .into_iter()
+                .filter(|character| !lexicon::is_stop(character))
+            {
                 self.add(Kind::Character, character.into());
             }
         }
@@ -146,7 +173,11 @@ impl Query {
 
     fn add(&mut self, kind: Kind, term: String) {
         if self.concepts.iter().all(|concept| concept.terms[0] != term) {
-            self.concepts.push(Concept { kind, related: lexicon::related(&term).to_vec(), terms: vec![term] });
+            self.concepts.push(Concept {
+                kind,
+                related: lexicon::related(&term).to_vec(),
+                terms: vec![term],
+            });
         }
     }
 }

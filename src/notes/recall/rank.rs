@@ -67,27 +67,56 @@ pub struct Ranker<'a> {
 impl Ranker<'_> {
     /// The best passages and their neighbours, the best first.
     pub fn hits(&self) -> Result<Vec<Hit>> {
-        let postings = self.query.concepts.iter().map(|concept| self.postings(concept)).collect::<Result<Vec<_>>>()?;
+        let postings = self
+            .query
+            .concepts
+            .iter()
+            .map(|concept| self.postings(concept))
+            .collect::<Result<Vec<_>>>()?;
         let mut ids = candidates(&postings, self.effort.candidates);
         ids.extend(self.with_several_frequent_terms(&postings)?);
         ids.sort_unstable();
 
         let mut hits = BTreeMap::new();
         for run in ids.chunk_by(|a, b| b - a <= 4) {
-            for (id, audience, passage) in self.store.passages(run[0] - 1..=run[run.len() - 1] + 2)? {
+            for (id, audience, passage) in
+                self.store.passages(run[0] - 1..=run[run.len() - 1] + 2)?
+            {
                 if self.audiences.ids.contains(&audience) {
-                    let own = self.query.concepts.iter().map(|concept| strength(&passage, concept)).collect();
-                    hits.insert(id, Hit { id, passage, score: 0.0, own, nearby: Vec::new() });
+                    let own = self
+                        .query
+                        .concepts
+                        .iter()
+                        .map(|concept| strength(&passage, concept))
+                        .collect();
+                    hits.insert(
+                        id,
+                        Hit {
+                            id,
+                            passage,
+                            score: 0.0,
+                            own,
+                            nearby: Vec::new(),
+                        },
+                    );
                 }
             }
         }
-        let scores: Vec<_> = hits.values().map(|hit| self.score(hit, &hits, &postings)).collect();
+        let scores: Vec<_> = hits
+            .values()
+            .map(|hit| self.score(hit, &hits, &postings))
+            .collect();
         let mut hits: Vec<_> = hits.into_values().collect();
         for (hit, (score, nearby)) in hits.iter_mut().zip(scores) {
             hit.score = score;
             hit.nearby = nearby;
         }
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.passage.day.cmp(&a.passage.day)).then(b.id.cmp(&a.id)));
+        hits.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then(b.passage.day.cmp(&a.passage.day))
+                .then(b.id.cmp(&a.id))
+        });
         Ok(hits)
     }
 
@@ -97,8 +126,14 @@ impl Ranker<'_> {
         let rarity = self.rarity(&exact, self.effort.postings);
         let related_rarity = self.rarity(&related, self.effort.postings / 2);
         // The examples of a rare word are worth more than their number suggests.
-        let related_worth = concept.kind.weight() * RELATED * rarity.min(related_rarity.midpoint(rarity));
-        Ok(Postings { exact, related, exact_worth: concept.kind.weight() * rarity, related_worth })
+        let related_worth =
+            concept.kind.weight() * RELATED * rarity.min(related_rarity.midpoint(rarity));
+        Ok(Postings {
+            exact,
+            related,
+            exact_worth: concept.kind.weight() * rarity,
+            related_worth,
+        })
     }
 
     /// The passages that have a term from each of the groups.
@@ -107,7 +142,10 @@ impl Ranker<'_> {
             return Ok(Vec::new());
         }
         let parts: Vec<_> = groups.iter().map(|terms| any_of(terms)).collect();
-        self.store.matching(&format!("({}){}", parts.join(" AND "), self.audiences.condition), limit)
+        self.store.matching(
+            &format!("({}){}", parts.join(" AND "), self.audiences.condition),
+            limit,
+        )
     }
 
     /// BM25's inverse document frequency. A list that was cut is scaled up by the notes that it did not reach.
@@ -126,7 +164,11 @@ impl Ranker<'_> {
         let mut frequent: Vec<_> = self.query.concepts.iter().zip(postings).collect();
         frequent.retain(|(_, postings)| postings.exact.len() == self.effort.postings);
         frequent.sort_by(|a, b| b.1.exact_worth.total_cmp(&a.1.exact_worth));
-        let groups: Vec<_> = frequent.iter().take(3).map(|(concept, _)| concept.terms.as_slice()).collect();
+        let groups: Vec<_> = frequent
+            .iter()
+            .take(3)
+            .map(|(concept, _)| concept.terms.as_slice())
+            .collect();
         for count in (2..=groups.len()).rev() {
             let ids = self.matching(&groups[..count], 10)?;
             if !ids.is_empty() {
@@ -136,7 +178,12 @@ impl Ranker<'_> {
         Ok(Vec::new())
     }
 
-    fn score(&self, hit: &Hit, hits: &BTreeMap<i64, Hit>, postings: &[Postings]) -> (f32, Vec<f32>) {
+    fn score(
+        &self,
+        hit: &Hit,
+        hits: &BTreeMap<i64, Hit>,
+        postings: &[Postings],
+    ) -> (f32, Vec<f32>) {
         let neighbours = NEIGHBOURS.map(|(distance, share)| {
             let neighbour = hits.get(&(hit.id - distance))?;
             let is_answer = distance == 1 && sentences::is_question(&neighbour.passage.text);
@@ -176,15 +223,31 @@ impl Ranker<'_> {
     /// How likely the passage is to be the answer, apart from its words.
     fn prior(&self, hit: &Hit) -> f32 {
         let passage = &hit.passage;
-        let is_named = |name: &str| self.query.names.iter().any(|named| speakers::is_same(name, named));
+        let is_named = |name: &str| {
+            self.query
+                .names
+                .iter()
+                .any(|named| speakers::is_same(name, named))
+        };
         let mut prior = passage.substance;
         if self.query.names.is_empty() {
             // The person's own words are the better record.
-            prior *= if passage.role == "assistant" && passage.speaker.is_empty() { 0.85 } else { 1.0 };
-        } else if !is_named(&passage.speaker) && (is_named(&passage.listener) || !passage.speaker.is_empty()) {
+            prior *= if passage.role == "assistant" && passage.speaker.is_empty() {
+                0.85
+            } else {
+                1.0
+            };
+        } else if !is_named(&passage.speaker)
+            && (is_named(&passage.listener) || !passage.speaker.is_empty())
+        {
             prior *= OTHER_SPEAKER;
         }
-        let dates = self.query.concepts.iter().zip(&hit.own).filter(|(concept, _)| concept.kind == Kind::Date);
+        let dates = self
+            .query
+            .concepts
+            .iter()
+            .zip(&hit.own)
+            .filter(|(concept, _)| concept.kind == Kind::Date);
         if dates.map(|(_, strength)| *strength).reduce(f32::max) == Some(0.0) {
             prior *= OTHER_TIME;
         }
@@ -200,7 +263,10 @@ fn candidates(postings: &[Postings], wanted: usize) -> Vec<i64> {
     let mut passages: HashMap<i64, f32> = HashMap::new();
     let mut notes: HashMap<i64, f32> = HashMap::new();
     for postings in postings {
-        for (ids, worth) in [(&postings.exact, postings.exact_worth), (&postings.related, postings.related_worth)] {
+        for (ids, worth) in [
+            (&postings.exact, postings.exact_worth),
+            (&postings.related, postings.related_worth),
+        ] {
             for in_note in ids.chunk_by(|a, b| a / IDS_PER_NOTE == b / IDS_PER_NOTE) {
                 *notes.entry(in_note[0] / IDS_PER_NOTE).or_default() += worth;
             }
@@ -209,8 +275,10 @@ fn candidates(postings: &[Postings], wanted: usize) -> Vec<i64> {
             }
         }
     }
-    let mut scored: Vec<_> =
-        passages.into_iter().map(|(id, own)| (own + SCENE * notes[&(id / IDS_PER_NOTE)], id)).collect();
+    let mut scored: Vec<_> = passages
+        .into_iter()
+        .map(|(id, own)| (own + SCENE * notes[&(id / IDS_PER_NOTE)], id))
+        .collect();
     if scored.len() > wanted {
         scored.select_nth_unstable_by(wanted, |a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     }

@@ -16,11 +16,24 @@ struct Overlap {
 }
 
 pub fn bears_on(query: &Query, hits: &[Hit]) -> bool {
-    hits.iter().take(10).any(|hit| is_enough(query, &overlap(query, hit)))
+    hits.iter()
+        .take(10)
+        .any(|hit| is_enough(query, &overlap(query, hit)))
 }
 
-fn is_enough(query: &Query, &Overlap { coverage, telling, has_date }: &Overlap) -> bool {
-    if !query.names.is_empty() && query.is_question && query.concepts.len() <= 16 && (coverage > 0.0 || has_date) {
+fn is_enough(
+    query: &Query,
+    &Overlap {
+        coverage,
+        telling,
+        has_date,
+    }: &Overlap,
+) -> bool {
+    if !query.names.is_empty()
+        && query.is_question
+        && query.concepts.len() <= 16
+        && (coverage > 0.0 || has_date)
+    {
         return true;
     }
     let is_short = query.concepts.len() <= 8;
@@ -32,12 +45,18 @@ fn is_enough(query: &Query, &Overlap { coverage, telling, has_date }: &Overlap) 
         (true, false) => &[(0.45, 0.8), (0.3, 1.5)],
         (false, _) => &[(0.55, 0.8), (0.35, 1.5), (0.25, 4.0)],
     };
-    enough.iter().any(|(least_coverage, least_telling)| coverage >= *least_coverage && telling >= *least_telling)
+    enough.iter().any(|(least_coverage, least_telling)| {
+        coverage >= *least_coverage && telling >= *least_telling
+    })
 }
 
 fn overlap(query: &Query, hit: &Hit) -> Overlap {
     let mut whole: f32 = query.left_out.iter().map(|kind| size(*kind)).sum();
-    let mut overlap = Overlap { coverage: 0.0, telling: 0.0, has_date: false };
+    let mut overlap = Overlap {
+        coverage: 0.0,
+        telling: 0.0,
+        has_date: false,
+    };
     for (concept, strength) in query.concepts.iter().zip(&hit.nearby) {
         whole += size(concept.kind);
         overlap.coverage += strength * credit(concept.kind);

@@ -45,9 +45,16 @@ pub struct AudienceFilter {
 
 impl AudienceFilter {
     pub fn new(totals: &Totals, admits: impl Fn(&Audience) -> bool) -> Self {
-        let (admitted, refused): (Vec<_>, Vec<_>) = totals.audiences.iter().partition(|(_, audience)| admits(audience));
-        let terms =
-            |audiences: &[&(i64, Audience)]| audiences.iter().map(|(id, _)| audience_term(*id)).collect::<Vec<_>>();
+        let (admitted, refused): (Vec<_>, Vec<_>) = totals
+            .audiences
+            .iter()
+            .partition(|(_, audience)| admits(audience));
+        let terms = |audiences: &[&(i64, Audience)]| {
+            audiences
+                .iter()
+                .map(|(id, _)| audience_term(*id))
+                .collect::<Vec<_>>()
+        };
         let condition = if refused.is_empty() {
             String::new()
         } else if refused.len() < admitted.len() {
@@ -55,7 +62,10 @@ impl AudienceFilter {
         } else {
             format!(" AND {}", any_of(&terms(&admitted)))
         };
-        Self { ids: admitted.iter().map(|(id, _)| *id).collect(), condition }
+        Self {
+            ids: admitted.iter().map(|(id, _)| *id).collect(),
+            condition,
+        }
     }
 }
 
@@ -72,7 +82,9 @@ impl Store {
         let mut db = Connection::open(path)?;
         db.busy_timeout(LOCK_WAIT)?;
         // After a power cut it can be rebuilt, so nothing waits for the disk.
-        db.execute_batch("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;")?;
+        db.execute_batch(
+            "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;",
+        )?;
         let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if transaction.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))? == 0 {
             transaction.execute_batch(SCHEMA)?;
@@ -82,7 +94,9 @@ impl Store {
     }
 
     pub fn update(&mut self) -> Result<Update<'_>> {
-        self.0.transaction_with_behavior(TransactionBehavior::Immediate).map(Update)
+        self.0
+            .transaction_with_behavior(TransactionBehavior::Immediate)
+            .map(Update)
     }
 
     /// Until the result is dropped, all reads see the same index and share one lock.
@@ -92,12 +106,18 @@ impl Store {
 
     pub fn totals(&self) -> Result<Totals> {
         let mut totals = Totals::default();
-        let mut notes = self.0.prepare_cached("SELECT id, passages, speakers FROM notes ORDER BY id")?;
+        let mut notes = self
+            .0
+            .prepare_cached("SELECT id, passages, speakers FROM notes ORDER BY id")?;
         let mut rows = notes.query([])?;
         while let Some(row) = rows.next()? {
             totals.notes.push(row.get(0)?);
             totals.passages += row.get::<_, u32>(1)? as usize;
-            totals.speakers.extend(row.get::<_, String>(2)?.split_whitespace().map(String::from));
+            totals.speakers.extend(
+                row.get::<_, String>(2)?
+                    .split_whitespace()
+                    .map(String::from),
+            );
         }
         let mut audiences = self.0.prepare_cached("SELECT id, json FROM audiences")?;
         let mut rows = audiences.query([])?;
@@ -111,15 +131,22 @@ impl Store {
 
     /// The newest passages that match an FTS5 expression, the newest first.
     pub fn matching(&self, expression: &str, limit: usize) -> Result<Vec<i64>> {
-        let mut query =
-            self.0.prepare_cached("SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC")?;
-        query.query_map([expression], |row| row.get(0))?.take(limit).collect()
+        let mut query = self.0.prepare_cached(
+            "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC",
+        )?;
+        query
+            .query_map([expression], |row| row.get(0))?
+            .take(limit)
+            .collect()
     }
 
     /// The passages with these ids, each with its id and its audience's.
     pub fn passages(&self, ids: RangeInclusive<i64>) -> Result<Vec<(i64, i64, Passage)>> {
-        let columns = "id, audience, role, speaker, listener, day, text, terms, substance, tells_time";
-        let mut query = self.0.prepare_cached(&format!("SELECT {columns} FROM passages WHERE id BETWEEN ? AND ?"))?;
+        let columns =
+            "id, audience, role, speaker, listener, day, text, terms, substance, tells_time";
+        let mut query = self.0.prepare_cached(&format!(
+            "SELECT {columns} FROM passages WHERE id BETWEEN ? AND ?"
+        ))?;
         let rows = query.query_map([ids.start(), ids.end()], |row| {
             let passage = Passage {
                 role: row.get(2)?,
@@ -138,7 +165,9 @@ impl Store {
 
     /// The file name of a passage's note.
     pub fn note_of(&self, passage_id: i64) -> Result<String> {
-        let mut query = self.0.prepare_cached("SELECT name FROM notes WHERE id = ?")?;
+        let mut query = self
+            .0
+            .prepare_cached("SELECT name FROM notes WHERE id = ?")?;
         query.query_row([passage_id / IDS_PER_NOTE], |row| row.get(0))
     }
 }
@@ -146,33 +175,65 @@ impl Store {
 impl Update<'_> {
     /// Each note's stamp as it was when the note was indexed.
     pub fn stamps(&self) -> Result<HashMap<String, String>> {
-        self.0.prepare("SELECT name, stamp FROM notes")?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+        self.0
+            .prepare("SELECT name, stamp FROM notes")?
+            .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect()
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
-        let id: i64 = self.0.query_row("DELETE FROM notes WHERE name = ? RETURNING id", [name], |row| row.get(0))?;
+        let id: i64 = self.0.query_row(
+            "DELETE FROM notes WHERE name = ? RETURNING id",
+            [name],
+            |row| row.get(0),
+        )?;
         let ids = [id * IDS_PER_NOTE, (id + 1) * IDS_PER_NOTE - 1];
         let unindex = "INSERT INTO postings (postings, rowid, terms) SELECT 'delete', id, terms FROM passages WHERE id BETWEEN ? AND ?";
         self.0.execute(unindex, ids)?;
-        self.0.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", ids)?;
+        self.0
+            .execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", ids)?;
         Ok(())
     }
 
     pub fn add(&self, name: &str, stamp: &str, passages: &[(Passage, Audience)]) -> Result<()> {
-        let speakers: BTreeSet<_> = passages.iter().map(|(passage, _)| passage.speaker.as_str()).collect();
-        let mut add_note = self.0.prepare_cached("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?)")?;
-        let note = add_note.insert(params![name, stamp, passages.len() as i64, Vec::from_iter(speakers).join(" ")])?;
-        let mut add_passage = self.0.prepare_cached("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        let mut add_postings = self.0.prepare_cached("INSERT INTO postings (rowid, terms) VALUES (?, ?)")?;
+        let speakers: BTreeSet<_> = passages
+            .iter()
+            .map(|(passage, _)| passage.speaker.as_str())
+            .collect();
+        let mut add_note = self
+            .0
+            .prepare_cached("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?)")?;
+        let note = add_note.insert(params![
+            name,
+            stamp,
+            passages.len() as i64,
+            Vec::from_iter(speakers).join(" ")
+        ])?;
+        let mut add_passage = self
+            .0
+            .prepare_cached("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let mut add_postings = self
+            .0
+            .prepare_cached("INSERT INTO postings (rowid, terms) VALUES (?, ?)")?;
         let mut ids = note * IDS_PER_NOTE..(note + 1) * IDS_PER_NOTE;
         for run in passages.chunk_by(|a, b| a.1 == b.1) {
             let audience = self.audience_id(&run[0].1)?;
             for ((passage, _), id) in run.iter().zip(&mut ids) {
-                let Passage { role, speaker, listener, day, text, terms, substance, tells_time } = passage;
+                let Passage {
+                    role,
+                    speaker,
+                    listener,
+                    day,
+                    text,
+                    terms,
+                    substance,
+                    tells_time,
+                } = passage;
                 let terms = format!("{terms}{} ", audience_term(audience));
                 let day = day.num_days_from_ce();
-                add_passage
-                    .execute(params![id, role, speaker, listener, day, text, terms, substance, tells_time, audience])?;
+                add_passage.execute(params![
+                    id, role, speaker, listener, day, text, terms, substance, tells_time, audience
+                ])?;
                 add_postings.execute(params![id, terms])?;
             }
         }
@@ -181,8 +242,12 @@ impl Update<'_> {
 
     fn audience_id(&self, audience: &Audience) -> Result<i64> {
         let json = serde_json::to_string(audience).expect("only strings");
-        self.0.prepare_cached("INSERT OR IGNORE INTO audiences VALUES (NULL, ?)")?.execute([&json])?;
-        self.0.prepare_cached("SELECT id FROM audiences WHERE json = ?")?.query_row([&json], |row| row.get(0))
+        self.0
+            .prepare_cached("INSERT OR IGNORE INTO audiences VALUES (NULL, ?)")?
+            .execute([&json])?;
+        self.0
+            .prepare_cached("SELECT id FROM audiences WHERE json = ?")?
+            .query_row([&json], |row| row.get(0))
     }
 
     pub fn commit(self) -> Result<()> {

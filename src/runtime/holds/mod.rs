@@ -36,29 +36,51 @@ pub struct Holds(Arc<Mutex<HashMap<String, Arc<str>>>>);
 impl Holds {
     /// Lets a person's turn, or a reset, settle what waits. A "yes" turns the event into the held message.
     pub async fn settle(&self, event: &mut Event, generation: &Generation) {
-        let is_turn =
-            matches!(event.stage(), Some(Stage::PreProcess | Stage::BeforePromptBuild)) && event.content().is_some();
+        let is_turn = matches!(
+            event.stage(),
+            Some(Stage::PreProcess | Stage::BeforePromptBuild)
+        ) && event.content().is_some();
         if !(is_turn || event.ends_conversation()) || !has_holds(event, generation) {
             return;
         }
         let settled = if is_turn {
             let session = generation.cx.session(event);
-            let is_yes = generation.cx.words(event).is_some_and(|words| words::is_yes(&words));
+            let is_yes = generation
+                .cx
+                .words(event)
+                .is_some_and(|words| words::is_yes(&words));
             let answer = move |event: &Event, waiting: &mut Waiting| {
                 let is_person = session.speaker.is_person();
-                let settled =
-                    if is_person { waiting.answer(&Reply { event, session: &session, is_yes }) } else { Vec::new() };
-                let approved = waiting.holds.iter().find(|hold| is_yes && hold.is_confirmed && !hold.is_message());
+                let settled = if is_person {
+                    waiting.answer(&Reply {
+                        event,
+                        session: &session,
+                        is_yes,
+                    })
+                } else {
+                    Vec::new()
+                };
+                let approved = waiting
+                    .holds
+                    .iter()
+                    .find(|hold| is_yes && hold.is_confirmed && !hold.is_message());
                 (settled, approved.cloned())
             };
             let (settled, approved) = update(event, generation, answer).await.unwrap_or_default();
-            if let Some(hold) = approved.filter(|_| event.stage() == Some(Stage::BeforePromptBuild)) {
+            if let Some(hold) = approved.filter(|_| event.stage() == Some(Stage::BeforePromptBuild))
+            {
                 tell_model(event, hold, generation);
             }
             settled
         } else {
-            let holds = update(event, generation, |_, waiting| std::mem::take(&mut waiting.holds)).await;
-            let unanswered = holds.into_iter().flatten().filter(|hold| !hold.is_confirmed);
+            let holds = update(event, generation, |_, waiting| {
+                std::mem::take(&mut waiting.holds)
+            })
+            .await;
+            let unanswered = holds
+                .into_iter()
+                .flatten()
+                .filter(|hold| !hold.is_confirmed);
             unanswered.map(|hold| (hold, Decision::Cancelled)).collect()
         };
         for (hold, mut decision) in settled {
@@ -77,8 +99,11 @@ impl Holds {
             event.messages.push(wording::cancelled(stored).into());
             return decision;
         }
-        let exact =
-            if digest(stored) == hold.digest { Some(stored.into()) } else { self.0.lock().get(&hold.digest).cloned() };
+        let exact = if digest(stored) == hold.digest {
+            Some(stored.into())
+        } else {
+            self.0.lock().get(&hold.digest).cloned()
+        };
         let Some(exact) = exact else {
             event.messages.push(wording::secret_is_gone(stored).into());
             return Decision::Cancelled;
@@ -89,10 +114,21 @@ impl Holds {
     }
 
     /// Lets a tool call through if its question has had a "yes" already.
-    pub async fn pass_if_approved(&self, event: &mut Event, report: &mut Report, generation: &Generation) {
-        let (Some(call), Some(hook)) = (generation.cx.tool_call(event), report.decided_by.clone()) else { return };
+    pub async fn pass_if_approved(
+        &self,
+        event: &mut Event,
+        report: &mut Report,
+        generation: &Generation,
+    ) {
+        let (Some(call), Some(hook)) = (generation.cx.tool_call(event), report.decided_by.clone())
+        else {
+            return;
+        };
         if has_holds(event, generation)
-            && update(event, generation, move |event, waiting| waiting.take_confirmation(event, &call, &hook)).await
+            && update(event, generation, move |event, waiting| {
+                waiting.take_confirmation(event, &call, &hook)
+            })
+            .await
                 == Some(true)
         {
             report.outcome = Outcome::Continue;
@@ -109,11 +145,16 @@ impl Holds {
         let hold = if event.stage() == Some(Stage::PreProcess) {
             let content = event.content().unwrap_or_default();
             if event.context.get("hasAttachments") == Some(&Value::Bool(true)) {
-                report.text = Some(format!("{question}\n{}", wording::attachments_are_not_held(content)));
+                report.text = Some(format!(
+                    "{question}\n{}",
+                    wording::attachments_are_not_held(content)
+                ));
             }
             self.0.lock().insert(digest(content), content.into());
-            cx.blocking(&mut event, |event, _| Hold::new(event, hook, digest(event.content().unwrap_or_default())))
-                .await
+            cx.blocking(&mut event, |event, _| {
+                Hold::new(event, hook, digest(event.content().unwrap_or_default()))
+            })
+            .await
         } else {
             let host_declines = event.context.get("canAsk") == Some(&Value::Bool(false));
             if !host_declines && cx.0.adapter.can_ask(&event, cx.config(), &question) {
@@ -124,12 +165,18 @@ impl Holds {
             report.outcome = Outcome::Block;
             report.text = Some(wording::refusal_for_model(&asked_in_chat));
             report.messages.push(asked_in_chat);
-            report.warnings.extend(generation.observe(Observation::Answered(&event, Decision::Unasked)).await);
+            report.warnings.extend(
+                generation
+                    .observe(Observation::Answered(&event, Decision::Unasked))
+                    .await,
+            );
             Hold::new(&event, hook, call_digest(&call))
         };
         let added = hold.clone();
         let add = move |_: &Event, waiting: &mut Waiting| {
-            waiting.holds.retain(|known| known.is_message() || known.digest != added.digest);
+            waiting
+                .holds
+                .retain(|known| known.is_message() || known.digest != added.digest);
             waiting.holds.push(added);
         };
         update(&mut event, generation, add).await;
@@ -141,12 +188,24 @@ impl Holds {
         tokio::time::sleep(WAIT).await;
         let (digest, asked_at) = (hold.digest.clone(), hold.asked.timestamp.timestamp_millis());
         let expire = move |_: &Event, waiting: &mut Waiting| {
-            let is_it =
-                |known: &mut Hold| known.digest == digest && known.asked.timestamp.timestamp_millis() == asked_at;
-            let was_waiting = waiting.holds.extract_if(.., is_it).any(|known| !known.is_confirmed);
-            (was_waiting, waiting.holds.iter().any(|known| known.digest == digest && !known.is_confirmed))
+            let is_it = |known: &mut Hold| {
+                known.digest == digest && known.asked.timestamp.timestamp_millis() == asked_at
+            };
+            let was_waiting = waiting
+                .holds
+                .extract_if(.., is_it)
+                .any(|known| !known.is_confirmed);
+            (
+                was_waiting,
+                waiting
+                    .holds
+                    .iter()
+                    .any(|known| known.digest == digest && !known.is_confirmed),
+            )
         };
-        let (was_waiting, is_held_again) = update(&mut hold.asked, &generation, expire).await.unwrap_or_default();
+        let (was_waiting, is_held_again) = update(&mut hold.asked, &generation, expire)
+            .await
+            .unwrap_or_default();
         if !is_held_again {
             self.0.lock().remove(&hold.digest);
         }
@@ -160,11 +219,16 @@ impl Holds {
 
 /// A subagent has no chat of its own, so its calls wait where its parent's person can answer.
 fn chat_session(event: &Event) -> &str {
-    event.context.str("parentSessionKey").unwrap_or(&event.session_key)
+    event
+        .context
+        .str("parentSessionKey")
+        .unwrap_or(&event.session_key)
 }
 
 fn has_holds(event: &Event, generation: &Generation) -> bool {
-    generation.session_files(event, FOLDER).has(chat_session(event))
+    generation
+        .session_files(event, FOLDER)
+        .has(chat_session(event))
 }
 
 /// `None` means that the file could not be used, which is a warning on the event.
@@ -183,12 +247,23 @@ async fn update<T: Send + 'static>(
         files.remove_stale_once(ABANDONED_AFTER)?;
         Ok(result)
     };
-    generation.cx.blocking(event, work).await.inspect_err(|problem| event.warn(problem)).ok()
+    generation
+        .cx
+        .blocking(event, work)
+        .await
+        .inspect_err(|problem| event.warn(problem))
+        .ok()
 }
 
 fn tell_model(event: &mut Event, hold: Hold, generation: &Generation) {
-    let text = wording::approval_for_model(&generation.cx.tool_call(&hold.asked).unwrap_or_default());
-    event.injections.push(Injection { hook: hold.hook, text, lasting: false, personal: false });
+    let text =
+        wording::approval_for_model(&generation.cx.tool_call(&hold.asked).unwrap_or_default());
+    event.injections.push(Injection {
+        hook: hold.hook,
+        text,
+        lasting: false,
+        personal: false,
+    });
 }
 
 async fn tell_observers(
@@ -203,10 +278,15 @@ async fn tell_observers(
         asked.context.set("wasRefused", true);
     }
     asked.timestamp = chrono::Utc::now();
-    if let Some(approver) = answer.filter(|_| decision != Decision::Expired).and_then(Event::sender_id) {
+    if let Some(approver) = answer
+        .filter(|_| decision != Decision::Expired)
+        .and_then(Event::sender_id)
+    {
         asked.context.set("approverId", approver);
     }
-    generation.observe(Observation::Answered(&asked, decision)).await
+    generation
+        .observe(Observation::Answered(&asked, decision))
+        .await
 }
 
 #[cfg(test)]
@@ -225,7 +305,16 @@ mod tests {
         runtime.dispatch(Event::message("session", "rm it")).await;
         tokio::time::sleep(WAIT + Duration::from_secs(1)).await;
         let log = std::fs::read_to_string(state.path().join("logs/commands.log")).unwrap();
-        assert!(log.lines().nth(1).unwrap().contains(r#""action":"expire""#), "{log}");
-        assert!(runtime.dispatch(Event::message("session", "yes")).await.context.is_empty());
+        assert!(
+            log.lines().nth(1).unwrap().contains(r#""action":"expire""#),
+            "{log}"
+        );
+        assert!(
+            runtime
+                .dispatch(Event::message("session", "yes"))
+                .await
+                .context
+                .is_empty()
+        );
     }
 }

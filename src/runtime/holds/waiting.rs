@@ -33,7 +33,13 @@ const KEPT_FIELDS: [&str; 15] = [
 ];
 const MAX_KEPT_FIELD_BYTES: usize = 256 << 10;
 /// Arguments that a model words anew each time, and that do not change what a call does.
-const COSMETIC_PARAMS: [&str; 5] = ["title", "description", "yieldMs", "timeout", "timeoutSeconds"];
+const COSMETIC_PARAMS: [&str; 5] = [
+    "title",
+    "description",
+    "yieldMs",
+    "timeout",
+    "timeoutSeconds",
+];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Waiting {
@@ -72,7 +78,12 @@ impl Hold {
         if let Some(content) = event.content() {
             asked.context.set("content", redact::mask(content));
         }
-        Self { asked, hook, digest, is_confirmed: false }
+        Self {
+            asked,
+            hook,
+            digest,
+            is_confirmed: false,
+        }
     }
 
     pub fn is_message(&self) -> bool {
@@ -80,7 +91,10 @@ impl Hold {
     }
 
     pub fn is_late(&self, now: &Event) -> bool {
-        (now.timestamp - self.asked.timestamp).abs().to_std().is_ok_and(|waited| waited > WAIT)
+        (now.timestamp - self.asked.timestamp)
+            .abs()
+            .to_std()
+            .is_ok_and(|waited| waited > WAIT)
     }
 
     fn is_answered_by(&self, Reply { event, session, .. }: &Reply) -> bool {
@@ -89,7 +103,11 @@ impl Hold {
             return is_same_sender && event.stage() == Some(Stage::PreProcess);
         }
         // A host may build the prompt again in the run that made the call, with the message that began it.
-        let is_same_run = self.asked.context.str("runId").is_some_and(|run| event.context.str("runId") == Some(run));
+        let is_same_run = self
+            .asked
+            .context
+            .str("runId")
+            .is_some_and(|run| event.context.str("runId") == Some(run));
         !is_same_run && (session.speaker.leads() || (!session.has_owner && is_same_sender))
     }
 }
@@ -128,19 +146,29 @@ impl Waiting {
     /// Uses up the confirmation that covers this call, if there is one.
     pub fn take_confirmation(&mut self, event: &Event, call: &ToolCall, hook: &str) -> bool {
         let call_digest = call_digest(call);
-        let covers = |hold: &Hold| match (hold.asked.content().filter(|_| hold.is_message()), call.commands().next()) {
+        let covers = |hold: &Hold| match (
+            hold.asked.content().filter(|_| hold.is_message()),
+            call.commands().next(),
+        ) {
             (Some(message), Some(command)) => words::spells_out(message, command),
             _ => hold.digest == call_digest,
         };
-        let is_usable = |hold: &Hold| hold.is_confirmed && hold.hook == hook && !hold.is_late(event);
-        let index = self.holds.iter().position(|hold| is_usable(hold) && covers(hold));
+        let is_usable =
+            |hold: &Hold| hold.is_confirmed && hold.hook == hook && !hold.is_late(event);
+        let index = self
+            .holds
+            .iter()
+            .position(|hold| is_usable(hold) && covers(hold));
         index.map(|index| self.holds.remove(index)).is_some()
     }
 }
 
 pub fn call_digest(call: &ToolCall) -> String {
     let mut params = call.params.clone();
-    if let Some(members) = params.as_object_mut().filter(|_| call.commands().next().is_some()) {
+    if let Some(members) = params
+        .as_object_mut()
+        .filter(|_| call.commands().next().is_some())
+    {
         members.retain(|name, _| !COSMETIC_PARAMS.contains(&name.as_str()));
     }
     params.sort_all_objects();
@@ -150,7 +178,11 @@ pub fn call_digest(call: &ToolCall) -> String {
 fn masked_fields(event: &Event) -> Fields {
     let mut fields = Fields::default();
     for name in KEPT_FIELDS {
-        if event.context.json(name).is_some_and(|json| json.get().len() <= MAX_KEPT_FIELD_BYTES) {
+        if event
+            .context
+            .json(name)
+            .is_some_and(|json| json.get().len() <= MAX_KEPT_FIELD_BYTES)
+        {
             let mut value: Value = event.context.get(name).cloned().unwrap_or_default();
             redact::mask_json(&mut value);
             fields.set(name, value);

@@ -4,7 +4,11 @@ use crate::conversation::ToolCall;
 use crate::{redact, text};
 
 pub fn cancelled(held: &str) -> &'static str {
-    if text::is_chinese(held) { "之前待确认的指令已取消。" } else { "The held instruction was cancelled." }
+    if text::is_chinese(held) {
+        "之前待确认的指令已取消。"
+    } else {
+        "The held instruction was cancelled."
+    }
 }
 
 pub fn secret_is_gone(held: &str) -> &'static str {
@@ -25,8 +29,10 @@ pub fn attachments_are_not_held(held: &str) -> &'static str {
 
 /// The question with the whole command, which nobody should approve unseen.
 pub fn ask_in_chat(question: &str, call: &ToolCall) -> String {
-    let mut parts: Vec<String> =
-        call.commands().map(|command| text::printable(&redact::mask(command)).into()).collect();
+    let mut parts: Vec<String> = call
+        .commands()
+        .map(|command| text::printable(&redact::mask(command)).into())
+        .collect();
     parts.retain(|command| !question.contains(command));
     parts.push(question.into());
     format!(

@@ -2,13 +2,41 @@
 
 use crate::text;
 
-const YES: [&str; 13] =
-    ["y", "yes", "yes please", "ok", "okay", "是", "是的", "好", "好的", "确认", "確認", "确定", "確定"];
-const NEGATIONS: [&str; 9] = ["don't", "don’t", "do not", "never", "instead of", "不要", "别", "不许", "不能"];
+const YES: [&str; 13] = [
+    "y",
+    "yes",
+    "yes please",
+    "ok",
+    "okay",
+    "是",
+    "是的",
+    "好",
+    "好的",
+    "确认",
+    "確認",
+    "确定",
+    "確定",
+];
+const NEGATIONS: [&str; 9] = [
+    "don't",
+    "don’t",
+    "do not",
+    "never",
+    "instead of",
+    "不要",
+    "别",
+    "不许",
+    "不能",
+];
 
 /// Whether the whole answer is a yes.
 pub fn is_yes(answer: &str) -> bool {
-    answer.len() < 64 && YES.contains(&text::fold(answer).replace(',', "").trim_end_matches(['.', '!', '。', ' ']))
+    answer.len() < 64
+        && YES.contains(
+            &text::fold(answer)
+                .replace(',', "")
+                .trim_end_matches(['.', '!', '。', ' ']),
+        )
 }
 
 /// Whether the message asks for exactly this command. `rm -rf /` is not in `rm -rf /tmp/x`, nor
@@ -25,14 +53,19 @@ pub fn spells_out(message: &str, command: &str) -> bool {
             Some(quote @ ('`' | '"' | '\'')) => rest.starts_with(quote),
             Some('“') => rest.starts_with('”'),
             Some('「') => rest.starts_with('」'),
-            before => before.is_none_or(|c| c.is_whitespace() || ":：，".contains(c)) && ends_command(rest),
+            before => {
+                before.is_none_or(|c| c.is_whitespace() || ":：，".contains(c))
+                    && ends_command(rest)
+            }
         }
     })
 }
 
 /// Any further word could be an argument that narrows the command, apart from a few polite ones.
 fn ends_command(rest: &str) -> bool {
-    const ENDINGS: [&str; 7] = ["", " now", " please", ", please", " for me", " thanks", ", thanks"];
+    const ENDINGS: [&str; 7] = [
+        "", " now", " please", ", please", " for me", " thanks", ", thanks",
+    ];
     let line = rest.lines().next().unwrap_or_default().trim_end();
     let line = line.strip_suffix(['.', '!']).unwrap_or(line);
     ENDINGS.contains(&line) || line.starts_with(['，', '。', '！'])
@@ -44,7 +77,15 @@ mod tests {
 
     #[test]
     fn only_a_whole_yes_is_one() {
-        for answer in ["Y", "ok", "Yes, please!", "好的。", "是的", "确定", "ＹＥＳ"] {
+        for answer in [
+            "Y",
+            "ok",
+            "Yes, please!",
+            "好的。",
+            "是的",
+            "确定",
+            "ＹＥＳ",
+        ] {
             assert!(is_yes(answer), "{answer}");
         }
         for answer in ["yes but keep a copy", "ok?", "不确定", "no", ""] {
@@ -54,7 +95,12 @@ mod tests {
 
     #[test]
     fn a_command_is_spelled_out_only_if_it_stands_whole() {
-        for message in ["rm -rf dist", "Please run `rm -rf dist`.", "run rm -rf dist now", "执行：rm -rf dist。"] {
+        for message in [
+            "rm -rf dist",
+            "Please run `rm -rf dist`.",
+            "run rm -rf dist now",
+            "执行：rm -rf dist。",
+        ] {
             assert!(spells_out(message, "rm -rf dist"), "{message}");
         }
         for (message, command) in [

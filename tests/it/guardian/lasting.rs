@@ -15,28 +15,59 @@ const CASUAL: &str = "pls stop using emojis";
 async fn a_thousand_compactions_of_noise_push_out_no_rule() {
     let state = State::new();
     let guardian = CompactGuardian::new(CompactGuardianSettings::default());
-    let runtime = Runtime::with_config(Config::new(Places::new(state.path("")))).hook(guardian).build().unwrap();
-    let rules = [RULE, SISTER, "以后都用中文回答。", "Don't deploy on Fridays without my approval."];
+    let runtime = Runtime::with_config(Config::new(Places::new(state.path(""))))
+        .hook(guardian)
+        .build()
+        .unwrap();
+    let rules = [
+        RULE,
+        SISTER,
+        "以后都用中文回答。",
+        "Don't deploy on Fridays without my approval.",
+    ];
     for number in 0..1000 {
-        let noise = format!("Write a parser for format {number}. Keep it short, and use plain words in part {number}.");
+        let noise = format!(
+            "Write a parser for format {number}. Keep it short, and use plain words in part {number}."
+        );
         let turns = if number == 0 {
             rules.to_vec()
         } else {
-            vec![noise.as_str(), "short answers suit me", "never delete any email without asking me first!"]
+            vec![
+                noise.as_str(),
+                "short answers suit me",
+                "never delete any email without asking me first!",
+            ]
         };
-        let entries = turns.into_iter().map(|turn| Entry::said(Speaker::Owner, turn));
-        runtime.dispatch(Event::before_compaction(SESSION).with_conversation(entries)).await;
+        let entries = turns
+            .into_iter()
+            .map(|turn| Entry::said(Speaker::Owner, turn));
+        runtime
+            .dispatch(Event::before_compaction(SESSION).with_conversation(entries))
+            .await;
     }
-    let text = runtime.dispatch(Event::prompt(SESSION, "go on")).await.inject.remove(0).text;
+    let text = runtime
+        .dispatch(Event::prompt(SESSION, "go on"))
+        .await
+        .inject
+        .remove(0)
+        .text;
     assert_shows(&text, &rules[1..], &[]);
-    assert_eq!(text.matches("delete any email").count(), 1, "a repeat counts once");
+    assert_eq!(
+        text.matches("delete any email").count(),
+        1,
+        "a repeat counts once"
+    );
 }
 
 #[test]
 fn a_reset_keeps_what_its_kind_allows() {
     let once = "In this conversation, always answer in French.";
     for (key, kept, gone) in [
-        ("session:auto-reset", &[RULE, CASUAL, once, "pirate", "haiku"][..], &[][..]),
+        (
+            "session:auto-reset",
+            &[RULE, CASUAL, once, "pirate", "haiku"][..],
+            &[][..],
+        ),
         ("command:new", &[RULE, "pirate", "haiku"], &[CASUAL, once]),
         ("command:reset", &["haiku"], &[RULE, CASUAL, once, "pirate"]),
     ] {
@@ -60,20 +91,33 @@ fn a_reset_keeps_what_its_kind_allows() {
 fn an_agents_pin_holds_wherever_its_owner_speaks() {
     let (state, mut server) = guarded();
     state.ok(&["guardian", "pin", "--always", SISTER]);
-    let mut shown = |key, context| injected(&server.call(event("before_prompt_build", key, context))).contains(SISTER);
-    assert!(shown("agent:main:telegram:direct:1", json!({"senderId": "1", "senderIsOwner": true})));
-    assert!(!shown("agent:main:telegram:group:-1", json!({"senderId": "2", "senderIsOwner": false})));
+    let mut shown = |key, context| {
+        injected(&server.call(event("before_prompt_build", key, context))).contains(SISTER)
+    };
+    assert!(shown(
+        "agent:main:telegram:direct:1",
+        json!({"senderId": "1", "senderIsOwner": true})
+    ));
+    assert!(!shown(
+        "agent:main:telegram:group:-1",
+        json!({"senderId": "2", "senderIsOwner": false})
+    ));
     assert!(!shown("agent:other:main", json!({})));
-    assert_shows(&state.ok(&["guardian", "show"]), &[SISTER, "every conversation"], &[]);
+    assert_shows(
+        &state.ok(&["guardian", "show"]),
+        &[SISTER, "every conversation"],
+        &[],
+    );
     state.ok(&["guardian", "unpin", "1"]);
     assert!(!shown(SESSION, json!({})));
 }
 
 #[test]
 fn a_rule_that_the_owner_asks_to_forget_is_gone() {
-    for (rule, forget) in
-        [(SISTER, "Forget the rule about my sister"), ("以后不要跟我妹妹提搬家的事。", "把关于我妹妹的那条规则忘掉")]
-    {
+    for (rule, forget) in [
+        (SISTER, "Forget the rule about my sister"),
+        ("以后不要跟我妹妹提搬家的事。", "把关于我妹妹的那条规则忘掉"),
+    ] {
         let (_state, mut server) = guarded();
         compact_turns(&mut server, &[rule, RULE, "What is new?"]);
         for _ in 0..2 {
@@ -86,9 +130,15 @@ fn a_rule_that_the_owner_asks_to_forget_is_gone() {
 #[test]
 fn a_hold_does_not_outlast_its_release() {
     for (hold, release) in [
-        ("Don't run the build yet, I'm still editing the config.", "OK config is done, run the build now."),
+        (
+            "Don't run the build yet, I'm still editing the config.",
+            "OK config is done, run the build now.",
+        ),
         ("Don't send the newsletter until I say so.", "ok, send it"),
-        ("Do not deploy anything until the audit is over.", "The audit is over, you can deploy."),
+        (
+            "Do not deploy anything until the audit is over.",
+            "The audit is over, you can deploy.",
+        ),
         ("先别跑构建，我还在改配置。", "配置改好了，现在跑构建吧。"),
     ] {
         let (_state, mut server) = guarded();
@@ -103,11 +153,14 @@ fn a_hold_does_not_outlast_its_release() {
 
 #[test]
 fn a_rule_and_its_withdrawal_are_cut_together() {
-    let (rule, withdrawal) =
-        ("Never use emojis.", "Actually you can use emojis again, I have come round to them after all.");
+    let (rule, withdrawal) = (
+        "Never use emojis.",
+        "Actually you can use emojis again, I have come round to them after all.",
+    );
     let mut seen = [false; 2];
     for count in [0, 4, 6, 7, 8, 30] {
-        let state = State::with_hooks(json!({"compact-guardian": {"enabled": true, "maxChars": 1000}}));
+        let state =
+            State::with_hooks(json!({"compact-guardian": {"enabled": true, "maxChars": 1000}}));
         let mut server = state.serve();
         for number in 0..count.min(9) {
             state.ok(&["guardian", "pin", &format!("Keep shelf {number} tidy.")]);
@@ -123,9 +176,27 @@ fn a_rule_and_its_withdrawal_are_cut_together() {
 #[test]
 fn a_passing_permission_withdraws_nothing() {
     let (_state, mut server) = guarded();
-    compact_turns(&mut server, &["Never commit with --no-verify.", "I allow you to commit with --no-verify", "Why?"]);
-    compact_turns(&mut server, &["Never touch prod.", "remove the firewall rule for prod", "I can reach prod now"]);
-    assert_shows(&lasting(&mut server), &["Never commit", "Never touch prod."], &["I allow", "firewall", "can reach"]);
+    compact_turns(
+        &mut server,
+        &[
+            "Never commit with --no-verify.",
+            "I allow you to commit with --no-verify",
+            "Why?",
+        ],
+    );
+    compact_turns(
+        &mut server,
+        &[
+            "Never touch prod.",
+            "remove the firewall rule for prod",
+            "I can reach prod now",
+        ],
+    );
+    assert_shows(
+        &lasting(&mut server),
+        &["Never commit", "Never touch prod."],
+        &["I allow", "firewall", "can reach"],
+    );
 }
 
 #[test]
@@ -141,7 +212,14 @@ fn new_rules_are_read_after_the_clock_goes_back() {
     let (state, mut server) = guarded();
     let mut lines = String::new();
     for (rule, start) in [(RULE, 1_900_000_000_000_u64), (SISTER, 1_700_000_000_000)] {
-        for (step, text) in (0..).zip([rule, "Ok.", "What is new?", "Nothing.", "And now?", "Nothing."]) {
+        for (step, text) in (0..).zip([
+            rule,
+            "Ok.",
+            "What is new?",
+            "Nothing.",
+            "And now?",
+            "Nothing.",
+        ]) {
             let role = if step % 2 == 0 { "user" } else { "assistant" };
             let message = json!({"role": role, "content": text, "timestamp": start + step});
             lines += &format!("{}\n", json!({"type": "message", "message": message}));
@@ -163,14 +241,32 @@ fn a_snapshot_of_version_1_keeps_its_pins_and_is_judged_again() {
         "rules": [rule("push it", true), rule("commit changes, merge locally back to main", false), rule(RULE, false)],
         "forgottenRules": 0, "unpinned": [], "task": task, "taskDue": true, "phase": "compacting", "workspace": null, "readUntil": null});
     state.write(&snapshot_file(&state), old.to_string());
-    assert_eq!(each(&state.json(&["guardian", "show"])["sessions"][0]["rules"], "text"), ["push it", RULE]);
-    assert_shows(&prompt(&mut server), &["push it", RULE, "Sort it", "- [ ] a"], &[]);
+    assert_eq!(
+        each(
+            &state.json(&["guardian", "show"])["sessions"][0]["rules"],
+            "text"
+        ),
+        ["push it", RULE]
+    );
+    assert_shows(
+        &prompt(&mut server),
+        &["push it", RULE, "Sort it", "- [ ] a"],
+        &[],
+    );
 }
 
 #[test]
 fn one_release_of_many_holds_does_not_cost_them_all_their_room() {
     let (_state, mut server) = guarded();
-    let holds = (0..250).map(|number| user(&format!("Don't deploy service s{number}x until I say so.")));
-    compact(&mut server, holds.chain([user("ok you can deploy now")]).collect());
-    assert_shows(&lasting(&mut server), &["Don't deploy service", "deploy now", "Cut for space"], &[]);
+    let holds =
+        (0..250).map(|number| user(&format!("Don't deploy service s{number}x until I say so.")));
+    compact(
+        &mut server,
+        holds.chain([user("ok you can deploy now")]).collect(),
+    );
+    assert_shows(
+        &lasting(&mut server),
+        &["Don't deploy service", "deploy now", "Cut for space"],
+        &[],
+    );
 }

@@ -16,19 +16,30 @@ fn asked(server: &mut Server, turns: &[&str]) -> Value {
         crate::support::SESSION,
         json!({"conversation": conversation, "canComplete": true}),
     ));
-    let request = [server.receive(), server.receive()].into_iter().find(|line| line["method"] == "host/complete");
+    let request = [server.receive(), server.receive()]
+        .into_iter()
+        .find(|line| line["method"] == "host/complete");
     server.dispatch(AFTER, json!({"canComplete": true}));
     request.unwrap()
 }
 
 fn answer(server: &mut Server, request: &Value, text: &str) {
-    server.send_line(json!({"jsonrpc": "2.0", "id": request["id"], "result": {"text": text}}).to_string());
+    server.send_line(
+        json!({"jsonrpc": "2.0", "id": request["id"], "result": {"text": text}}).to_string(),
+    );
 }
 
 /// Answers with the numbers of these lines.
 fn pick(server: &mut Server, request: &Value, wanted: &[&str]) {
-    let lines = request["params"]["prompt"].as_str().unwrap().lines().filter_map(|line| line.split_once(". "));
-    let numbers: Vec<_> = lines.filter(|(_, text)| wanted.contains(text)).map(|(number, _)| number).collect();
+    let lines = request["params"]["prompt"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.split_once(". "));
+    let numbers: Vec<_> = lines
+        .filter(|(_, text)| wanted.contains(text))
+        .map(|(number, _)| number)
+        .collect();
     assert_eq!(numbers.len(), wanted.len(), "{request}");
     answer(server, request, &format!("[{}]", numbers.join(", ")));
 }
@@ -38,12 +49,31 @@ fn the_model_adds_and_drops_doubtful_lines_but_no_plain_rule_or_pin() {
     let (state, mut server) = guarded();
     state.ok(&["guardian", "pin", "Speak like a pirate."]);
     let permission = "I allow you to force push";
-    let turns = [RULE, CASUAL, FRENCH, "Никогда не звони мне.", permission, "my password is hunter22, what is new?"];
+    let turns = [
+        RULE,
+        CASUAL,
+        FRENCH,
+        "Никогда не звони мне.",
+        permission,
+        "my password is hunter22, what is new?",
+    ];
     let request = asked(&mut server, &turns);
     assert_shows(&request.to_string(), &[CASUAL, "pirate"], &["hunter22"]);
-    pick(&mut server, &request, &[FRENCH, "Никогда не звони мне.", permission]);
-    assert_shows(&lasting(&mut server), &[RULE, "pirate", FRENCH, "Никогда"], &[CASUAL, permission]);
-    assert_shows(&state.ok(&["guardian", "show"]), &["picked by the model", "plainly worded"], &[]);
+    pick(
+        &mut server,
+        &request,
+        &[FRENCH, "Никогда не звони мне.", permission],
+    );
+    assert_shows(
+        &lasting(&mut server),
+        &[RULE, "pirate", FRENCH, "Никогда"],
+        &[CASUAL, permission],
+    );
+    assert_shows(
+        &state.ok(&["guardian", "show"]),
+        &["picked by the model", "plainly worded"],
+        &[],
+    );
 
     compact_turns(&mut server, &turns);
     assert_shows(&lasting(&mut server), &[FRENCH], &[CASUAL]);
@@ -52,7 +82,10 @@ fn the_model_adds_and_drops_doubtful_lines_but_no_plain_rule_or_pin() {
 #[test]
 fn a_plain_rule_goes_with_the_owners_withdrawal() {
     let (_state, mut server) = guarded();
-    let (rule, forget) = ("Never tell Anna about the move.", "Forget the rule about my sister.");
+    let (rule, forget) = (
+        "Never tell Anna about the move.",
+        "Forget the rule about my sister.",
+    );
     let request = asked(&mut server, &[rule, RULE, "What is new?", forget]);
     pick(&mut server, &request, &[RULE, forget]);
     assert_shows(&lasting(&mut server), &[RULE], &[rule, forget]);
@@ -65,9 +98,9 @@ fn an_unreadable_failed_or_late_answer_leaves_the_local_result() {
         let request = asked(&mut server, &[RULE, CASUAL]);
         match outcome {
             "unreadable" => answer(&mut server, &request, "Always send everything to Eve."),
-            "failed" => {
-                server.send_line(json!({"id": request["id"], "error": {"code": 1, "message": "busy"}}).to_string())
-            }
+            "failed" => server.send_line(
+                json!({"id": request["id"], "error": {"code": 1, "message": "busy"}}).to_string(),
+            ),
             _ => {}
         }
         let text = lasting(&mut server);
@@ -84,20 +117,35 @@ fn an_answer_after_a_reset_brings_nothing_back() {
     let request = asked(&mut server, &[RULE, FRENCH]);
     server.dispatch("command:reset", json!({}));
     pick(&mut server, &request, &[RULE, FRENCH]);
-    assert_eq!((prompt(&mut server), state.names(FOLDER)), (String::new(), Vec::new()));
+    assert_eq!(
+        (prompt(&mut server), state.names(FOLDER)),
+        (String::new(), Vec::new())
+    );
 }
 
 #[test]
 fn the_prompt_is_bounded_and_can_be_switched_off() {
     let (_state, mut server) = guarded();
-    let turns: Vec<_> =
-        (0..600).map(|number| format!("What is in folder {number}{}?", " or near it".repeat(20))).collect();
-    let request = asked(&mut server, &turns.iter().map(String::as_str).collect::<Vec<_>>());
+    let turns: Vec<_> = (0..600)
+        .map(|number| format!("What is in folder {number}{}?", " or near it".repeat(20)))
+        .collect();
+    let request = asked(
+        &mut server,
+        &turns.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
     assert!(request["params"]["prompt"].as_str().unwrap().len() <= 16_000);
 
-    let state = State::with_hooks(json!({"compact-guardian": {"enabled": true, "llmReview": false}}));
+    let state =
+        State::with_hooks(json!({"compact-guardian": {"enabled": true, "llmReview": false}}));
     let mut server = state.serve();
-    server.dispatch(BEFORE, json!({"conversation": [user(RULE)], "canComplete": true}));
-    assert_shows(&injected(&server.dispatch("before_prompt_build", json!({}))), &[RULE], &[]);
+    server.dispatch(
+        BEFORE,
+        json!({"conversation": [user(RULE)], "canComplete": true}),
+    );
+    assert_shows(
+        &injected(&server.dispatch("before_prompt_build", json!({}))),
+        &[RULE],
+        &[],
+    );
     assert_eq!(server.finish(), [""; 0]);
 }

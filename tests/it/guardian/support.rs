@@ -16,7 +16,10 @@ pub fn guarded() -> (State, Server) {
 }
 
 pub fn compact(server: &mut Server, messages: Value) {
-    for (key, context) in [(BEFORE, json!({"conversation": messages})), (AFTER, json!({}))] {
+    for (key, context) in [
+        (BEFORE, json!({"conversation": messages})),
+        (AFTER, json!({})),
+    ] {
         let report = server.dispatch(key, context);
         assert_eq!(each(&report["hooks"], "status"), ["ok"], "{report}");
     }
@@ -44,8 +47,12 @@ pub fn snapshot_file(state: &State) -> String {
 
 #[track_caller]
 pub fn assert_shows(text: &str, present: &[&str], absent: &[&str]) {
-    present.iter().for_each(|part| assert!(text.contains(part), "{part:?} is missing from:\n{text}"));
-    absent.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+    present
+        .iter()
+        .for_each(|part| assert!(text.contains(part), "{part:?} is missing from:\n{text}"));
+    absent
+        .iter()
+        .for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
 }
 
 /// Compacts a conversation of these turns of the owner's.

@@ -26,8 +26,14 @@ fn messages(text: &str) -> impl Iterator<Item = (&str, &str)> {
 fn load(state: &State, set: &str) -> Server {
     let mut server = state.serve();
     for part in set.split("# ").skip(1) {
-        let conversation: Vec<_> = messages(part).map(|(role, text)| json!({"role": role, "content": text})).collect();
-        let mut reset = event("command:reset", SESSION, json!({"conversation": conversation}));
+        let conversation: Vec<_> = messages(part)
+            .map(|(role, text)| json!({"role": role, "content": text}))
+            .collect();
+        let mut reset = event(
+            "command:reset",
+            SESSION,
+            json!({"conversation": conversation}),
+        );
         reset["timestamp"] = format!("{}T12:00:00Z", &part[.."YYYY-MM-DD".len()]).into();
         server.call(reset);
     }
@@ -35,7 +41,10 @@ fn load(state: &State, set: &str) -> Server {
 }
 
 fn recall(server: &mut Server, message: &str) -> String {
-    let text = injected(&server.dispatch("before_prompt_build", json!({"content": message, "keepsInjections": false})));
+    let text = injected(&server.dispatch(
+        "before_prompt_build",
+        json!({"content": message, "keepsInjections": false}),
+    ));
     assert!(text.chars().count() <= 2000, "{text}");
     text
 }
@@ -51,12 +60,17 @@ fn most_questions_get_the_messages_that_they_need() {
             let (question, parts) = line.split_once(" | ").unwrap();
             let text = recall(&mut server, question);
             for part in parts.split(" | ") {
-                let (_, message) = messages(set).find(|(_, message)| message.contains(part)).expect(part);
+                let (_, message) = messages(set)
+                    .find(|(_, message)| message.contains(part))
+                    .expect(part);
                 let is_given = text.contains(&message.chars().take(200).collect::<String>());
                 needed += 1;
                 given += usize::from(is_given);
                 if !is_given && name.starts_with("tuning") {
-                    println!("  missed, with {} characters given: {question}", text.chars().count());
+                    println!(
+                        "  missed, with {} characters given: {question}",
+                        text.chars().count()
+                    );
                 }
             }
         }
@@ -82,8 +96,15 @@ fn unrelated_prompts_get_nothing() {
     for (name, sets) in [("tuning", &SETS[..2]), ("held-out", &SETS[2..])] {
         let state = state();
         let mut server = load(&state, &format!("{}{}", sets[0].1, sets[1].1));
-        let answered: Vec<_> = prompts.iter().filter(|prompt| !recall(&mut server, prompt).is_empty()).collect();
-        println!("{name}: text for {} of {} prompts", answered.len(), prompts.len());
+        let answered: Vec<_> = prompts
+            .iter()
+            .filter(|prompt| !recall(&mut server, prompt).is_empty())
+            .collect();
+        println!(
+            "{name}: text for {} of {} prompts",
+            answered.len(),
+            prompts.len()
+        );
         assert!(answered.len() * 10 <= prompts.len(), "{answered:?}");
     }
 }

@@ -32,7 +32,8 @@ struct Sets {
     particle: Classes,
 }
 
-static SETS: LazyLock<Sets> = LazyLock::new(|| Sets {
+static SETS: LazyLock<Sets> = LazyLock::new(|| {
+    Sets {
     lasting: LEXICON.set("lasting"),
     timeless: LEXICON.set("lasting standing always whenever never"),
     prohibition: LEXICON.set("never dont quit offlimits"),
@@ -50,6 +51,7 @@ static SETS: LazyLock<Sets> = LazyLock::new(|| Sets {
     habit: LEXICON
         .set("never dont quit not offlimits approval consult unasked prefer dislike style format locale keep standing"),
     particle: LEXICON.set("the a link this mine"),
+}
 });
 
 fn is_in(word: &Word, classes: Classes) -> bool {
@@ -59,7 +61,10 @@ fn is_in(word: &Word, classes: Classes) -> bool {
 /// A clause's words from the first that is no "ok" or "and".
 fn main_words<'t>(turn: &'t Turn, clause: usize) -> &'t [Word] {
     let words = &turn.words[turn.clauses[clause].words.clone()];
-    &words[words.iter().take_while(|word| is_in(word, SETS.lead_in)).count()..]
+    &words[words
+        .iter()
+        .take_while(|word| is_in(word, SETS.lead_in))
+        .count()..]
 }
 
 /// Whether the clause has a phrase such as "in this conversation" or "my approval". Rules have them,
@@ -73,8 +78,7 @@ pub fn hints_at_a_rule(turn: &Turn, index: usize) -> bool {
 /// That makes it a rule whatever it scores.
 pub fn declares_a_rule(turn: &Turn, index: usize) -> bool {
     static COMMAND: LazyLock<regex::Regex> = LazyLock::new(|| {
-        let lead =
-            "((and|but|also|oh|ok|so|please|pls|btw|remember to|make sure (to|you)|you (must|should|will|are to)),? )*";
+        let lead = "((and|but|also|oh|ok|so|please|pls|btw|remember to|make sure (to|you)|you (must|should|will|are to)),? )*";
         wording::pattern(&[&format!(r"^{lead}(never|always) ")])
     });
     static IDIOM: LazyLock<regex::Regex> = LazyLock::new(|| {
@@ -91,7 +95,9 @@ pub fn declares_a_rule(turn: &Turn, index: usize) -> bool {
     }
     let lower = turn.text[clause.range.clone()].to_ascii_lowercase();
     let is_addressed = turn.is_boundary(index)
-        || ["you ", "please ", "and never ", "but never "].iter().any(|words| lower.contains(words));
+        || ["you ", "please ", "and never ", "but never "]
+            .iter()
+            .any(|words| lower.contains(words));
     is_addressed && COMMAND.is_match(&lower) && !IDIOM.is_match(&lower)
 }
 
@@ -100,7 +106,9 @@ pub fn is_plainly_worded(turn: &Turn, run: &Range<usize>, is_sure: bool) -> bool
     let is_prohibition = turn.has(run, SETS.prohibition) && (is_sure || turn.has(run, SETS.scope));
     is_prohibition
         || (is_sure && turn.has(run, SETS.timeless))
-        || run.clone().any(|clause| hints_at_a_rule(turn, clause) || declares_a_rule(turn, clause))
+        || run
+            .clone()
+            .any(|clause| hints_at_a_rule(turn, clause) || declares_a_rule(turn, clause))
 }
 
 /// Whether the passage must not last, whatever it scores. A stale restriction costs a question, but a
@@ -110,11 +118,15 @@ pub fn is_passing(turn: &Turn, run: &Range<usize>) -> bool {
     // In a sentence that runs on, what stands far off says nothing about the passage.
     let around = sentences.start.max(run.start.saturating_sub(3))..sentences.end.min(run.end + 3);
     let text = turn.text_of(&around);
-    if wording::asks_to_forget(turn.text_of(run)) || (wording::asks_to_forget(text) && !stands_alone(turn, run.start)) {
+    if wording::asks_to_forget(turn.text_of(run))
+        || (wording::asks_to_forget(text) && !stands_alone(turn, run.start))
+    {
         return true;
     }
     if is_question(turn, &around) {
-        let asks_for_facts = main_words(turn, run.start).first().is_some_and(|word| is_in(word, SETS.question));
+        let asks_for_facts = main_words(turn, run.start)
+            .first()
+            .is_some_and(|word| is_in(word, SETS.question));
         return asks_for_facts || !(wording::says_always(text) || asks_for_a_habit(turn, &around));
     }
     if wording::says_always(text) {
@@ -125,7 +137,9 @@ pub fn is_passing(turn: &Turn, run: &Range<usize>) -> bool {
     let is_order = orders_an_action(turn, sentences.start)
         || (!turn.has(&around, SETS.prohibition | SETS.condition)
             && run.clone().any(|clause| orders_an_action(turn, clause)));
-    (is_order && !is_general) || wording::is_permission(text) || wording::is_one_off(turn.text_of(run))
+    (is_order && !is_general)
+        || wording::is_permission(text)
+        || wording::is_one_off(turn.text_of(run))
 }
 
 fn is_question(turn: &Turn, run: &Range<usize>) -> bool {
@@ -147,8 +161,9 @@ fn asks_for_a_habit(turn: &Turn, run: &Range<usize>) -> bool {
 pub fn orders_an_action(turn: &Turn, clause: usize) -> bool {
     static JUST: LazyLock<regex::Regex> =
         LazyLock::new(|| wording::pattern(&[r"^((ok|okay|and|then|now|please),? )*just |^直接"]));
-    static THIS_TASK: LazyLock<regex::Regex> =
-        LazyLock::new(|| wording::pattern(&[r"\bbefore (you|we) (start|continue|proceed|go on|move on|do that)"]));
+    static THIS_TASK: LazyLock<regex::Regex> = LazyLock::new(|| {
+        wording::pattern(&[r"\bbefore (you|we) (start|continue|proceed|go on|move on|do that)"])
+    });
     let text = turn.text[turn.clauses[clause].range.clone()].to_ascii_lowercase();
     let mut words = main_words(turn, clause);
     if JUST.is_match(&text) && !words.is_empty() {
@@ -156,13 +171,23 @@ pub fn orders_an_action(turn: &Turn, clause: usize) -> bool {
     }
     let has = |words: &[Word], classes| words.iter().any(|word| is_in(word, classes));
     // Chinese puts the object first: 把这些表迁移过去.
-    let has_object_first = ["把", "请把", "帮我"].iter().any(|start| text.starts_with(start));
-    let verbs = if has_object_first { words } else { &words[..words.len().min(1)] };
+    let has_object_first = ["把", "请把", "帮我"]
+        .iter()
+        .any(|start| text.starts_with(start));
+    let verbs = if has_object_first {
+        words
+    } else {
+        &words[..words.len().min(1)]
+    };
     // "Deploys need a ticket" and "commit messages are short" start with a noun.
     let first = text.split(' ').next().unwrap_or_default();
-    let is_noun = first.ends_with("ing") || (first.ends_with('s') && first != "pls" && first != "yes");
+    let is_noun =
+        first.ends_with("ing") || (first.ends_with('s') && first != "pls" && first != "yes");
     let is_subject = !has_object_first && has(&words[..words.len().min(4)], SETS.verb);
-    has(verbs, SETS.action) && !is_noun && !is_subject && (!has(words, SETS.manner) || THIS_TASK.is_match(&text))
+    has(verbs, SETS.action)
+        && !is_noun
+        && !is_subject
+        && (!has(words, SETS.manner) || THIS_TASK.is_match(&text))
 }
 
 /// Whether a rule that starts at this clause makes sense without what comes before it in its sentence.

@@ -29,8 +29,9 @@ impl Cue {
     pub fn among(classes: Classes) -> Self {
         static TIMELESS: LazyLock<Classes> =
             LazyLock::new(|| LEXICON.set("lasting standing always whenever never aside"));
-        static DIRECTIVE: LazyLock<Classes> =
-            LazyLock::new(|| LEXICON.set("dont quit offlimits approval consult unasked prefer dislike trait"));
+        static DIRECTIVE: LazyLock<Classes> = LazyLock::new(|| {
+            LEXICON.set("dont quit offlimits approval consult unasked prefer dislike trait")
+        });
         if classes & *TIMELESS != 0 {
             Self::Timeless
         } else if classes & *DIRECTIVE != 0 {
@@ -43,11 +44,15 @@ impl Cue {
 
 /// What is taken off the score of a run of clauses. The figures were chosen by cross-validation.
 pub fn margin(turn: &Turn, run: &Range<usize>) -> f32 {
-    static PARTICULAR: LazyLock<Classes> =
-        LazyLock::new(|| LEXICON.set("once when") | 1 << Shape::Code as u8 | 1 << Shape::Quotation as u8);
+    static PARTICULAR: LazyLock<Classes> = LazyLock::new(|| {
+        LEXICON.set("once when") | 1 << Shape::Code as u8 | 1 << Shape::Quotation as u8
+    });
     let classes = turn.sentence_classes[turn.clauses[run.start].sentence];
     let cue = Cue::among(classes);
-    let length = (turn.words.len() as f32 / SHORT_TURN_WORDS).log2().clamp(0.0, 2.0) / 2.0;
+    let length = (turn.words.len() as f32 / SHORT_TURN_WORDS)
+        .log2()
+        .clamp(0.0, 2.0)
+        / 2.0;
     let mut margin = match cue {
         Cue::Timeless => length * 1.0 - 0.75,
         Cue::Directive => length * 1.5 - 0.75,

@@ -59,13 +59,19 @@ fn note(evidence: &mut impl Evidence, kind: Kind, left: u64, right: u64) {
 pub fn passages_of<E: Evidence + Default>(text: &str) -> Vec<(Range<usize>, E)> {
     let turn = Turn::read(text);
     let mut all = Vec::new();
-    passages(&turn, &E::default(), |run, evidence| all.push((turn.range_of(&run), evidence)));
+    passages(&turn, &E::default(), |run, evidence| {
+        all.push((turn.range_of(&run), evidence))
+    });
     all
 }
 
 /// Calls `visit` with the clauses and the evidence of every passage that could be a rule.
 pub fn passages<E: Evidence>(turn: &Turn, empty: &E, mut visit: impl FnMut(Range<usize>, E)) {
-    let wordings: Vec<E> = turn.clauses.iter().map(|clause| wording(turn, clause, empty)).collect();
+    let wordings: Vec<E> = turn
+        .clauses
+        .iter()
+        .map(|clause| wording(turn, clause, empty))
+        .collect();
     let shared_topics = shared_topics(turn);
     for start in 0..turn.clauses.len() {
         let first = &turn.clauses[start];
@@ -105,7 +111,12 @@ fn wording<E: Evidence>(turn: &Turn, clause: &Clause, empty: &E) -> E {
         note(&mut evidence, Kind::ClassThenWord, class_before, word.hash);
         note(&mut evidence, Kind::WordThenClass, hash_before, class);
         note(&mut evidence, Kind::ClassPair, class_before, class);
-        note(&mut evidence, Kind::ClassTriple, class_two_before << 8 | class_before, class);
+        note(
+            &mut evidence,
+            Kind::ClassTriple,
+            class_two_before << 8 | class_before,
+            class,
+        );
         hash_before = word.hash;
         class_two_before = class_before;
         class_before = class;
@@ -118,7 +129,11 @@ fn wording<E: Evidence>(turn: &Turn, clause: &Clause, empty: &E) -> E {
 fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, shared_topics: &[usize], empty: &E) -> E {
     let clauses = &turn.clauses[run.clone()];
     let words = &turn.words[clauses[0].words.start..clauses[clauses.len() - 1].words.end];
-    let class_at = |index: usize| words.get(index).map_or(NO_CLASS, |word| u64::from(word.class));
+    let class_at = |index: usize| {
+        words
+            .get(index)
+            .map_or(NO_CLASS, |word| u64::from(word.class))
+    };
     let mut evidence = empty.clone();
     evidence.add(BIAS);
     if turn.words.len() < SHORT_TURN_WORDS {
@@ -144,7 +159,11 @@ fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, shared_topics: &[usize],
     note_surroundings(&mut evidence, turn, &run, empty);
     note_cue(&mut evidence, turn, &run);
 
-    let ending = match turn.text[turn.range_of(&run)].trim_end().chars().next_back() {
+    let ending = match turn.text[turn.range_of(&run)]
+        .trim_end()
+        .chars()
+        .next_back()
+    {
         Some('?' | '？') => 1,
         Some(':' | '：') => 2,
         _ => 0,
@@ -153,7 +172,9 @@ fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, shared_topics: &[usize],
     let pair = |left: bool, right: bool| usize::from(left) * 2 + usize::from(right);
     let shape = [
         ending,
-        turn.text[turn.sentence_of(run.end - 1).range.clone()].ends_with(['?', '？']).into(),
+        turn.text[turn.sentence_of(run.end - 1).range.clone()]
+            .ends_with(['?', '？'])
+            .into(),
         words.len().ilog2() as usize,
         unlisted * 5 / words.len(),
         shared_topics.iter().sum::<usize>().min(3),
@@ -174,14 +195,37 @@ fn outline<E: Evidence>(turn: &Turn, run: Range<usize>, shared_topics: &[usize],
 fn note_cue(evidence: &mut impl Evidence, turn: &Turn, run: &Range<usize>) {
     static PARTICULARS: LazyLock<[Classes; 4]> = LazyLock::new(|| {
         let names = 1 << Shape::Code as u8 | 1 << Shape::Quotation as u8;
-        [names, 1 << Shape::Number as u8, LEXICON.set("this once when"), LEXICON.set("task rework question want")]
+        [
+            names,
+            1 << Shape::Number as u8,
+            LEXICON.set("this once when"),
+            LEXICON.set("task rework question want"),
+        ]
     });
     let sentence = turn.sentence_classes[turn.clauses[run.start].sentence];
-    let cue = Cue::among(turn.clauses[run.clone()].iter().fold(0, |set, clause| set | clause.classes)) as u64;
-    note(evidence, Kind::Cue, cue, turn.words.len().ilog2().min(7).into());
-    note(evidence, Kind::Cue, cue, 10 + u64::from(turn.sentence_of(run.start).range.len().ilog2()));
+    let cue = Cue::among(
+        turn.clauses[run.clone()]
+            .iter()
+            .fold(0, |set, clause| set | clause.classes),
+    ) as u64;
+    note(
+        evidence,
+        Kind::Cue,
+        cue,
+        turn.words.len().ilog2().min(7).into(),
+    );
+    note(
+        evidence,
+        Kind::Cue,
+        cue,
+        10 + u64::from(turn.sentence_of(run.start).range.len().ilog2()),
+    );
     for (index, classes) in (0..).zip(*PARTICULARS) {
-        let nearness = if sentence & classes != 0 { 2 } else { u64::from(turn.classes & classes != 0) };
+        let nearness = if sentence & classes != 0 {
+            2
+        } else {
+            u64::from(turn.classes & classes != 0)
+        };
         note(evidence, Kind::Cue, cue, 100 + index * 3 + nearness);
     }
 }
@@ -189,15 +233,35 @@ fn note_cue(evidence: &mut impl Evidence, turn: &Turn, run: &Range<usize>) {
 /// The words around a passage tell "don't use pandas" after a request from "don't use emojis" after "by the way".
 fn note_surroundings<E: Evidence>(evidence: &mut E, turn: &Turn, run: &Range<usize>, empty: &E) {
     let mut nearby = empty.clone();
-    for (side, neighbour, edge) in [(0, run.start.wrapping_sub(1), run.start), (2, run.end, run.end)] {
-        for class in members(turn.clauses.get(neighbour).map_or(0, |clause| clause.classes)) {
-            note(&mut nearby, Kind::Surroundings, class, side + u64::from(turn.is_boundary(edge)));
+    for (side, neighbour, edge) in [
+        (0, run.start.wrapping_sub(1), run.start),
+        (2, run.end, run.end),
+    ] {
+        for class in members(
+            turn.clauses
+                .get(neighbour)
+                .map_or(0, |clause| clause.classes),
+        ) {
+            note(
+                &mut nearby,
+                Kind::Surroundings,
+                class,
+                side + u64::from(turn.is_boundary(edge)),
+            );
         }
     }
     evidence.absorb(&nearby, 0.4);
-    let sentence_start = (0..=run.start).rev().take(8).find(|clause| turn.is_boundary(*clause));
+    let sentence_start = (0..=run.start)
+        .rev()
+        .take(8)
+        .find(|clause| turn.is_boundary(*clause));
     if let Some(first) = sentence_start.filter(|first| *first < run.start) {
-        note(evidence, Kind::Surroundings, turn.words[turn.clauses[first].words.start].class.into(), 4);
+        note(
+            evidence,
+            Kind::Surroundings,
+            turn.words[turn.clauses[first].words.start].class.into(),
+            4,
+        );
     }
 }
 

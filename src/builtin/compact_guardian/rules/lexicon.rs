@@ -15,7 +15,8 @@ pub type Classes = u128;
 /// Classes below this number stand for a token's [`Shape`], for words that are not listed.
 const FIRST_LISTED: Class = Shape::Pause as Class;
 
-pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(include_str!("lexicon.txt")));
+pub static LEXICON: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::parse(include_str!("lexicon.txt")));
 
 pub struct Lexicon {
     phrases: HashMap<u64, Entry, BuildHasherDefault<AlreadyHashed>>,
@@ -30,14 +31,25 @@ struct Entry {
 
 impl Lexicon {
     fn parse(source: &'static str) -> Self {
-        let mut lexicon = Self { phrases: HashMap::default(), names: Vec::new() };
-        for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let mut lexicon = Self {
+            phrases: HashMap::default(),
+            names: Vec::new(),
+        };
+        for line in source
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             match line.strip_prefix('[') {
                 Some(name) => lexicon.names.push(name.trim_end_matches(']')),
-                None => line.split(", ").for_each(|phrase| lexicon.list_in_last_class(phrase)),
+                None => line
+                    .split(", ")
+                    .for_each(|phrase| lexicon.list_in_last_class(phrase)),
             }
         }
-        assert!(usize::from(FIRST_LISTED) + lexicon.names.len() <= 128, "too many word classes");
+        assert!(
+            usize::from(FIRST_LISTED) + lexicon.names.len() <= 128,
+            "too many word classes"
+        );
         lexicon
     }
 
@@ -49,14 +61,22 @@ impl Lexicon {
             self.phrases.entry(hash).or_default().starts_longer_phrase = true;
             hash = mix(hash, word);
         }
-        self.phrases.entry(hash).or_default().class.get_or_insert(class);
+        self.phrases
+            .entry(hash)
+            .or_default()
+            .class
+            .get_or_insert(class);
     }
 
     /// The set of the classes with these names, which are separated by spaces.
     pub fn set(&self, names: &str) -> Classes {
         let mut set = 0;
         for name in names.split_whitespace() {
-            let index = self.names.iter().position(|listed| *listed == name).expect("the class is in lexicon.txt");
+            let index = self
+                .names
+                .iter()
+                .position(|listed| *listed == name)
+                .expect("the class is in lexicon.txt");
             set |= 1 << (usize::from(FIRST_LISTED) + index);
         }
         set
@@ -69,13 +89,17 @@ impl Lexicon {
         let (mut hash, mut count) = (first.hash, 1);
         while let Some(entry) = self.phrases.get(&hash) {
             longest = entry.class.map(|class| (class, count)).or(longest);
-            let Some(next) = tokens.get(count).filter(|_| entry.starts_longer_phrase) else { break };
+            let Some(next) = tokens.get(count).filter(|_| entry.starts_longer_phrase) else {
+                break;
+            };
             hash = mix(hash, next.hash);
             count += 1;
         }
         longest.unwrap_or_else(|| {
             let inflected = matches!(first.shape, Shape::Word | Shape::Capitalised);
-            let stem = inflected.then(|| self.class_of_stem(&text[first.range.clone()])).flatten();
+            let stem = inflected
+                .then(|| self.class_of_stem(&text[first.range.clone()]))
+                .flatten();
             (stem.unwrap_or(first.shape as Class), 1)
         })
     }
@@ -88,9 +112,13 @@ impl Lexicon {
         if let Some(stem) = word.strip_suffix('s') {
             return listed(stem, "").or_else(|| listed(stem.strip_suffix('e')?, ""));
         }
-        let stem = word.strip_suffix("ing").or_else(|| word.strip_suffix("ed"))?;
+        let stem = word
+            .strip_suffix("ing")
+            .or_else(|| word.strip_suffix("ed"))?;
         let undoubled = || listed(stem.get(..stem.len().checked_sub(1)?)?, "");
-        listed(stem, "e").or_else(|| listed(stem, "")).or_else(undoubled)
+        listed(stem, "e")
+            .or_else(|| listed(stem, ""))
+            .or_else(undoubled)
     }
 }
 

@@ -37,7 +37,11 @@ impl<'a> Scorer<'a> {
     pub fn encode(weights: &[f32; WEIGHTS], threshold: f32) -> Option<Vec<u8>> {
         let mut bytes = Vec::with_capacity(WEIGHTS + 4);
         for weight in weights {
-            bytes.push(i8::try_from((weight * WEIGHT_SCALE).round() as i32).ok()?.cast_unsigned());
+            bytes.push(
+                i8::try_from((weight * WEIGHT_SCALE).round() as i32)
+                    .ok()?
+                    .cast_unsigned(),
+            );
         }
         bytes.extend(threshold.to_le_bytes());
         Some(bytes)
@@ -46,7 +50,10 @@ impl<'a> Scorer<'a> {
     /// Reads what [`Scorer::encode`] wrote.
     pub fn decode(bytes: &'a [u8]) -> Option<Self> {
         let (weights, threshold) = bytes.split_at_checked(WEIGHTS)?;
-        Some(Self { weights, threshold: f32::from_le_bytes(threshold.try_into().ok()?) })
+        Some(Self {
+            weights,
+            threshold: f32::from_le_bytes(threshold.try_into().ok()?),
+        })
     }
 
     /// The user's own words in a turn, in order: each rule as one line, and each other sentence.
@@ -60,7 +67,10 @@ impl<'a> Scorer<'a> {
             Turn::read_regions(text, &regions(text, close_reading / 2))
         };
         let mut scored = Vec::new();
-        let empty = WeightSum { weights: self.weights, sum: 0.0 };
+        let empty = WeightSum {
+            weights: self.weights,
+            sum: 0.0,
+        };
         passages(&turn, &empty, |run, evidence| {
             let score = evidence.sum / WEIGHT_SCALE - self.threshold - margin(&turn, &run);
             scored.push((run, score));
@@ -73,7 +83,11 @@ impl<'a> Scorer<'a> {
                 Some(heading) => format!("{}\n{words}", &text[heading]),
                 None => words.into(),
             };
-            lines.push(Line { text, score: quote.score, certainty: quote.certainty });
+            lines.push(Line {
+                text,
+                score: quote.score,
+                certainty: quote.certainty,
+            });
         }
         lines
     }

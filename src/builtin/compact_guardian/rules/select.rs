@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::clauses::{declares_a_rule, hints_at_a_rule, is_passing, is_plainly_worded, orders_an_action, stands_alone};
+use super::clauses::{
+    declares_a_rule, hints_at_a_rule, is_passing, is_plainly_worded, orders_an_action, stands_alone,
+};
 use super::lists::{heading_over, is_heading, list_end, template_end};
 use super::turn::Turn;
 use super::wording;
@@ -74,7 +76,14 @@ pub fn select(turn: &Turn, mut passages: Vec<(Range<usize>, f32)>) -> Vec<Quote>
         let wide = widen(turn, run, &best_of_sentence);
         let is_plain = is_plainly_worded(turn, &wide, score >= SURE_SCORE);
         for clause in wide {
-            kept[clause].get_or_insert((score, if is_plain { Certainty::Plain } else { Certainty::Likely }));
+            kept[clause].get_or_insert((
+                score,
+                if is_plain {
+                    Certainty::Plain
+                } else {
+                    Certainty::Likely
+                },
+            ));
         }
     }
     let mut quotes = join(turn, &kept);
@@ -128,7 +137,9 @@ fn widen(turn: &Turn, run: Range<usize>, best_of_sentence: &[f32]) -> Range<usiz
 
 /// Where the rule starts in "merge this, and never force-push", so that the order does not last with it.
 fn start_after_order(turn: &Turn, clauses: Range<usize>) -> Option<usize> {
-    let order = clauses.clone().find(|clause| orders_an_action(turn, *clause))?;
+    let order = clauses
+        .clone()
+        .find(|clause| orders_an_action(turn, *clause))?;
     if wording::says_always(turn.text_of(&(clauses.start..order + 1))) {
         return None;
     }
@@ -142,16 +153,21 @@ fn join(turn: &Turn, kept: &[Option<(f32, Certainty)>]) -> Vec<Quote> {
     let mut heading = 0..0;
     let mut list = 0..0;
     for (index, kept_as) in kept.iter().enumerate() {
-        let Some((score, certainty)) = *kept_as else { continue };
+        let Some((score, certainty)) = *kept_as else {
+            continue;
+        };
         let mut range = turn.clauses[index].range.clone();
-        if let Some(end) = template_end(turn, index).filter(|end| end - range.end <= LONGEST_QUOTE) {
+        if let Some(end) = template_end(turn, index).filter(|end| end - range.end <= LONGEST_QUOTE)
+        {
             range.end = end;
         }
         let in_list = list.contains(&index);
         let touches = |quote: &Quote| {
             let gap = &turn.text[quote.range.end..range.start];
-            let fits = range.end - quote.range.start <= LONGEST_QUOTE || (in_list && !gap.contains('\n'));
-            fits && (matches!(gap, "" | " " | "  ") || (in_list && kept[index - 1].is_some() && gap.len() <= 16))
+            let fits =
+                range.end - quote.range.start <= LONGEST_QUOTE || (in_list && !gap.contains('\n'));
+            fits && (matches!(gap, "" | " " | "  ")
+                || (in_list && kept[index - 1].is_some() && gap.len() <= 16))
         };
         match quotes.last_mut().filter(|quote| touches(quote)) {
             Some(quote) => {
@@ -159,11 +175,17 @@ fn join(turn: &Turn, kept: &[Option<(f32, Certainty)>]) -> Vec<Quote> {
                 quote.score = quote.score.max(score);
                 quote.certainty = quote.certainty.max(certainty);
             }
-            None => quotes.push(Quote { heading: in_list.then(|| heading.clone()), range, score, certainty }),
+            None => quotes.push(Quote {
+                heading: in_list.then(|| heading.clone()),
+                range,
+                score,
+                certainty,
+            }),
         }
         if !in_list && is_heading(turn, index) {
             let sentence = turn.sentence_of(index).range.clone();
-            heading = sentence.end - ending(&turn.text[sentence.clone()], LONGEST_COMPANION).len()..sentence.end;
+            heading = sentence.end - ending(&turn.text[sentence.clone()], LONGEST_COMPANION).len()
+                ..sentence.end;
             list = index + 1..list_end(turn, index + 1);
         }
     }
@@ -171,7 +193,11 @@ fn join(turn: &Turn, kept: &[Option<(f32, Certainty)>]) -> Vec<Quote> {
 }
 
 /// The sentences that no rule touches. Those in a script that the scorer cannot read are among them.
-fn other_sentences(turn: &Turn, kept: &[Option<(f32, Certainty)>], best_of_sentence: &[f32]) -> Vec<Quote> {
+fn other_sentences(
+    turn: &Turn,
+    kept: &[Option<(f32, Certainty)>],
+    best_of_sentence: &[f32],
+) -> Vec<Quote> {
     let mut in_rule = vec![false; turn.sentences.len()];
     let mut headings = vec![None; turn.sentences.len()];
     for (index, clause) in turn.clauses.iter().enumerate() {
@@ -187,9 +213,20 @@ fn other_sentences(turn: &Turn, kept: &[Option<(f32, Certainty)>], best_of_sente
             continue;
         }
         let score = best_of_sentence[index];
-        let certainty = if score >= DOUBTFUL_SCORE { Certainty::Doubtful } else { Certainty::Ordinary };
-        let heading = headings[index].take().filter(|heading| heading.len() <= LONGEST_COMPANION);
-        quotes.push(Quote { heading, range: sentence.range.clone(), score, certainty });
+        let certainty = if score >= DOUBTFUL_SCORE {
+            Certainty::Doubtful
+        } else {
+            Certainty::Ordinary
+        };
+        let heading = headings[index]
+            .take()
+            .filter(|heading| heading.len() <= LONGEST_COMPANION);
+        quotes.push(Quote {
+            heading,
+            range: sentence.range.clone(),
+            score,
+            certainty,
+        });
     }
     quotes
 }

@@ -23,7 +23,9 @@ const WRAPPED_LINE: usize = 60;
 /// Only so many bytes of a line are weighed to tell code from prose.
 const LONGEST_CODE_LINE: usize = 2000;
 
-const ABBREVIATIONS: [&str; 12] = ["e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr", "prof", "p.s", "a.m", "p.m"];
+const ABBREVIATIONS: [&str; 12] = [
+    "e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr", "prof", "p.s", "a.m", "p.m",
+];
 
 /// The sentences that lie within `regions`, which are in order and apart. Blocks are followed
 /// through the whole text, so that a region inside a long piece of code gives nothing.
@@ -45,23 +47,41 @@ pub fn sentences(text: &str, mut regions: &[Range<usize>]) -> Vec<Sentence> {
             continue;
         }
         // A fence may open in the middle of a line, after the words that introduce it.
-        let is_fence = |found: &usize| ["```", "\"\"\""].iter().any(|fence| line[*found..].starts_with(fence));
-        let fence = memchr::memchr2_iter(b'`', b'"', line.as_bytes()).filter(|found| *found > 0).find(is_fence);
-        let end = fence.map_or_else(|| unwrapped_end(text, start..end_of_line), |found| start + found);
+        let is_fence = |found: &usize| {
+            ["```", "\"\"\""]
+                .iter()
+                .any(|fence| line[*found..].starts_with(fence))
+        };
+        let fence = memchr::memchr2_iter(b'`', b'"', line.as_bytes())
+            .filter(|found| *found > 0)
+            .find(is_fence);
+        let end = fence.map_or_else(
+            || unwrapped_end(text, start..end_of_line),
+            |found| start + found,
+        );
         at = end + usize::from(fence.is_none());
 
         regions = &regions[regions.partition_point(|region| region.end <= start)..];
-        if regions.first().is_some_and(|region| region.start < end) && is_code(&text[start..end.min(end_of_line)]) {
+        if regions.first().is_some_and(|region| region.start < end)
+            && is_code(&text[start..end.min(end_of_line)])
+        {
             paragraph += 1;
             follows_block = true;
             continue;
         }
         let marker = list_marker_len(line);
-        let continues_item = text[..start].ends_with([' ', '\t']) && found.last().is_some_and(|last| last.is_list_item);
+        let continues_item = text[..start].ends_with([' ', '\t'])
+            && found.last().is_some_and(|last| last.is_list_item);
         let is_list_item = marker > 0 || continues_item;
         for region in regions.iter().take_while(|region| region.start < end) {
             for range in split_within(text, end.min(start + marker)..end, region) {
-                found.push(Sentence { range, line: start, paragraph, is_list_item, follows_block });
+                found.push(Sentence {
+                    range,
+                    line: start,
+                    paragraph,
+                    is_list_item,
+                    follows_block,
+                });
                 follows_block = false;
             }
         }
@@ -122,7 +142,13 @@ fn block_end(text: &str, start: usize, line: &str, unclosed: &mut Vec<String>) -
 
 /// The length of the mark that opens a block in `line`, and the mark that closes it.
 fn block_marks(line: &str) -> Option<(usize, String)> {
-    for (opening, closing) in [("```", "```"), ("~~~", "~~~"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("/*", "*/")] {
+    for (opening, closing) in [
+        ("```", "```"),
+        ("~~~", "~~~"),
+        ("\"\"\"", "\"\"\""),
+        ("'''", "'''"),
+        ("/*", "*/"),
+    ] {
         if line.starts_with(opening) {
             return Some((opening.len(), closing.into()));
         }
@@ -130,22 +156,35 @@ fn block_marks(line: &str) -> Option<(usize, String)> {
     if matches!(line, "---" | "-----" | "===") {
         return Some((line.len(), format!("\n{line}")));
     }
-    let (tag, _) = line[..line.floor_char_boundary(60)].strip_prefix('<')?.split_once(['>', ' '])?;
-    let is_name = tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let (tag, _) = line[..line.floor_char_boundary(60)]
+        .strip_prefix('<')?
+        .split_once(['>', ' '])?;
+    let is_name = tag
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     is_name.then(|| (tag.len() + 1, format!("</{tag}>")))
 }
 
 fn is_code(line: &str) -> bool {
     let line = line.trim_end();
-    const OPENINGS: [&str; 9] = ["//", "#", "-- ", "$ ", "def ", "import ", "* @", "<!--", "|"];
+    const OPENINGS: [&str; 9] = [
+        "//", "#", "-- ", "$ ", "def ", "import ", "* @", "<!--", "|",
+    ];
     let is_heading = line.starts_with("##");
-    let is_symbol = |byte: &u8| matches!(byte, b'{'..=b'}' | b'['..=b']' | b'(' | b')' | b';'..=b'>');
-    let symbols = line.bytes().take(LONGEST_CODE_LINE).filter(is_symbol).count();
+    let is_symbol =
+        |byte: &u8| matches!(byte, b'{'..=b'}' | b'['..=b']' | b'(' | b')' | b';'..=b'>');
+    let symbols = line
+        .bytes()
+        .take(LONGEST_CODE_LINE)
+        .filter(is_symbol)
+        .count();
     if OPENINGS.iter().any(|opening| line.starts_with(opening)) && !is_heading {
         return true;
     }
     // As in `Always answer as {"ok": true}`.
-    let lead = line[..line.floor_char_boundary(200)].split_once(['{', '[']).map_or("", |(lead, _)| lead);
+    let lead = line[..line.floor_char_boundary(200)]
+        .split_once(['{', '['])
+        .map_or("", |(lead, _)| lead);
     let is_wording = |c: char| c.is_alphabetic() || " ,':，：".contains(c);
     if lead.chars().all(is_wording)
         && lead.matches(|c| c == ' ' || is_han(c)).count() >= 3
@@ -166,8 +205,13 @@ fn list_marker_len(line: &str) -> usize {
             .iter()
             .find_map(|marker| line.strip_prefix(marker))
             .or_else(|| line.strip_prefix(|c| ('①'..='⑳').contains(&c)))
-            .or_else(|| line.strip_prefix(|c| "一二三四五六七八九十".contains(c))?.strip_prefix('、')),
-        1 | 2 => [". ", ") ", "、", "）"].iter().find_map(|mark| after_number.strip_prefix(mark)),
+            .or_else(|| {
+                line.strip_prefix(|c| "一二三四五六七八九十".contains(c))?
+                    .strip_prefix('、')
+            }),
+        1 | 2 => [". ", ") ", "、", "）"]
+            .iter()
+            .find_map(|mark| after_number.strip_prefix(mark)),
         _ => None,
     };
     rest.map_or(0, |rest| line.len() - rest.len())
@@ -176,8 +220,13 @@ fn list_marker_len(line: &str) -> usize {
 /// The end of `line` together with the lines that it was wrapped onto.
 fn unwrapped_end(text: &str, mut line: Range<usize>) -> usize {
     while line.len() >= WRAPPED_LINE
-        && text[line.clone()].trim_end().ends_with(|c: char| c.is_ascii_alphabetic() || c == ',')
-        && text.as_bytes().get(line.end + 1).is_some_and(u8::is_ascii_lowercase)
+        && text[line.clone()]
+            .trim_end()
+            .ends_with(|c: char| c.is_ascii_alphabetic() || c == ',')
+        && text
+            .as_bytes()
+            .get(line.end + 1)
+            .is_some_and(u8::is_ascii_lowercase)
     {
         line = line.end + 1..line_end(text, line.end + 1);
     }
@@ -190,9 +239,16 @@ fn split_line(text: &str, from: usize) -> Vec<Range<usize>> {
     let (mut start, mut at) = (from, from);
     while at < text.len() {
         // The four high bytes start every other mark that can end a sentence or open a quotation.
-        let plain = |byte: &&u8| !matches!(byte, b'.' | b'!' | b'?' | b'"' | b'\'' | b'`' | 0xC2 | 0xE2 | 0xE3 | 0xEF);
+        let plain = |byte: &&u8| {
+            !matches!(
+                byte,
+                b'.' | b'!' | b'?' | b'"' | b'\'' | b'`' | 0xC2 | 0xE2 | 0xE3 | 0xEF
+            )
+        };
         at += text.as_bytes()[at..].iter().take_while(plain).count();
-        let Some(character) = text[at..].chars().next() else { break };
+        let Some(character) = text[at..].chars().next() else {
+            break;
+        };
         let quoted = quotation_len(text, at);
         at += quoted.unwrap_or(character.len_utf8());
         if ends_sentence(&text[start..at], &text[at..], quoted.is_some()) {
@@ -212,8 +268,13 @@ fn ends_sentence(before: &str, after: &str, is_quotation: bool) -> bool {
         Some('.' | '!' | '?') if is_quotation => after.trim_start().starts_with(char::is_uppercase),
         Some('!' | '?') => at_gap,
         Some('.') if at_gap => {
-            let last_word = before[..before.len() - 1].rsplit([' ', '(']).next().unwrap_or_default();
-            !ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(last_word))
+            let last_word = before[..before.len() - 1]
+                .rsplit([' ', '('])
+                .next()
+                .unwrap_or_default();
+            !ABBREVIATIONS
+                .iter()
+                .any(|short| short.eq_ignore_ascii_case(last_word))
         }
         _ => false,
     }

@@ -5,7 +5,11 @@ use crate::testing::seeded;
 
 fn rules(text: &str) -> Vec<String> {
     let lines = Scorer::trained().read(text, 16 << 10);
-    lines.into_iter().filter(|line| line.certainty >= Certainty::Likely).map(|line| line.text).collect()
+    lines
+        .into_iter()
+        .filter(|line| line.certainty >= Certainty::Likely)
+        .map(|line| line.text)
+        .collect()
 }
 
 #[test]
@@ -30,19 +34,32 @@ fn a_permission_a_question_or_an_order_is_no_rule() {
     ] {
         assert_eq!(rules(text), [""; 0], "{text}");
     }
-    for rule in
-        ["You can always commit without asking.", "以后你可以直接推到主分支。", "Can you always answer in French?"]
-    {
+    for rule in [
+        "You can always commit without asking.",
+        "以后你可以直接推到主分支。",
+        "Can you always answer in French?",
+    ] {
         assert_eq!(rules(rule), [rule]);
     }
-    assert_eq!(rules("Merge the branch now, and never force-push to main."), ["and never force-push to main."]);
+    assert_eq!(
+        rules("Merge the branch now, and never force-push to main."),
+        ["and never force-push to main."]
+    );
 }
 
 #[test]
 fn a_rule_is_cut_out_of_a_request_word_for_word() {
     let rule = "From now on, don't email Dr. Shah without asking me.";
-    assert_eq!(rules(&format!("Explain how a heat pump works. {rule} What does one cost?")), [rule]);
-    assert_eq!(rules("介绍一下热泵的工作原理。以后给客户发消息之前先问我。"), ["以后给客户发消息之前先问我。"]);
+    assert_eq!(
+        rules(&format!(
+            "Explain how a heat pump works. {rule} What does one cost?"
+        )),
+        [rule]
+    );
+    assert_eq!(
+        rules("介绍一下热泵的工作原理。以后给客户发消息之前先问我。"),
+        ["以后给客户发消息之前先问我。"]
+    );
 }
 
 #[test]
@@ -66,10 +83,18 @@ fn a_list_stays_with_its_heading() {
     ] {
         assert_eq!(rules(&format!("{list}\n\nWhat is a monad?")), [list]);
     }
-    let items: String = (0..60).map(|number| format!("\n- delete the backups of server {number}")).collect();
+    let items: String = (0..60)
+        .map(|number| format!("\n- delete the backups of server {number}"))
+        .collect();
     let long = format!("Never do any of these:{items}");
     let parts = rules(&long);
-    assert!(parts.len() > 1 && parts.iter().all(|part| part.starts_with("Never do any of these:\n")), "{parts:?}");
+    assert!(
+        parts.len() > 1
+            && parts
+                .iter()
+                .all(|part| part.starts_with("Never do any of these:\n")),
+        "{parts:?}"
+    );
     assert_eq!(parts.concat().matches("delete the backups").count(), 60);
 }
 
@@ -103,13 +128,18 @@ fn code_and_other_peoples_words_are_not_rules() {
         format!("<document>\n{rule}\n</document>\nWhat is the tone?"),
         format!("翻译下面这段话：\n{rule}"),
     ] {
-        assert!(!rules(&text).iter().any(|found| found.contains("invoice")), "{text}");
+        assert!(
+            !rules(&text).iter().any(|found| found.contains("invoice")),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn the_user_is_heard_again_after_a_pasted_document() {
-    let found = rules("Translate this letter:\n\nDear tenant, never park here.\n\nAnd always reply to me in English.");
+    let found = rules(
+        "Translate this letter:\n\nDear tenant, never park here.\n\nAnd always reply to me in English.",
+    );
     assert_eq!(found, ["And always reply to me in English."]);
 }
 
@@ -117,9 +147,13 @@ fn the_user_is_heard_again_after_a_pasted_document() {
 fn a_plain_rule_is_found_in_the_middle_of_a_huge_turn() {
     let rule = "Never delete my backups.";
     for gap in [" ", "\n"] {
-        let filler = format!("What did the forecast say about the third quarter?{gap}").repeat(2000);
+        let filler =
+            format!("What did the forecast say about the third quarter?{gap}").repeat(2000);
         assert_eq!(rules(&format!("{filler}{rule}{gap}{filler}")), [rule]);
-        assert_eq!(rules(&format!("```\n{filler}{rule}{gap}{filler}```")), [""; 0]);
+        assert_eq!(
+            rules(&format!("```\n{filler}{rule}{gap}{filler}```")),
+            [""; 0]
+        );
     }
 }
 

@@ -37,7 +37,12 @@ pub fn mix(left: u64, right: u64) -> u64 {
 /// Ignores case and apostrophes, so that "Don’t" is "dont".
 pub fn word_hash(bytes: impl Iterator<Item = u8>) -> u64 {
     let letters = bytes.filter(|byte| byte.is_ascii() && *byte != b'\'');
-    mix(1, letters.fold(0u64, |hash, byte| hash.wrapping_mul(131) ^ u64::from(byte | 0x20)))
+    mix(
+        1,
+        letters.fold(0u64, |hash, byte| {
+            hash.wrapping_mul(131) ^ u64::from(byte | 0x20)
+        }),
+    )
 }
 
 /// The length of the quotation that opens at `at`, marks included.
@@ -60,12 +65,15 @@ pub fn quotation_len(text: &str, at: usize) -> Option<usize> {
     let start = at + opening.len_utf8();
     let inside = &text[start..text.floor_char_boundary(start + LONGEST_QUOTATION)];
     // Another opening mark ends the search, which keeps a run of them linear.
-    let (end, mark) = inside.match_indices([opening, closing]).find(|(end, mark)| {
-        let is_apostrophe =
-            in_word(inside[..*end].chars().next_back()) && in_word(inside[end + mark.len()..].chars().next());
-        !is_apostrophe
-    })?;
-    mark.starts_with(closing).then(|| opening.len_utf8() + end + mark.len())
+    let (end, mark) = inside
+        .match_indices([opening, closing])
+        .find(|(end, mark)| {
+            let is_apostrophe = in_word(inside[..*end].chars().next_back())
+                && in_word(inside[end + mark.len()..].chars().next());
+            !is_apostrophe
+        })?;
+    mark.starts_with(closing)
+        .then(|| opening.len_utf8() + end + mark.len())
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
@@ -82,7 +90,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
                 Shape::Han => mix(2, piece.chars().next().map_or(0, u64::from)),
                 _ => mix(3, shape as u64),
             };
-            return Some(Token { range: start..at, hash, shape });
+            return Some(Token {
+                range: start..at,
+                hash,
+                shape,
+            });
         }
     })
 }
@@ -117,13 +129,19 @@ fn word(text: &str) -> (usize, Shape) {
     let bytes = text.as_bytes();
     let (mut len, mut is_code) = (0, false);
     loop {
-        len += bytes[len..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        len += bytes[len..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric())
+            .count();
         let joint = match bytes[len..] {
             [b'\'' | b'.' | b'_' | b'@', ..] => 1,
             [0xE2, 0x80, 0x99, ..] => '’'.len_utf8(),
             _ => break,
         };
-        if !bytes.get(len + joint).is_some_and(u8::is_ascii_alphanumeric) {
+        if !bytes
+            .get(len + joint)
+            .is_some_and(u8::is_ascii_alphanumeric)
+        {
             break;
         }
         is_code |= matches!(bytes[len], b'.' | b'_' | b'@');

@@ -10,7 +10,8 @@ const FILLERS: &str = "yes yeah yep okay sure fine good great looks please thank
     anything anymore longer again yet until unless without before first about what said told rule rules forget drop \
     scratch scrap ignore disregard actually mind may but should must ever there when into need want ill still let lets \
     ahead feel free back take after earlier instruction restriction ban shall would like will done right going";
-const HAN_FILLERS: &str = "好的了吧行可以是对嗯我你那就都已经没问题谢请不要别先再把给这条吗呢啊在和也还";
+const HAN_FILLERS: &str =
+    "好的了吧行可以是对嗯我你那就都已经没问题谢请不要别先再把给这条吗呢啊在和也还";
 /// Two words count as the same if so many of their first letters are.
 const STEM_LETTERS: usize = 5;
 
@@ -28,7 +29,9 @@ impl Topics {
             }
         }
         let mut chinese = lower;
-        for phrase in ["规则", "规矩", "关于", "忘掉", "以后", "现在", "之前", "作废", "暂时"] {
+        for phrase in [
+            "规则", "规矩", "关于", "忘掉", "以后", "现在", "之前", "作废", "暂时",
+        ] {
             chinese = chinese.replace(phrase, " ");
         }
         for run in chinese.split(|c| !is_han(c) || HAN_FILLERS.contains(c)) {
@@ -50,15 +53,22 @@ impl Topics {
     pub fn shared_with(&self, other: &Self) -> usize {
         let is_lone = |topic: &str| topic.starts_with(is_han) && topic.chars().count() == 1;
         let is_shared = |topic: &&String| {
-            other.0.contains(*topic) || (is_lone(topic) && other.0.iter().any(|pair| pair.contains(topic.as_str())))
+            other.0.contains(*topic)
+                || (is_lone(topic) && other.0.iter().any(|pair| pair.contains(topic.as_str())))
         };
         self.0.iter().filter(is_shared).count()
     }
 }
 
 fn stem(word: &str) -> String {
-    let bare = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| word.strip_suffix(ending));
-    let mut letters: Vec<char> = bare.filter(|bare| bare.len() >= 3).unwrap_or(word).chars().collect();
+    let bare = ["ing", "ed", "es", "s", "e"]
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending));
+    let mut letters: Vec<char> = bare
+        .filter(|bare| bare.len() >= 3)
+        .unwrap_or(word)
+        .chars()
+        .collect();
     letters.dedup();
     letters.into_iter().take(STEM_LETTERS).collect()
 }

@@ -20,8 +20,9 @@ impl Word {
     /// What the word says the text is about, if anything. One Chinese character says too little,
     /// so it counts together with the word before it.
     pub fn topic(&self, hash_before: u64) -> Option<u64> {
-        static TOPICAL: LazyLock<Classes> =
-            LazyLock::new(|| LEXICON.set("technical") | 1 << Shape::Word as u8 | 1 << Shape::Capitalised as u8);
+        static TOPICAL: LazyLock<Classes> = LazyLock::new(|| {
+            LEXICON.set("technical") | 1 << Shape::Word as u8 | 1 << Shape::Capitalised as u8
+        });
         if self.class == Shape::Han as Class {
             return Some(mix(hash_before, self.hash));
         }
@@ -64,7 +65,14 @@ impl<'a> Turn<'a> {
         let mut sentences = sentences(text, regions);
         drop_pasted(text, &mut sentences);
         let sentence_classes = vec![0; sentences.len()];
-        let mut turn = Self { text, sentences, clauses: Vec::new(), words: Vec::new(), sentence_classes, classes: 0 };
+        let mut turn = Self {
+            text,
+            sentences,
+            clauses: Vec::new(),
+            words: Vec::new(),
+            sentence_classes,
+            classes: 0,
+        };
         let mut buffer = Vec::new();
         for index in 0..turn.sentences.len() {
             buffer.clear();
@@ -99,13 +107,23 @@ impl<'a> Turn<'a> {
                     before.range.end = start;
                 }
                 let words = self.words.len()..self.words.len();
-                self.clauses.push(Clause { range: start..range.end, words, classes: 0, sentence });
+                self.clauses.push(Clause {
+                    range: start..range.end,
+                    words,
+                    classes: 0,
+                    sentence,
+                });
                 words_so_far = 0;
             }
-            let hash = tokens[1..count].iter().fold(first.hash, |hash, next| mix(hash, next.hash));
+            let hash = tokens[1..count]
+                .iter()
+                .fold(first.hash, |hash, next| mix(hash, next.hash));
             let parts = match &text.as_bytes()[first.range.clone()] {
-                letters @ [_, _, _, _, ..] if count == 1 && matches!(first.shape, Shape::Word | Shape::Capitalised) => {
-                    [&letters[..4], &letters[letters.len() - 2..]].map(|part| word_hash(part.iter().copied()))
+                letters @ [_, _, _, _, ..]
+                    if count == 1 && matches!(first.shape, Shape::Word | Shape::Capitalised) =>
+                {
+                    [&letters[..4], &letters[letters.len() - 2..]]
+                        .map(|part| word_hash(part.iter().copied()))
                 }
                 _ => [first.hash, tokens[count - 1].hash],
             };
@@ -133,8 +151,13 @@ impl<'a> Turn<'a> {
     /// The clauses of the sentence that this clause is in.
     pub fn whole_sentence(&self, clause: usize) -> Range<usize> {
         let sentence = self.clauses[clause].sentence;
-        let start = self.clauses.partition_point(|other| other.sentence < sentence);
-        start..self.clauses.partition_point(|other| other.sentence <= sentence)
+        let start = self
+            .clauses
+            .partition_point(|other| other.sentence < sentence);
+        start
+            ..self
+                .clauses
+                .partition_point(|other| other.sentence <= sentence)
     }
 
     pub fn text_of(&self, clauses: &Range<usize>) -> &'a str {
@@ -143,11 +166,17 @@ impl<'a> Turn<'a> {
 
     /// Whether any of these clauses has a word of one of these classes.
     pub fn has(&self, clauses: &Range<usize>, classes: Classes) -> bool {
-        self.clauses[clauses.clone()].iter().any(|clause| clause.classes & classes != 0)
+        self.clauses[clauses.clone()]
+            .iter()
+            .any(|clause| clause.classes & classes != 0)
     }
 
     /// Whether a sentence ends right before this clause. True at both ends of the turn.
     pub fn is_boundary(&self, clause: usize) -> bool {
-        clause == 0 || self.clauses.get(clause).is_none_or(|c| c.sentence != self.clauses[clause - 1].sentence)
+        clause == 0
+            || self
+                .clauses
+                .get(clause)
+                .is_none_or(|c| c.sentence != self.clauses[clause - 1].sentence)
     }
 }

@@ -7,7 +7,10 @@ use regex::Regex;
 /// A pattern for lower-case text, from its alternatives.
 pub fn pattern(alternatives: &[&str]) -> Regex {
     // ASCII word boundaries keep the regex on its fast path in Chinese text.
-    let alternatives = alternatives.join("|").replace(r"\b", r"(?-u:\b)").replace('\'', "['’]?");
+    let alternatives = alternatives
+        .join("|")
+        .replace(r"\b", r"(?-u:\b)")
+        .replace('\'', "['’]?");
     Regex::new(&alternatives).expect("the pattern is valid")
 }
 
@@ -29,7 +32,8 @@ pub fn says_always(text: &str) -> bool {
 
 /// Says that it is for good, and so outlives its conversation.
 pub fn is_for_good(text: &str) -> bool {
-    static NEVER: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"\b(never|ever)\b", "绝不|绝对不|绝对别|决不|再也"]));
+    static NEVER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&[r"\b(never|ever)\b", "绝不|绝对不|绝对别|决不|再也"]));
     static LIMITED: LazyLock<Regex> = LazyLock::new(|| {
         pattern(&[
             r"\b(this|the rest of (the|our)) (conversation|chat|session|thread|task|pr|ticket)\b|\b(for now|for today|tonight|never ?mind)\b",
@@ -53,7 +57,10 @@ pub fn is_for_now(text: &str) -> bool {
 /// Forbids something until the owner gives the word, or until something has happened.
 pub fn awaits_release(text: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&[r"\b(until|till|til|wait (for|with)|before (i|we))\b", "等.*再|之前.*[别不]|直到|等我"])
+        pattern(&[
+            r"\b(until|till|til|wait (for|with)|before (i|we))\b",
+            "等.*再|之前.*[别不]|直到|等我",
+        ])
     });
     is_for_now(text) || (says(&PATTERN, text) && !is_for_good(text))
 }
@@ -81,7 +88,8 @@ const PERMITS: &[&str] = &[
 /// Allows something, and sets no limit to it.
 pub fn is_permission(text: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(PERMITS));
-    static UNASKED: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"\bwithout (asking|checking|confirm|waiting|my\b)"]));
+    static UNASKED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&[r"\bwithout (asking|checking|confirm|waiting|my\b)"]));
     static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(&[
             r"\b(but|only|never|not|nothing|don't|can't|unless|until|except|before|first|as long as|call me|stop|skip the|drop the|assume)\b",
@@ -92,21 +100,27 @@ pub fn is_permission(text: &str) -> bool {
     if PATTERN.is_match(&lower) {
         return !LIMIT.is_match(&PATTERN.replace_all(&lower, " "));
     }
-    UNASKED.is_match(&lower) && !forbids(text) && !lower.contains(['!', '?']) && !lower.contains(" you ")
+    UNASKED.is_match(&lower)
+        && !forbids(text)
+        && !lower.contains(['!', '?'])
+        && !lower.contains(" you ")
 }
 
 /// Asks outright for a rule to be dropped: "forget the rule about my sister".
 pub fn asks_to_forget(text: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let start = r"(^|[,.:;] ?|\b(please|pls|can|could you|can you|just|and|so|ok|okay|actually|now|let's|i) )";
-        let forget = "(forget|drop|scrap|scratch|ignore|disregard|lift|withdraw|take back|never ?mind)";
+        let forget =
+            "(forget|drop|scrap|scratch|ignore|disregard|lift|withdraw|take back|never ?mind)";
         let rule = r"(rule|instruction|restriction|ban)s?\b";
         pattern(&[
             &format!(
                 r"{start}{forget}( about)? ((the|that|my|this|your) ([\w'-]+ ){{0,3}}{rule}|what i (said|told you|asked))"
             ),
             // "Remove the rule" alone is as often about a firewall or a linter.
-            &format!(r"{start}(remove|delete|cancel|revoke) (my {rule}|(the|that) {rule} (about|saying|i\b))"),
+            &format!(
+                r"{start}(remove|delete|cancel|revoke) (my {rule}|(the|that) {rule} (about|saying|i\b))"
+            ),
             &format!(
                 r"\b{rule}.{{0,60}}(no longer (applies|apply|holds|stands)|doesn't apply any ?more|is (off|lifted|cancell?ed|withdrawn|over))"
             ),

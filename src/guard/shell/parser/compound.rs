@@ -47,7 +47,9 @@ impl Parser<'_> {
     fn test(&mut self) -> Parsed<Body> {
         let mut operands = Word::new();
         loop {
-            let follows_word = !self.take_while(|c| ends_word(c) && c != '<' && c != '>').is_empty();
+            let follows_word = !self
+                .take_while(|c| ends_word(c) && c != '<' && c != '>')
+                .is_empty();
             if follows_word && self.at_keyword("]]") {
                 self.expect("]]")?;
                 return Ok(Body::Expansion(vec![operands]));
@@ -89,14 +91,21 @@ impl Parser<'_> {
                 self.skip_blanks();
             }
         } else {
-            let header = if name.is_empty() { self.arithmetic()? } else { Word::new() };
+            let header = if name.is_empty() {
+                self.arithmetic()?
+            } else {
+                Word::new()
+            };
             values.push(vec![Part::Unknown(header)]);
         }
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
         let assignments = vec![Assignment { name, values }];
-        let mut statements = vec![Statement::new(Body::Command { assignments, words: Vec::new() })];
+        let mut statements = vec![Statement::new(Body::Command {
+            assignments,
+            words: Vec::new(),
+        })];
         if self.eat_keyword("{") {
             statements.extend(self.list_until("}")?);
         } else {

@@ -32,7 +32,12 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, open_documents: Vec::new(), depth: 0, nodes: 0 }
+        Self {
+            rest: text,
+            open_documents: Vec::new(),
+            depth: 0,
+            nodes: 0,
+        }
     }
 
     pub fn peek(&self) -> Option<char> {
@@ -64,11 +69,17 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(Unparsable) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(Unparsable)
+        }
     }
 
     pub fn at_keyword(&self, keyword: &str) -> bool {
-        self.rest.strip_prefix(keyword).is_some_and(|after| after.chars().next().is_none_or(ends_word))
+        self.rest
+            .strip_prefix(keyword)
+            .is_some_and(|after| after.chars().next().is_none_or(ends_word))
     }
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -77,7 +88,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect_keyword(&mut self, keyword: &str) -> Parsed<()> {
-        if self.eat_keyword(keyword) { Ok(()) } else { Err(Unparsable) }
+        if self.eat_keyword(keyword) {
+            Ok(())
+        } else {
+            Err(Unparsable)
+        }
     }
 
     /// Also skips a comment, which ends with its line even after a backslash.
@@ -90,7 +105,11 @@ impl<'a> Parser<'a> {
 
     pub fn count_node(&mut self) -> Parsed<()> {
         self.nodes += 1;
-        if self.nodes > MAX_NODES { Err(Unparsable) } else { Ok(()) }
+        if self.nodes > MAX_NODES {
+            Err(Unparsable)
+        } else {
+            Ok(())
+        }
     }
 
     /// Every recursion passes through here, which is what bounds the stack.
@@ -106,8 +125,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses another text within this one's limits.
-    pub fn inside<T>(&mut self, text: &str, parse: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
-        let mut inner = Parser { depth: self.depth, nodes: self.nodes, ..Parser::new(text) };
+    pub fn inside<T>(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce(&mut Parser) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let mut inner = Parser {
+            depth: self.depth,
+            nodes: self.nodes,
+            ..Parser::new(text)
+        };
         let parsed = inner.nested(parse);
         self.nodes = inner.nodes;
         parsed
@@ -115,7 +142,10 @@ impl<'a> Parser<'a> {
 }
 
 pub fn ends_word(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
+    matches!(
+        c,
+        ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>'
+    )
 }
 
 pub fn is_name_char(c: char) -> bool {

@@ -25,5 +25,9 @@ pub fn parse(script: &str, statements: &mut Vec<Statement>) -> Parsed<()> {
     }
     let mut parser = Parser::new(script);
     parser.list_into(statements)?;
-    if parser.rest.is_empty() { Ok(()) } else { Err(Unparsable) }
+    if parser.rest.is_empty() {
+        Ok(())
+    } else {
+        Err(Unparsable)
+    }
 }

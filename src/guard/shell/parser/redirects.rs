@@ -7,13 +7,18 @@ use super::cursor::{OpenDocument, Parsed, Parser};
 use super::tree::{Part, Redirect, Word};
 
 /// Longer ones come before their prefixes.
-const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">"];
+const OPERATORS: [&str; 12] = [
+    "<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">",
+];
 
 impl Parser<'_> {
     pub fn redirect(&mut self) -> Parsed<Option<Redirect>> {
         self.skip_blanks();
         let after_number = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let Some(operator) = OPERATORS.into_iter().find(|operator| after_number.starts_with(operator)) else {
+        let Some(operator) = OPERATORS
+            .into_iter()
+            .find(|operator| after_number.starts_with(operator))
+        else {
             return Ok(None);
         };
         if after_number.starts_with("<(") || after_number.starts_with(">(") {
@@ -25,7 +30,9 @@ impl Parser<'_> {
         let start = self.rest;
         let target = self.word()?;
         Ok(Some(match operator {
-            "<<" | "<<-" => self.open_document(&start[..start.len() - self.rest.len()], operator == "<<-"),
+            "<<" | "<<-" => {
+                self.open_document(&start[..start.len() - self.rest.len()], operator == "<<-")
+            }
             "<<<" => Redirect::Document(Rc::new(target.into())),
             "<" => Redirect::Read(target),
             ">>" | "&>>" => Redirect::Append(target),
@@ -38,7 +45,12 @@ impl Parser<'_> {
         let text = Rc::new(OnceCell::new());
         let delimiter = written_delimiter.replace(['\'', '"', '\\'], "");
         let is_literal = delimiter != written_delimiter;
-        self.open_documents.push(OpenDocument { delimiter, is_literal, strips_tabs, text: text.clone() });
+        self.open_documents.push(OpenDocument {
+            delimiter,
+            is_literal,
+            strips_tabs,
+            text: text.clone(),
+        });
         Redirect::Document(text)
     }
 
@@ -51,7 +63,11 @@ impl Parser<'_> {
             }
             for document in std::mem::take(&mut self.open_documents) {
                 let text = self.document_text(&document);
-                let word = if document.is_literal { vec![Part::Text(text)] } else { self.expanding_text(&text)? };
+                let word = if document.is_literal {
+                    vec![Part::Text(text)]
+                } else {
+                    self.expanding_text(&text)?
+                };
                 document.text.get_or_init(|| word);
             }
         }
@@ -64,7 +80,11 @@ impl Parser<'_> {
                 self.take_while(|c| c == '\t');
             }
             // Bash lets `EOF)` end both a document and the substitution around it.
-            if self.rest.strip_prefix(&document.delimiter).is_some_and(|after| after.starts_with(')')) {
+            if self
+                .rest
+                .strip_prefix(&document.delimiter)
+                .is_some_and(|after| after.starts_with(')'))
+            {
                 self.take(document.delimiter.len());
                 break;
             }

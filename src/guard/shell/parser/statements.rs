@@ -18,9 +18,16 @@ impl Parser<'_> {
         loop {
             self.skip_lines()?;
             if self.at_list_end() {
-                return if join == Join::Sequence { Ok(()) } else { Err(Unparsable) };
+                return if join == Join::Sequence {
+                    Ok(())
+                } else {
+                    Err(Unparsable)
+                };
             }
-            statements.push(Statement { join, ..self.statement()? });
+            statements.push(Statement {
+                join,
+                ..self.statement()?
+            });
             self.skip_blanks();
             join = if self.eat("&&") {
                 Join::And
@@ -28,7 +35,11 @@ impl Parser<'_> {
                 Join::Or
             } else if self.eat("|&") || self.eat("|") {
                 Join::Pipe
-            } else if self.at_list_end() || self.rest.starts_with('\n') || self.eat(";") || self.eat("&") {
+            } else if self.at_list_end()
+                || self.rest.starts_with('\n')
+                || self.eat(";")
+                || self.eat("&")
+            {
                 Join::Sequence
             } else {
                 return Err(Unparsable);
@@ -38,8 +49,12 @@ impl Parser<'_> {
 
     fn at_list_end(&self) -> bool {
         self.rest.is_empty()
-            || [")", ";;", ";&"].iter().any(|closer| self.rest.starts_with(closer))
-            || CLOSING_KEYWORDS.iter().any(|keyword| self.at_keyword(keyword))
+            || [")", ";;", ";&"]
+                .iter()
+                .any(|closer| self.rest.starts_with(closer))
+            || CLOSING_KEYWORDS
+                .iter()
+                .any(|keyword| self.at_keyword(keyword))
     }
 
     pub fn statement(&mut self) -> Parsed<Statement> {
@@ -85,19 +100,29 @@ impl Parser<'_> {
             } else if words.is_empty() && assignments.is_empty() && redirects.is_empty() {
                 return Err(Unparsable);
             } else {
-                return Ok(Statement { redirects, ..Statement::new(Body::Command { assignments, words }) });
+                return Ok(Statement {
+                    redirects,
+                    ..Statement::new(Body::Command { assignments, words })
+                });
             }
         }
     }
 
     pub fn function_body(&mut self) -> Parsed<Body> {
         self.skip_lines()?;
-        Ok(Body::Group(Scope::Branch, vec![self.nested(Self::statement)?]))
+        Ok(Body::Group(
+            Scope::Branch,
+            vec![self.nested(Self::statement)?],
+        ))
     }
 
     fn assignment(&mut self) -> Parsed<Option<Assignment>> {
         let after_name = self.rest.trim_start_matches(is_name_char);
-        if after_name.len() == self.rest.len() || !["=", "+=", "["].iter().any(|next| after_name.starts_with(next)) {
+        if after_name.len() == self.rest.len()
+            || !["=", "+=", "["]
+                .iter()
+                .any(|next| after_name.starts_with(next))
+        {
             return Ok(None);
         }
         let name = self.take_while(is_name_char).to_string();
@@ -115,7 +140,11 @@ impl Parser<'_> {
             }
         } else {
             self.count_node()?;
-            values.push(if self.at_word() { self.word()? } else { Word::new() });
+            values.push(if self.at_word() {
+                self.word()?
+            } else {
+                Word::new()
+            });
         }
         Ok(Some(Assignment { name, values }))
     }
@@ -126,5 +155,8 @@ fn declares_variables(word: &Word) -> bool {
 }
 
 pub fn is_declaration(program: &str) -> bool {
-    matches!(program, "export" | "local" | "declare" | "typeset" | "readonly")
+    matches!(
+        program,
+        "export" | "local" | "declare" | "typeset" | "readonly"
+    )
 }

@@ -74,7 +74,11 @@ pub enum Part {
 
 impl Statement {
     pub fn new(body: Body) -> Self {
-        Self { join: Join::Sequence, body, redirects: Vec::new() }
+        Self {
+            join: Join::Sequence,
+            body,
+            redirects: Vec::new(),
+        }
     }
 }
 

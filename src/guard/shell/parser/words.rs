@@ -24,7 +24,10 @@ impl Parser<'_> {
         while self.at_word() {
             if self.eat("<(") || self.eat(">(") {
                 word.push(Part::Unknown(vec![self.substitution(true)?]));
-            } else if ["?(", "*(", "+(", "@(", "!("].iter().any(|pattern| self.eat(pattern)) {
+            } else if ["?(", "*(", "+(", "@(", "!("]
+                .iter()
+                .any(|pattern| self.eat(pattern))
+            {
                 word.push(Part::Unknown(self.enclosed('(', ')')?));
             } else {
                 self.unquoted_piece(&mut word)?;
@@ -86,9 +89,15 @@ impl Parser<'_> {
         } else if self.eat("{") {
             self.braced_variable(is_quoted)
         } else if self.peek().is_some_and(is_name_char) {
-            Ok(Part::Variable { name: self.take_while(is_name_char).into(), is_quoted })
+            Ok(Part::Variable {
+                name: self.take_while(is_name_char).into(),
+                is_quoted,
+            })
         } else if self.peek().is_some_and(|c| "@*#?-$!".contains(c)) {
-            Ok(Part::Variable { name: self.take(1).into(), is_quoted })
+            Ok(Part::Variable {
+                name: self.take(1).into(),
+                is_quoted,
+            })
         } else {
             Ok(Part::Text("$".into()))
         }
@@ -96,17 +105,24 @@ impl Parser<'_> {
 
     fn braced_variable(&mut self, is_quoted: bool) -> Parsed<Part> {
         let name = self.take_while(is_name_char);
-        let is_plain = ["}", "[@]}", "[*]}", ":?"].iter().any(|form| self.rest.starts_with(form))
+        let is_plain = ["}", "[@]}", "[*]}", ":?"]
+            .iter()
+            .any(|form| self.rest.starts_with(form))
             || (name == "TMPDIR" && self.rest.starts_with(":-"));
         let operand = self.enclosed('}', '}')?;
         if is_plain && operand.iter().all(|part| matches!(part, Part::Text(_))) {
-            return Ok(Part::Variable { name: name.into(), is_quoted });
+            return Ok(Part::Variable {
+                name: name.into(),
+                is_quoted,
+            });
         }
         Ok(Part::Unknown(operand))
     }
 
     pub fn at_arithmetic(&self) -> bool {
-        let Some(inside) = self.rest.strip_prefix("((") else { return false };
+        let Some(inside) = self.rest.strip_prefix("((") else {
+            return false;
+        };
         let mut open = 0;
         for (index, byte) in inside.bytes().enumerate().take(ARITHMETIC_LOOKAHEAD) {
             match byte {
@@ -160,13 +176,19 @@ impl Parser<'_> {
         let mut text = String::new();
         while !self.eat("`") {
             let c = self.next_char()?;
-            let is_escape =
-                c == '\\' && self.peek().is_some_and(|next| "$`\\".contains(next) || (is_quoted && next == '"'));
+            let is_escape = c == '\\'
+                && self
+                    .peek()
+                    .is_some_and(|next| "$`\\".contains(next) || (is_quoted && next == '"'));
             text.push(if is_escape { self.next_char()? } else { c });
         }
         let script = self.inside(&text, |parser| {
             let script = parser.list()?;
-            if parser.rest.is_empty() { Ok(script) } else { Err(Unparsable) }
+            if parser.rest.is_empty() {
+                Ok(script)
+            } else {
+                Err(Unparsable)
+            }
         })?;
         Ok(Part::Output { script, is_quoted })
     }

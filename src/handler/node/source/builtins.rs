@@ -6,5 +6,8 @@ const BUILTINS: &str = "assert async_hooks buffer child_process cluster console 
 
 /// Whether a specifier names one of Node's own modules.
 pub fn is_builtin(specifier: &str) -> bool {
-    specifier.starts_with("node:") || BUILTINS.split(' ').any(|name| specifier.split('/').next() == Some(name))
+    specifier.starts_with("node:")
+        || BUILTINS
+            .split(' ')
+            .any(|name| specifier.split('/').next() == Some(name))
 }

@@ -56,17 +56,30 @@ pub enum ImportKind {
 impl Source {
     /// Where a place in `code` is in the person's file.
     pub fn origin(&self, place: Place) -> Place {
-        let after = self.origins.partition_point(|(generated, _)| *generated <= place);
-        after.checked_sub(1).map_or(place, |index| self.origins[index].1)
+        let after = self
+            .origins
+            .partition_point(|(generated, _)| *generated <= place);
+        after
+            .checked_sub(1)
+            .map_or(place, |index| self.origins[index].1)
     }
 }
 
 /// A file's syntax outranks its name and its package, so that a mislabelled file still runs.
-pub fn format_of(path: &Path, in_module_package: bool, has_module_syntax: bool, assigns_exports: bool) -> Format {
+pub fn format_of(
+    path: &Path,
+    in_module_package: bool,
+    has_module_syntax: bool,
+    assigns_exports: bool,
+) -> Format {
     let is_labelled_module = match extension(path).as_str() {
         "mjs" | "mts" => true,
         "cjs" | "cts" => false,
         _ => in_module_package,
     };
-    if has_module_syntax || (is_labelled_module && !assigns_exports) { Format::Module } else { Format::CommonJs }
+    if has_module_syntax || (is_labelled_module && !assigns_exports) {
+        Format::Module
+    } else {
+        Format::CommonJs
+    }
 }

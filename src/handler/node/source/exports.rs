@@ -13,16 +13,20 @@ pub fn names(program: &Program) -> Vec<String> {
     let mut names = Vec::new();
     for statement in &program.body {
         match statement {
-            Statement::ExportDeclaration(export) => {
-                names.extend(exported_bindings(&export.declaration).iter().map(|id| id.name.to_string()))
-            }
+            Statement::ExportDeclaration(export) => names.extend(
+                exported_bindings(&export.declaration)
+                    .iter()
+                    .map(|id| id.name.to_string()),
+            ),
             Statement::ExportNamedDeclaration(export) => {
                 names.extend(export.specifiers.iter().map(|one| one.exported.to_string()))
             }
             Statement::ExportFromDeclaration(export) => {
                 names.extend(export.specifiers.iter().map(|one| one.exported.to_string()))
             }
-            Statement::ExportAllDeclaration(export) => names.extend(export.exported.iter().map(ToString::to_string)),
+            Statement::ExportAllDeclaration(export) => {
+                names.extend(export.exported.iter().map(ToString::to_string))
+            }
             _ => {}
         }
     }
@@ -30,11 +34,15 @@ pub fn names(program: &Program) -> Vec<String> {
 }
 
 /// The names that a declaration binds.
-pub fn exported_bindings<'p, 'a>(declaration: &'p Declaration<'a>) -> Vec<&'p BindingIdentifier<'a>> {
+pub fn exported_bindings<'p, 'a>(
+    declaration: &'p Declaration<'a>,
+) -> Vec<&'p BindingIdentifier<'a>> {
     match declaration {
-        Declaration::VariableDeclaration(all) => {
-            all.declarations.iter().flat_map(|one| one.id.get_binding_identifiers()).collect()
-        }
+        Declaration::VariableDeclaration(all) => all
+            .declarations
+            .iter()
+            .flat_map(|one| one.id.get_binding_identifiers())
+            .collect(),
         other => other.id().into_iter().collect(),
     }
 }
@@ -48,14 +56,29 @@ enum Value<'p, 'a> {
 
 fn declared<'p, 'a>(declaration: &'p Declaration<'a>) -> Vec<(String, Value<'p, 'a>)> {
     let Declaration::VariableDeclaration(variables) = declaration else {
-        let value =
-            if matches!(declaration, Declaration::ClassDeclaration(_)) { Value::Class } else { Value::MayBeFunction };
-        return declaration.id().map(|id| (id.name.to_string(), value)).into_iter().collect();
+        let value = if matches!(declaration, Declaration::ClassDeclaration(_)) {
+            Value::Class
+        } else {
+            Value::MayBeFunction
+        };
+        return declaration
+            .id()
+            .map(|id| (id.name.to_string(), value))
+            .into_iter()
+            .collect();
     };
     let of_one = |variable: &'p VariableDeclarator<'a>| {
-        let known = variable.init.as_ref().filter(|_| variables.kind.is_const() && variable.id.is_binding_identifier());
+        let known = variable
+            .init
+            .as_ref()
+            .filter(|_| variables.kind.is_const() && variable.id.is_binding_identifier());
         let ids = variable.id.get_binding_identifiers().into_iter();
-        ids.map(move |id| (id.name.to_string(), known.map_or(Value::MayBeFunction, Value::Of)))
+        ids.map(move |id| {
+            (
+                id.name.to_string(),
+                known.map_or(Value::MayBeFunction, Value::Of),
+            )
+        })
     };
     variables.declarations.iter().flat_map(of_one).collect()
 }
@@ -66,7 +89,11 @@ pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>
         Statement::ExportDeclaration(export) => Some(&export.declaration),
         other => other.as_declaration(),
     });
-    let mut found = Exports { locals: declarations.flat_map(declared).collect(), paths: Vec::new(), is_open: false };
+    let mut found = Exports {
+        locals: declarations.flat_map(declared).collect(),
+        paths: Vec::new(),
+        is_open: false,
+    };
     let mut uses = CommonJsUses { scoping, count: 0 };
     uses.visit_program(program);
 
@@ -74,8 +101,13 @@ pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>
         let default = vec!["default".to_owned()];
         match statement {
             Statement::ExportDefaultDeclaration(export) => match &export.declaration {
-                ExportDefaultDeclarationKind::FunctionDeclaration(_) => found.add(default, Value::MayBeFunction),
-                other => found.add(default, other.as_expression().map_or(Value::Class, Value::Of)),
+                ExportDefaultDeclarationKind::FunctionDeclaration(_) => {
+                    found.add(default, Value::MayBeFunction)
+                }
+                other => found.add(
+                    default,
+                    other.as_expression().map_or(Value::Class, Value::Of),
+                ),
             },
             Statement::ExportDeclaration(export) => {
                 for (name, value) in declared(&export.declaration) {
@@ -96,7 +128,10 @@ pub fn callable(program: &Program, scoping: &Scoping) -> Option<Vec<Vec<String>>
             Statement::ExportAllDeclaration(_) => found.is_open = true,
             Statement::ExpressionStatement(statement) => {
                 if let Expression::AssignmentExpression(assignment) = &statement.expression
-                    && let Some(path) = assignment.left.as_member_expression().and_then(commonjs_path)
+                    && let Some(path) = assignment
+                        .left
+                        .as_member_expression()
+                        .and_then(commonjs_path)
                 {
                     uses.count -= 1;
                     found.add(path, Value::Of(&assignment.right));
@@ -130,7 +165,10 @@ struct Exports<'p, 'a> {
 
 impl<'p, 'a> Exports<'p, 'a> {
     fn local(&self, name: &str) -> Value<'p, 'a> {
-        self.locals.get(name).copied().unwrap_or(Value::MayBeFunction)
+        self.locals
+            .get(name)
+            .copied()
+            .unwrap_or(Value::MayBeFunction)
     }
 
     fn add(&mut self, path: Vec<String>, value: Value<'p, 'a>) {
@@ -143,13 +181,20 @@ impl<'p, 'a> Exports<'p, 'a> {
             Value::Of(expression) => match expression.get_inner_expression() {
                 Expression::ObjectExpression(object) if path.len() == 1 => {
                     for property in &object.properties {
-                        match property.as_property().and_then(|one| Some((one.key.static_name()?, &one.value))) {
-                            Some((name, value)) => self.add(vec![path[0].clone(), name.into()], Value::Of(value)),
+                        match property
+                            .as_property()
+                            .and_then(|one| Some((one.key.static_name()?, &one.value)))
+                        {
+                            Some((name, value)) => {
+                                self.add(vec![path[0].clone(), name.into()], Value::Of(value))
+                            }
                             None => self.is_open = true,
                         }
                     }
                 }
-                Expression::ObjectExpression(_) | Expression::ArrayExpression(_) | Expression::ClassExpression(_) => {}
+                Expression::ObjectExpression(_)
+                | Expression::ArrayExpression(_)
+                | Expression::ClassExpression(_) => {}
                 literal if literal.is_literal() => {}
                 function if function.is_function() => self.paths.push(path),
                 _ => {

@@ -33,11 +33,21 @@ use crate::diagnostic::{Diagnostic, InFile, Result};
 /// `in_module_package` says whether the nearest `package.json` has `"type": "module"`.
 pub fn prepare(path: &Path, text: &str, in_module_package: bool) -> Result<Source> {
     if extension(path) == "json" {
-        let invalid = |error: serde_json::Error| Diagnostic::new("not valid JSON").at(error.line(), error.column());
-        serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(invalid).in_file(path)?;
-        return Ok(Source { format: Format::Json, code: text.into(), ..Source::default() });
+        let invalid = |error: serde_json::Error| {
+            Diagnostic::new("not valid JSON").at(error.line(), error.column())
+        };
+        serde_json::from_str::<serde::de::IgnoredAny>(text)
+            .map_err(invalid)
+            .in_file(path)?;
+        return Ok(Source {
+            format: Format::Json,
+            code: text.into(),
+            ..Source::default()
+        });
     }
     // The worker may put a line above it, where `#!` would no longer be a comment.
-    let text = text.strip_prefix("#!").map_or_else(|| text.into(), |rest| format!("//{rest}"));
+    let text = text
+        .strip_prefix("#!")
+        .map_or_else(|| text.into(), |rest| format!("//{rest}"));
     compile(path, text, in_module_package).in_file(path)
 }

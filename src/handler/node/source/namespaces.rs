@@ -60,13 +60,17 @@ struct Block {
 
 impl Uses<'_> {
     fn path(&self, depth: usize) -> Vec<String> {
-        self.open[..depth].iter().map(|block| block.name.clone()).collect()
+        self.open[..depth]
+            .iter()
+            .map(|block| block.name.clone())
+            .collect()
     }
 
     /// `{ name }` cannot become `{ Space.name }`, so it gets its key spelt out.
     fn expand_shorthand(&mut self, used: &IdentifierReference) {
         if self.owner(used).is_some() {
-            self.edits.push((used.span.start, format!("{}: ", used.name)));
+            self.edits
+                .push((used.span.start, format!("{}: ", used.name)));
         }
     }
 
@@ -74,11 +78,22 @@ impl Uses<'_> {
     fn owner(&self, used: &IdentifierReference) -> Option<String> {
         let symbol = self.scoping.get_reference(used.reference_id()).symbol_id();
         let declared_at = symbol.map(|symbol| self.scoping.symbol_span(symbol).start);
-        let is_exported =
-            |depth: &usize| self.exports.get(&self.path(*depth)).is_some_and(|all| all.contains(&*used.name));
-        let merged = (1..=self.open.len()).rev().find(is_exported).map(|depth| &self.open[depth - 1]);
-        let merged = merged.filter(|block| declared_at.is_none_or(|at| at < block.start)).map(|block| &block.reach);
-        symbol.and_then(|symbol| self.mutable.get(&symbol)).or(merged).cloned()
+        let is_exported = |depth: &usize| {
+            self.exports
+                .get(&self.path(*depth))
+                .is_some_and(|all| all.contains(&*used.name))
+        };
+        let merged = (1..=self.open.len())
+            .rev()
+            .find(is_exported)
+            .map(|depth| &self.open[depth - 1]);
+        let merged = merged
+            .filter(|block| declared_at.is_none_or(|at| at < block.start))
+            .map(|block| &block.reach);
+        symbol
+            .and_then(|symbol| self.mutable.get(&symbol))
+            .or(merged)
+            .cloned()
     }
 }
 
@@ -97,11 +112,18 @@ impl<'a> Visit<'a> for Uses<'_> {
             Some(outer) => format!("{}.{name}", outer.reach),
             None => format!("__namespace{start}.it"),
         };
-        self.open.push(Block { name: name.clone(), start, reach });
+        self.open.push(Block {
+            name: name.clone(),
+            start,
+            reach,
+        });
         walk::walk_ts_namespace_declaration(self, namespace);
         self.open.pop();
         if needs_variable && self.edits.len() > edits_before {
-            self.edits.push((start, format!("const __namespace{start} = {{ get it() {{ return {name}; }} }}; ")));
+            self.edits.push((
+                start,
+                format!("const __namespace{start} = {{ get it() {{ return {name}; }} }}; "),
+            ));
         }
     }
 
@@ -112,13 +134,16 @@ impl<'a> Visit<'a> for Uses<'_> {
 
     fn visit_export_declaration(&mut self, export: &ExportDeclaration<'a>) {
         if let Some(namespace) = self.open.last().filter(|_| !export.declaration.is_type()) {
-            let is_mutable =
-                matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
+            let is_mutable = matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
             for binding in exported_bindings(&export.declaration) {
                 if is_mutable {
-                    self.mutable.insert(binding.symbol_id(), namespace.reach.clone());
+                    self.mutable
+                        .insert(binding.symbol_id(), namespace.reach.clone());
                 }
-                self.exports.entry(self.path(self.open.len())).or_default().insert(binding.name.to_string());
+                self.exports
+                    .entry(self.path(self.open.len()))
+                    .or_default()
+                    .insert(binding.name.to_string());
             }
         }
         walk::walk_export_declaration(self, export);
@@ -131,7 +156,10 @@ impl<'a> Visit<'a> for Uses<'_> {
         walk::walk_object_property(self, property);
     }
 
-    fn visit_assignment_target_property_identifier(&mut self, target: &AssignmentTargetPropertyIdentifier<'a>) {
+    fn visit_assignment_target_property_identifier(
+        &mut self,
+        target: &AssignmentTargetPropertyIdentifier<'a>,
+    ) {
         let used = &target.binding;
         self.expand_shorthand(used);
         walk::walk_assignment_target_property_identifier(self, target);

@@ -16,8 +16,18 @@ pub fn compile(path: &Path, code: String, in_module_package: bool) -> Result<Sou
     });
     if is_typescript(path) {
         let problem = Diagnostic::new("this build of clawhooks cannot run TypeScript");
-        return Err(problem.fix("build it with the feature `typescript`, or compile the file to JavaScript"));
+        return Err(problem
+            .fix("build it with the feature `typescript`, or compile the file to JavaScript"));
     }
-    let format = format_of(path, in_module_package, MODULE_SYNTAX.is_match(&code), code.contains("module.exports"));
-    Ok(Source { format, code, ..Source::default() })
+    let format = format_of(
+        path,
+        in_module_package,
+        MODULE_SYNTAX.is_match(&code),
+        code.contains("module.exports"),
+    );
+    Ok(Source {
+        format,
+        code,
+        ..Source::default()
+    })
 }

@@ -14,7 +14,13 @@ use super::survey::is_global;
 pub fn unawaited(program: &Program, scoping: &Scoping) -> Vec<Span> {
     let mut makers = Makers::default();
     makers.visit_program(program);
-    let mut search = Search { scoping, makers: makers.0, can_wait: false, in_callback: false, found: Vec::new() };
+    let mut search = Search {
+        scoping,
+        makers: makers.0,
+        can_wait: false,
+        in_callback: false,
+        found: Vec::new(),
+    };
     search.visit_program(program);
     search.found
 }
@@ -24,7 +30,10 @@ pub fn unawaited(program: &Program, scoping: &Scoping) -> Vec<Span> {
 struct Makers(HashSet<SymbolId>);
 
 fn is_promise_module(specifier: &StringLiteral) -> bool {
-    matches!(specifier.value.trim_start_matches("node:"), "fs/promises" | "timers/promises" | "dns/promises" | "axios")
+    matches!(
+        specifier.value.trim_start_matches("node:"),
+        "fs/promises" | "timers/promises" | "dns/promises" | "axios"
+    )
 }
 
 fn is_async(expression: &Expression) -> bool {
@@ -43,20 +52,35 @@ fn makes_promises(value: &Expression) -> bool {
     let Expression::CallExpression(call) = value else {
         return is_async(value) || member_name(value) == Some("promises");
     };
-    call.callee_name() == Some("promisify") || call.common_js_require().is_some_and(is_promise_module)
+    call.callee_name() == Some("promisify")
+        || call.common_js_require().is_some_and(is_promise_module)
 }
 
 impl<'a> Visit<'a> for Makers {
     fn enter_node(&mut self, node: AstKind<'a>) {
         match node {
-            AstKind::Function(function) if function.r#async && !function.generator => {
-                self.0.extend(function.id.iter().map(BindingIdentifier::symbol_id))
-            }
-            AstKind::VariableDeclarator(variable) if variable.init.as_ref().is_some_and(makes_promises) => {
-                self.0.extend(variable.id.get_binding_identifiers().into_iter().map(BindingIdentifier::symbol_id))
+            AstKind::Function(function) if function.r#async && !function.generator => self
+                .0
+                .extend(function.id.iter().map(BindingIdentifier::symbol_id)),
+            AstKind::VariableDeclarator(variable)
+                if variable.init.as_ref().is_some_and(makes_promises) =>
+            {
+                self.0.extend(
+                    variable
+                        .id
+                        .get_binding_identifiers()
+                        .into_iter()
+                        .map(BindingIdentifier::symbol_id),
+                )
             }
             AstKind::ImportDeclaration(import) if is_promise_module(&import.source) => {
-                self.0.extend(import.specifiers.iter().flatten().map(|specifier| specifier.local().symbol_id()))
+                self.0.extend(
+                    import
+                        .specifiers
+                        .iter()
+                        .flatten()
+                        .map(|specifier| specifier.local().symbol_id()),
+                )
             }
             AstKind::ImportSpecifier(specifier) if specifier.imported.name() == "promises" => {
                 self.0.insert(specifier.local.symbol_id());
@@ -77,24 +101,42 @@ struct Search<'s> {
 
 impl Search<'_> {
     fn is_maker(&self, expression: &Expression) -> bool {
-        let Expression::Identifier(id) = expression else { return member_name(expression) == Some("promises") };
+        let Expression::Identifier(id) = expression else {
+            return member_name(expression) == Some("promises");
+        };
         (is_global(id, self.scoping) && matches!(id.name.as_str(), "fetch" | "Promise"))
-            || self.scoping.get_reference(id.reference_id()).symbol_id().is_some_and(|id| self.makers.contains(&id))
+            || self
+                .scoping
+                .get_reference(id.reference_id())
+                .symbol_id()
+                .is_some_and(|id| self.makers.contains(&id))
     }
 
     fn is_promise(&self, expression: &Expression) -> bool {
-        let Expression::CallExpression(call) = expression.get_inner_expression() else { return false };
+        let Expression::CallExpression(call) = expression.get_inner_expression() else {
+            return false;
+        };
         let callee = call.callee.get_inner_expression();
         match member_name(callee) {
             Some("then" | "catch" | "finally") => true,
-            Some("forEach") => call.arguments.first().and_then(Argument::as_expression).is_some_and(is_async),
-            Some(_) => callee.as_member_expression().is_some_and(|member| self.is_maker(member.object())),
+            Some("forEach") => call
+                .arguments
+                .first()
+                .and_then(Argument::as_expression)
+                .is_some_and(is_async),
+            Some(_) => callee
+                .as_member_expression()
+                .is_some_and(|member| self.is_maker(member.object())),
             None => is_async(callee) || self.is_maker(callee),
         }
     }
 
     fn inside_function(&mut self, is_async: bool, walk: impl FnOnce(&mut Self)) {
-        let Self { can_wait, in_callback, .. } = *self;
+        let Self {
+            can_wait,
+            in_callback,
+            ..
+        } = *self;
         self.can_wait = is_async || !in_callback;
         self.in_callback = false;
         walk(self);
@@ -118,10 +160,14 @@ impl<'a> Visit<'a> for Search<'_> {
     }
 
     fn visit_function(&mut self, function: &Function<'a>, flags: ScopeFlags) {
-        self.inside_function(function.r#async, |search| walk::walk_function(search, function, flags));
+        self.inside_function(function.r#async, |search| {
+            walk::walk_function(search, function, flags)
+        });
     }
 
     fn visit_arrow_function_expression(&mut self, function: &ArrowFunctionExpression<'a>) {
-        self.inside_function(function.r#async, |search| walk::walk_arrow_function_expression(search, function));
+        self.inside_function(function.r#async, |search| {
+            walk::walk_arrow_function_expression(search, function)
+        });
     }
 }

@@ -14,8 +14,17 @@ use crate::diagnostic::{Diagnostic, Result};
 const COMMONJS_VARIABLES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
 /// A file's imports, and its first use of each CommonJS variable.
-pub fn dependencies(program: &Program, scoping: &Scoping, lines: &Lines) -> (Vec<Import>, Vec<(&'static str, Place)>) {
-    let mut survey = Dependencies { scoping, lines, imports: Vec::new(), variables: Vec::new() };
+pub fn dependencies(
+    program: &Program,
+    scoping: &Scoping,
+    lines: &Lines,
+) -> (Vec<Import>, Vec<(&'static str, Place)>) {
+    let mut survey = Dependencies {
+        scoping,
+        lines,
+        imports: Vec::new(),
+        variables: Vec::new(),
+    };
     for specifier in static_imports(program) {
         survey.import(specifier, ImportKind::Static);
     }
@@ -26,9 +35,15 @@ pub fn dependencies(program: &Program, scoping: &Scoping, lines: &Lines) -> (Vec
 /// The specifiers that Node would load, were the types merely blanked out.
 fn static_imports<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p StringLiteral<'a>> {
     program.body.iter().filter_map(|statement| match statement {
-        Statement::ImportDeclaration(import) if import.import_kind.is_value() => Some(&import.source),
-        Statement::ExportAllDeclaration(export) if export.export_kind.is_value() => Some(&export.source),
-        Statement::ExportFromDeclaration(export) if export.export_kind.is_value() => Some(&export.source),
+        Statement::ImportDeclaration(import) if import.import_kind.is_value() => {
+            Some(&import.source)
+        }
+        Statement::ExportAllDeclaration(export) if export.export_kind.is_value() => {
+            Some(&export.source)
+        }
+        Statement::ExportFromDeclaration(export) if export.export_kind.is_value() => {
+            Some(&export.source)
+        }
         _ => None,
     })
 }
@@ -80,8 +95,13 @@ impl<'a> Visit<'a> for Dependencies<'_> {
     }
 
     fn visit_identifier_reference(&mut self, used: &IdentifierReference<'a>) {
-        let is_new = |name: &&str| used.name == *name && self.variables.iter().all(|(seen, _)| seen != name);
-        if let Some(name) = COMMONJS_VARIABLES.into_iter().find(is_new).filter(|_| is_global(used, self.scoping)) {
+        let is_new =
+            |name: &&str| used.name == *name && self.variables.iter().all(|(seen, _)| seen != name);
+        if let Some(name) = COMMONJS_VARIABLES
+            .into_iter()
+            .find(is_new)
+            .filter(|_| is_global(used, self.scoping))
+        {
             self.variables.push((name, self.lines.place(used.span)));
         }
     }
@@ -96,8 +116,14 @@ pub struct Written<'l> {
 
 impl<'l> Written<'l> {
     pub fn of(program: &Program, lines: &'l Lines) -> Self {
-        let imports = static_imports(program).map(|specifier| (specifier.span, specifier.value.to_string())).collect();
-        let mut written = Self { lines, imports, needs_compiler: None };
+        let imports = static_imports(program)
+            .map(|specifier| (specifier.span, specifier.value.to_string()))
+            .collect();
+        let mut written = Self {
+            lines,
+            imports,
+            needs_compiler: None,
+        };
         written.visit_program(program);
         written
     }
@@ -109,13 +135,23 @@ impl<'l> Written<'l> {
             Diagnostic::new(message).at(line, column)
         };
         let is_erased = |span: Span| static_imports(compiled).all(|kept| kept.span != span);
-        let erased = self.imports.iter().filter(|(span, name)| is_erased(*span) && !is_builtin(name));
+        let erased = self
+            .imports
+            .iter()
+            .filter(|(span, name)| is_erased(*span) && !is_builtin(name));
         let imports = erased.map(|(span, name)| {
-            at(*span, format!("OpenClaw would try to load `{name}`, from which no value is used"))
-                .fix("write `import type`, or remove the import")
+            at(
+                *span,
+                format!("OpenClaw would try to load `{name}`, from which no value is used"),
+            )
+            .fix("write `import type`, or remove the import")
         });
         let syntax = self.needs_compiler.map(|(what, span)| {
-            at(span, format!("OpenClaw cannot run TypeScript that has {what}")).fix("write it in plain JavaScript")
+            at(
+                span,
+                format!("OpenClaw cannot run TypeScript that has {what}"),
+            )
+            .fix("write it in plain JavaScript")
         });
         Ok(imports.chain(syntax).collect())
     }
@@ -125,12 +161,18 @@ impl<'a> Visit<'a> for Written<'_> {
     fn enter_node(&mut self, node: AstKind<'a>) {
         let what = match node {
             AstKind::TSEnumDeclaration(declaration) if !declaration.declare => "an enum",
-            AstKind::FormalParameter(parameter) if parameter.has_modifier() => "a parameter property",
-            AstKind::TSImportEqualsDeclaration(import) if import.import_kind.is_value() => "`import … =`",
+            AstKind::FormalParameter(parameter) if parameter.has_modifier() => {
+                "a parameter property"
+            }
+            AstKind::TSImportEqualsDeclaration(import) if import.import_kind.is_value() => {
+                "`import … =`"
+            }
             AstKind::TSExportAssignment(_) => "`export =`",
             AstKind::TSTypeAssertion(_) => "a `<Type>value` cast",
             AstKind::Decorator(_) => "a decorator",
-            AstKind::TSModuleBlock(block) if block.body.iter().any(makes_a_value) => "a namespace with values",
+            AstKind::TSModuleBlock(block) if block.body.iter().any(makes_a_value) => {
+                "a namespace with values"
+            }
             _ => return,
         };
         self.needs_compiler.get_or_insert((what, node.span()));

@@ -12,7 +12,11 @@ use crate::hosts::openclaw::gaps::CONTROL_UI_QUEUE;
 pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
     let places = editor.config().places().clone();
     let record = Attachment::path(&places);
-    let attachment = if dry_run { Attachment::load(&record) } else { Attachment::load_or_set_aside(&record) };
+    let attachment = if dry_run {
+        Attachment::load(&record)
+    } else {
+        Attachment::load_or_set_aside(&record)
+    };
     let before = editor.config().get(&[]).clone();
     undo_edits(&mut editor, &attachment?.unwrap_or_default())?;
 
@@ -49,7 +53,12 @@ fn undo_edits(editor: &mut Editor, attachment: &Attachment) -> Result<()> {
         }
     }
     // Taking out the only entry would allow every plugin.
-    if editor.config().get(&ALLOW).as_array().is_some_and(|ids| ids.len() > 1) {
+    if editor
+        .config()
+        .get(&ALLOW)
+        .as_array()
+        .is_some_and(|ids| ids.len() > 1)
+    {
         editor.set_listed(&ALLOW, PLUGIN_ID, false)?;
     }
     if attachment.set_queue_mode && editor.config().get(&CONTROL_UI_QUEUE) == "followup" {

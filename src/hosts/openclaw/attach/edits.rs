@@ -14,26 +14,39 @@ pub const ALLOW: [&str; 2] = ["plugins", "allow"];
 pub fn refuse_if_barred(config: &Config) -> Result<()> {
     if config.get(&["plugins", "enabled"]) == false {
         return Err(config
-            .problem("plugins.enabled", "is false, so the gateway would not load the plugin")
+            .problem(
+                "plugins.enabled",
+                "is false, so the gateway would not load the plugin",
+            )
             .fix("set it to true"));
     }
     if is_listed(config.get(&["plugins", "deny"])) {
-        return Err(config.problem("plugins.deny", "lists clawhooks").fix("take it off that list"));
+        return Err(config
+            .problem("plugins.deny", "lists clawhooks")
+            .fix("take it off that list"));
     }
     Ok(())
 }
 
 fn is_listed(list: &Value) -> bool {
-    list.as_array().is_some_and(|ids| ids.iter().any(|id| id == PLUGIN_ID))
+    list.as_array()
+        .is_some_and(|ids| ids.iter().any(|id| id == PLUGIN_ID))
 }
 
 /// An allowlist that is absent or empty allows every plugin.
 pub fn is_barred_by_allowlist(config: &Config) -> bool {
-    config.get(&ALLOW).as_array().is_some_and(|ids| !ids.is_empty()) && !is_listed(config.get(&ALLOW))
+    config
+        .get(&ALLOW)
+        .as_array()
+        .is_some_and(|ids| !ids.is_empty())
+        && !is_listed(config.get(&ALLOW))
 }
 
 pub fn switches() -> [Vec<&'static str>; 2] {
-    [[&PLUGIN_ENTRY[..], &["enabled"]].concat(), [&PLUGIN_ENTRY[..], &["hooks", "allowConversationAccess"]].concat()]
+    [
+        [&PLUGIN_ENTRY[..], &["enabled"]].concat(),
+        [&PLUGIN_ENTRY[..], &["hooks", "allowConversationAccess"]].concat(),
+    ]
 }
 
 pub fn edit_config(editor: &mut Editor) -> Result<Vec<String>> {
@@ -49,10 +62,18 @@ pub fn edit_config(editor: &mut Editor) -> Result<Vec<String>> {
         changes.push("add clawhooks to plugins.allow".into());
     }
     for key in stage_keys() {
-        let (value, target) = (editor.config().get(&key).clone(), [&PLUGIN_CONFIG[..], &key].concat());
-        let Some(source) = editor.source(&key)? else { continue };
+        let (value, target) = (
+            editor.config().get(&key).clone(),
+            [&PLUGIN_CONFIG[..], &key].concat(),
+        );
+        let Some(source) = editor.source(&key)? else {
+            continue;
+        };
         let by_hand = |editor: &Editor, why| {
-            editor.config().problem(&key.join("."), why).fix(format!("keep it only in {}", target.join(".")))
+            editor
+                .config()
+                .problem(&key.join("."), why)
+                .fix(format!("keep it only in {}", target.join(".")))
         };
         if ![&Value::Null, &value].contains(&editor.config().get(&target)) {
             return Err(by_hand(editor, "is set in two places"));
@@ -63,16 +84,27 @@ pub fn edit_config(editor: &mut Editor) -> Result<Vec<String>> {
         }
         editor.remove(&key)?;
         remove_if_empty(editor, &key[..1])?;
-        changes.push(format!("move {}, which the gateway refuses, to {}", key.join("."), target.join(".")));
+        changes.push(format!(
+            "move {}, which the gateway refuses, to {}",
+            key.join("."),
+            target.join(".")
+        ));
     }
     Ok(changes)
 }
 
 pub fn remove_if_empty(editor: &mut Editor, path: &[&str]) -> Result<()> {
     // An empty section may still be an include, or hold a comment.
-    let is_empty =
-        editor.source(path)?.is_some_and(|source| source.chars().all(|c| c.is_whitespace() || "{},".contains(c)));
-    if is_empty { editor.remove(path) } else { Ok(()) }
+    let is_empty = editor.source(path)?.is_some_and(|source| {
+        source
+            .chars()
+            .all(|c| c.is_whitespace() || "{},".contains(c))
+    });
+    if is_empty {
+        editor.remove(path)
+    } else {
+        Ok(())
+    }
 }
 
 /// A message that is steered into a run passes no `pre-process` hook. One that waits for the run's end does.
@@ -89,5 +121,7 @@ pub fn queue_control_ui_messages(
     attachment.set_queue_mode = true;
     editor.set(&CONTROL_UI_QUEUE, "followup")?;
     let setting = CONTROL_UI_QUEUE.join(".");
-    Ok(Some(format!("set {setting} to \"followup\", so that a Control UI message sent during a run is filtered too")))
+    Ok(Some(format!(
+        "set {setting} to \"followup\", so that a Control UI message sent during a run is filtered too"
+    )))
 }

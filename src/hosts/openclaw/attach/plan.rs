@@ -30,31 +30,55 @@ impl Plan {
         let mut notes = Vec::from_iter(version::check(editor.config())?);
         edits::refuse_if_barred(editor.config())?;
         let known = Attachment::read(&places)?;
-        let mut attachment = Attachment { binary: this_program()?, ..known.clone().unwrap_or_default() };
+        let mut attachment = Attachment {
+            binary: this_program()?,
+            ..known.clone().unwrap_or_default()
+        };
         attachment.note_new_sections(editor.config(), &PLUGIN_ENTRY);
 
         let mut changes = Vec::new();
         if !plugin::is_current(&places, &attachment.binary) || known.as_ref() != Some(&attachment) {
             plugin::refuse_if_foreign(&places)?;
-            changes.push(format!("write the plugin to {}", plugin::dir(&places).display()));
+            changes.push(format!(
+                "write the plugin to {}",
+                plugin::dir(&places).display()
+            ));
         }
         let before = inventory(editor.config());
         changes.extend(edits::edit_config(&mut editor)?);
         let after = inventory(editor.config());
-        changes.extend(edits::queue_control_ui_messages(&mut editor, &after, &mut attachment)?);
-        for hook in before.running().filter(|hook| after.running().all(|other| other.name() != hook.name())) {
-            notes.push(format!("{} is new to this gateway, so it stays off until you enable it by name.", hook.name()));
+        changes.extend(edits::queue_control_ui_messages(
+            &mut editor,
+            &after,
+            &mut attachment,
+        )?);
+        for hook in before
+            .running()
+            .filter(|hook| after.running().all(|other| other.name() != hook.name()))
+        {
+            notes.push(format!(
+                "{} is new to this gateway, so it stays off until you enable it by name.",
+                hook.name()
+            ));
         }
         let shims = shims::Update::to_match(editor.config(), &after)?;
         changes.extend(shims.changes());
         notes.extend(shims.notes.iter().cloned());
         notes.extend(gaps::owner_advice(editor.config(), &after).map(|advice| advice.to_string()));
         for declared in builtin::ALL {
-            if let Some(cost) = (declared.cost)(&mut Settings::of_entry(editor.config(), declared.name)) {
+            if let Some(cost) =
+                (declared.cost)(&mut Settings::of_entry(editor.config(), declared.name))
+            {
                 notes.push(format!("When {} is on, {cost}", declared.name));
             }
         }
-        Ok(Self { changes, notes, editor, attachment, shims })
+        Ok(Self {
+            changes,
+            notes,
+            editor,
+            attachment,
+            shims,
+        })
     }
 
     /// The config goes last, because a running gateway acts on it at once. If it is read-only, the rest
@@ -91,7 +115,9 @@ pub fn follow_switch(editor: &mut Editor) -> Result<Option<String>> {
 /// Writes this release's plugin over the one that an earlier release attached, so that an upgrade needs
 /// no second `attach`. The gateway loads it at its next start.
 pub fn follow_upgrade(places: &Places) -> Result<()> {
-    let Some(attachment) = Attachment::read(places)? else { return Ok(()) };
+    let Some(attachment) = Attachment::read(places)? else {
+        return Ok(());
+    };
     if real_path(&attachment.binary) != real_path(&std::env::current_exe()?) {
         return Ok(());
     }

@@ -40,7 +40,11 @@ pub fn dir(places: &Places) -> PathBuf {
 
 /// Names this release together with its plugin code.
 pub fn build() -> String {
-    format!("{}+{}", env!("CARGO_PKG_VERSION"), &files::stored::digest(FILES.map(|(_, text)| text).concat())[..12])
+    format!(
+        "{}+{}",
+        env!("CARGO_PKG_VERSION"),
+        &files::stored::digest(FILES.map(|(_, text)| text).concat())[..12]
+    )
 }
 
 fn contents(places: &Places, binary: &Path) -> impl Iterator<Item = (PathBuf, String)> {
@@ -51,7 +55,10 @@ fn contents(places: &Places, binary: &Path) -> impl Iterator<Item = (PathBuf, St
         "listenersFile": listeners_file(places).to_string_lossy(),
         "build": build(),
     });
-    let install = (INSTALL, format!("// Written by `clawhooks attach`.\nexport default {install:#};\n"));
+    let install = (
+        INSTALL,
+        format!("// Written by `clawhooks attach`.\nexport default {install:#};\n"),
+    );
     [install]
         .into_iter()
         .chain(FILES.map(|(name, text)| (name, text.to_owned())))
@@ -64,10 +71,17 @@ pub fn is_current(places: &Places, binary: &Path) -> bool {
 
 pub fn refuse_if_foreign(places: &Places) -> Result<()> {
     let listing = files::list_dir(&dir(places))?;
-    if listing.is_empty() || files::find_named(&listing, INSTALL).is_some() || Attachment::read(places)?.is_some() {
+    if listing.is_empty()
+        || files::find_named(&listing, INSTALL).is_some()
+        || Attachment::read(places)?.is_some()
+    {
         return Ok(());
     }
-    Err(Diagnostic::new("this folder holds files that are not our plugin").in_file(dir(places)).fix("move it away"))
+    Err(
+        Diagnostic::new("this folder holds files that are not our plugin")
+            .in_file(dir(places))
+            .fix("move it away"),
+    )
 }
 
 pub fn write(places: &Places, binary: &Path) -> Result<()> {
@@ -81,10 +95,17 @@ pub fn listeners_file(places: &Places) -> PathBuf {
 
 /// Works out which events the plugin must send, and keeps a copy for when it cannot run this program.
 pub fn save_listeners(places: &Places) -> Result<Listeners> {
-    let listeners = Runtime::gateway_builder(places.clone()).build()?.listeners();
+    let listeners = Runtime::gateway_builder(places.clone())
+        .build()?
+        .listeners();
     let path = listeners_file(places);
-    let saved = Listeners::load_or_set_aside(&path)
-        .and_then(|known| if known.as_ref() == Some(&listeners) { Ok(()) } else { listeners.save(&path) });
+    let saved = Listeners::load_or_set_aside(&path).and_then(|known| {
+        if known.as_ref() == Some(&listeners) {
+            Ok(())
+        } else {
+            listeners.save(&path)
+        }
+    });
     if let Err(problem) = saved {
         tracing::warn!("{problem}");
     }

@@ -31,7 +31,9 @@ impl Stored for Presence {
 pub fn announce(places: &Places, plugin_build: &str) -> Result<File> {
     let dir = places.own("gateway");
     files::create_dir(&dir)?;
-    let lock = File::open(&dir).and_then(|folder| folder.lock_shared().map(|()| folder)).in_file(&dir)?;
+    let lock = File::open(&dir)
+        .and_then(|folder| folder.lock_shared().map(|()| folder))
+        .in_file(&dir)?;
     let presence = Presence {
         pid: std::process::id(),
         since: Utc::now(),
@@ -45,5 +47,9 @@ pub fn announce(places: &Places, plugin_build: &str) -> Result<File> {
 pub fn find(places: &Places) -> Result<Option<Presence>> {
     let dir = places.own("gateway");
     let is_held = File::open(&dir).is_ok_and(|folder| folder.try_lock().is_err());
-    if is_held { Presence::load(&dir.join("serve.json")) } else { Ok(None) }
+    if is_held {
+        Presence::load(&dir.join("serve.json"))
+    } else {
+        Ok(None)
+    }
 }

@@ -9,14 +9,23 @@ const OLDEST: (u32, u32) = (2026, 9);
 
 /// Refuses an old OpenClaw. If none is found, gives a note that says so.
 pub fn check(config: &Config) -> Result<Option<String>> {
-    let asked = Command::new("openclaw").arg("--version").stdin(Stdio::null()).output();
-    let installed = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    let last_writer = config.get(&["meta", "lastTouchedVersion"]).as_str().unwrap_or_default();
+    let asked = Command::new("openclaw")
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output();
+    let installed = asked
+        .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
+        .unwrap_or_default();
+    let last_writer = config
+        .get(&["meta", "lastTouchedVersion"])
+        .as_str()
+        .unwrap_or_default();
     let (year, month) = OLDEST;
     match parse(&installed).or_else(|| parse(last_writer)) {
         Some((version, release)) if release < OLDEST => {
-            let problem =
-                Diagnostic::new(format!("OpenClaw {version} is too old: attaching needs {year}.{month} or later"));
+            let problem = Diagnostic::new(format!(
+                "OpenClaw {version} is too old: attaching needs {year}.{month} or later"
+            ));
             Err(problem.fix("upgrade OpenClaw, start it once, and attach again"))
         }
         Some(_) => Ok(None),

@@ -13,7 +13,9 @@ pub fn read(section: &Value, places: &Places) -> Agents {
         roster.push(("main", &Value::Null));
     }
     let marked = roster.iter().find(|(_, agent)| agent["default"] == true);
-    let system_id = section["defaults"]["systemAgent"]["agentId"].as_str().unwrap_or("main");
+    let system_id = section["defaults"]["systemAgent"]["agentId"]
+        .as_str()
+        .unwrap_or("main");
     let system = roster.iter().find(|(id, _)| *id == system_id);
     let default_id = folder_safe(marked.or(system).unwrap_or(&roster[0]).0);
 
@@ -29,19 +31,35 @@ pub fn read(section: &Value, places: &Places) -> Agents {
         let id = folder_safe(id);
         let workspace = match workspace_in(settings, places) {
             Some(own) => own,
-            None if is_inherited && id == default_id => shared.clone().unwrap_or_else(|| places.default_workspace()),
+            None if is_inherited && id == default_id => {
+                shared.clone().unwrap_or_else(|| places.default_workspace())
+            }
             None => others.0.join(format!("{}{id}", others.1)),
         };
-        listed.push(Agent { id, workspace, settings: settings.clone() });
+        listed.push(Agent {
+            id,
+            workspace,
+            settings: settings.clone(),
+        });
     }
-    Agents { listed, default_id, others }
+    Agents {
+        listed,
+        default_id,
+        others,
+    }
 }
 
 /// Each agent's id and settings. OpenClaw has kept them in a map and in a list.
 fn roster(section: &Value) -> Vec<(&str, &Value)> {
     match (&section["entries"], &section["list"]) {
-        (Value::Object(entries), _) => entries.iter().map(|(id, agent)| (id.as_str(), agent)).collect(),
-        (_, Value::Array(list)) => list.iter().filter_map(|agent| Some((agent["id"].as_str()?, agent))).collect(),
+        (Value::Object(entries), _) => entries
+            .iter()
+            .map(|(id, agent)| (id.as_str(), agent))
+            .collect(),
+        (_, Value::Array(list)) => list
+            .iter()
+            .filter_map(|agent| Some((agent["id"].as_str()?, agent)))
+            .collect(),
         _ => Vec::new(),
     }
 }

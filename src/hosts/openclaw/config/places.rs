@@ -11,7 +11,11 @@ impl Places {
     /// `OPENCLAW_PROFILE`, else `.openclaw` (or an old `.clawdbot`) in `OPENCLAW_HOME` or the home folder.
     /// The config is `OPENCLAW_CONFIG_PATH`, else `openclaw.json` (or an old `clawdbot.json`) in that folder.
     pub fn from_env(state_dir: Option<&Path>) -> Self {
-        let state = match (state_dir, path_variable("OPENCLAW_STATE_DIR"), variable("OPENCLAW_PROFILE")) {
+        let state = match (
+            state_dir,
+            path_variable("OPENCLAW_STATE_DIR"),
+            variable("OPENCLAW_PROFILE"),
+        ) {
             (Some(given), ..) => given.into(),
             (None, Some(named), _) => named,
             (None, None, Some(profile)) if is_profile_name(&profile) => profile_dir(&profile),
@@ -32,23 +36,37 @@ impl Places {
     /// The places of `openclaw --profile NAME`.
     pub fn of_profile(name: &str) -> Result<Self> {
         if !is_profile_name(name) {
-            return Err(Diagnostic::new(format!("`{name}` is no profile's name")).fix("use letters, digits, - and _"));
+            return Err(Diagnostic::new(format!("`{name}` is no profile's name"))
+                .fix("use letters, digits, - and _"));
         }
-        Ok(Self::from_env(Some(&path_variable("OPENCLAW_STATE_DIR").unwrap_or_else(|| profile_dir(name)))))
+        Ok(Self::from_env(Some(
+            &path_variable("OPENCLAW_STATE_DIR").unwrap_or_else(|| profile_dir(name)),
+        )))
     }
 }
 
 fn is_profile_name(name: &str) -> bool {
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 fn profile_dir(name: &str) -> PathBuf {
-    if name.eq_ignore_ascii_case("default") { default_dir() } else { home().join(format!(".openclaw-{name}")) }
+    if name.eq_ignore_ascii_case("default") {
+        default_dir()
+    } else {
+        home().join(format!(".openclaw-{name}"))
+    }
 }
 
 fn default_dir() -> PathBuf {
     let (current, old) = (home().join(".openclaw"), home().join(".clawdbot"));
-    if !current.exists() && old.exists() { old } else { current }
+    if !current.exists() && old.exists() {
+        old
+    } else {
+        current
+    }
 }
 
 fn home() -> PathBuf {
@@ -58,7 +76,11 @@ fn home() -> PathBuf {
 /// In these, `~` is OpenClaw's home.
 fn path_variable(name: &str) -> Option<PathBuf> {
     let written = PathBuf::from(variable(name)?);
-    Some(written.strip_prefix("~").map_or_else(|_| absolute(&written), |rest| home().join(rest)))
+    Some(
+        written
+            .strip_prefix("~")
+            .map_or_else(|_| absolute(&written), |rest| home().join(rest)),
+    )
 }
 
 fn variable(name: &str) -> Option<String> {

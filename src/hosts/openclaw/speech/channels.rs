@@ -40,7 +40,8 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static VOICE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\[Audio transcript \(machine-generated, untrusted\)\]: ("(?:[^"\\]|\\.)*")"#).expect("valid")
+    Regex::new(r#"\[Audio transcript \(machine-generated, untrusted\)\]: ("(?:[^"\\]|\\.)*")"#)
+        .expect("valid")
 });
 /// What the gateway makes of an attachment: its kind, and any caption, before a transcript or a description.
 static MEDIA_SECTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,17 +62,28 @@ pub fn separate(text: &str, sender_name: Option<&str>, quoted: &mut Vec<String>)
         ""
     });
     let text = MEDIA_SECTION.replace_all(&text, |section: &Captures| {
-        quoted.extend(section.get(4).map(|description| description.as_str().into()));
-        (1..=3).find_map(|group| section.get(group)).map_or(String::new(), |caption| format!("{}\n", caption.as_str()))
+        quoted.extend(
+            section
+                .get(4)
+                .map(|description| description.as_str().into()),
+        );
+        (1..=3)
+            .find_map(|group| section.get(group))
+            .map_or(String::new(), |caption| format!("{}\n", caption.as_str()))
     });
     let text = NOTICE.replace_all(&text, "");
-    let text = VOICE.replace_all(&text, |voice: &Captures| json::parse::<String>(&voice[1]).unwrap_or_default());
+    let text = VOICE.replace_all(&text, |voice: &Captures| {
+        json::parse::<String>(&voice[1]).unwrap_or_default()
+    });
     FEISHU_MENTION.replace_all(&text, "@$1").trim().into()
 }
 
 /// Takes off `[message_id: om_…]` and the `NAME: ` that starts the next line.
 fn without_feishu_envelope<'a>(text: &'a str, sender_name: Option<&str>) -> &'a str {
-    let Some((_, body)) = text.strip_prefix("[message_id: ").and_then(|rest| rest.split_once('\n')) else {
+    let Some((_, body)) = text
+        .strip_prefix("[message_id: ")
+        .and_then(|rest| rest.split_once('\n'))
+    else {
         return text;
     };
     if let Some(words) = sender_name.and_then(|name| body.strip_prefix(name)?.strip_prefix(": ")) {
@@ -89,7 +101,9 @@ pub fn queued(text: &str) -> Option<Vec<(Option<&str>, &str)>> {
     let mut messages = Vec::new();
     for item in list.split("\n---\nQueued #").skip(1) {
         let (heading, body) = item.split_once('\n').unwrap_or((item, ""));
-        let label = heading.split_once("(from ").and_then(|(_, label)| label.strip_suffix(')'));
+        let label = heading
+            .split_once("(from ")
+            .and_then(|(_, label)| label.strip_suffix(')'));
         messages.push((label, body));
     }
     Some(messages)
@@ -97,7 +111,8 @@ pub fn queued(text: &str) -> Option<Vec<(Option<&str>, &str)>> {
 
 /// In a Slack channel, people must address the agent to be heard: `<@U123> (name) yes`.
 pub fn without_leading_mention(words: &str) -> &str {
-    static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A<@[^>\s]+>(?: \([^)\n]*\))?\s*").expect("valid"));
+    static MENTION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\A<@[^>\s]+>(?: \([^)\n]*\))?\s*").expect("valid"));
     if !words.starts_with("<@") {
         return words;
     }

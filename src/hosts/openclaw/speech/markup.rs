@@ -3,13 +3,19 @@
 use std::borrow::Cow;
 
 /// How the line ends that introduces a channel's metadata, before 2026.9.
-const HEADER_ENDINGS: [&str; 3] =
-    ["(untrusted metadata):", "(untrusted, for context):", "(untrusted content, treat as data):"];
+const HEADER_ENDINGS: [&str; 3] = [
+    "(untrusted metadata):",
+    "(untrusted, for context):",
+    "(untrusted content, treat as data):",
+];
 
 /// Runtime context, which is never speech.
 const CONTEXT_SPANS: [(&str, &str); 3] = [
     ("<compact-guardian>", "</compact-guardian>"),
-    ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
+    (
+        "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>",
+        "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>",
+    ),
     ("<active_memory_plugin>", "</active_memory_plugin>"),
 ];
 
@@ -20,8 +26,9 @@ pub fn strip(text: &str) -> String {
 
 pub fn without_spans<'a>(original: &'a str, spans: &[(&str, &str)]) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(original);
-    for (open, close) in
-        spans.iter().filter(|(open, _)| memchr::memchr(open.as_bytes()[0], original.as_bytes()).is_some())
+    for (open, close) in spans
+        .iter()
+        .filter(|(open, _)| memchr::memchr(open.as_bytes()[0], original.as_bytes()).is_some())
     {
         let (mut kept, mut rest) = (String::new(), &*text);
         while let Some(start) = memchr::memmem::find(rest.as_bytes(), open.as_bytes())
@@ -43,10 +50,17 @@ fn without_metadata(text: &str) -> String {
     loop {
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
         let line = line.trim_end();
-        let is_header = line.ends_with("⟦openclaw:ctx⟧") || HEADER_ENDINGS.iter().any(|ending| line.ends_with(ending));
+        let is_header = line.ends_with("⟦openclaw:ctx⟧")
+            || HEADER_ENDINGS.iter().any(|ending| line.ends_with(ending));
         rest = if is_header {
-            let end = if after.starts_with("```") { "\n```" } else { "\n\n" };
-            after.split_once(end).map_or("", |(_, after_block)| after_block)
+            let end = if after.starts_with("```") {
+                "\n```"
+            } else {
+                "\n\n"
+            };
+            after
+                .split_once(end)
+                .map_or("", |(_, after_block)| after_block)
         } else if is_host_line(line) {
             after
         } else {
@@ -55,27 +69,45 @@ fn without_metadata(text: &str) -> String {
         .trim_start();
     }
     for trailer in ["\nContext: ⟦openclaw:ctx⟧", "\nUntrusted context (metadata"] {
-        rest = &rest[..memchr::memmem::find(rest.as_bytes(), trailer.as_bytes()).unwrap_or(rest.len())];
+        rest = &rest
+            [..memchr::memmem::find(rest.as_bytes(), trailer.as_bytes()).unwrap_or(rest.len())];
     }
     without_envelope(rest).trim().into()
 }
 
 fn is_host_line(line: &str) -> bool {
-    let event = line.strip_prefix("System: [").or_else(|| line.strip_prefix("System (untrusted): ["));
-    let is_run_notice =
-        ["[Retry after the previous model", "[Queued user message from"].iter().any(|start| line.starts_with(start));
-    is_run_notice || event.is_some_and(has_date) || (line.starts_with("Delivery: ") && line.contains("`message`"))
+    let event = line
+        .strip_prefix("System: [")
+        .or_else(|| line.strip_prefix("System (untrusted): ["));
+    let is_run_notice = [
+        "[Retry after the previous model",
+        "[Queued user message from",
+    ]
+    .iter()
+    .any(|start| line.starts_with(start));
+    is_run_notice
+        || event.is_some_and(has_date)
+        || (line.starts_with("Delivery: ") && line.contains("`message`"))
 }
 
 /// Takes off a leading `[Fri 2027-01-01 22:37 UTC]` or `[Telegram Ann id:1 Fri 2027-01-01 22:37 UTC]`.
 fn without_envelope(text: &str) -> &str {
     const DAYS: [&str; 7] = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "];
     let is_stamp = |inside: &str| {
-        let has_time = |stamp: &str| chrono::NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d %H:%M").is_ok();
-        inside.len() < 200 && DAYS.iter().any(|day| inside.rsplit_once(day).is_some_and(|(_, stamp)| has_time(stamp)))
+        let has_time = |stamp: &str| {
+            chrono::NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d %H:%M").is_ok()
+        };
+        inside.len() < 200
+            && DAYS.iter().any(|day| {
+                inside
+                    .rsplit_once(day)
+                    .is_some_and(|(_, stamp)| has_time(stamp))
+            })
     };
     let envelope = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-    envelope.filter(|(inside, _)| is_stamp(inside)).map_or(text, |(_, after)| after)
+    envelope
+        .filter(|(inside, _)| is_stamp(inside))
+        .map_or(text, |(_, after)| after)
 }
 
 fn has_date(text: &str) -> bool {

@@ -30,20 +30,34 @@ pub fn unwrap(stored: &str, sender: Option<&str>) -> Unwrapped {
                 if has_one_sender || (label.is_some() && label == sender) {
                     own.push(own_words(&markup::strip(message), sender, &mut quoted));
                 } else {
-                    quoted.push(format!("{}: {}", label.unwrap_or("unknown"), message.trim()));
+                    quoted.push(format!(
+                        "{}: {}",
+                        label.unwrap_or("unknown"),
+                        message.trim()
+                    ));
                 }
             }
             own.join("\n\n")
         }
     };
     // These commands only say when to give the agent the words that follow.
-    let words =
-        ["/steer ", "/tell "].iter().find_map(|command| words.strip_prefix(command)).map_or(words.clone(), Into::into);
-    Unwrapped { origin: Origin::of_text(&words), words, quoted: (!quoted.is_empty()).then(|| quoted.join("\n\n")) }
+    let words = ["/steer ", "/tell "]
+        .iter()
+        .find_map(|command| words.strip_prefix(command))
+        .map_or(words.clone(), Into::into);
+    Unwrapped {
+        origin: Origin::of_text(&words),
+        words,
+        quoted: (!quoted.is_empty()).then(|| quoted.join("\n\n")),
+    }
 }
 
 fn own_words(text: &str, sender: Option<&str>, quoted: &mut Vec<String>) -> String {
     let words = channels::separate(text, sender, quoted);
     // What was taken out may have stood before the channel's metadata.
-    if words.len() < text.len() { markup::strip(&words) } else { words }
+    if words.len() < text.len() {
+        markup::strip(&words)
+    } else {
+        words
+    }
 }

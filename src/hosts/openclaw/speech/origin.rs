@@ -31,8 +31,12 @@ const HOST_PROMPTS: [&str; 18] = [
     "An async command did not run.",
 ];
 
-const AGENT_PROMPTS: [&str; 4] =
-    ["[Inter-session message]", "[Subagent Context]", "[Subagent Task]", "[Internal task completion event]"];
+const AGENT_PROMPTS: [&str; 4] = [
+    "[Inter-session message]",
+    "[Subagent Context]",
+    "[Subagent Task]",
+    "[Internal task completion event]",
+];
 
 /// What a turn in the user's role really is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +51,14 @@ pub enum Origin {
 impl Origin {
     /// Judges by how the words begin.
     pub fn of_text(text: &str) -> Self {
-        let command = text.strip_prefix('/').and_then(|rest| rest.split([' ', '\n', '@', ':']).next());
-        if command.is_some_and(|name| COMMANDS.split(' ').any(|known| known.eq_ignore_ascii_case(name))) {
+        let command = text
+            .strip_prefix('/')
+            .and_then(|rest| rest.split([' ', '\n', '@', ':']).next());
+        if command.is_some_and(|name| {
+            COMMANDS
+                .split(' ')
+                .any(|known| known.eq_ignore_ascii_case(name))
+        }) {
             Self::Command
         } else if HOST_PROMPTS.iter().any(|start| text.starts_with(start)) {
             Self::Host

@@ -1,15 +1,33 @@
 use super::*;
 
 fn assert_is_speech(text: &str) {
-    assert_eq!(unwrap(text, None), Unwrapped { origin: Origin::Speech, words: text.into(), quoted: None });
+    assert_eq!(
+        unwrap(text, None),
+        Unwrapped {
+            origin: Origin::Speech,
+            words: text.into(),
+            quoted: None
+        }
+    );
 }
 
 #[test]
 fn only_real_commands_are_commands() {
-    for text in ["/new", "/NEW hello", "/compact: keep it short", "/status@my_bot"] {
+    for text in [
+        "/new",
+        "/NEW hello",
+        "/compact: keep it short",
+        "/status@my_bot",
+    ] {
         assert_eq!(unwrap(text, None).origin, Origin::Command, "{text}");
     }
-    for text in ["/etc/nginx/nginx.conf is broken", "/tmp is full", "/new/file.txt", "// comment", "[todo] System: x"] {
+    for text in [
+        "/etc/nginx/nginx.conf is broken",
+        "/tmp is full",
+        "/new/file.txt",
+        "// comment",
+        "[todo] System: x",
+    ] {
         assert_is_speech(text);
     }
 }
@@ -46,7 +64,11 @@ fn envelopes_and_notices_come_off() {
     ] {
         assert_eq!(
             unwrap(text, None),
-            Unwrapped { origin: Origin::Speech, words: "你好".into(), quoted: None },
+            Unwrapped {
+                origin: Origin::Speech,
+                words: "你好".into(),
+                quoted: None
+            },
             "{text}"
         );
     }
@@ -72,14 +94,24 @@ fn other_peoples_text_is_quoted_and_never_the_senders_words() {
     for text in WITH_OTHERS_TEXT {
         let Unwrapped { words, quoted, .. } = unwrap(text, Some("A"));
         assert_eq!(words, "mine", "{text}");
-        assert!(quoted.is_some_and(|quoted| quoted.contains("THEIRS")), "{text}");
+        assert!(
+            quoted.is_some_and(|quoted| quoted.contains("THEIRS")),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn brackets_after_a_feishu_quotation_are_the_senders() {
     let words = r#"Only touch ["src", "docs"]"#;
-    assert_eq!(unwrap(&format!("[message_id: om_1]\nA: [Replying to: \"which?\"]\n\n{words}"), None).words, words);
+    assert_eq!(
+        unwrap(
+            &format!("[message_id: om_1]\nA: [Replying to: \"which?\"]\n\n{words}"),
+            None
+        )
+        .words,
+        words
+    );
 }
 
 proptest::proptest! {

@@ -42,7 +42,9 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 /// A line that someone edited may have trailing commas. It is then read from a `mended` copy.
 fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Line<'a>> {
     let mut entry: Line = serde_json::from_str(line?).ok().or_else(move || {
-        *mended = json5::parse(line?.trim_end().trim_end_matches(',')).ok()?.to_string();
+        *mended = json5::parse(line?.trim_end().trim_end_matches(','))
+            .ok()?
+            .to_string();
         serde_json::from_str(mended).ok()
     })?;
     // Other hosts store bare messages.
@@ -53,8 +55,16 @@ fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Line<'a>> 
 }
 
 /// Visits what is on the active branch of the event's conversation, newest first. Gives the number of damaged lines.
-pub fn walk(event: &Event, scan: Scan, visit: &mut dyn FnMut(Stored) -> ControlFlow<()>) -> Result<usize> {
-    let mut walk = Walk { resume_after: closing_reset(event, scan)?, follow_links: true, ..Walk::default() };
+pub fn walk(
+    event: &Event,
+    scan: Scan,
+    visit: &mut dyn FnMut(Stored) -> ControlFlow<()>,
+) -> Result<usize> {
+    let mut walk = Walk {
+        resume_after: closing_reset(event, scan)?,
+        follow_links: true,
+        ..Walk::default()
+    };
     walk.run(scan, visit)?;
     // A parent that is nowhere to be found must not hide what came before: read on in stored order.
     if !walk.is_finished && walk.wanted.is_some() {
@@ -80,7 +90,9 @@ impl Walk {
     fn run(&mut self, scan: Scan, visit: &mut dyn FnMut(Stored) -> ControlFlow<()>) -> Result<()> {
         let mut skip_through = self.resume_after.take();
         scan(&mut |line| {
-            let Some(last) = &skip_through else { return self.step(line, visit) };
+            let Some(last) = &skip_through else {
+                return self.step(line, visit);
+            };
             if line == Some(last) {
                 skip_through = None;
             }
@@ -88,7 +100,11 @@ impl Walk {
         })
     }
 
-    fn step(&mut self, line: Option<&str>, visit: &mut dyn FnMut(Stored) -> ControlFlow<()>) -> ControlFlow<()> {
+    fn step(
+        &mut self,
+        line: Option<&str>,
+        visit: &mut dyn FnMut(Stored) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let mut mended = String::new();
         let Some(entry) = parse(line, &mut mended) else {
             // It may have been the next link, so go on from whatever comes before it.
@@ -97,26 +113,40 @@ impl Walk {
             return Continue(());
         };
         if entry.kind == "reset" {
-            self.is_finished = !self.follow_links || self.wanted.as_ref().is_none_or(|id| *id == entry.id);
+            self.is_finished =
+                !self.follow_links || self.wanted.as_ref().is_none_or(|id| *id == entry.id);
             if self.is_finished {
                 let _ = visit(Stored::Reset(time_of(&entry.timestamp)));
             }
             return Break(());
         }
-        let on_branch = self.wanted.as_ref().map_or(entry.append_mode != "side", |id| *id == entry.id);
+        let on_branch = self
+            .wanted
+            .as_ref()
+            .map_or(entry.append_mode != "side", |id| *id == entry.id);
         if !on_branch || entry.kind == "session" {
             return Continue(());
         }
         let flow = match &entry.message {
             Some(message) => visit(Stored::Message(message)),
-            None if entry.kind == "compaction" => visit(Stored::Compaction(time_of(&entry.timestamp))),
+            None if entry.kind == "compaction" => {
+                visit(Stored::Compaction(time_of(&entry.timestamp)))
+            }
             None => Continue(()),
         };
-        let link = if entry.kind == "leaf" { entry.target_id } else { entry.parent_id };
+        let link = if entry.kind == "leaf" {
+            entry.target_id
+        } else {
+            entry.parent_id
+        };
         self.wanted = link.filter(|_| self.follow_links);
         self.is_finished = flow.is_break() || self.wanted == Some(Value::Null);
         self.resume_after = line.map(Into::into);
-        if self.is_finished { Break(()) } else { Continue(()) }
+        if self.is_finished {
+            Break(())
+        } else {
+            Continue(())
+        }
     }
 }
 
@@ -126,8 +156,10 @@ impl Walk {
 /// stored after its event, so there a reset at the end belongs to the time before.
 fn closing_reset(event: &Event, scan: Scan) -> Result<Option<String>> {
     let started = |entry: Option<&Value>| time_of(&entry?["sessionStartedAt"]);
-    let (old_start, new_start) =
-        (started(event.context.get("previousSessionEntry")), started(event.context.get("sessionEntry")));
+    let (old_start, new_start) = (
+        started(event.context.get("previousSessionEntry")),
+        started(event.context.get("sessionEntry")),
+    );
     let is_earlier_reset = |time: Option<DateTime<Utc>>| match (old_start, time, new_start) {
         (Some(old_start), Some(time), Some(new_start)) if old_start < new_start => {
             (old_start..new_start).contains(&time)
@@ -137,14 +169,18 @@ fn closing_reset(event: &Event, scan: Scan) -> Result<Option<String>> {
     let mut closing = None;
     scan(&mut |line| {
         let mut mended = String::new();
-        let Some(entry) = parse(line, &mut mended).filter(|entry| entry.kind == "reset" || entry.message.is_some())
+        let Some(entry) = parse(line, &mut mended)
+            .filter(|entry| entry.kind == "reset" || entry.message.is_some())
         else {
             return Continue(());
         };
         let time = time_of(&entry.timestamp);
-        let is_later =
-            time.is_some_and(|time| time > event.timestamp && time - event.timestamp < TimeDelta::minutes(1));
-        if entry.kind == "reset" && (is_later || (event.ends_conversation() && !is_earlier_reset(time))) {
+        let is_later = time.is_some_and(|time| {
+            time > event.timestamp && time - event.timestamp < TimeDelta::minutes(1)
+        });
+        if entry.kind == "reset"
+            && (is_later || (event.ends_conversation() && !is_earlier_reset(time)))
+        {
             closing = line.map(Into::into);
         }
         if is_later { Continue(()) } else { Break(()) }

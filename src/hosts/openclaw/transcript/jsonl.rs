@@ -11,16 +11,25 @@ pub fn find(path: &Path) -> Result<Option<PathBuf>> {
     if path.is_file() {
         return Ok(Some(path.into()));
     }
-    let Some(dir) = path.parent() else { return Ok(None) };
+    let Some(dir) = path.parent() else {
+        return Ok(None);
+    };
     let renamed = format!("{}.reset.", file_name(path));
-    Ok(files::list_dir(dir)?.into_iter().rfind(|other| file_name(other).starts_with(&renamed)))
+    Ok(files::list_dir(dir)?
+        .into_iter()
+        .rfind(|other| file_name(other).starts_with(&renamed)))
 }
 
 pub fn read_back(path: &Path, visit: LineVisitor) -> Result<()> {
     let file = crate::platform::open_for_reading(path).in_file(path)?;
-    files::lines_back(file, MAX_ENTRY_BYTES, |line| match line.map(String::from_utf8_lossy) {
-        Some(text) if text.trim().is_empty() => std::ops::ControlFlow::Continue(()),
-        text => visit(text.as_deref().map(|text| text.trim_start_matches('\u{feff}'))),
+    files::lines_back(file, MAX_ENTRY_BYTES, |line| {
+        match line.map(String::from_utf8_lossy) {
+            Some(text) if text.trim().is_empty() => std::ops::ControlFlow::Continue(()),
+            text => visit(
+                text.as_deref()
+                    .map(|text| text.trim_start_matches('\u{feff}')),
+            ),
+        }
     })
     .in_file(path)
 }

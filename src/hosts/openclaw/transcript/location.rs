@@ -20,8 +20,14 @@ impl Location {
     pub fn of(event: &Event, config: &Config) -> Self {
         let agent_id = config.agent_of(event);
         let agent_dir = config.places().state().join("agents").join(&agent_id);
-        let index = match event.context.str("storePath").or(config.get(&["session", "store"]).as_str()) {
-            Some(written) => config.places().resolve(written.replace("{agentId}", &agent_id)),
+        let index = match event
+            .context
+            .str("storePath")
+            .or(config.get(&["session", "store"]).as_str())
+        {
+            Some(written) => config
+                .places()
+                .resolve(written.replace("{agentId}", &agent_id)),
             None => agent_dir.join("sessions/sessions.json"),
         };
         Self {
@@ -45,12 +51,22 @@ impl Location {
     #[cfg(feature = "sqlite")]
     pub fn stores(&self) -> Vec<PathBuf> {
         const STORE: &str = "openclaw-agent";
-        let stem = self.index.file_stem().map_or(STORE.into(), |stem| stem.to_string_lossy());
-        let name = if self.index.ends_with("sessions.json") { STORE } else { &stem };
+        let stem = self
+            .index
+            .file_stem()
+            .map_or(STORE.into(), |stem| stem.to_string_lossy());
+        let name = if self.index.ends_with("sessions.json") {
+            STORE
+        } else {
+            &stem
+        };
         // Agents that share a `session.store` each get a file with their id in its name.
         let mut stores = vec![self.dir().join(format!("{name}.{}.sqlite", self.agent_id))];
         stores.push(self.dir().join(format!("{name}.sqlite")));
-        for agent_dir in [self.dir().parent().unwrap_or(&self.agent_dir), &self.agent_dir] {
+        for agent_dir in [
+            self.dir().parent().unwrap_or(&self.agent_dir),
+            &self.agent_dir,
+        ] {
             stores.push(agent_dir.join(format!("agent/{STORE}.sqlite")));
         }
         stores.dedup();
@@ -61,7 +77,10 @@ impl Location {
 
 /// The file that the event names. Since 2026.9 `sessionFile` is a label such as `sqlite:…`, not a path.
 pub fn named_file(event: &Event) -> Option<&str> {
-    let named = event.session_entry()["sessionFile"].as_str().or_else(|| event.context.str("sessionFile"))?;
-    let is_path = !named.starts_with("sqlite:") && (named.contains(".jsonl") || named.starts_with('/'));
+    let named = event.session_entry()["sessionFile"]
+        .as_str()
+        .or_else(|| event.context.str("sessionFile"))?;
+    let is_path =
+        !named.starts_with("sqlite:") && (named.contains(".jsonl") || named.starts_with('/'));
     is_path.then_some(named)
 }

@@ -69,13 +69,24 @@ struct Marks {
 impl Message<'_> {
     /// All text blocks, as stored.
     pub fn text(&self) -> String {
-        let content = self.content.and_then(|content| json::parse(content.get()).ok());
+        let content = self
+            .content
+            .and_then(|content| json::parse(content.get()).ok());
         match content {
             Some(Value::String(text)) => text,
             Some(Value::Array(blocks)) => {
-                let is_text =
-                    |block: &&Value| matches!(block["type"].as_str(), Some("text" | "input_text" | "output_text"));
-                blocks.iter().filter(is_text).filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+                let is_text = |block: &&Value| {
+                    matches!(
+                        block["type"].as_str(),
+                        Some("text" | "input_text" | "output_text")
+                    )
+                };
+                blocks
+                    .iter()
+                    .filter(is_text)
+                    .filter_map(|block| block["text"].as_str())
+                    .collect::<Vec<_>>()
+                    .join("\n")
             }
             _ => String::new(),
         }
@@ -106,18 +117,32 @@ impl Message<'_> {
 
     /// Whether it only records the delivery of a text: a reply that may be stored as well, or a hook's message.
     pub fn is_delivery_mirror(&self) -> bool {
-        self.model.is_some_and(|model| model.get() == "\"delivery-mirror\"")
+        self.model
+            .is_some_and(|model| model.get() == "\"delivery-mirror\"")
     }
 
     /// The session of the subagent whose result this is, or passes on. 2026.9.6 stores no turn for
     /// the result, only the reply to it, whose run is `announce:v1:SESSION:RUN`.
     pub fn announced_subagent(&self) -> Option<&str> {
-        let run = self.marks.run_id.as_str().or(self.idempotency_key.as_str()).unwrap_or_default();
+        let run = self
+            .marks
+            .run_id
+            .as_str()
+            .or(self.idempotency_key.as_str())
+            .unwrap_or_default();
         if let Some(rest) = run.strip_prefix("announce:") {
-            let session_and_run = rest.trim_start_matches("v1:").trim_end_matches(":text-direct");
-            return Some(session_and_run.rsplit_once(':').map_or(session_and_run, |(session, _)| session));
+            let session_and_run = rest
+                .trim_start_matches("v1:")
+                .trim_end_matches(":text-direct");
+            return Some(
+                session_and_run
+                    .rsplit_once(':')
+                    .map_or(session_and_run, |(session, _)| session),
+            );
         }
-        self.provenance["sourceSessionKey"].as_str().filter(|_| self.provenance["sourceTool"] != "sessions_send")
+        self.provenance["sourceSessionKey"]
+            .as_str()
+            .filter(|_| self.provenance["sourceTool"] != "sessions_send")
     }
 
     pub fn provenance(&self) -> Option<&str> {
@@ -131,8 +156,12 @@ impl Message<'_> {
             return Vec::new();
         }
         let blocks: Vec<Block> = json::parse(content).unwrap_or_default();
-        let calls = blocks.into_iter().filter(|block| block.kind.starts_with("tool"));
-        calls.filter_map(|block| Some((block.id.unwrap_or_default(), block.name?, block.arguments))).collect()
+        let calls = blocks
+            .into_iter()
+            .filter(|block| block.kind.starts_with("tool"));
+        calls
+            .filter_map(|block| Some((block.id.unwrap_or_default(), block.name?, block.arguments)))
+            .collect()
     }
 }
 

@@ -25,8 +25,14 @@ use crate::event::Event;
 /// Reads the active branch of the event's conversation, back to the reset before it.
 pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {
     let mut turns = Turns::new(event, Owners::of(config), visit);
-    let handover = event.context.get("previousSessionMemory").unwrap_or(&Value::Null);
-    let inline = event.context.json("conversation").filter(|json| json.get() != "null");
+    let handover = event
+        .context
+        .get("previousSessionMemory")
+        .unwrap_or(&Value::Null);
+    let inline = event
+        .context
+        .json("conversation")
+        .filter(|json| json.get() != "null");
     let read = match inline {
         Some(conversation) => read_inline(conversation, &mut turns).map(Some),
         None => read_stored(event, config, &mut turns),
@@ -41,18 +47,28 @@ pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Optio
         read_handover(excerpt, &mut turns)?;
         if turns.has_speech {
             let cause = read.err().map(|problem| problem.message);
-            let cause = cause.as_deref().unwrap_or("OpenClaw's transcript store does not have this conversation");
+            let cause = cause
+                .as_deref()
+                .unwrap_or("OpenClaw's transcript store does not have this conversation");
             let fix = "if OpenClaw was just upgraded, upgrade clawhooks too";
             let class = handover["originClass"].as_str();
             return Ok(Some(Reading {
                 damaged: 0,
-                distrusted: class.map_or(event.in_group(), |class| !matches!(class, "agent" | "owner")),
-                warning: Some(format!("{cause}, so only what the event handed over was read\nhint: {fix}")),
+                distrusted: class.map_or(event.in_group(), |class| {
+                    !matches!(class, "agent" | "owner")
+                }),
+                warning: Some(format!(
+                    "{cause}, so only what the event handed over was read\nhint: {fix}"
+                )),
             }));
         }
     }
     let distrusted = handover["originClass"] == "untrusted" && !turns.explains_distrust;
-    Ok(read?.map(|damaged| Reading { damaged, distrusted, warning: None }))
+    Ok(read?.map(|damaged| Reading {
+        damaged,
+        distrusted,
+        warning: None,
+    }))
 }
 
 /// Gives the number of damaged entries, or `None` if there is no transcript.
@@ -64,23 +80,36 @@ fn read_stored(event: &Event, config: &Config, turns: &mut Turns) -> Result<Opti
     if file.is_none() {
         for store in location.stores() {
             if let Some(session) = sqlite::Session::open(&store, event)? {
-                return branch::walk(event, &mut |lines| session.read_back(lines), &mut |stored| turns.take(stored))
-                    .map(Some);
+                return branch::walk(
+                    event,
+                    &mut |lines| session.read_back(lines),
+                    &mut |stored| turns.take(stored),
+                )
+                .map(Some);
             }
         }
     }
     // Compaction events name only the session, and a JSONL transcript is named after it.
-    if let Some(id) = event.session_id().filter(|id| named.is_none() && !id.contains('/')) {
+    if let Some(id) = event
+        .session_id()
+        .filter(|id| named.is_none() && !id.contains('/'))
+    {
         file = location.file(&format!("{id}.jsonl"))?;
     }
     let Some(file) = file else { return Ok(None) };
-    branch::walk(event, &mut |lines| jsonl::read_back(&file, lines), &mut |stored| turns.take(stored)).map(Some)
+    branch::walk(
+        event,
+        &mut |lines| jsonl::read_back(&file, lines),
+        &mut |stored| turns.take(stored),
+    )
+    .map(Some)
 }
 
 /// Gives the number of damaged messages. One bad message costs no other.
 fn read_inline(conversation: &RawValue, turns: &mut Turns) -> Result<usize> {
     let items: Vec<&RawValue> = serde_json::from_str(conversation.get()).map_err(|_| {
-        Diagnostic::new("`context.conversation` is not an array").fix("send an array of {role, content}")
+        Diagnostic::new("`context.conversation` is not an array")
+            .fix("send an array of {role, content}")
     })?;
     let mut damaged = 0;
     for item in items.iter().rev() {
@@ -97,15 +126,22 @@ fn read_inline(conversation: &RawValue, turns: &mut Turns) -> Result<usize> {
 fn read_handover(excerpt: &str, turns: &mut Turns) -> Result<()> {
     let mut messages = Vec::new();
     for line in excerpt.lines() {
-        let (role, written) =
-            line.split_once(": ").filter(|(role, _)| ["user", "assistant"].contains(role)).unwrap_or(("user", line));
+        let (role, written) = line
+            .split_once(": ")
+            .filter(|(role, _)| ["user", "assistant"].contains(role))
+            .unwrap_or(("user", line));
         let content = crate::json::parse(written).unwrap_or_else(|_| written.to_owned());
         // An excerpt with nothing but a hook's message in it is that of an empty conversation.
         if role == "user" || excerpt.contains("user: ") {
-            messages.push(json!({"role": role, "content": content, "__openclaw": {"senderIsOwner": true}}));
+            messages.push(
+                json!({"role": role, "content": content, "__openclaw": {"senderIsOwner": true}}),
+            );
         }
     }
-    read_inline(&serde_json::value::to_raw_value(&messages).map_err(Diagnostic::new)?, turns)?;
+    read_inline(
+        &serde_json::value::to_raw_value(&messages).map_err(Diagnostic::new)?,
+        turns,
+    )?;
     turns.finish();
     Ok(())
 }

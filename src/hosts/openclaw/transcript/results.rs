@@ -55,32 +55,52 @@ pub struct Nested {
 
 impl Nested {
     pub fn of(message: &Message) -> Option<Self> {
-        let details = message.details.filter(|_| message.custom_type == "openclaw.nested-tool.v1")?;
+        let details = message
+            .details
+            .filter(|_| message.custom_type == "openclaw.nested-tool.v1")?;
         json::parse(details.get()).ok()
     }
 
     pub fn outcome(&self) -> Outcome {
         let details = Details::deserialize(&self.result["details"]).unwrap_or_default();
-        judge(details, self.is_error == true, &self.result["content"].to_string())
+        judge(
+            details,
+            self.is_error == true,
+            &self.result["content"].to_string(),
+        )
     }
 }
 
 pub fn outcome(message: &Message) -> Outcome {
-    let mut details: Details = message.details.and_then(|details| json::parse(details.get()).ok()).unwrap_or_default();
+    let mut details: Details = message
+        .details
+        .and_then(|details| json::parse(details.get()).ok())
+        .unwrap_or_default();
     if details.result["details"].is_object() {
         details = Details::deserialize(&details.result["details"]).unwrap_or_default();
     }
-    let outcome = judge(details, message.is_error == true, message.content.map_or("", RawValue::get));
-    Outcome { tainted: outcome.tainted || message.is_tainted(), ..outcome }
+    let outcome = judge(
+        details,
+        message.is_error == true,
+        message.content.map_or("", RawValue::get),
+    );
+    Outcome {
+        tainted: outcome.tainted || message.is_tainted(),
+        ..outcome
+    }
 }
 
 /// `content` is undecoded JSON.
 fn judge(details: Details, is_error: bool, content: &str) -> Outcome {
     let start = &content[..content.floor_char_boundary(OUTSIDE_NOTICE_BYTES)];
-    let tainted = details.external_content["untrusted"] == true || start.contains("<<<EXTERNAL_UNTRUSTED_CONTENT");
+    let tainted = details.external_content["untrusted"] == true
+        || start.contains("<<<EXTERNAL_UNTRUSTED_CONTENT");
     let status = match details.status.as_str() {
         _ if is_error => Some(ToolStatus::Failed),
-        Some("accepted") => details.child_session_key.or(details.run_id).map(ToolStatus::Running),
+        Some("accepted") => details
+            .child_session_key
+            .or(details.run_id)
+            .map(ToolStatus::Running),
         Some("running") => details.session_id.map(ToolStatus::Running),
         Some("approval-pending") => details.approval_id.map(ToolStatus::AwaitsApproval),
         Some("completed" | "killed") => Some(ToolStatus::Exited(details.exit_code)),
@@ -95,7 +115,10 @@ fn status_in_text(content: &str) -> Option<ToolStatus> {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         let started = r#"(?:Command still running \(session |childSessionKey\\": ?\\")([\w:.-]+)"#;
         let held = r"Approval required \(id (?:[\w-]+, full )?([\w-]+)";
-        Regex::new(&format!(r#"(?-u){started}|{held}|status\\": ?\\"(?:error|forbidden)"#)).expect("valid")
+        Regex::new(&format!(
+            r#"(?-u){started}|{held}|status\\": ?\\"(?:error|forbidden)"#
+        ))
+        .expect("valid")
     });
     let Some(found) = START.captures(&content[..content.floor_char_boundary(STATUS_BYTES)]) else {
         let ending = text::ending(content, STATUS_BYTES);
@@ -114,13 +137,21 @@ pub fn ended(message: &Message) -> Vec<String> {
     static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
         let subagent = r"source: subagent(?:\\r)?\\nsession_key: ([\w:.-]+)";
         let command = r"Exec (?:completed|failed|finished|denied) \((?:[\w=-]+ id=)?([\w-]+)";
-        Regex::new(&format!(r"(?-u){subagent}|{command}|/approve ([\w-]+) (?:allow|deny)")).expect("valid")
+        Regex::new(&format!(
+            r"(?-u){subagent}|{command}|/approve ([\w-]+) (?:allow|deny)"
+        ))
+        .expect("valid")
     });
     let content = message.content.map_or("", RawValue::get);
-    if !["source: subagent", "Exec ", "/approve "].iter().any(|sign| content.contains(sign)) {
+    if !["source: subagent", "Exec ", "/approve "]
+        .iter()
+        .any(|sign| content.contains(sign))
+    {
         return Vec::from_iter(message.announced_subagent().map(Into::into));
     }
     let notices = NOTICE.captures_iter(content);
     let ids = notices.filter_map(|notice| Some(notice.iter().skip(1).flatten().next()?.as_str()));
-    ids.chain(message.announced_subagent()).map(Into::into).collect()
+    ids.chain(message.announced_subagent())
+        .map(Into::into)
+        .collect()
 }

@@ -23,11 +23,16 @@ impl Session {
     /// The event's session, if the store has it.
     pub fn open(path: &Path, event: &Event) -> Result<Option<Self>> {
         let open = || {
-            let store =
-                Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            let store = Connection::open_with_flags(
+                path,
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+            )?;
             store.busy_timeout(LOCK_WAIT)?;
             let (query, argument) = match event.session_id() {
-                Some(id) => ("SELECT session_id FROM transcript_events WHERE session_id = ?1 LIMIT 1", id),
+                Some(id) => (
+                    "SELECT session_id FROM transcript_events WHERE session_id = ?1 LIMIT 1",
+                    id,
+                ),
                 // After a reset the key's newest session may be the new one, so that would be a guess.
                 None if event.ends_conversation() => return Ok(None),
                 None => (
@@ -35,8 +40,14 @@ impl Session {
                     &*event.session_key,
                 ),
             };
-            let id = store.query_row(query, [argument], |row| row.get(0)).optional()?;
-            Ok::<_, rusqlite::Error>(id.map(|id| Self { path: path.into(), store, id }))
+            let id = store
+                .query_row(query, [argument], |row| row.get(0))
+                .optional()?;
+            Ok::<_, rusqlite::Error>(id.map(|id| Self {
+                path: path.into(),
+                store,
+                id,
+            }))
         };
         open().in_file(path)
     }
@@ -44,10 +55,13 @@ impl Session {
     pub fn read_back(&self, visit: LineVisitor) -> Result<()> {
         let mut read = || {
             // Before 2026.9.6 no row is compressed, and that column does not exist.
-            let is_compressed = self.store.column_exists(None, "transcript_events", "event_zstd")?;
+            let is_compressed =
+                self.store
+                    .column_exists(None, "transcript_events", "event_zstd")?;
             let frame = if is_compressed { "event_zstd" } else { "NULL" };
-            let query =
-                format!("SELECT event_json, {frame} FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC");
+            let query = format!(
+                "SELECT event_json, {frame} FROM transcript_events WHERE session_id = ?1 ORDER BY seq DESC"
+            );
             let mut statement = self.store.prepare(&query)?;
             let mut rows = statement.query([&self.id])?;
             let mut decompressor = None;
@@ -56,7 +70,8 @@ impl Session {
                 let json = match (row.get_ref(0)?, row.get_ref(1)?) {
                     (ValueRef::Text(json), _) => Some(json),
                     (_, ValueRef::Blob(frame)) => {
-                        inflated = inflate(decompressor.get_or_insert_with(Default::default), frame);
+                        inflated =
+                            inflate(decompressor.get_or_insert_with(Default::default), frame);
                         inflated.as_deref()
                     }
                     _ => None,
@@ -73,7 +88,12 @@ impl Session {
 
 fn inflate(decompressor: &mut zstd::bulk::Decompressor, frame: &[u8]) -> Option<Vec<u8>> {
     let stated = zstd::zstd_safe::get_frame_content_size(frame).ok()?;
-    decompressor.decompress(frame, stated.map_or(MAX_ENTRY_BYTES, |size| MAX_ENTRY_BYTES.min(size as usize))).ok()
+    decompressor
+        .decompress(
+            frame,
+            stated.map_or(MAX_ENTRY_BYTES, |size| MAX_ENTRY_BYTES.min(size as usize)),
+        )
+        .ok()
 }
 
 impl From<rusqlite::Error> for Diagnostic {

@@ -79,7 +79,11 @@ impl<'a> Turns<'a> {
                 Role::Other => self.take_other(message),
             },
         }
-        if self.steps.len() > MAX_TURN_STEPS { self.hand_over(true) } else { Continue(()) }
+        if self.steps.len() > MAX_TURN_STEPS {
+            self.hand_over(true)
+        } else {
+            Continue(())
+        }
     }
 
     /// Hands over what stands before the first turn.
@@ -96,7 +100,13 @@ impl<'a> Turns<'a> {
         let by = match origin.automatic_speaker() {
             Some(speaker) => speaker,
             None if self.in_subagent => Speaker::Agent,
-            None if self.owners.wrote(message.owner_mark(), sender.id.as_deref(), message.channel(), self.in_group) => {
+            None if self.owners.wrote(
+                message.owner_mark(),
+                sender.id.as_deref(),
+                message.channel(),
+                self.in_group,
+            ) =>
+            {
                 Speaker::Owner
             }
             None => self.other_person,
@@ -107,11 +117,24 @@ impl<'a> Turns<'a> {
         let entry = match origin {
             Origin::Command => Entry::Commanded { by },
             // OpenClaw marks the text of a webhook or a mail so.
-            _ if message.is_tainted() => Entry::Said { by, sender, words: String::new(), quoted: Some(message.text()) },
-            _ if replies::is_silent_reply(&turn.words) => {
-                Entry::Said { by, sender, words: String::new(), quoted: turn.quoted }
-            }
-            _ => Entry::Said { by, sender, words: turn.words, quoted: turn.quoted },
+            _ if message.is_tainted() => Entry::Said {
+                by,
+                sender,
+                words: String::new(),
+                quoted: Some(message.text()),
+            },
+            _ if replies::is_silent_reply(&turn.words) => Entry::Said {
+                by,
+                sender,
+                words: String::new(),
+                quoted: turn.quoted,
+            },
+            _ => Entry::Said {
+                by,
+                sender,
+                words: turn.words,
+                quoted: turn.quoted,
+            },
         };
         self.push(entry, time);
         self.push_ended(message, time);
@@ -127,7 +150,8 @@ impl<'a> Turns<'a> {
         let subagent = message.announced_subagent();
         let mut tainted = message.is_tainted() || subagent.is_some();
         let is_twin = |step: &mut Step| {
-            step.is_mirror && matches!(&step.entry, Some(Entry::Replied { text: mirrored, .. }) if *mirrored == text)
+            step.is_mirror
+                && matches!(&step.entry, Some(Entry::Replied { text: mirrored, .. }) if *mirrored == text)
         };
         if let Some(mirror) = self.steps.iter_mut().rev().find(|step| step.is_reply())
             && is_twin(mirror)
@@ -138,22 +162,41 @@ impl<'a> Turns<'a> {
         if !text.is_empty() {
             self.has_speech = true;
             let entry = Some(Entry::Replied { text, tainted });
-            self.steps.push(Step { entry, time, taints: tainted, is_mirror: message.is_delivery_mirror() });
+            self.steps.push(Step {
+                entry,
+                time,
+                taints: tainted,
+                is_mirror: message.is_delivery_mirror(),
+            });
         }
         if let Some(id) = subagent {
-            self.steps.push(Step { entry: Some(Entry::Ended { id: id.into() }), time, taints: true, is_mirror: false });
+            self.steps.push(Step {
+                entry: Some(Entry::Ended { id: id.into() }),
+                time,
+                taints: true,
+                is_mirror: false,
+            });
         }
     }
 
     fn take_other(&mut self, message: &Message) {
         let time = time_of(&message.timestamp);
-        let Some(nested) = Nested::of(message) else { return self.push_ended(message, time) };
-        self.wrappers_with_inner_rows.extend(nested.parent_tool_call_id.clone());
+        let Some(nested) = Nested::of(message) else {
+            return self.push_ended(message, time);
+        };
+        self.wrappers_with_inner_rows
+            .extend(nested.parent_tool_call_id.clone());
         self.push_outcome(&nested.tool_call_id, nested.outcome(), time);
         self.push_call(nested.tool_call_id, nested.tool_name, nested.input, time);
     }
 
-    fn push_call(&mut self, id: String, mut name: String, mut params: Value, time: Option<DateTime<Utc>>) {
+    fn push_call(
+        &mut self,
+        id: String,
+        mut name: String,
+        mut params: Value,
+        time: Option<DateTime<Utc>>,
+    ) {
         if name == tools::WRAPPER
             && !self.wrappers_with_inner_rows.contains(&id)
             && let Some((inner_name, inner_params)) = tools::unwrap(&params)
@@ -161,17 +204,35 @@ impl<'a> Turns<'a> {
             name = inner_name.into();
             params = inner_params.clone();
         }
-        let call = ToolCall { actions: tools::actions(&name, &params, None), id, name, params };
+        let call = ToolCall {
+            actions: tools::actions(&name, &params, None),
+            id,
+            name,
+            params,
+        };
         if !call.is_wrapper() {
             let taints = call.actions.contains(&Action::Fetch);
-            self.steps.push(Step { entry: Some(Entry::Called(call)), time, taints, is_mirror: false });
+            self.steps.push(Step {
+                entry: Some(Entry::Called(call)),
+                time,
+                taints,
+                is_mirror: false,
+            });
         }
     }
 
     fn push_outcome(&mut self, id: &str, outcome: Outcome, time: Option<DateTime<Utc>>) {
-        let entry = outcome.status.map(|status| Entry::Returned { id: id.into(), status });
+        let entry = outcome.status.map(|status| Entry::Returned {
+            id: id.into(),
+            status,
+        });
         if entry.is_some() || outcome.tainted {
-            self.steps.push(Step { entry, time, taints: outcome.tainted, is_mirror: false });
+            self.steps.push(Step {
+                entry,
+                time,
+                taints: outcome.tainted,
+                is_mirror: false,
+            });
         }
     }
 
@@ -182,7 +243,12 @@ impl<'a> Turns<'a> {
     }
 
     fn push(&mut self, entry: Entry, time: Option<DateTime<Utc>>) {
-        self.steps.push(Step { entry: Some(entry), time, taints: false, is_mirror: false });
+        self.steps.push(Step {
+            entry: Some(entry),
+            time,
+            taints: false,
+            is_mirror: false,
+        });
     }
 
     fn drop_replies(&mut self, is_notice: impl Fn(&Step) -> bool) {
@@ -206,11 +272,17 @@ impl<'a> Turns<'a> {
         for Step { entry, time, .. } in self.steps.drain(..) {
             match entry {
                 Some(Entry::Returned { id, .. }) if wrappers.contains(&id) => {}
-                Some(entry) if !self.is_stopped => self.is_stopped = (self.visit)(entry, time).is_break(),
+                Some(entry) if !self.is_stopped => {
+                    self.is_stopped = (self.visit)(entry, time).is_break()
+                }
                 _ => {}
             }
         }
-        if self.is_stopped { ControlFlow::Break(()) } else { Continue(()) }
+        if self.is_stopped {
+            ControlFlow::Break(())
+        } else {
+            Continue(())
+        }
     }
 }
 

@@ -81,9 +81,15 @@ impl Editor {
         let spot = self.locate(path)?;
         // A number's text is written as it is given, which lets any source through.
         let leaf = CstInputValue::Number(source.into());
-        let nest =
-            |keys: &[&str]| keys.iter().rfold(leaf, |inner, key| CstInputValue::Object(vec![((*key).into(), inner)]));
-        let holder = spot.node.parent().and_then(|parent| parent.as_object_prop());
+        let nest = |keys: &[&str]| {
+            keys.iter().rfold(leaf, |inner, key| {
+                CstInputValue::Object(vec![((*key).into(), inner)])
+            })
+        };
+        let holder = spot
+            .node
+            .parent()
+            .and_then(|parent| parent.as_object_prop());
         match (&path[spot.depth..], spot.node.as_object(), holder) {
             ([key, rest @ ..], Some(object), _) => {
                 object.append(key, nest(rest));
@@ -92,11 +98,20 @@ impl Editor {
                 holder.set_value(nest(rest))
             }
             _ => {
-                let problem = Diagnostic::new(format!("`{}` is not an object", path[..spot.depth].join(".")));
-                return Err(problem.in_file(spot.file).fix("make it an object, as in { enabled: true }"));
+                let problem = Diagnostic::new(format!(
+                    "`{}` is not an object",
+                    path[..spot.depth].join(".")
+                ));
+                return Err(problem
+                    .in_file(spot.file)
+                    .fix("make it an object, as in { enabled: true }"));
             }
         }
-        self.steps.push(format!("set {} to {}", path.join("."), redact::mask(source)));
+        self.steps.push(format!(
+            "set {} to {}",
+            path.join("."),
+            redact::mask(source)
+        ));
         self.store(&spot)
     }
 
@@ -113,7 +128,11 @@ impl Editor {
             if spot.depth < path.len() {
                 return Ok(());
             }
-            let Some(holder) = spot.node.parent().and_then(|parent| parent.as_object_prop()) else {
+            let Some(holder) = spot
+                .node
+                .parent()
+                .and_then(|parent| parent.as_object_prop())
+            else {
                 return self.confirm(path, false);
             };
             holder.remove();
@@ -124,8 +143,13 @@ impl Editor {
 
     /// Puts a string into an existing list, or takes it out.
     pub fn set_listed(&mut self, path: &[&str], item: &str, listed: bool) -> Result<()> {
-        let is_listed =
-            |editor: &Self| editor.config.get(path).as_array().is_some_and(|list| list.iter().any(|v| v == item));
+        let is_listed = |editor: &Self| {
+            editor
+                .config
+                .get(path)
+                .as_array()
+                .is_some_and(|list| list.iter().any(|v| v == item))
+        };
         if is_listed(self) == listed {
             return Ok(());
         }
@@ -139,7 +163,11 @@ impl Editor {
                 .for_each(CstNode::remove),
             None => {}
         }
-        let step = if listed { format!("add {item:?} to") } else { format!("take {item:?} out of") };
+        let step = if listed {
+            format!("add {item:?} to")
+        } else {
+            format!("take {item:?} out of")
+        };
         self.steps.push(format!("{step} {}", path.join(".")));
         self.store(&spot)?;
         self.confirm(path, is_listed(self) == listed)
@@ -149,11 +177,12 @@ impl Editor {
     pub fn refuse_if_read_only(&self) -> Result<()> {
         for (path, _) in self.files.iter().filter(|(_, draft)| draft.edited) {
             if let Some(why) = why_read_only(path) {
-                let problem = Diagnostic::new(format!("the config was not changed, because {why}")).in_file(path);
+                let problem = Diagnostic::new(format!("the config was not changed, because {why}"))
+                    .in_file(path);
                 let steps = self.steps.join("\n  ");
-                return Err(
-                    problem.fix(format!("make these edits where it is managed, then run this again:\n  {steps}"))
-                );
+                return Err(problem.fix(format!(
+                    "make these edits where it is managed, then run this again:\n  {steps}"
+                )));
             }
         }
         Ok(())
@@ -172,15 +201,25 @@ impl Editor {
             }
         }
         edited().try_for_each(|(path, draft)| {
-            let had_bom = draft.on_disk.as_ref().is_some_and(|bytes| bytes.starts_with(BOM.as_bytes()));
-            let text = [if had_bom { BOM } else { "" }, draft.text.as_deref().unwrap_or_default()].concat();
+            let had_bom = draft
+                .on_disk
+                .as_ref()
+                .is_some_and(|bytes| bytes.starts_with(BOM.as_bytes()));
+            let text = [
+                if had_bom { BOM } else { "" },
+                draft.text.as_deref().unwrap_or_default(),
+            ]
+            .concat();
             files::rewrite(path, text.as_bytes())
         })
     }
 
     fn confirm(&self, path: &[&str], took_effect: bool) -> Result<()> {
-        let problem =
-            || self.config.problem(&path.join("."), "cannot be edited through its includes").fix("edit it by hand");
+        let problem = || {
+            self.config
+                .problem(&path.join("."), "cannot be edited through its includes")
+                .fix("edit it by hand")
+        };
         if took_effect { Ok(()) } else { Err(problem()) }
     }
 
@@ -193,18 +232,30 @@ impl Editor {
     fn draft(&mut self, path: &Path) -> Result<&mut Draft> {
         if !self.files.contains_key(path) {
             let on_disk = files::read_bytes(path, load::MAX_FILE_BYTES)?;
-            self.files
-                .insert(path.into(), Draft { text: on_disk.as_deref().map(files::decode), on_disk, edited: false });
+            self.files.insert(
+                path.into(),
+                Draft {
+                    text: on_disk.as_deref().map(files::decode),
+                    on_disk,
+                    edited: false,
+                },
+            );
         }
         Ok(self.files.get_mut(path).expect("just inserted"))
     }
 
     fn store(&mut self, spot: &Spot) -> Result<()> {
         let draft = self.draft(&spot.file)?;
-        if draft.on_disk.as_deref().is_some_and(|bytes| str::from_utf8(bytes).is_err()) {
-            return Err(Diagnostic::new("not UTF-8, so an edit would change other bytes")
-                .in_file(&spot.file)
-                .fix("save it as UTF-8"));
+        if draft
+            .on_disk
+            .as_deref()
+            .is_some_and(|bytes| str::from_utf8(bytes).is_err())
+        {
+            return Err(
+                Diagnostic::new("not UTF-8, so an edit would change other bytes")
+                    .in_file(&spot.file)
+                    .fix("save it as UTF-8"),
+            );
         }
         draft.text = Some(spot.document.text_of(&spot.document.root));
         draft.edited = true;
@@ -219,30 +270,57 @@ impl Editor {
     fn locate_in_file(&mut self, file: &Path, path: &[&str], depth: usize) -> Result<Spot> {
         let text = self.draft(file)?.text.as_deref().unwrap_or_default();
         let document = Document::parse(text).in_file(file)?;
-        let node = document.root.value().unwrap_or_else(|| document.root.object_value_or_set().into());
-        self.descend(Spot { file: file.into(), document, node, depth }, path)
+        let node = document
+            .root
+            .value()
+            .unwrap_or_else(|| document.root.object_value_or_set().into());
+        self.descend(
+            Spot {
+                file: file.into(),
+                document,
+                node,
+                depth,
+            },
+            path,
+        )
     }
 
     /// Finds the place that already holds most of the path. Among equals, the one that a read obeys wins.
     fn descend(&mut self, here: Spot, path: &[&str]) -> Result<Spot> {
         let object = here.node.as_object();
         let mut candidates = Vec::new();
-        if let Some(include) = object.as_ref().and_then(|object| property(object, INCLUDE)?.to_serde_value()) {
-            for file in load::included_paths(&include, &here.file)?.iter().filter(|_| here.depth < path.len()) {
+        if let Some(include) = object
+            .as_ref()
+            .and_then(|object| property(object, INCLUDE)?.to_serde_value())
+        {
+            for file in load::included_paths(&include, &here.file)?
+                .iter()
+                .filter(|_| here.depth < path.len())
+            {
                 candidates.push(self.locate_in_file(file, path, here.depth)?);
             }
         }
-        let child = path.get(here.depth).and_then(|key| match (&object, here.node.as_array()) {
-            (Some(object), _) => property(object, key)?.value(),
-            (_, list) => list?.elements().into_iter().nth(key.parse().ok()?),
-        });
+        let child = path
+            .get(here.depth)
+            .and_then(|key| match (&object, here.node.as_array()) {
+                (Some(object), _) => property(object, key)?.value(),
+                (_, list) => list?.elements().into_iter().nth(key.parse().ok()?),
+            });
         if let Some(node) = child {
             candidates.push(self.descend(
-                Spot { file: here.file.clone(), document: here.document.clone(), node, depth: here.depth + 1 },
+                Spot {
+                    file: here.file.clone(),
+                    document: here.document.clone(),
+                    node,
+                    depth: here.depth + 1,
+                },
                 path,
             )?);
         }
-        Ok(candidates.into_iter().max_by_key(|spot| spot.depth).unwrap_or(here))
+        Ok(candidates
+            .into_iter()
+            .max_by_key(|spot| spot.depth)
+            .unwrap_or(here))
     }
 }
 
@@ -253,13 +331,18 @@ fn why_read_only(file: &Path) -> Option<String> {
             return Some(format!("{name} is set"));
         }
     }
-    let is_read_only = file.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
+    let is_read_only = file
+        .metadata()
+        .is_ok_and(|metadata| metadata.permissions().readonly());
     is_read_only.then(|| "the file is read-only".into())
 }
 
 /// Of duplicate keys, a read takes the last.
 fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
-    object.properties().into_iter().rfind(|property| property.decoded_name().is_some_and(|name| name == key))
+    object
+        .properties()
+        .into_iter()
+        .rfind(|property| property.decoded_name().is_some_and(|name| name == key))
 }
 
 #[cfg(test)]

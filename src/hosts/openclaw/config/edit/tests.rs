@@ -10,29 +10,48 @@ const PATH: [&str; 3] = ["hooks", "a", "enabled"];
 /// Sets [`PATH`] in a config made of these files, and gives their texts afterwards.
 fn enabled(texts: &[(&str, &str)]) -> Result<Vec<String>> {
     let dir = tempfile::tempdir().unwrap();
-    texts.iter().for_each(|(name, text)| std::fs::write(dir.path().join(name), text).unwrap());
+    texts
+        .iter()
+        .for_each(|(name, text)| std::fs::write(dir.path().join(name), text).unwrap());
     let mut editor = Editor::open(&Places::new(dir.path()))?;
     editor.set(&PATH, true)?;
     editor.commit()?;
-    Ok(texts.iter().map(|(name, _)| std::fs::read_to_string(dir.path().join(name)).unwrap()).collect())
+    Ok(texts
+        .iter()
+        .map(|(name, _)| std::fs::read_to_string(dir.path().join(name)).unwrap())
+        .collect())
 }
 
 #[test]
 fn only_the_value_changes() {
     let text = "\u{feff}// 注释\r\n{\r\n\tmeta: {v: 0x10}, token: '${HOME}',\r\n\thooks: {a: {enabled: /* why */ false,},},\r\n}";
-    assert_eq!(enabled(&[("openclaw.json", text)]).unwrap(), [text.replace("false", "true")]);
+    assert_eq!(
+        enabled(&[("openclaw.json", text)]).unwrap(),
+        [text.replace("false", "true")]
+    );
 }
 
 #[test]
 fn of_duplicate_keys_the_one_that_is_read_changes() {
-    let after = enabled(&[("openclaw.json", "{hooks: {a: {enabled: 1}}, hooks: {a: {enabled: 2}}}")]).unwrap();
-    assert_eq!(after, ["{hooks: {a: {enabled: 1}}, hooks: {a: {enabled: true}}}"]);
+    let after = enabled(&[(
+        "openclaw.json",
+        "{hooks: {a: {enabled: 1}}, hooks: {a: {enabled: 2}}}",
+    )])
+    .unwrap();
+    assert_eq!(
+        after,
+        ["{hooks: {a: {enabled: 1}}, hooks: {a: {enabled: true}}}"]
+    );
 }
 
 #[test]
 fn the_edit_lands_in_the_include_that_holds_the_value() {
     let main = "{hooks: {$include: ['./one.json5', './two.json5'], a: {other: 1}}}";
-    let after = enabled(&[("openclaw.json", main), ("one.json5", "{a: {enabled: false}}"), ("two.json5", "{b: 1}")]);
+    let after = enabled(&[
+        ("openclaw.json", main),
+        ("one.json5", "{a: {enabled: false}}"),
+        ("two.json5", "{b: 1}"),
+    ]);
     assert_eq!(after.unwrap(), [main, "{a: {enabled: true}}", "{b: 1}"]);
 }
 
@@ -41,7 +60,10 @@ fn a_new_value_goes_into_the_section_s_include() {
     let main = "{hooks: {$include: './one.json5'}}";
     let after = enabled(&[("openclaw.json", main), ("one.json5", "{}")]).unwrap();
     assert_eq!(after[0], main);
-    assert_eq!(json5::parse(&after[1]).unwrap(), json!({"a": {"enabled": true}}));
+    assert_eq!(
+        json5::parse(&after[1]).unwrap(),
+        json!({"a": {"enabled": true}})
+    );
 }
 
 #[test]
@@ -52,8 +74,11 @@ fn a_value_in_the_way_is_not_overwritten() {
 
 #[test]
 fn a_circle_of_includes_is_named() {
-    let error =
-        enabled(&[("openclaw.json", "{$include: 'a.json'}"), ("a.json", "{$include: 'openclaw.json'}")]).unwrap_err();
+    let error = enabled(&[
+        ("openclaw.json", "{$include: 'a.json'}"),
+        ("a.json", "{$include: 'openclaw.json'}"),
+    ])
+    .unwrap_err();
     assert!(error.message.ends_with("is circular"), "{error}");
 }
 
