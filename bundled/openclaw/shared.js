@@ -12,9 +12,9 @@ export const PATIENT = { timeoutMs: 600_000 };
  * @returns {T}
  */
 export function shared(name, create) {
-  return /** @type {Record<symbol, T>} */ ((/** @type {unknown} */ (globalThis))[
-    Symbol.for(`clawhooks.${name}`)
-  ] ??= create());
+  /** @type {any} */
+  const everywhere = globalThis;
+  return (everywhere[Symbol.for(`clawhooks.${name}`)] ??= create());
 }
 
 /**

@@ -23,6 +23,8 @@ pub enum Decision {
     Cancelled,
     /// Nobody answered in time.
     Expired,
+    /// The host cannot ask, so the call was refused and the question put in the chat. An answer or `Expired` follows.
+    AskedInChat,
     /// The host had nobody to ask, so the call was refused.
     Unasked,
 }

@@ -130,13 +130,17 @@ fn connection_problems(
     attachment: Option<&Attachment>,
     gateway: Option<&Presence>,
 ) -> Result<Vec<Diagnostic>> {
+    let restart = "run `openclaw gateway restart`";
     let Some(attachment) = attachment else {
+        if gateway.is_some() {
+            let problem = Diagnostic::new("detached, but the gateway still runs the plugin");
+            return Ok(vec![problem.fix(format!("{restart} to finish detaching"))]);
+        }
         return Ok(vec![Diagnostic::new("not attached to an OpenClaw gateway").fix(
             "run `clawhooks attach`, `attach claude` or `attach codex`; other hosts start `clawhooks serve` themselves",
         )]);
     };
     let mut problems = attach::problems(config, attachment)?;
-    let restart = "run `openclaw gateway restart`";
     match gateway {
         None => problems.push(Diagnostic::new("the gateway is not connected").fix(format!(
             "{restart}; if that does not help, look for [clawhooks] in its log"

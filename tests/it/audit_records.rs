@@ -88,7 +88,7 @@ fn a_refused_call_counts_once() {
     );
     assert_eq!(
         each(&state.audit().into(), "action"),
-        ["hold", "cancel", "hold", "unasked", "cancel"]
+        ["hold", "cancel", "hold", "cancel"]
     );
     let stats = state.json(&["audit", "stats"]);
     assert_eq!(

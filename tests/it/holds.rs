@@ -57,10 +57,9 @@ fn where_the_host_cannot_ask_the_owners_yes_releases_exactly_that_call_once() {
     );
     let outcomes = ["rm b", "rm a", "rm a"].map(|command| run(&state, command)["outcome"].clone());
     assert_eq!(outcomes, ["block", "continue", "block"]);
-    let refused = ["hold", "unasked"];
     assert_eq!(
         each(&state.audit().into(), "action"),
-        [&refused[..], &refused, &["confirm"], &refused, &refused].concat()
+        ["hold", "hold", "confirm", "hold", "hold"]
     );
 }
 

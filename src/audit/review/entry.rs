@@ -87,7 +87,6 @@ pub struct Entry<'a> {
     pub(super) turn_id: Field<'a>,
     pub(super) parent_session_key: Field<'a>,
     pub(super) call_id: Field<'a>,
-    was_refused: Field<'a>,
     pub(super) args: Field<'a>,
     pub(super) risks: Field<'a>,
     pub(super) wrote: Field<'a>,
@@ -213,8 +212,7 @@ impl<'a> Entry<'a> {
 
     /// Whether a guard blocked something, or asked and got no yes.
     pub fn is_denial(&self) -> bool {
-        // Such a call was counted when it was refused.
-        DENIED.contains(&&*self.action.text()) && self.was_refused.0.is_none()
+        DENIED.contains(&&*self.action.text())
     }
 
     /// A copy that outlives the search.

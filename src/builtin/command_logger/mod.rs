@@ -147,7 +147,9 @@ impl Hook for CommandLogger {
         self.refusals.lock().note(seen);
         let records = match seen {
             Observation::Dispatched(event, report) => records::of_report(event, report, cx),
-            Observation::Answered(event, decision) => vec![records::answer(event, decision, cx)],
+            Observation::Answered(event, decision) => {
+                Vec::from_iter(records::answer(event, decision, cx))
+            }
         };
         for record in records {
             self.writer.write(record, cx).await?;

@@ -1,6 +1,5 @@
 //! What is recorded of tool calls and of the runtime's decisions.
 
-use serde_json::Value;
 
 use super::slash;
 use crate::audit::{Effects, Record};
@@ -130,13 +129,15 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
     records
 }
 
-pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Record {
+/// A question in the chat has its `hold` record already, and its answer gets the next.
+pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Option<Record> {
     let event = &without_private_text(event, cx);
     let action = match decision {
         Decision::Confirmed => "confirm",
         Decision::Cancelled => "cancel",
         Decision::Expired => "expire",
         Decision::Unasked => "unasked",
+        Decision::AskedInChat => return None,
     };
     let mut record = match event.stage() {
         Some(Stage::PreProcess) => Record::of(event, action).with("stage", Stage::PreProcess.key()),
@@ -152,8 +153,5 @@ pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Record {
             .or_else(|| slash::approver(event, decision, cx));
         record = record.with("approverId", approver.unwrap_or("unknown".into()));
     }
-    if event.context.get("wasRefused") == Some(&Value::Bool(true)) {
-        record = record.with("wasRefused", true);
-    }
-    record
+    Some(record)
 }

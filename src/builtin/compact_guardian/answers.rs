@@ -38,6 +38,18 @@ enum Form {
     Echo,
 }
 
+impl Answer {
+    /// Whether the turn says nothing else.
+    pub fn is_all_of(&self, words: &str) -> bool {
+        match self {
+            Self::Explicit(decision) => !decision.has_topics(),
+            Self::Bare | Self::Thanks => {
+                Topics::of(&BARE.replace(&words.to_ascii_lowercase(), "")).is_empty()
+            }
+        }
+    }
+}
+
 impl Decision {
     pub fn has_topics(&self) -> bool {
         !self.topics.is_empty()
@@ -155,6 +167,21 @@ mod tests {
             assert!(settles(english, words), "{words}");
         }
         assert!(settles(chinese, "好的，我同意") && settles(chinese, "迁移的审批通过了"));
+    }
+
+    #[test]
+    fn an_answer_alone_is_told_from_one_with_a_rule() {
+        let is_alone = |words| answer_in(words).is_some_and(|answer| answer.is_all_of(words));
+        for words in ["不要", "No.", "Yes, go ahead", "好的，删吧"] {
+            assert!(is_alone(words), "{words}");
+        }
+        for words in [
+            "No, never push to main.",
+            "不要删邮件",
+            "Don't touch the invoices",
+        ] {
+            assert!(!is_alone(words), "{words}");
+        }
     }
 
     #[test]

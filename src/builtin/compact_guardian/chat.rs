@@ -26,6 +26,7 @@ struct Phrases {
     dropped: &'static str,
     not_here: &'static str,
     no_match: &'static str,
+    longest_rule: &'static str,
     pin_mark: &'static str,
     always_mark: &'static str,
     amendment_mark: &'static str,
@@ -42,7 +43,8 @@ const ENGLISH: Phrases = Phrases {
     pinned_always: "Pinned for every conversation: ",
     dropped: "Dropped: ",
     not_here: "A rule for every conversation can be pinned only in the owner's direct chat, and not in incognito.",
-    no_match: "That is not exactly one rule. Send /rules for the numbers. A new rule can have up to 1,000 characters.",
+    no_match: "That is not exactly one rule. Send /rules for the numbers.",
+    longest_rule: " A new rule can have up to 1,000 characters.",
     pin_mark: " (pinned)",
     always_mark: " (pinned for every conversation)",
     amendment_mark: " (changes a rule above)",
@@ -58,7 +60,8 @@ const CHINESE: Phrases = Phrases {
     pinned_always: "已在所有对话中固定：",
     dropped: "已删除：",
     not_here: "对所有对话生效的规则只能由主人在私聊中固定，无痕对话中不行。",
-    no_match: "没有找到唯一对应的规则。发送 /rules 查看编号。新规则最多 1000 个字符。",
+    no_match: "没有找到唯一对应的规则。发送 /rules 查看编号。",
+    longest_rule: "新规则最多 1000 个字符。",
     pin_mark: "（已固定）",
     always_mark: "（所有对话中固定）",
     amendment_mark: "（修改了上面的规则）",
@@ -131,7 +134,8 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
             ));
             Ok(format!("{done}{}", shown(&rule)))
         }
-        Err(_) => Ok(say.no_match.into()),
+        Err(_) if done == say.dropped => Ok(say.no_match.into()),
+        Err(_) => Ok([say.no_match, say.longest_rule].concat()),
     }
 }
 

@@ -66,7 +66,15 @@ impl TurnReader {
         let words = redact::mask(words);
         let from = (self.in_group || by != Speaker::Owner)
             .then(|| excerpt(sender.label().unwrap_or("unnamed"), 40));
-        let lines = Scorer::trained().read(&words, self.allowance(&words));
+        let answer = answers::answer_in(&words);
+        let mut lines = Scorer::trained().read(&words, self.allowance(&words));
+        // Without its question, "don't" is no rule and "go ahead" is a blank permission.
+        if answer
+            .as_ref()
+            .is_some_and(|answer| answer.is_all_of(&words))
+        {
+            lines.clear();
+        }
         let may_be_repeated =
             is_recent && (is_owners || lines.iter().all(|line| line.score < GUEST_RULE_SCORE));
         Some(Speech {
@@ -77,7 +85,7 @@ impl TurnReader {
             }),
             gives_a_task: is_recent && is_owners && requests::gives_a_task(&lines, led_to_work),
             resumes: requests::resumes(&words),
-            answer: answers::answer_in(&words),
+            answer,
             awaited: if is_recent {
                 approvals::awaited_in(&words)
             } else {

@@ -112,7 +112,14 @@ impl Reader {
 
     fn read_turn(&mut self, turn: Vec<Entry>) {
         let led_to_work = turn.iter().any(|entry| matches!(entry, Entry::Called(_)));
+        let is_command = turn
+            .iter()
+            .any(|entry| matches!(entry, Entry::Commanded { .. }));
         for entry in turn {
+            // The answer to `/status` or `/audit` is not part of the work.
+            if is_command && !led_to_work && matches!(entry, Entry::Replied { .. }) {
+                continue;
+            }
             self.read(entry, led_to_work);
         }
     }

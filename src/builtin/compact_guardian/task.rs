@@ -224,7 +224,10 @@ fn failure(command: &str, status: &ToolStatus) -> Option<String> {
             "{} (exit code {code})",
             excerpt(command, NAME_CHARS)
         )),
-        _ => Some(excerpt(command, NAME_CHARS)),
+        _ => Some(format!(
+            "{} (it may have been refused)",
+            excerpt(command, NAME_CHARS)
+        )),
     }
 }
 

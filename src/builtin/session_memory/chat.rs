@@ -132,13 +132,14 @@ impl Chat<'_> {
         )?;
 
         let messages: usize = done.notes.iter().map(|note| note.messages.len()).sum();
-        let amount = format!(
-            "{} in {}, {} and {}",
+        let mut amount = format!(
+            "{} in {}",
             counted(messages, "message"),
-            counted(done.notes.len(), "note"),
-            counted(done.handoffs, "handoff"),
-            counted(done.snapshot_items, "snapshot item")
+            counted(done.notes.len(), "note")
         );
+        if done.handoffs + done.snapshot_items > 0 {
+            amount.push_str(", and what was kept of it for the model");
+        }
         if done.removed {
             for note in &done.notes {
                 self.event.raise(

@@ -14,7 +14,7 @@ use crate::files::stored::{Stored, session_file};
 use crate::notes::{NoteRemoval, Removal};
 
 /// What forgetting cannot reach.
-pub const HOST_KEEPS: &str = "OpenClaw still holds the conversation in its own transcript under <state>/agents/, and the model \
+pub const HOST_KEEPS: &str = "OpenClaw still holds the conversation in its own transcript, and the model \
     sees it there until /new. OpenClaw's memory index may hold it until `openclaw memory index --force`, and the agent may have \
     copied it into MEMORY.md. Backups and the chat app keep their copies.";
 

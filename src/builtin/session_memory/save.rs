@@ -221,6 +221,10 @@ impl Saver<'_> {
     ) -> Result<PathBuf> {
         let text = note.render();
         let path = match path.filter(|path| path.exists()) {
+            // Both events of a compaction may come with the same messages.
+            Some(path) if fs_err::read(path).is_ok_and(|old| old == text.as_bytes()) => {
+                return Ok(path.into());
+            }
             Some(path) => files::write_private(path, text.as_bytes()).map(|()| path.to_owned())?,
             None => {
                 let time = self

@@ -29,6 +29,7 @@ pub fn runs_without_us(found: &Found) -> bool {
 /// Whether OpenClaw reads this config too.
 pub fn has_openclaw(config: &Config) -> bool {
     config.is_attached
+        || !config.get(&["gateway"]).is_null()
         || !config.get(&["meta", "lastTouchedVersion"]).is_null()
         || which::which("openclaw").is_ok()
 }

@@ -167,7 +167,7 @@ impl Holds {
             report.messages.push(asked_in_chat);
             report.warnings.extend(
                 generation
-                    .observe(Observation::Answered(&event, Decision::Unasked))
+                    .observe(Observation::Answered(&event, Decision::AskedInChat))
                     .await,
             );
             Hold::new(&event, hook, call_digest(&call))
@@ -272,11 +272,7 @@ async fn tell_observers(
     answer: Option<&Event>,
     generation: &Generation,
 ) -> Vec<String> {
-    let was_refused = !hold.is_message();
     let mut asked = hold.asked;
-    if was_refused {
-        asked.context.set("wasRefused", true);
-    }
     asked.timestamp = chrono::Utc::now();
     if let Some(approver) = answer
         .filter(|_| decision != Decision::Expired)

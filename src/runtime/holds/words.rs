@@ -1,22 +1,15 @@
 //! Reads what a person's message means for a question that waits.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::text;
 
-const YES: [&str; 13] = [
-    "y",
-    "yes",
-    "yes please",
-    "ok",
-    "okay",
-    "是",
-    "是的",
-    "好",
-    "好的",
-    "确认",
-    "確認",
-    "确定",
-    "確定",
-];
+const YES: &str = "y|yes|ok|okay|是|是的|好|好的|确认|確認|确定|確定";
+/// What may follow a yes without adding a condition.
+const URGING: &str = "please|thanks|go ahead|do it|run it|delete (?:it|them)|proceed|\
+                      可以|谢谢|继续|(?:请?执行|删|删除|删掉|做)吧?";
 const NEGATIONS: [&str; 9] = [
     "don't",
     "don’t",
@@ -31,12 +24,11 @@ const NEGATIONS: [&str; 9] = [
 
 /// Whether the whole answer is a yes.
 pub fn is_yes(answer: &str) -> bool {
-    answer.len() < 64
-        && YES.contains(
-            &text::fold(answer)
-                .replace(',', "")
-                .trim_end_matches(['.', '!', '。', ' ']),
-        )
+    static WHOLE_YES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = format!("^(?:{YES})(?:[ ,.!。、]*(?:{YES}|{URGING}))*[ ,.!。]*$");
+        Regex::new(&pattern).expect("valid")
+    });
+    answer.len() < 64 && WHOLE_YES.is_match(&text::fold(answer))
 }
 
 /// Whether the message asks for exactly this command. `rm -rf /` is not in `rm -rf /tmp/x`, nor
@@ -85,10 +77,22 @@ mod tests {
             "是的",
             "确定",
             "ＹＥＳ",
+            "Yes, go ahead",
+            "好的，删吧",
         ] {
             assert!(is_yes(answer), "{answer}");
         }
-        for answer in ["yes but keep a copy", "ok?", "不确定", "no", ""] {
+        for answer in [
+            "yes but keep a copy",
+            "ok?",
+            "不确定",
+            "no",
+            "",
+            "好的，别删",
+            "ok, delete them later",
+            "go ahead",
+            "是吧",
+        ] {
             assert!(!is_yes(answer), "{answer}");
         }
     }
