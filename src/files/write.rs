@@ -45,7 +45,10 @@ pub(crate) fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
         .truncate(true)
         .open(&temporary)
         .in_file(path)?;
-    file.write_all(bytes).in_file(path)?;
+    if let Err(error) = file.write_all(bytes) {
+        remove(&temporary)?;
+        return Err(error).in_file(path);
+    }
     Ok(fs_err::rename(temporary, path)?)
 }
 

@@ -187,7 +187,12 @@ fn with_no_room_each_write_fails_aloud_and_leaves_the_old_files() {
         .output()
         .unwrap();
     assert!(String::from_utf8_lossy(&enable.stderr).contains("openclaw.json: File too large"));
-    assert!(contents() == before);
+    let after = contents();
+    let changed: Vec<_> = after
+        .symmetric_difference(&before)
+        .map(|(_, path)| path)
+        .collect();
+    assert!(changed.is_empty(), "{changed:?}");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! What is recorded of tool calls and of the runtime's decisions.
 
-
 use super::slash;
 use crate::audit::{Effects, Record};
 use crate::event::{Event, Stage};
