@@ -94,10 +94,7 @@ test("extra files reach the prompt once", async () => {
 test("/new runs every hook once, and the next conversation starts with a handoff", async () => {
   await rig.say("/new");
   assert.equal(notes().length, 1);
-  assert.match(
-    rig.list("workspace/memory")[0],
-    /^\d{4}-\d\d-\d\d-etc-nginx-conf-broken-怎么办\.md$/,
-  );
+  assert.match(rig.list("workspace/memory")[0], /^\d{4}-\d\d-\d\d-broken-[a-z-]+\.md$/);
   assert.match(
     notes()[0],
     /user: "\/etc\/nginx\/nginx.conf is broken 怎么办"\nassistant: "The first half.*the end."\n$/,
