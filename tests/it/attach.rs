@@ -153,7 +153,10 @@ fn an_old_openclaw_is_refused() {
             .contains("OpenClaw 2026.4.2 is too old")
     );
     assert_eq!(state.names(""), ["openclaw.json"]);
-    configured(&CONFIG.replace("2026.9.6", "2026.10.1")).ok(&["attach", "--yes"]);
+    configured(&CONFIG.replace("2026.9.6", "2026.8.1")).error(&["attach", "--yes"]);
+    for version in ["2026.8.2", "2026.8.2-1", "2026.10.1"] {
+        configured(&CONFIG.replace("2026.9.6", version)).ok(&["attach", "--yes"]);
+    }
 }
 
 #[test]
