@@ -83,6 +83,15 @@ pub fn run(bench: &mut Bench) {
         audit(3, &["--format", "html"]),
     );
 
+    let tenth = state_with_log(100_000);
+    let on_tenth = median_of_command(3, tenth.command(&["audit", "files", "--json"]));
+    bench.within(
+        "audit files --json, 1M records",
+        audit(3, &["files", "--json"]),
+        ("a tenth", on_tenth),
+        10.0,
+    );
+
     // A tenth is allowed for the noise in starting a process.
     let small = state_with_log(200);
     let on_small = median_of_command(300, small.command(&["audit"]));

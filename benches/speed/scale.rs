@@ -47,6 +47,15 @@ pub fn run(bench: &mut Bench) {
             21,
         )
     });
+    tenfold("a whole note of 10 MB of agent turns", 10 << 20, &|bytes| {
+        let context = json!({"conversation": samples::conversation(bytes)});
+        round_trip(
+            &State::with_hooks(json!({"session-memory": {}})),
+            "command:new",
+            context,
+            5,
+        )
+    });
     tenfold("keywords in a 1 MB message", 1 << 20, &|bytes| {
         round_trip(
             &native(),
