@@ -1,6 +1,5 @@
 //! Hooks that are programs, and clawhooks as such a program for Claude Code.
 
-use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use serde_json::json;
 use crate::bench::{Bench, median};
 use crate::client::{Client, request};
 use crate::scripts::in_turns;
-use crate::support::{SESSION, State, event};
+use crate::support::{SESSION, State, event, spawn_with_input};
 
 const ROUNDS: usize = 15;
 const CALLS_PER_ROUND: usize = 9;
@@ -29,18 +28,9 @@ pub fn run(bench: &mut Bench) {
 
 /// From the spawn to the exit, with the input written and the output read.
 fn time_of(command: &mut Command, input: &str, check: impl Fn(&str) -> bool) -> Duration {
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+    command.stderr(Stdio::piped());
     median(CALLS_PER_ROUND, || {
-        let mut child = command.spawn().unwrap();
-        child
-            .stdin
-            .take()
-            .unwrap()
-            .write_all(input.as_bytes())
-            .unwrap();
+        let child = spawn_with_input(command, input);
         let output = child.wait_with_output().unwrap();
         assert!(
             output.status.success() && check(&String::from_utf8_lossy(&output.stdout)),

@@ -42,6 +42,16 @@ impl RunningScript {
 }
 
 impl Generation {
+    /// Does the runtime's own file work off the request thread. A failure is a warning on the event.
+    pub async fn blocking_or_warn<T: Send + 'static>(
+        &self,
+        event: &mut Event,
+        work: impl FnOnce(&mut Event) -> crate::diagnostic::Result<T> + Send + 'static,
+    ) -> Option<T> {
+        let result = self.cx.blocking(event, move |event, _| work(event)).await;
+        result.inspect_err(|problem| event.warn(problem)).ok()
+    }
+
     pub fn hears(&self, stage: Stage) -> bool {
         self.slots
             .iter()

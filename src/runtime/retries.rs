@@ -109,18 +109,13 @@ async fn update<T: Send + 'static>(
     change: impl FnOnce(&mut Turn) -> T + Send + 'static,
 ) -> Option<T> {
     let files = generation.session_files(event, "turns");
-    let work = move |event: &mut Event, _: &_| -> Result<T> {
+    let work = move |event: &mut Event| -> Result<T> {
         files.remove_stale_once(FORGET_AFTER)?;
         files.update(&event.session_key, |turn: &mut Option<Turn>| {
             Ok(change(turn.get_or_insert_default()))
         })
     };
-    generation
-        .cx
-        .blocking(event, work)
-        .await
-        .inspect_err(|problem| event.warn(problem))
-        .ok()
+    generation.blocking_or_warn(event, work).await
 }
 
 impl Turn {

@@ -1,12 +1,11 @@
 //! Claude Code and Codex, as far as they can be tested without the programs. `tests/coding-hosts` runs those.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::support::State;
+use crate::support::{State, spawn_with_input};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}]}\r\n}";
 
@@ -22,19 +21,7 @@ fn read(path: &PathBuf) -> String {
 }
 
 fn start(state: &State, host: &str, input: &str) -> Child {
-    let mut child = state
-        .command(&["hook", host])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(input.as_bytes())
-        .unwrap();
-    child
+    spawn_with_input(&mut state.command(&["hook", host]), input)
 }
 
 fn answer(child: Child) -> Value {

@@ -251,24 +251,9 @@ fn request(id: usize, key: &str) -> String {
 #[test]
 fn a_client_that_stops_reading_holds_up_no_hook_and_loses_no_answer() {
     let state = State::with_hooks(json!({"command-logger": {}}));
-    let mut child = state
-        .command(&["serve"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
     // Far more than a pipe holds.
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(
-            (0..5000)
-                .map(|id| request(id, "command:stop"))
-                .collect::<String>()
-                .as_bytes(),
-        )
-        .unwrap();
+    let requests: String = (0..5000).map(|id| request(id, "command:stop")).collect();
+    let mut child = spawn_with_input(&mut state.command(&["serve"]), &requests);
     wait_until("every event is logged", || {
         state.path("logs/commands.log").exists() && state.audit().len() == 5000
     });

@@ -339,3 +339,19 @@ pub fn files_under(dir: &Path) -> Vec<PathBuf> {
         })
         .collect()
 }
+
+/// Starts a command with this as its whole input, and a pipe for its output.
+pub fn spawn_with_input(command: &mut Command, input: &str) -> Child {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
+    child
+}

@@ -7,9 +7,9 @@ use super::packages;
 use super::program::Program;
 use super::protocol::{export_paths, unusable_export};
 use super::resolve::Wanted;
-use super::source::{Format, Import, ImportKind, Source, extension};
+use super::source::{Format, Import, ImportKind, MAX_BYTES, Source, extension};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{file_name, garbled, real_path};
+use crate::files::{file_name, garbled, read_text, real_path};
 
 #[derive(Default)]
 pub struct Findings {
@@ -19,8 +19,6 @@ pub struct Findings {
     /// Forms that we run and OpenClaw does not.
     pub only_ours: Vec<Diagnostic>,
 }
-
-const MAX_SOURCE_BYTES: u64 = 8 << 20;
 
 /// Reads a handler and the files that it imports.
 pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
@@ -34,11 +32,7 @@ pub fn inspect(handler: &Path, export: Option<&str>) -> Findings {
 impl Findings {
     /// The text of the handler and of the files that it imports.
     pub fn code(&self) -> String {
-        let read = |path: &PathBuf| {
-            crate::files::read_text(path, MAX_SOURCE_BYTES)
-                .ok()
-                .flatten()
-        };
+        let read = |path: &PathBuf| read_text(path, MAX_BYTES).ok().flatten();
         self.files
             .iter()
             .filter_map(read)

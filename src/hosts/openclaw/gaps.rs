@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::config::PLUGIN_ENTRY;
-use super::owners::Owners;
+use super::owners::{Owners, is_one_person};
 use crate::builtin;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
@@ -56,9 +56,7 @@ pub fn owner_advice(config: &Config, inventory: &Inventory) -> Option<Diagnostic
             people,
         ),
     };
-    let example = people
-        .iter()
-        .find(|person| !person.ends_with('*') && !person.contains("accessGroup:"));
+    let example = people.iter().find(|person| is_one_person(person));
     let example = example.map_or("CHANNEL:YOUR_ID", String::as_str);
     let fix = format!(
         "to give yourself the owner's rights, with your own id: openclaw config set commands.ownerAllowFrom '[\"{example}\"]'"

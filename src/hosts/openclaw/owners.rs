@@ -52,9 +52,7 @@ impl Owners {
         people.sort();
         people.dedup();
         match &people[..] {
-            [person] if !person.ends_with('*') && !person.contains("accessGroup:") => {
-                Self::Sole(person.clone())
-            }
+            [person] if is_one_person(person) => Self::Sole(person.clone()),
             _ => Self::Nobody(people),
         }
     }
@@ -91,6 +89,11 @@ impl Owners {
             Self::Unknown => !in_group,
         }
     }
+}
+
+/// Whether an allow-list entry is neither a wildcard nor a group.
+pub fn is_one_person(entry: &str) -> bool {
+    !entry.ends_with('*') && !entry.contains("accessGroup:")
 }
 
 fn is_channel(name: &str, section: &Value) -> bool {

@@ -238,7 +238,7 @@ async fn update<T: Send + 'static>(
     change: impl FnOnce(&Event, &mut Waiting) -> T + Send + 'static,
 ) -> Option<T> {
     let files = generation.session_files(event, FOLDER);
-    let work = move |event: &mut Event, _: &_| -> Result<T> {
+    let work = move |event: &mut Event| -> Result<T> {
         let result = files.update(chat_session(event), |stored: &mut Option<Waiting>| {
             let result = change(event, stored.get_or_insert_default());
             stored.take_if(|waiting| waiting.holds.is_empty());
@@ -247,12 +247,7 @@ async fn update<T: Send + 'static>(
         files.remove_stale_once(ABANDONED_AFTER)?;
         Ok(result)
     };
-    generation
-        .cx
-        .blocking(event, work)
-        .await
-        .inspect_err(|problem| event.warn(problem))
-        .ok()
+    generation.blocking_or_warn(event, work).await
 }
 
 fn tell_model(event: &mut Event, hold: Hold, generation: &Generation) {
