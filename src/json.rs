@@ -1,9 +1,8 @@
 //! JSON as JavaScript writes it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -16,10 +15,9 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 }
 
 pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
-            .expect("valid")
-    });
+    regex!(
+        ESCAPE = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
+    );
     ESCAPE.replace_all(json, |found: &Captures| {
         found.get(1).map_or(&found[0], |_| r"\ufffd").to_owned()
     })

@@ -1,12 +1,11 @@
 //! JSON5 as people write it, and as OpenClaw accepts it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use jsonc_parser::errors::ParseError;
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,11 +14,10 @@ use crate::json;
 /// Opens the comment that numbers a respelled token.
 const MARKER: &str = "/*\u{f8f1}";
 
-/// A comment, a string, or a bare word with the colon that may follow it.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)(//[^\r\n\u{2028}\u{2029}]*[\u{2028}\u{2029}]?)|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#)
-        .expect("valid")
-});
+// A comment, a string, or a bare word with the colon that may follow it.
+regex!(
+    TOKEN = r#"(?s)(//[^\r\n\u{2028}\u{2029}]*[\u{2028}\u{2029}]?)|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#
+);
 
 fn options() -> ParseOptions {
     ParseOptions {

@@ -25,17 +25,24 @@
 #![warn(missing_docs)]
 
 // A module imports only from the groups above its own.
+#[macro_use]
+mod pattern;
+
 mod diagnostic;
 mod platform;
 pub mod text;
 
 mod json;
 
-pub mod files;
+mod files;
 mod json5;
 pub mod redact;
 
+mod language;
+
 pub mod conversation;
+
+pub mod effects;
 
 mod event;
 
@@ -44,10 +51,18 @@ mod config;
 mod manifest;
 mod report;
 
+pub mod store;
+
+mod consent;
 pub mod guard;
 mod notes;
+mod pending;
+mod task;
+
+mod rules;
 
 pub mod audit;
+mod forgetting;
 
 mod hook;
 
@@ -65,6 +80,7 @@ pub mod hosts;
 pub mod serve;
 
 pub mod ops;
+mod shortcuts;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -73,7 +89,6 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
-pub use builtin::compact_guardian::rules as rule_scorer;
 pub use config::{Config, Places, Settings, Zone};
 pub use diagnostic::Diagnostic;
 pub use event::{Event, Fields, Injection, Stage, View};
@@ -81,6 +96,7 @@ pub use hook::{
     Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation,
     PlainAdapter, hook_fn,
 };
+pub use language::Language;
 pub use manifest::{ChatCommand, Manifest, Requirements};
 pub use report::{HookRun, Outcome, Report, Status};
 pub use runtime::{Builder, Listeners, Runtime};

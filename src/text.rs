@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use sha2::{Digest, Sha256};
 use unicode_normalization::char::decompose_compatible;
 
 /// Escapes what could start a new line, drive a terminal or reorder what is shown.
@@ -163,11 +164,6 @@ pub fn did_you_mean(meant: &str) -> String {
     format!("did you mean `{meant}`?")
 }
 
-/// Whether the text has any Chinese, so that an answer to it should be in Chinese.
-pub fn is_chinese(text: &str) -> bool {
-    text.chars().any(is_han)
-}
-
 /// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
 pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
     let same_word = |a: &u8, b: &u8| {
@@ -182,6 +178,11 @@ pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
 /// `1 hook`, `2 hooks`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A short, stable name for any text.
+pub fn digest(text: impl AsRef<[u8]>) -> String {
+    const_hex::encode(&Sha256::digest(text)[..16])
 }
 
 #[cfg(test)]

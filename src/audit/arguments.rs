@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
+use crate::conversation::ToolCall;
+use crate::effects::tools;
 use crate::event::Event;
 use crate::{redact, text};
 
@@ -21,32 +23,7 @@ const MIN_QUOTE_BYTES: usize = 6;
 /// So many bytes from within a longer text count as a quotation. `JSON.parse` quotes ten characters.
 const QUOTE_BYTES: usize = 10;
 
-/// A tool with one of these words in its name carries people's words.
-const CHAT_TOOL_WORDS: &[&str] = &[
-    "message",
-    "messages",
-    "send",
-    "reply",
-    "chat",
-    "say",
-    "speak",
-    "tts",
-    "voice",
-    "ask",
-    "notify",
-    "sms",
-    "email",
-    "spawn",
-    "subagents",
-    "cron",
-    "automations",
-    "conversations",
-    "discord",
-    "slack",
-    "telegram",
-    "whatsapp",
-];
-/// Of such a tool only these strings are kept, and ids. A list of the others would miss the next new one.
+/// Of a tool that carries people's words or a file's text, only these strings are kept, and ids. A list of the others would miss the next new one.
 const ROUTING_KEYS: &[&str] = &[
     "action",
     "channel",
@@ -57,6 +34,11 @@ const ROUTING_KEYS: &[&str] = &[
     "sessionKey",
     "path",
     "filePath",
+    "file_path",
+    "notebook_path",
+    "subagent_type",
+    "skill",
+    "url",
     "filename",
     "media",
     "model",
@@ -68,7 +50,7 @@ const ROUTING_KEYS: &[&str] = &[
     "id",
 ];
 /// These hold chat text whatever the tool.
-const CHAT_KEYS: &[&str] = &["message", "messages", "caption"];
+const CHAT_KEYS: &[&str] = &["message", "messages", "caption", "prompt", "content"];
 
 /// Where events carry a message. The fullest forms come first, because they hold the others.
 const CHAT_FIELDS: &[&str] = &["prompt", "bodyForAgent", "body", "transcript", "content"];
@@ -142,12 +124,13 @@ struct Pruner<'a> {
 
 impl<'a> Pruner<'a> {
     fn of(event: &Event) -> Self {
-        let is_chat_tool =
-            text::name_words(event.context.str("toolName").unwrap_or_default()).any(|word| {
-                CHAT_TOOL_WORDS
-                    .iter()
-                    .any(|known| known.eq_ignore_ascii_case(word))
-            });
+        let name = event.context.str("toolName").unwrap_or_default().to_owned();
+        let actions = tools::actions(&name, event.context.get("params").unwrap_or(&Value::Null));
+        let is_chat_tool = tools::carries_words(&ToolCall {
+            name,
+            actions,
+            ..ToolCall::default()
+        });
         Self {
             is_chat_tool,
             values_left: MAX_VALUES,
@@ -170,7 +153,11 @@ impl<'a> Pruner<'a> {
         match value {
             Value::String(chat) if is_chat => {
                 self.chat.push(chat);
-                CHAT_MARKER.into()
+                format!(
+                    "[{} not logged]",
+                    text::counted(chat.chars().count(), "character")
+                )
+                .into()
             }
             Value::Array(_) | Value::Object(_) if depth == MAX_DEPTH => "[nested too deep]".into(),
             Value::Array(items) => {

@@ -1,10 +1,9 @@
 //! The log's files: their names, their order and their lock.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use super::chain::{self, Link, Sealed};
 use crate::config::Places;
@@ -15,7 +14,6 @@ use crate::platform::{self, AtOffset};
 const NAME: &str = "commands.log";
 /// Our rotated files have this many digits, or one more, which tells them from logrotate's and from dates.
 const DIGITS: usize = 6;
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Where the log is.
 #[derive(Clone)]
@@ -141,23 +139,4 @@ pub fn lacks_last_newline(file: &File, length: u64) -> io::Result<bool> {
         file.read_at(&mut last_byte, length - 1)?;
     }
     Ok(last_byte != *b"\n")
-}
-
-/// Takes a lock, but not at any price: a stopped process that holds it must not stop every hook.
-pub fn lock(file: &File, try_lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<()> {
-    let mut since = None;
-    loop {
-        match try_lock(file) {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) => {}
-        }
-        let waited = since.get_or_insert_with(Instant::now).elapsed();
-        if waited > LOCK_PATIENCE {
-            return Err(io::Error::other(
-                "another process has kept the log locked for 5 seconds",
-            ));
-        }
-        std::thread::sleep((waited / 8).clamp(Duration::from_micros(20), Duration::from_millis(1)));
-    }
 }

@@ -2,16 +2,16 @@
 
 mod arguments;
 mod chain;
-mod effects;
 mod flush;
 mod folder;
 mod head;
+mod impact;
 mod log;
 mod record;
 mod retention;
 pub mod review;
 mod writer;
 
-pub use effects::Effects;
+pub use impact::Impact;
 pub use log::{Log, LogSettings};
 pub use record::Record;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::arguments;
-use crate::event::{Event, agent_of, iso_time};
+use crate::event::{Event, SessionKey, iso_time};
 use crate::{json, redact, text};
 
 const MAX_NAME_CHARS: usize = 512;
@@ -41,7 +41,7 @@ impl Record {
         record.push_name("source", source.unwrap_or(UNKNOWN));
         if let Some(agent) = event
             .agent_id()
-            .filter(|agent| Some(*agent) != agent_of(&event.session_key))
+            .filter(|agent| Some(*agent) != SessionKey(&event.session_key).agent())
         {
             record.push_name("agentId", agent);
         }

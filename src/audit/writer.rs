@@ -102,7 +102,8 @@ impl Writer {
     /// Locks the file that is now the current one, and gives its length.
     pub fn lock(&mut self, folder: &Folder) -> Result<u64> {
         for _ in 0..MAX_REOPENINGS {
-            folder::lock(self.log.file(), File::try_lock).in_file(&folder.current)?;
+            crate::files::lock::wait_for(self.log.file(), File::try_lock)
+                .in_file(&folder.current)?;
             if let Some(length) = self.log.length_at(&folder.current)? {
                 return Ok(length);
             }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::declaration::Builtin;
 use crate::event::Event;
 use crate::hook::{Context, Flow, Hook, HookError};
+use crate::language::Language;
 use crate::manifest::Manifest;
 use crate::text::counted;
 
@@ -21,17 +20,6 @@ pub(super) static BUILTIN: Builtin = Builtin::new(
         ))
     },
 );
-
-/// The language of a notice.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    /// English
-    #[default]
-    En,
-    /// Chinese
-    Zh,
-}
 
 /// Says in the chat when a compaction starts and ends.
 pub struct CompactionNotifier {

@@ -1,4 +1,4 @@
-//! The native hooks. They use nothing that a hook of your own cannot.
+//! The native hooks.
 //!
 //! The config switches them on, or a Rust host adds them with typed settings:
 //!
@@ -20,6 +20,7 @@ mod command_logger;
 pub(crate) mod compact_guardian;
 mod compaction_notifier;
 mod declaration;
+mod off_record;
 mod require_confirmation;
 pub(crate) mod session_memory;
 
@@ -27,7 +28,7 @@ pub use boot_md::{BootMd, BootMdSettings, BootMode};
 pub use bootstrap_extra_files::{BootstrapExtraFiles, BootstrapExtraFilesSettings};
 pub use command_logger::{CommandLogger, CommandLoggerSettings};
 pub use compact_guardian::{CompactGuardian, CompactGuardianSettings};
-pub use compaction_notifier::{CompactionNotifier, Language};
+pub use compaction_notifier::CompactionNotifier;
 pub(crate) use declaration::Builtin;
 pub use declaration::{Details, Table};
 pub use require_confirmation::{RequireConfirmation, RequireConfirmationSettings};

@@ -137,8 +137,10 @@ impl Output {
             HookEvent::UserPromptSubmit | HookEvent::SessionStart => {
                 specific.additional_context = self.context
             }
+            // Whatever is printed here joins the summary prompt, as plain text.
+            HookEvent::PreCompact => return self.context.unwrap_or_default(),
             // Claude Code would show the model whatever is printed here.
-            HookEvent::PreCompact | HookEvent::PostCompact | HookEvent::SessionEnd => {
+            HookEvent::PostCompact | HookEvent::SessionEnd => {
                 return String::new();
             }
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure | HookEvent::Stop => {}

@@ -2,174 +2,100 @@
 
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::{Value, json};
 
-use super::global::Global;
+use super::global::{Global, host_named};
 use super::{ask, output};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ops::coding_hosts::{self, CodingHost};
-use crate::ops::gateway::{self, AttachPlan, Detached};
-
-const CONSENT: &str = "The plugin reads conversations: it passes messages, tool calls and transcripts to the hooks that you enable.";
-const CODING_CONSENT: &str = "The hooks that you enable will see your prompts, tool calls and transcripts, in every project.";
+use crate::hosts::{HOSTS, HostChanges, KnownHost};
+use crate::ops::hosts;
 
 #[derive(Args)]
 pub struct Options {
-    /// The host [default: openclaw]
-    #[arg(value_enum, ignore_case = true)]
-    pub host: Option<Host>,
+    /// The host
+    #[arg(value_parser = host_named(&HOSTS), ignore_case = true, default_value = HOSTS[0].name())]
+    host: &'static dyn KnownHost,
     /// Agree without being asked
     #[arg(short, long)]
-    pub yes: bool,
+    yes: bool,
     /// Only show what would change
     #[arg(long)]
-    pub dry_run: bool,
+    dry_run: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Host {
-    Openclaw,
-    Claude,
-    Codex,
-}
-
-impl Options {
-    fn coding_host(&self) -> Option<CodingHost> {
-        match self.host? {
-            Host::Openclaw => None,
-            Host::Claude => Some(CodingHost::Claude),
-            Host::Codex => Some(CodingHost::Codex),
-        }
-    }
-}
-
-pub fn attach(global: &Global, options: &Options) -> Result<ExitCode> {
-    let result = match options.coding_host() {
-        Some(host) => offer_coding_host(global, host, options.yes, options.dry_run)?,
-        None => offer(global, options)?,
-    };
+pub fn attach(global: &Global, &Options { host, yes, dry_run }: &Options) -> Result<ExitCode> {
+    let result = offer(global, host, yes, dry_run)?;
     if global.json {
         output::json(&result);
     }
-    if result["attached"] == false && !options.dry_run && !ask::is_possible(global) {
-        let host = options
-            .coding_host()
-            .map_or(String::new(), |host| format!(" {}", host.name()));
-        return Err(
-            Diagnostic::new("nothing was changed, because there is no terminal to ask in")
-                .fix(format!("agree with `clawhooks attach{host} --yes`")),
-        );
+    if result["attached"] == false && !dry_run && !ask::is_possible(global) {
+        let problem =
+            Diagnostic::new("nothing was changed, because there is no terminal to ask in");
+        return Err(problem.fix(format!("agree with `{} --yes`", command_for(host))));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Shows the changes, asks, and makes them. Gives the JSON report.
-pub fn offer(global: &Global, options: &Options) -> Result<Value> {
-    let places = global.openclaw_places();
-    let AttachPlan { changes, notes } = gateway::plan_attach(&places)?;
-    let say = |text: &str| global.tell(text);
-    if changes.is_empty() {
-        say("Already attached; nothing to change.");
-        notes.iter().for_each(|note| say(note));
+pub fn command_for(host: &dyn KnownHost) -> String {
+    if host.name() == HOSTS[0].name() {
+        "clawhooks attach".into()
     } else {
-        say("Attaching to OpenClaw will:");
-        changes
-            .iter()
-            .for_each(|change| say(&format!("  - {change}")));
-        notes.iter().for_each(|note| say(note));
-        say(CONSENT);
+        format!("clawhooks attach {}", host.name())
     }
-    let agreed = !changes.is_empty()
-        && !options.dry_run
-        && (options.yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
-    if agreed {
-        gateway::attach(&places)?;
-        say(
-            "Attached. Restart the gateway (`openclaw gateway restart`), then check with `clawhooks status`.",
-        );
-    } else if !changes.is_empty() {
-        say("Not attached. `clawhooks attach` does it later.");
-    }
-    Ok(
-        json!({"attached": agreed || changes.is_empty(), "changes": changes, "notes": notes, "consent": CONSENT}),
-    )
 }
 
-/// Like [`offer`], for Claude Code or Codex.
-pub fn offer_coding_host(
-    global: &Global,
-    host: CodingHost,
-    yes: bool,
-    dry_run: bool,
-) -> Result<Value> {
-    let places = global.places_for(Some(host));
-    let changes = coding_hosts::attach(host, &places, true)?;
+/// Shows the changes, asks, and makes them. Gives the JSON report.
+pub fn offer(global: &Global, host: &dyn KnownHost, yes: bool, dry_run: bool) -> Result<Value> {
+    let places = global.places_for(host);
+    let HostChanges { changes, notes, .. } = hosts::attach(host, &places, true)?;
     let mut is_attached = changes.is_empty();
     if is_attached {
         global.tell(format!(
-            "{} is attached already; nothing to change.",
+            "Already attached to {}; nothing to change.",
             host.title()
         ));
     } else {
         global.tell(format!("Attaching to {} will:", host.title()));
-        for change in &changes {
-            global.tell(format!("  - {change}"));
-        }
-        global.tell(CODING_CONSENT);
+    }
+    changes
+        .iter()
+        .for_each(|change| global.tell(format!("  - {change}")));
+    notes.iter().for_each(|note| global.tell(note));
+    if !is_attached {
+        global.tell(host.consent());
         is_attached =
             !dry_run && (yes || (ask::is_possible(global) && ask::confirm("Attach now?")?));
         if is_attached {
-            coding_hosts::attach(host, &places, false)?;
+            hosts::attach(host, &places, false)?;
             global.tell(format!(
                 "Attached. {} Then check with `clawhooks status`.",
                 host.next_step()
             ));
         } else {
             global.tell(format!(
-                "Not attached. `clawhooks attach {}` does it later.",
-                host.name()
+                "Not attached. `{}` does it later.",
+                command_for(host)
             ));
         }
     }
     Ok(
-        json!({"attached": is_attached, "changes": changes, "notes": [host.next_step()], "consent": CODING_CONSENT}),
+        json!({"attached": is_attached, "changes": changes, "notes": notes, "nextStep": host.next_step(), "consent": host.consent()}),
     )
 }
 
-fn detach_coding_host(global: &Global, host: CodingHost, dry_run: bool) -> Result<ExitCode> {
-    let changes = coding_hosts::detach(host, &global.places_for(Some(host)), dry_run)?;
+pub fn detach(global: &Global, &Options { host, dry_run, .. }: &Options) -> Result<ExitCode> {
+    let HostChanges {
+        changes,
+        notes,
+        stopped,
+    } = hosts::detach(host, &global.places_for(host), dry_run)?;
     if global.json {
-        output::json(&json!({"dryRun": dry_run, "changes": changes}));
+        output::json(&json!({"dryRun": dry_run, "changes": changes, "stopped": stopped}));
     } else if changes.is_empty() {
         output::say("Not attached; nothing to change.");
     } else {
-        output::say(format!(
-            "{} {}",
-            if dry_run {
-                "Detaching would"
-            } else {
-                "Detached. The step was to"
-            },
-            changes.join(", ")
-        ));
-        output::say("Notes, logs and hook settings stay.");
-    }
-    Ok(ExitCode::SUCCESS)
-}
-
-pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
-    if let Some(host) = options.coding_host() {
-        return detach_coding_host(global, host, options.dry_run);
-    }
-    let Detached { changes, stopped } =
-        gateway::detach(&global.openclaw_places(), options.dry_run)?;
-    if global.json {
-        output::json(&json!({"dryRun": options.dry_run, "changes": changes, "stopped": stopped}));
-    } else if changes.is_empty() {
-        output::say("Not attached; nothing to change.");
-    } else {
-        output::say(if options.dry_run {
+        output::say(if dry_run {
             "Detaching would:"
         } else {
             "Detached. The steps were:"
@@ -177,14 +103,13 @@ pub fn detach(global: &Global, options: &Options) -> Result<ExitCode> {
         changes
             .iter()
             .for_each(|change| output::say(format!("  - {change}")));
-        output::say(
-            "Notes, logs and hook settings stay. OpenClaw's own hooks take over once the gateway restarts.",
-        );
+        output::say(format!("Notes, logs and hook settings stay. {}", notes.join(" ")).trim_end());
         if !stopped.is_empty() {
             output::problem(
                 "warning",
                 &format!(
-                    "OpenClaw has no stages, so these no longer filter or guard: {}",
+                    "{} has no stages, so these no longer filter or guard: {}",
+                    host.title(),
                     stopped.join(", ")
                 ),
             );

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output;
 use crate::config::Places;
 use crate::diagnostic::Result;
+use crate::hosts::{HOSTS, KnownHost, known, openclaw};
 use crate::ops::Installation;
-use crate::ops::coding_hosts::{self, CodingHost};
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -18,7 +19,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     /// The OpenClaw profile, as in `openclaw --profile NAME`
-    #[arg(long, global = true, value_name = "NAME", value_parser = Places::of_profile, conflicts_with = "state_dir")]
+    #[arg(long, global = true, value_name = "NAME", value_parser = openclaw::profile_places, conflicts_with = "state_dir")]
     profile: Option<Places>,
     /// The agent to look at
     #[arg(long, global = true, value_name = "ID")]
@@ -30,22 +31,27 @@ pub struct Global {
 
 impl Global {
     pub fn places(&self) -> Places {
-        self.places_for(None)
+        self.named_places()
+            .unwrap_or_else(|| known::default_places(false))
     }
 
-    /// Like `places`, for a command that shows a coding host to be in use.
-    pub fn places_for(&self, host: Option<CodingHost>) -> Places {
-        if self.profile.is_some() || self.state_dir.is_some() {
-            self.openclaw_places()
-        } else {
-            coding_hosts::default_places(host)
-        }
+    /// Like `places`, for a command that shows this host to be in use.
+    pub fn places_for(&self, host: &dyn KnownHost) -> Places {
+        let is_openclaw = host.name() == HOSTS[0].name();
+        self.named_places().unwrap_or_else(|| {
+            if is_openclaw {
+                openclaw::places(None)
+            } else {
+                known::default_places(true)
+            }
+        })
     }
 
-    pub fn openclaw_places(&self) -> Places {
-        self.profile
-            .clone()
-            .unwrap_or_else(|| Places::from_env(self.state_dir.as_deref()))
+    fn named_places(&self) -> Option<Places> {
+        self.profile.clone().or(self
+            .state_dir
+            .as_deref()
+            .map(|dir| openclaw::places(Some(dir))))
     }
 
     pub fn installation(&self) -> Result<Installation> {
@@ -69,4 +75,18 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     // A hook that is stuck in blocking work must not keep the process alive.
     tokio.shutdown_background();
     result
+}
+
+/// Reads the name of one of these hosts.
+pub fn host_named(
+    hosts: &'static [&'static dyn KnownHost],
+) -> impl TypedValueParser<Value = &'static dyn KnownHost> {
+    let find = |name: String| {
+        hosts
+            .iter()
+            .copied()
+            .find(|host| host.name().eq_ignore_ascii_case(&name))
+            .unwrap_or(hosts[0])
+    };
+    PossibleValuesParser::new(hosts.iter().map(|host| host.name())).map(find)
 }

@@ -76,7 +76,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             )
         }
         Some(Action::Unpin { rule, .. }) => {
-            let text = guardian::unpin(&installation, &session, rule)?.text;
+            let text = guardian::unpin(&installation, &session, rule)?;
             (
                 "unpinned",
                 json!(text),
@@ -109,7 +109,7 @@ fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
         output::json(kept);
     } else if kept.sessions.is_empty() && kept.problems.is_empty() {
         output::say(
-            "Nothing is kept. A conversation gets a snapshot at its first compaction or pin.",
+            "Nothing is kept. No rule has been said or pinned, and no conversation has been compacted.",
         );
     } else {
         for session in &kept.sessions {
@@ -136,24 +136,19 @@ fn print(session: &KeptSession, zone: &Zone) {
         one_line(&session.session_key),
         saved.unwrap_or_default()
     ));
-    if session.ended {
-        return output::say("  That conversation has ended, so the model is given none of this.");
-    }
+
     for rule in &session.rules {
         let from = rule
             .from
             .as_ref()
             .map_or_else(String::new, |name| format!("{name}: "));
+        let standing = if rule.pinned { "pinned" } else { "" };
         let cut = if rule.included {
             ""
         } else {
             " [cut for space]"
         };
-        let standing = if rule.pinned {
-            "pinned".into()
-        } else {
-            format!("{:.1}", rule.score.max(0.0))
-        };
+
         output::say(one_line(&format!(
             "{:3} {standing:>6}  {from}{}  ({}){cut}",
             rule.number, rule.text, rule.why

@@ -4,20 +4,22 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::global::Global;
+use super::global::{Global, host_named};
 use super::output;
 use crate::diagnostic::Result;
-use crate::ops::coding_hosts::{self, CodingHost};
+use crate::hosts::{HOSTS, KnownHost};
 
 #[derive(Args)]
 pub struct Options {
     /// The host whose event is on standard input
-    #[arg(value_enum)]
-    host: CodingHost,
+    #[arg(value_parser = host_named(&HOSTS[1..]))]
+    host: &'static dyn KnownHost,
 }
 
 pub fn run(global: &Global, Options { host }: &Options) -> Result<ExitCode> {
-    let answer = coding_hosts::answer(*host, &global.places_for(Some(*host)), std::io::stdin());
+    let answer = host
+        .answer(&global.places_for(*host), &mut std::io::stdin())
+        .unwrap_or_default();
     output::write(answer.as_bytes());
     Ok(ExitCode::SUCCESS)
 }

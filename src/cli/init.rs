@@ -9,7 +9,8 @@ use super::global::Global;
 use super::picker::Picker;
 use super::{ask, attach, output};
 use crate::diagnostic::Result;
-use crate::ops::{self, Enable, coding_hosts, gateway};
+use crate::hosts::{HOSTS, known};
+use crate::ops::{self, Enable};
 
 #[derive(Args)]
 pub struct Options {
@@ -35,12 +36,12 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         .into_iter()
         .map(Enable::named)
         .collect();
-    let has_openclaw = !coding_hosts::is_without_openclaw(&global.places());
+    let has_openclaw = !known::is_without_openclaw(&global.places());
     let mut notes = Vec::new();
     if !chosen.is_empty() {
         // A script that asks for both gets neither if attaching would be refused.
         if options.yes && has_openclaw {
-            gateway::plan_attach(&global.places())?;
+            HOSTS[0].attach(&global.places(), true)?;
         }
         notes = ops::enable(&global.places(), global.agent.as_deref(), &chosen)?.notes;
         notes.iter().for_each(|note| global.tell(note));
@@ -54,17 +55,10 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
 
     let mut attachment = json!(null);
     if has_openclaw {
-        attachment = attach::offer(
-            global,
-            &attach::Options {
-                host: None,
-                yes: options.yes,
-                dry_run: false,
-            },
-        )?;
+        attachment = attach::offer(global, HOSTS[0], options.yes, false)?;
     }
     let mut hosts = serde_json::Map::new();
-    for host in coding_hosts::found() {
+    for host in HOSTS[1..].iter().copied().filter(|host| host.is_present()) {
         // A script that sets up OpenClaw must not change other programs' settings.
         if has_openclaw && (options.yes || !ask::is_possible(global)) {
             global.tell(format!(
@@ -76,7 +70,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         }
         hosts.insert(
             host.name().into(),
-            attach::offer_coding_host(global, host, options.yes, false)?,
+            attach::offer(global, host, options.yes, false)?,
         );
     }
     if global.json {

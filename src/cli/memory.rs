@@ -9,7 +9,7 @@ use super::global::Global;
 use super::{ask, output};
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::ops::notes::{self, Forgetting, HOST_KEEPS, Note};
+use crate::ops::notes::{self, Forgetting, NoteFile};
 use crate::text::{self, counted};
 
 const SHOWN_MESSAGES: usize = 10;
@@ -74,14 +74,14 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
             return forget(
                 global,
                 &installation.config,
-                &notes,
+                agent_id,
                 &target.join(" "),
                 *yes,
             );
         }
         Request::Release { name } => return release(global, &installation.config, notes, name),
     }
-    let place = |note: &Note| {
+    let place = |note: &NoteFile| {
         if note.held {
             "held outside the workspace"
         } else {
@@ -93,7 +93,7 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
     } else if notes.is_empty() {
         output::say("No notes found.");
     } else if matches!(request, Some(Request::Search { .. })) {
-        let entry = |note: &Note| {
+        let entry = |note: &NoteFile| {
             format!(
                 "{} ({}, {})\n  {}",
                 text::one_line(&note.name),
@@ -104,7 +104,7 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
         };
         output::say(notes.iter().map(entry).collect::<Vec<_>>().join("\n"));
     } else {
-        let row = |note: &Note| {
+        let row = |note: &NoteFile| {
             vec![
                 note.name.clone(),
                 note.agent.clone(),
@@ -117,7 +117,7 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(global: &Global, note: &Note) -> Result<ExitCode> {
+fn show(global: &Global, note: &NoteFile) -> Result<ExitCode> {
     let content = notes::read(note)?;
     if global.json {
         output::json(
@@ -129,7 +129,12 @@ fn show(global: &Global, note: &Note) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn release(global: &Global, config: &Config, mut notes: Vec<Note>, name: &str) -> Result<ExitCode> {
+fn release(
+    global: &Global,
+    config: &Config,
+    mut notes: Vec<NoteFile>,
+    name: &str,
+) -> Result<ExitCode> {
     if notes
         .iter()
         .any(|note| note.held && (note.name.contains(name) || note.is_named(name)))
@@ -151,26 +156,28 @@ fn release(global: &Global, config: &Config, mut notes: Vec<Note>, name: &str) -
 fn forget(
     global: &Global,
     config: &Config,
-    notes: &[Note],
+    agent: Option<&str>,
     target: &str,
     yes: bool,
 ) -> Result<ExitCode> {
     if global.json {
-        let mut report = json!(notes::forget(config, notes, target, !yes)?);
-        report["hostKeeps"] = HOST_KEEPS.into();
+        let mut report = json!(notes::forget(config, agent, target, !yes)?);
+        report["hostKeeps"] = notes::out_of_reach(config, agent).into();
         output::json(&report);
         return Ok(ExitCode::SUCCESS);
     }
-    output::say(describe(&notes::forget(config, notes, target, true)?));
+    output::say(describe(&notes::forget(config, agent, target, true)?));
     let is_confirmed = yes || (ask::is_possible(global) && ask::confirm("Forget this for good?")?);
     if !is_confirmed {
         output::say("Nothing was removed. To remove it, run this again with --yes.");
         return Ok(ExitCode::SUCCESS);
     }
-    notes::forget(config, notes, target, false)?;
-    output::say(format!(
-        "Forgotten. No later save brings it back.\n{HOST_KEEPS}"
-    ));
+    let result = if notes::forget(config, agent, target, false)?.is_empty() {
+        "Nothing that is stored has these words. No later save will have them."
+    } else {
+        "Forgotten. No later save brings it back."
+    };
+    output::say(format!("{result}\n{}", notes::out_of_reach(config, agent)));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -207,7 +214,7 @@ fn describe(plan: &Forgetting) -> String {
     lines.push(format!(
         "Also {} and {}.",
         counted(plan.handoffs, "handoff"),
-        counted(plan.snapshot_items, "snapshot item")
+        counted(plan.snapshot_items, "rule or task item")
     ));
     lines.join("\n")
 }

@@ -24,7 +24,7 @@ pub struct Options {
     events: Vec<String>,
     /// The handler's language
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    lang: ops::Language,
+    lang: ops::ScriptLanguage,
 }
 
 pub fn run(global: &Global, Options { name, events, lang }: &Options) -> Result<ExitCode> {

@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::global::Global;
 use crate::diagnostic::Result;
+use crate::hosts::openclaw;
 use crate::ops::gateway;
-use crate::runtime::Runtime;
 
 #[derive(Args)]
 pub struct Options {
@@ -19,7 +19,7 @@ pub struct Options {
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     match &options.gateway {
         Some(plugin_build) => gateway::serve(global.places(), plugin_build)?,
-        None => crate::serve::run(Runtime::builder(global.places()))?,
+        None => crate::serve::run(openclaw::runtime_builder(global.places()))?,
     }
     Ok(ExitCode::SUCCESS)
 }

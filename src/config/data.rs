@@ -143,8 +143,19 @@ impl Config {
     pub fn project_ids(&self) -> Vec<String> {
         let dirs = files::list_dir(&self.places.projects()).unwrap_or_default();
         dirs.iter()
+            .filter(|dir| !dir.is_symlink())
             .map(|dir| files::file_name(dir).into())
             .collect()
+    }
+
+    /// An agent's id of today. A project that was merged into another has left a link to it.
+    pub(crate) fn current_id(&self, id: &str) -> String {
+        let id = folder_safe(id);
+        self.places
+            .projects()
+            .join(&id)
+            .read_link()
+            .map_or(id, |target| files::file_name(&target).into())
     }
 
     /// The agent that is meant where none is named.
@@ -156,7 +167,7 @@ impl Config {
     pub fn agent_of(&self, event: &Event) -> String {
         event
             .agent_id()
-            .map_or_else(|| self.default_agent(), folder_safe)
+            .map_or_else(|| self.default_agent(), |id| self.current_id(id))
     }
 
     /// An agent's own value for a setting, else the one in `agents.defaults`.

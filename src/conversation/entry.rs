@@ -1,4 +1,4 @@
-//! The steps of a conversation.
+//! What a host's reader yields: the steps of a conversation, one stored line at a time.
 
 use std::ops::ControlFlow;
 
@@ -30,9 +30,13 @@ pub enum Entry {
     Replied {
         /// The text that they were shown.
         text: String,
-        /// It may repeat outside text: a fetched page, a forward, or a guest's or another agent's words.
+        /// The host marks it as shaped by outside text. What the turn's other entries show need not be marked.
         tainted: bool,
     },
+    /// The host sent the person this text. It counts as a reply, unless it only repeats the reply before it.
+    Delivered(String),
+    /// Outside text reached the agent here, so the turn's later replies may repeat it.
+    OutsideText,
     /// The agent called a tool. A call made through a wrapper stands here as itself.
     Called(ToolCall),
     /// A call's result says more than its output.
@@ -47,6 +51,8 @@ pub enum Entry {
         /// The id from [`ToolStatus::Running`] or [`ToolStatus::AwaitsApproval`], or its start.
         id: String,
     },
+    /// The person went back this many turns, which therefore count as never said.
+    Rewound(usize),
     /// The host replaced what came before with a summary.
     Compacted,
     /// The conversation began here. Nothing older follows it.
@@ -133,4 +139,6 @@ pub struct Reading {
     pub distrusted: bool,
     /// A problem that the read got past.
     pub warning: Option<String>,
+    /// When the conversation began, if a reset marks that and the read got there.
+    pub reset_at: Option<DateTime<Utc>>,
 }

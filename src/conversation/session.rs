@@ -12,6 +12,8 @@ pub struct Session {
     pub speaker: Speaker,
     /// Whether anybody counts as the owner here.
     pub has_owner: bool,
+    /// A stranger who wrote here would not count as the owner.
+    pub tells_people_apart: bool,
     /// Several people read it.
     pub in_group: bool,
     /// It is a subagent's.
@@ -20,6 +22,8 @@ pub struct Session {
     pub is_scheduled: bool,
     /// Nothing of its content may reach the disk.
     pub incognito: bool,
+    /// It is one of a project's many sessions, each of which may end unseen or be resumed after its end.
+    pub in_project: bool,
 }
 
 impl Default for Session {
@@ -29,6 +33,8 @@ impl Default for Session {
             id: None,
             speaker: Speaker::Owner,
             has_owner: true,
+            tells_people_apart: false,
+            in_project: false,
             in_group: false,
             in_subagent: false,
             is_scheduled: false,

@@ -23,6 +23,13 @@ impl ToolCall {
         self.actions.contains(&Action::Code)
     }
 
+    /// The folder that its own arguments say it runs in.
+    pub fn folder(&self) -> Option<&str> {
+        ["workdir", "cwd"]
+            .into_iter()
+            .find_map(|name| self.params[name].as_str())
+    }
+
     /// The shell text that it runs or types.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.actions.iter().filter_map(|action| match action {
@@ -44,6 +51,8 @@ pub enum Action {
     Write(PathBuf),
     /// Deletes this file.
     Delete(PathBuf),
+    /// Reads this file.
+    Read(PathBuf),
     /// Reads from the web.
     Fetch,
     /// Starts a subagent with this label and task.
@@ -56,6 +65,14 @@ pub enum Action {
     Send,
     /// Runs code that can do nothing but call other tools.
     Code,
+    /// Does all of the above on another machine.
+    Elsewhere,
+    /// Replaces the agent's to-do list with one that has these open items.
+    SetTodos(Vec<String>),
+    /// Adds this item to that list. The result gives its id.
+    AddTodo(String),
+    /// Ticks off or drops the item with this id.
+    CloseTodo(String),
 }
 
 /// What a result says of its call.
@@ -68,6 +85,8 @@ pub enum ToolStatus {
     AwaitsApproval(String),
     /// The command ended, with this exit code if the host gives one.
     Exited(Option<i64>),
+    /// It made a to-do item with this id.
+    Created(String),
     /// The call failed.
     Failed,
 }

@@ -12,8 +12,8 @@ use super::selection::Selection;
 use crate::config::{Config, INTERNAL};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Stage;
-use crate::files::stored::Stored;
 use crate::manifest::Manifest;
+use crate::store::{Scope, Store, Stored};
 use crate::text;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -31,11 +31,8 @@ struct Guard {
 }
 
 impl Stored for Remembered {
+    const NAME: &str = "guards";
     const VERSION: u32 = 1;
-}
-
-fn path(config: &Config) -> PathBuf {
-    config.places().own("guards.json")
 }
 
 /// The stages that a faulty manifest was probably meant for: those that its events misspell or, if it
@@ -71,7 +68,7 @@ pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
 /// Marks the hooks that were guards and have lost their manifest, and adds those that are gone altogether.
 /// If the record cannot be read, that is the result, and any enabled hook that is gone may have been a guard.
 pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Result<()> {
-    let remembered = Remembered::load(&path(config));
+    let remembered = Store::new(config.places()).load::<Remembered>(Scope::Installation);
     let problem = remembered.as_ref().err().cloned();
     let guards = remembered.map_or_else(
         |_| entries_without_hooks(config, found, bundled),
@@ -178,8 +175,12 @@ pub fn remember<'a>(config: &Config, hooks: impl Iterator<Item = (&'a Found, boo
             });
         }
     }
-    if Remembered::load_or_set_aside(&path(config))?.unwrap_or_default() != now {
-        now.save(&path(config))?;
+    let store = Store::new(config.places());
+    if store
+        .get(Scope::Installation)
+        .is_ok_and(|known: Remembered| known == now)
+    {
+        return Ok(());
     }
-    Ok(())
+    store.save(Scope::Installation, now)
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::files::{self, file_name, stored::digest};
+use crate::files::{self, file_name};
 use crate::manifest::MAX_BYTES;
+use crate::text::digest;
 
 /// Holds the name of the hook that the folder stands in for.
 pub const MARKER: &str = ".clawhooks-shim";

@@ -10,12 +10,12 @@ use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-
 pub use queue::{Place, SessionQueue};
 pub use slot::{DEFAULT_TIMEOUT, Policy, Slot};
 
 use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow};
+use crate::language::Language;
 use crate::report::{HookRun, Outcome, Report, Status};
 use crate::{redact, text};
 
@@ -147,7 +147,8 @@ fn outcome_of(flow: Flow, event: &Event) -> Option<(Outcome, Option<String>)> {
 
 /// Why the event does not allow this outcome, if it does not.
 fn refusal(event: &Event, outcome: Outcome) -> Option<String> {
-    use {Outcome::*, Stage::*};
+    use Outcome::*;
+    use Stage::*;
     let forbids_retry = || {
         event
             .context
@@ -179,22 +180,12 @@ fn is_final(event: &Event, outcome: Outcome) -> bool {
 
 /// A crash must not read as a refusal, and its details are not for the chat.
 fn guard_failure(event: &Event, hook: &str, status: Status) -> String {
-    let timed_out = status == Status::Timeout;
-    if event.content().is_some_and(text::is_chinese) {
-        format!(
-            "已拦截：检查“{hook}”{}，未能完成。",
-            if timed_out { "超时" } else { "出错" }
-        )
+    let name = if status == Status::Timeout {
+        "check-timed-out"
     } else {
-        format!(
-            "Blocked because the check \"{hook}\" {}.",
-            if timed_out {
-                "timed out"
-            } else {
-                "failed to run"
-            }
-        )
-    }
+        "check-failed"
+    };
+    Language::of(event.content().unwrap_or_default()).fill(name, &[&hook])
 }
 
 #[cfg(test)]

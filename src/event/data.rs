@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::fields::Fields;
 use super::keys::Stage;
+use super::session_key::SessionKey;
 use super::time;
 use crate::conversation::Entry;
 use crate::json;
@@ -133,6 +134,33 @@ impl Event {
         self
     }
 
+    /// A copy with only those of its context fields that are named.
+    pub(crate) fn with_only(&self, fields: &[&str]) -> Self {
+        let mut copy = Self::new(&self.key(), &self.session_key);
+        copy.timestamp = self.timestamp;
+        for (name, value) in fields
+            .iter()
+            .filter_map(|name| Some((name, self.context.get(name)?)))
+        {
+            copy.context.set(name, value.clone());
+        }
+        copy
+    }
+
+    /// The key of the session in which a person can answer. A subagent has no chat, so it uses its parent's.
+    pub(crate) fn chat_key(&self) -> &str {
+        self.context
+            .str("parentSessionKey")
+            .unwrap_or(&self.session_key)
+    }
+
+    /// Adds text for the person, unless it is there already.
+    pub(crate) fn tell(&mut self, text: String) {
+        if !self.messages.contains(&text) {
+            self.messages.push(text);
+        }
+    }
+
     /// The whole key, such as `command:new`.
     pub fn key(&self) -> String {
         if self.action.is_empty() {
@@ -211,7 +239,7 @@ impl Event {
         self.context
             .str("agentId")
             .filter(|id| !id.is_empty())
-            .or_else(|| agent_of(&self.session_key))
+            .or_else(|| SessionKey(&self.session_key).agent())
     }
 
     /// Whether the host started this run for upkeep, such as a heartbeat. Text that is shown only
@@ -270,9 +298,4 @@ impl Event {
     pub fn warn(&mut self, text: impl ToString) {
         self.warnings.push(text.to_string());
     }
-}
-
-/// The agent in a session key of the form `agent:<id>:…`.
-pub(crate) fn agent_of(session_key: &str) -> Option<&str> {
-    Some(session_key.strip_prefix("agent:")?.split_once(':')?.0)
 }

@@ -30,9 +30,16 @@ pub const EVENTS: [&str; 15] = [
 /// The audit log's own events. No host's hook loader knows them.
 const AUDIT_EVENTS: [&str; 3] = ["audit:finding", "audit:scan", "audit:daily"];
 
+/// A coding host has started a session, which is a good moment for work that another one left undone.
+pub const CATCH_UP: &str = "clawhooks:catch-up";
+/// A coding host has written the summary of a compaction, which is the `content`.
+pub const SUMMARY_WRITTEN: &str = "clawhooks:summary";
+/// Only the bundled hooks that name these hear them.
+pub const INTERNAL_EVENTS: [&str; 2] = [CATCH_UP, SUMMARY_WRITTEN];
+
 /// Whether only clawhooks delivers this event: a stage, or one of the audit log's.
 pub fn is_our_own(key: &str) -> bool {
-    Stage::from_key(key).is_some() || key.starts_with("audit:")
+    Stage::from_key(key).is_some() || key.starts_with("audit:") || INTERNAL_EVENTS.contains(&key)
 }
 
 /// A point in a turn at which hooks may change what happens next.

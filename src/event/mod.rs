@@ -3,13 +3,17 @@
 mod data;
 mod fields;
 mod keys;
+mod session_key;
 mod time;
 mod typed;
 
-pub(crate) use data::agent_of;
 pub use data::{Event, Injection};
 pub use fields::Fields;
 pub use keys::Stage;
-pub(crate) use keys::{EVENTS, EVERY_EVENT, FAMILIES, is_known, is_our_own, unknown};
+pub(crate) use keys::{
+    CATCH_UP, EVENTS, EVERY_EVENT, FAMILIES, INTERNAL_EVENTS, SUMMARY_WRITTEN, is_known,
+    is_our_own, unknown,
+};
+pub(crate) use session_key::SessionKey;
 pub(crate) use time::{iso_time, time_of};
 pub use typed::View;

@@ -1,21 +1,15 @@
 //! Reads SQL and inline scripts just far enough to tell code from the strings and comments in it.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
-use super::shell::{NEW_TEMPORARY_NAME, UNKNOWN};
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the tests use each of these")
-}
+use crate::effects::shell::{NEW_TEMPORARY_NAME, UNKNOWN};
 
 /// The statements of some SQL, in lower case and without strings, comments or a condition that is always true.
 pub fn sql_statements(sql: &str) -> Vec<String> {
-    static INERT: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"(?s)'[^']*'?|--[^\n]*|/\*.*?(\*/|$)|(?m:^[\\.][a-z][^\n;]*)"));
-    static ALWAYS_TRUE: LazyLock<Regex> = LazyLock::new(|| regex(r"where +(1 *= *1|1|true)$"));
+    regex!(INERT = r"(?s)'[^']*'?|--[^\n]*|/\*.*?(\*/|$)|(?m:^[\\.][a-z][^\n;]*)");
+    regex!(ALWAYS_TRUE = r"where +(1 *= *1|1|true)$");
     let statements = INERT.replace_all(sql, " ").to_lowercase();
     statements
         .split(';')
@@ -34,16 +28,14 @@ pub struct Code {
 
 impl Code {
     pub fn new(text: &str) -> Self {
-        static INERT: LazyLock<Regex> = LazyLock::new(|| {
-            regex(concat!(
+        regex!(
+            INERT = concat!(
                 r#"(?s)(?:(?-u:\b)[rbf])?(?:"""(.*?)(?:"""|$)|'''(.*?)(?:'''|$)|`((?:\\.|[^`\\])*)`?"#,
                 r#"|"((?:\\.|[^"\\\n])*)"?|'((?:\\.|[^'\\\n])*)'?)|(?m:^|[ \t])(?:#|//)[^\n]*"#
-            ))
-        });
-        static INSERTION: LazyLock<Regex> = LazyLock::new(|| regex(r"[$#]?\{[^{}]*\}|%s"));
-        static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-            regex(r"(?-u)(\w+) *\+?= *([\w.]*\(?(?:\x22\d+\x22)?\)? *[+/]?)|for +(\w+)")
-        });
+            )
+        );
+        regex!(INSERTION = r"[$#]?\{[^{}]*\}|%s");
+        regex!(ASSIGNMENT = r"(?-u)(\w+) *\+?= *([\w.]*\(?(?:\x22\d+\x22)?\)? *[+/]?)|for +(\w+)");
 
         let mut strings = Vec::new();
         let outline = INERT.replace_all(text, |found: &Captures| {
@@ -85,11 +77,9 @@ impl Code {
 
     /// The text of the expression that `outline` starts with, as far as it is known.
     pub fn value(&self, outline: &str) -> String {
-        static START: LazyLock<Regex> = LazyLock::new(|| {
-            regex(
-                r"(?-u)^\s*(?:[\w.]*(?:Path|expanduser|expand_path|resolve|text)\()?(?:\x22(\d+)\x22|\$?([\w.]+))\)? *([+/])?",
-            )
-        });
+        regex!(
+            START = r"(?-u)^\s*(?:[\w.]*(?:Path|expanduser|expand_path|resolve|text)\()?(?:\x22(\d+)\x22|\$?([\w.]+))\)? *([+/])?"
+        );
         let Some(found) = START.captures(outline) else {
             return UNKNOWN.into();
         };

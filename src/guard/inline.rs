@@ -1,30 +1,29 @@
 //! Judges code that is not shell: SQL, Redis commands and inline scripts.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::code::{Code, sql_statements};
 use super::judge::Judge;
 use super::risk::Stake;
 use super::rules::{BUNDLED, Loss};
-use super::shell::{Run, Site, UNKNOWN_NAME};
 use super::throwaway;
+use crate::effects::shell::{Run, Site, UNKNOWN_NAME};
 
-/// Calls that take a command line, SQL, or either.
-static CALL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x-u) \b (?:
+// Calls that take a command line, SQL, or either.
+regex!(
+    CALL = {
+        let pattern = r"(?x-u) \b (?:
         (?<shell> system | popen | Popen | shell_exec | exec(?:File)?Sync | spawn(?:Sync)? | execFile
                 | subprocess\.\w+ | check_call | check_output )
       | (?<sql> execute\w* | query\w* | prepare | raw | sql ) | exec | run ) \s* [(\x20]";
-    Regex::new(pattern).expect("the tests use it")
-});
-static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
-    Regex::new(pattern).expect("the tests use it")
-});
-static HTTP_METHOD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)\bmethod *[:=]").expect("the tests use it"));
+        pattern
+    }
+);
+regex!(
+    WRITE = {
+        let pattern = r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
+        pattern
+    }
+);
+regex!(HTTP_METHOD = r"(?-u)\bmethod *[:=]");
 /// How much of a call's arguments is read.
 const ARGUMENT_BYTES: usize = 300;
 
@@ -58,6 +57,7 @@ impl Judge<'_> {
                     input: None,
                     site: Site::remote(),
                 },
+                &[],
             );
         }
     }

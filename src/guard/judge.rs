@@ -3,10 +3,11 @@
 use super::files::Disk;
 use super::risk::{Risk, Stake};
 use super::rules::{BUNDLED, Loss, Rule, Rulebook};
-use super::shell::arguments::{after_options, before_dashes, is_in, operands, values_of};
-use super::shell::programs::{self, Kind, Language};
-use super::shell::{self, Run, Site, Step, UNKNOWN};
-use super::{pattern, throwaway};
+use super::throwaway;
+use crate::effects::shell::arguments::{after_options, is_in, operands, values_of};
+use crate::effects::shell::programs::{self, Kind, Language};
+use crate::effects::shell::{self, Run, Site, UNKNOWN};
+use crate::effects::{self, Act, Effect, Operation, Source, pattern};
 use crate::{redact, text};
 
 /// A question with more would not be read.
@@ -32,30 +33,34 @@ impl Judge<'_> {
         if self.scripts > MAX_SCRIPTS {
             return self.report(BUNDLED.named("unreadable"), script, Stake::Unseen);
         }
-        let steps = shell::steps(script, site);
-        for (index, step) in steps.iter().enumerate() {
-            match step {
+        self.operations(&effects::script_operations(script, site), script, is_guess);
+    }
+
+    /// `subject` names the script or the tool that they are from.
+    pub fn operations(&mut self, operations: &[Operation], subject: &str, is_guess: bool) {
+        for Operation { source, effects } in operations {
+            match source {
                 _ if self.is_full() => break,
-                Step::Run(run) => self.run(run),
-                Step::Overwrite { path, text, site } => {
-                    // The shell empties the file before `sort notes > notes` reads it.
-                    let reads_it = |run: &Run| {
-                        programs::reads_files(&run.program) && run.arguments.contains(path)
-                    };
-                    let is_own_input =
-                        matches!(steps[..index].last(), Some(Step::Run(run)) if reads_it(run));
-                    self.overwrite(
-                        &format!("> {path}"),
-                        path,
-                        if is_own_input { "" } else { text },
-                        site,
-                    );
+                Source::Program(run)
+                    if run.only_explains() || self.is_allowed(&run.program, &run.arguments) => {}
+                Source::Program(run) => {
+                    self.match_rules(self.guarded, run, effects);
+                    self.match_rules(&BUNDLED, run, effects);
+                    self.file_changes(&|_| run.to_string(), source, effects);
+                    self.code_in(run);
                 }
-                Step::Append { path, site } => self.change(&format!(">> {path}"), path, site),
-                Step::Unparsable if !is_guess => {
-                    self.report(BUNDLED.named("unreadable"), script, Stake::Unseen)
+                Source::Redirect => {
+                    self.file_changes(&|effect| format!("> {}", effect.target), source, effects)
                 }
-                Step::Unparsable | Step::Hidden => {}
+                Source::Tool => self.file_changes(
+                    &|effect| format!("{subject} {}", effect.target),
+                    source,
+                    effects,
+                ),
+                Source::Unparsable if !is_guess => {
+                    self.report(BUNDLED.named("unreadable"), subject, Stake::Unseen)
+                }
+                Source::Unparsable | Source::Hidden => {}
             }
         }
     }
@@ -70,13 +75,21 @@ impl Judge<'_> {
             .any(|(_, wanted)| pattern::covers(wanted, arguments))
     }
 
-    fn run(&mut self, run: &Run) {
-        if only_explains(run) || self.is_allowed(&run.program, &run.arguments) {
-            return;
+    /// Judges the SQL, the script or the jobs that a program is given.
+    fn code_in(&mut self, run: &Run) {
+        // `crontab -l | …` keeps the old jobs, and gives text that we do not know.
+        if run.program == "crontab"
+            && run
+                .input
+                .as_ref()
+                .is_some_and(|jobs| !jobs.contains(UNKNOWN))
+        {
+            self.report(
+                BUNDLED.named("schedule-delete"),
+                &run.to_string(),
+                Stake::Unseen,
+            );
         }
-        self.match_rules(self.guarded, run);
-        self.match_rules(&BUNDLED, run);
-        self.follow_files(run);
         match programs::kind(&run.program) {
             Kind::Interpreter { language, .. } => self.interpreter(run, language),
             Kind::Terminal => {
@@ -133,13 +146,13 @@ impl Judge<'_> {
                 site: run.site.clone(),
             };
             if !self.is_allowed(&inner.program, arguments) {
-                self.match_rules(self.guarded, &inner);
-                self.match_rules(&BUNDLED, &inner);
+                self.match_rules(self.guarded, &inner, &[]);
+                self.match_rules(&BUNDLED, &inner, &[]);
             }
         }
     }
 
-    pub fn match_rules(&mut self, rulebook: &Rulebook, run: &Run) {
+    pub fn match_rules(&mut self, rulebook: &Rulebook, run: &Run, effects: &[Effect]) {
         for (rule, wanted) in rulebook.patterns_for(&run.program) {
             if !pattern::starts(wanted, &run.arguments)
                 || rule.excepts(&run.arguments)
@@ -150,20 +163,13 @@ impl Judge<'_> {
             let stake = match rule.loses {
                 None | Some(Loss::Content) => Stake::Unseen,
                 Some(Loss::NamedFiles) => {
-                    self.disk.deleted(&programs::file_operands(run), &run.site)
-                }
-                Some(Loss::LastFile) => {
-                    let last = operands(&run.arguments).last().copied().unwrap_or_default();
-                    match last.split_once(':') {
-                        Some((_, path)) => self.disk.deleted(&[path], &Site::remote()),
-                        None => self.disk.deleted(&[last], &run.site),
-                    }
-                }
-                Some(Loss::FoundFiles) => {
-                    let paths = shell::found_paths(run);
+                    let lost = effects.iter().filter(|effect| effect.act != Act::Create);
+                    let site = effects.first().map_or(&run.site, |effect| &effect.site);
                     self.disk.deleted(
-                        &paths.iter().map(String::as_str).collect::<Vec<_>>(),
-                        &run.site,
+                        &lost
+                            .map(|effect| effect.target.as_str())
+                            .collect::<Vec<_>>(),
+                        site,
                     )
                 }
                 Some(Loss::NamedContainers) if throwaway::names_containers(run) => Stake::Nothing,
@@ -184,11 +190,7 @@ impl Judge<'_> {
                 Some(loss) => self.disk.uncommitted(loss, run),
             };
             if !matches!(stake, Stake::Nothing) {
-                return self.report(
-                    rule,
-                    &format!("{} {}", run.program, run.arguments.join(" ")),
-                    stake,
-                );
+                return self.report(rule, &run.to_string(), stake);
             }
         }
     }
@@ -217,28 +219,6 @@ impl Judge<'_> {
             });
         }
     }
-}
-
-fn only_explains(run: &Run) -> bool {
-    let arguments = &run.arguments;
-    if arguments.last().is_some_and(|word| word == "-h")
-        && !is_in("shutdown halt poweroff reboot", &run.program)
-    {
-        return true;
-    }
-    let is_inert = |word: &String| {
-        let (option, value) = word.split_once('=').unwrap_or((word, ""));
-        is_in(
-            "--help -help --dry-run --dryrun --dry_run --DryRun --what-if",
-            option,
-        ) && !is_in("false none", value)
-    };
-    let options = before_dashes(arguments);
-    // Alibaba Cloud writes `--DryRun false`.
-    let is_undone = options
-        .windows(2)
-        .any(|pair| is_inert(&pair[0]) && pair[1] == "false");
-    options.iter().any(is_inert) && !is_undone
 }
 
 fn shown(text: &str) -> String {

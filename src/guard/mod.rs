@@ -8,25 +8,23 @@
 //! assert!(guard.check_command("rm -rf node_modules", &anywhere).is_empty());
 //! ```
 
-mod changes;
 mod code;
 mod files;
 mod inline;
 mod judge;
 mod keywords;
-mod outputs;
+
 mod overwrites;
-mod pattern;
+
 mod policy;
 mod risk;
 mod rules;
-mod shell;
+
 #[cfg(test)]
 mod tests;
 mod throwaway;
 mod tools;
 
-pub use changes::file_changes;
 use files::Disk;
 pub use files::Surroundings;
 use judge::Judge;
@@ -36,6 +34,7 @@ pub use risk::Risk;
 use rules::{BUNDLED, Rulebook};
 
 use crate::conversation::ToolCall;
+use crate::effects::shell::Site;
 
 /// The bundled rules, with an operator's own rules and exemptions.
 #[derive(Default)]
@@ -68,7 +67,7 @@ impl Guard {
     /// The first few risks of a shell command. If it may look at files, this blocks for up to 1.5 s.
     pub fn check_command(&self, command: &str, around: &Surroundings) -> Vec<Risk> {
         let mut judge = self.judge(around);
-        judge.script(command, &shell::Site::default(), false);
+        judge.script(command, &Site::default(), false);
         judge.risks
     }
 

@@ -3,92 +3,86 @@
 use std::path::Path;
 
 use super::judge::Judge;
-use super::outputs;
-use super::pattern::is_like;
 use super::risk::Stake;
 use super::rules::{BUNDLED, Loss, Rule};
-use super::shell::arguments::{has_flag, operands, values_of};
-use super::shell::{Run, Site, UNKNOWN, UNKNOWN_NAME};
+use crate::effects::pattern::is_like;
+use crate::effects::shell::{Site, UNKNOWN_NAME};
+use crate::effects::{Act, Effect, Source};
 
 impl Judge<'_> {
-    /// Judges the files that a program overwrites, and notes those that it creates or moves.
-    pub fn follow_files(&mut self, run: &Run) {
-        let site = &run.site;
-        let subject = || format!("{} {}", run.program, run.arguments.join(" "));
-        for file in outputs::replaced(run) {
-            self.overwrite(&subject(), file, UNKNOWN_NAME, site);
-        }
-        if !site.is_remote {
-            for file in outputs::created(run) {
-                self.disk.created.insert(self.disk.resolve(&file, site));
-            }
-        }
-        match run.program.as_str() {
-            // With `-y`, `-l`, `-p` or `-R` it makes no new key.
-            "ssh-keygen" if has_flag(&run.arguments, 't') => {
-                let key = values_of(&run.arguments, "-f").next().unwrap_or_default();
-                if self.disk.can_look() && self.disk.resolve(key, site).is_file() {
-                    self.overwrite(&subject(), key, UNKNOWN_NAME, site);
+    /// Judges the files that an operation changes, and notes those that it creates or moves.
+    pub fn file_changes(
+        &mut self,
+        subject: &dyn Fn(&Effect) -> String,
+        source: &Source,
+        effects: &[Effect],
+    ) {
+        for effect in effects {
+            let Effect { target, site, .. } = effect;
+            match (effect.act, source) {
+                (Act::Create, _) if !site.is_remote => {
+                    self.disk.created.insert(self.disk.resolve(target, site));
                 }
-            }
-            "cp" | "mv" if !has_flag(&run.arguments, 'n') && !has_flag(&run.arguments, 't') => {
-                let operands = operands(&run.arguments);
-                let Some((destination, sources)) = operands.split_last() else {
-                    return;
-                };
-                let text = if sources == ["/dev/null"] {
-                    String::new()
-                } else {
-                    UNKNOWN.into()
-                };
-                self.overwrite(&subject(), destination, &text, site);
-                if run.program == "mv" {
-                    for source in sources {
-                        self.change(&run.program, source, site);
-                    }
-                    self.disk.note_move(sources, destination, site);
+                (Act::Edit | Act::Move, _) => self.change(&subject(effect), target, site),
+                // Making a new key is harmless, although its folder is guarded.
+                (Act::Replace, Source::Program(run))
+                    if run.program == "ssh-keygen" && !self.disk.resolve(target, site).exists() => {
                 }
-            }
-            // `crontab -l | …` keeps the old jobs, and gives text that we do not know.
-            "crontab"
-                if run
-                    .input
-                    .as_ref()
-                    .is_some_and(|jobs| !jobs.contains(UNKNOWN)) =>
-            {
-                self.report(BUNDLED.named("schedule-delete"), &subject(), Stake::Unseen);
-            }
-            "sed" if has_flag(&run.arguments, 'i') => {
-                self.change(
-                    &subject(),
-                    operands(&run.arguments).last().unwrap_or(&""),
+                (Act::Replace, Source::Tool) => self.written_by_tool(&subject(effect), effect),
+                (Act::Replace, _) => self.overwrite(
+                    &subject(effect),
+                    target,
+                    self.new_content(source, effect),
                     site,
-                );
-            }
-            "dd" => {
-                let wipes = run
-                    .arguments
-                    .iter()
-                    .any(|word| word.starts_with("if=/dev/"));
-                if let Some(path) = run
-                    .arguments
-                    .iter()
-                    .find_map(|word| word.strip_prefix("of="))
-                {
-                    let destroys = wipes && self.disk.resolve(path, site).is_file();
-                    self.overwrite(
-                        &subject(),
-                        path,
-                        &if destroys {
-                            String::new()
-                        } else {
-                            UNKNOWN.into()
-                        },
-                        site,
-                    );
+                ),
+                // A program that deletes has a rule of its own.
+                (Act::Delete, Source::Tool) => {
+                    let stake = self.disk.deleted(&[target], site);
+                    self.report(BUNDLED.named("file-delete"), &subject(effect), stake);
                 }
+                _ => {}
             }
-            _ => {}
+            if effect.act == Act::Replace && effects.iter().any(|other| other.act == Act::Move) {
+                self.disk.note_move(&effect.sources, target, site);
+            }
+        }
+    }
+
+    /// `dd if=/dev/zero` also makes new files and fills devices, which empties nothing.
+    fn new_content<'e>(&self, source: &Source, effect: &'e Effect) -> &'e str {
+        let fills = matches!(source, Source::Program(run) if run.program == "dd")
+            && !self.disk.resolve(&effect.target, &effect.site).is_file();
+        effect
+            .content
+            .as_deref()
+            .filter(|_| !fills)
+            .unwrap_or(UNKNOWN_NAME)
+    }
+
+    /// Only a file that is there can lose something, and only one that a rule names is compared.
+    fn written_by_tool(
+        &mut self,
+        subject: &str,
+        Effect {
+            target,
+            site,
+            content,
+            ..
+        }: &Effect,
+    ) {
+        self.change(subject, target, site);
+        let path = self.disk.resolve(target, site);
+        let rule = rule_for(&path, Path::new(target))
+            .filter(|_| self.disk.may_look() && path.is_file() && !self.disk.is_guarded(&path));
+        if let Some(rule) = rule
+            && self
+                .disk
+                .is_precious(&self.disk.behind_link(&path, site), false)
+        {
+            let stake =
+                self.disk
+                    .overwritten(&path, content.as_deref().unwrap_or(UNKNOWN_NAME), false);
+            self.report(rule, subject, stake);
         }
     }
 
@@ -116,10 +110,7 @@ impl Judge<'_> {
         if self.disk.is_guarded(&path) {
             return self.report(BUNDLED.named("guarded-path"), subject, Stake::Seen(shown));
         }
-        let names_it = |rule: &&Rule| {
-            names_path(rule, &path) || names_path(rule, Path::new(&site.join(written)))
-        };
-        let rule = BUNDLED.rules.iter().find(names_it);
+        let rule = rule_for(&path, Path::new(&site.join(written)));
         let is_emptied = text.trim().is_empty();
         if (rule.is_some() || is_emptied)
             && self
@@ -141,7 +132,15 @@ impl Judge<'_> {
     }
 }
 
-pub fn names_path(rule: &Rule, path: &Path) -> bool {
+/// The rule that guards this file, by its real path or as it was written.
+fn rule_for(path: &Path, written: &Path) -> Option<&'static Rule> {
+    BUNDLED
+        .rules
+        .iter()
+        .find(|rule| names_path(rule, path) || names_path(rule, written))
+}
+
+fn names_path(rule: &Rule, path: &Path) -> bool {
     rule.overwrites.split_whitespace().any(|pattern| {
         let mut names = path.iter().rev();
         let mut wanted = Path::new(pattern).iter().rev();

@@ -6,9 +6,9 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::pattern;
-use super::shell::program_name;
-use super::shell::programs::{Kind, kind};
+use crate::effects::pattern;
+use crate::effects::shell::program_name;
+use crate::effects::shell::programs::{Kind, kind};
 
 /// In a pattern, any program that we know nothing else about.
 const OTHER_PROGRAMS: &str = "<other>";
@@ -54,8 +54,7 @@ pub struct Rule {
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {
     NamedFiles,
-    LastFile,
-    FoundFiles,
+
     Content,
     AllChanges,
     ChangesAndCommits,

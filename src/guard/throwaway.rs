@@ -1,12 +1,8 @@
 //! Tells containers, databases and servers that exist only for tests or development, by their names.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::files::NAMES;
-use super::shell::Run;
-use super::shell::arguments::{is_in, is_option, operands, values_of};
+use crate::effects::shell::Run;
+use crate::effects::shell::arguments::{is_in, is_option, operands, values_of};
 
 fn has_throwaway_word(name: &str) -> bool {
     name.split(['-', '_', '.'])
@@ -114,9 +110,7 @@ pub fn drops_test_database(statement: &str) -> bool {
 
 /// Whether all the URLs in some code are those of a development server.
 pub fn calls_only_local_server(code: &str) -> bool {
-    static LOCAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"://(localhost|127\.0\.0\.1):[3-8][0-9]{3}(?-u:\b)").expect("the tests use it")
-    });
+    regex!(LOCAL = r"://(localhost|127\.0\.0\.1):[3-8][0-9]{3}(?-u:\b)");
     let local = LOCAL.find_iter(code).count();
     local > 0 && local == code.matches("://").count()
 }

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::digests::{Digests, first_difference};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::stored::{self, Stored};
 use crate::files::{self, real_path};
 use crate::manifest::{self, Manifest};
+use crate::store::{Stored, format};
+use crate::text;
 
 /// The digests of one version of a hook.
 #[derive(Default, Serialize, Deserialize)]
@@ -37,6 +38,7 @@ struct Record {
 }
 
 impl Stored for Record {
+    const NAME: &str = "approved";
     const VERSION: u32 = 1;
 }
 
@@ -62,7 +64,7 @@ impl Consent {
         handler: &Path,
         read_code: ReadCode,
     ) -> Self {
-        let file = places.own("approved").join(stored::digest(manifest.key()));
+        let file = places.own(Record::NAME).join(text::digest(manifest.key()));
         Self {
             file,
             manifest: manifest.clone(),
@@ -96,7 +98,7 @@ impl Consent {
             matcher: self.manifest.matcher.clone(),
             time: Utc::now(),
         };
-        record.save(&self.file)
+        files::write_private(&self.file, format::to_json(&record, None)?.as_bytes())
     }
 
     /// Like [`Self::grant`], for a hook that was enabled in the config or by release 0.1, and so has no record.
@@ -153,7 +155,12 @@ impl Consent {
         if files::holds(&self.file, &self.manifest.name) {
             return Ok(None);
         }
-        Record::load(&self.file).map_err(|problem| problem.fix(self.enable_again()))
+        let read = || {
+            format::read_json::<Record>(&self.file)?
+                .map(|json| format::parse(&json, &self.file))
+                .transpose()
+        };
+        read().map_err(|problem| problem.fix(self.enable_again()))
     }
 
     fn enable_again(&self) -> String {
@@ -173,7 +180,7 @@ impl Consent {
     fn with_manifest(&self, mut digests: Digests) -> Result<Digests> {
         if let Some(path) = files::find_named(&files::list_dir(&real_path(&self.dir))?, "HOOK.md") {
             let text = files::read_text(path, manifest::MAX_BYTES)?.unwrap_or_default();
-            digests.insert(path.clone(), stored::digest(text));
+            digests.insert(path.clone(), text::digest(text));
         }
         Ok(digests)
     }

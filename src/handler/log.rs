@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Places;
 use crate::event::iso_time;
-use crate::files::{self, stored};
+use crate::files::{self};
 use crate::{platform, redact, text};
 
 /// At this size the log becomes `<name>.log.1`, which replaces the one before.
@@ -27,7 +27,7 @@ pub fn file(places: &Places, hook: &str) -> PathBuf {
     let stem = if plain == hook {
         plain
     } else {
-        format!("{plain}-{}", &stored::digest(hook)[..8])
+        format!("{plain}-{}", &text::digest(hook)[..8])
     };
     places.own("logs").join(stem + ".log")
 }

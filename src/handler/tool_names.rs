@@ -1,6 +1,6 @@
 //! A host's tool call under Claude Code's tool names and argument names.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Map, Value};
 
@@ -32,7 +32,7 @@ pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
     if call.name.starts_with(char::is_uppercase) {
         return vec![unchanged(&call.name)];
     }
-    let dir = working_dir(event, cx);
+    let dir = cx.working_dir(event);
     let mut calls = Vec::new();
     for action in &call.actions {
         match action {
@@ -49,36 +49,22 @@ pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
             Action::Write(path) | Action::Delete(path) => {
                 calls.append(&mut file_changes(&call, path, &dir))
             }
+            Action::Read(path) => {
+                let mut read = ClaudeCall::on_file("Read", &call, path, &dir);
+                read.copy("offset", &call.params, &["/offset"]);
+                read.copy("limit", &call.params, &["/limit"]);
+                calls.push(read);
+            }
             Action::Fetch if call.params["url"].is_string() => calls.push(unchanged("WebFetch")),
             Action::Fetch if call.params["query"].is_string() => calls.push(unchanged("WebSearch")),
             _ => {}
         }
     }
-    let path = PATH_NAMES
-        .iter()
-        .find_map(|name| call.params.pointer(name)?.as_str());
-    if let Some(path) = path.filter(|_| call.name == "read") {
-        let mut read = ClaudeCall::on_file("Read", &call, Path::new(path), &dir);
-        read.copy("offset", &call.params, &["/offset"]);
-        read.copy("limit", &call.params, &["/limit"]);
-        calls.push(read);
-    }
+
     if calls.is_empty() {
         calls.push(unchanged(&call.name));
     }
     calls
-}
-
-/// The folder that the event's relative paths start from.
-pub fn working_dir(event: &Event, cx: &Context) -> PathBuf {
-    let of_call = event
-        .context
-        .get("params")
-        .and_then(|params| params["workdir"].as_str());
-    user_path(
-        of_call.or(event.context.str("cwd")).unwrap_or("."),
-        &cx.config().workspace_of(event),
-    )
 }
 
 fn file_changes(call: &ToolCall, path: &Path, dir: &Path) -> Vec<ClaudeCall> {

@@ -5,7 +5,9 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::conversation::{Action, Reading, Session, Speaker, ToolCall, Visitor};
 use crate::diagnostic::Result;
+use crate::effects::tools;
 use crate::event::Event;
+use crate::language::Language;
 
 /// Translates one host's formats for every hook: who is speaking, what a tool call does, and what
 /// was said so far. Each method has a default, so a host writes only those in which it differs.
@@ -48,6 +50,7 @@ pub trait Adapter: Send + Sync + 'static {
             },
             in_group,
             incognito: flag("incognito").unwrap_or(false),
+            tells_people_apart: flag("senderIsOwner").is_some(),
             ..Session::default()
         }
     }
@@ -57,13 +60,10 @@ pub trait Adapter: Send + Sync + 'static {
         event.content().map(Into::into)
     }
 
-    /// What a call does. By default a `command` or `cmd` argument is shell, and nothing else is known.
-    fn actions(&self, _tool: &str, params: &Value, _tool_kind: Option<&str>) -> Vec<Action> {
-        ["command", "cmd"]
-            .into_iter()
-            .filter_map(|name| shell_command(&params[name]))
-            .map(Action::Shell)
-            .collect()
+    /// What a call does. By default the tools of OpenClaw, Claude Code and Codex are known by their names,
+    /// and a `command` or `cmd` argument is shell.
+    fn actions(&self, tool: &str, params: &Value, _tool_kind: Option<&str>) -> Vec<Action> {
+        tools::actions(tool, params)
     }
 
     /// The `tool_kind` of an event's call, for hosts that give one name to several tools.
@@ -86,6 +86,11 @@ pub trait Adapter: Send + Sync + 'static {
     /// is refused, and a "yes" in the chat releases it. An event may also say `canAsk: false`.
     fn can_ask(&self, _event: &Event, _config: &Config, _question: &str) -> bool {
         true
+    }
+
+    /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
+    fn own_copies(&self, language: Language) -> String {
+        language.say("host-keeps")
     }
 
     /// Whether the turn that failed may be run again. An event may also say `canRetry: false`.
@@ -113,20 +118,4 @@ impl dyn Adapter {
             params,
         })
     }
-}
-
-/// A command that is given as text, or as a list of arguments.
-pub(crate) fn shell_command(value: &Value) -> Option<String> {
-    if let Some(command) = value.as_str() {
-        return Some(command.into());
-    }
-    let words: Vec<String> = value
-        .as_array()?
-        .iter()
-        .map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into))
-        .collect();
-    shlex::Quoter::new()
-        .allow_nul(true)
-        .join(words.iter().map(String::as_str))
-        .ok()
 }

@@ -1,10 +1,10 @@
 //! What the runtime lends to a running hook.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use futures_util::future::BoxFuture;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
@@ -12,10 +12,13 @@ use tokio_util::task::TaskTracker;
 use super::adapter::{Adapter, PlainAdapter};
 use super::host::{DynHost, HookError, Host, HostRequest, NoHost};
 use crate::config::Config;
-use crate::conversation::{Entry, Reading, Session, ToolCall};
+use crate::conversation::{Privacy, Reading, Session, ToolCall, Turn, TurnBuilder};
 use crate::diagnostic::Result;
 use crate::event::Event;
-use crate::files::{MemoryFiles, SessionFiles, deadline};
+use crate::files::{deadline, user_path};
+use crate::language::Language;
+use crate::pending::Notices;
+use crate::store::{Forgotten, OwnersLanguage, Scope, Store};
 use crate::text::counted;
 
 /// The configuration, the host and the conversation. Cloning it is cheap.
@@ -46,8 +49,7 @@ pub(crate) struct Services {
     pub adapter: Arc<dyn Adapter>,
     /// Work that goes on after its event has been answered.
     pub tasks: TaskTracker,
-    /// The state of incognito sessions.
-    pub memory: MemoryFiles,
+    pub store: Store,
 }
 
 impl Context {
@@ -55,11 +57,11 @@ impl Context {
     pub fn new(config: Config) -> Self {
         let adapter = Arc::new(PlainAdapter);
         Self(Arc::new(Services {
+            store: Store::new(config.places()),
             config,
             host: None,
             adapter,
             tasks: TaskTracker::new(),
-            memory: MemoryFiles::default(),
         }))
     }
 
@@ -77,21 +79,9 @@ impl Context {
 
     /// The same services under a newer config.
     pub(crate) fn with_config(&self, config: Config) -> Self {
-        let Services {
-            host,
-            adapter,
-            tasks,
-            memory,
-            ..
-        } = &*self.0;
-        let (host, adapter, tasks, memory) =
-            (host.clone(), adapter.clone(), tasks.clone(), memory.clone());
         Self(Arc::new(Services {
             config,
-            host,
-            adapter,
-            tasks,
-            memory,
+            ..Services::clone(&self.0)
         }))
     }
 
@@ -110,24 +100,47 @@ impl Context {
         self.0.adapter.tool_call(event)
     }
 
-    /// Shows `visit` each entry of the event's conversation and its time, newest first, until it breaks.
-    /// On a reset that is the conversation that ended. `None` means that the event leads to no transcript.
+    /// Shows `visit` each turn of the event's conversation, newest first, until it breaks. On a reset
+    /// that is the conversation that ended. `None` means that the event leads to no transcript.
     ///
     /// It reads files, so call it inside [`blocking`](Self::blocking). Damaged entries are passed over
     /// with a warning on the event.
-    pub fn read_back(
+    pub fn read_turns(
         &self,
         event: &mut Event,
-        mut visit: impl FnMut(Entry, Option<DateTime<Utc>>) -> ControlFlow<()>,
+        mut visit: impl FnMut(Turn) -> ControlFlow<()>,
     ) -> Result<Option<Reading>> {
-        if let Some(entries) = &event.conversation {
-            let _ = entries
-                .iter()
-                .rev()
-                .try_for_each(|entry| visit(entry.clone(), None));
-            return Ok(Some(Reading::default()));
-        }
-        let Some(reading) = self.0.adapter.read_back(event, self.config(), &mut visit)? else {
+        let forgotten = Forgotten::load(&self.0.store, &self.config().agent_of(event))
+            .inspect_err(|problem| event.warn(problem))
+            .unwrap_or_default();
+        let notes_off = self.0.store.notes_off(&event.session_key);
+        let mut turns = TurnBuilder::new(|mut turn: Turn| {
+            turn.replies
+                .retain(|reply| !forgotten.covers(&reply.text, reply.time));
+            if forgotten.covers(&turn.words, turn.time) {
+                turn.privacy = Privacy::Withheld;
+            } else if turn.privacy == Privacy::Open && notes_off.covers(&turn.words, turn.time) {
+                turn.privacy = Privacy::NotesOff;
+            }
+            visit(turn)
+        });
+        let reading = match &event.conversation {
+            Some(entries) => {
+                let _ = entries
+                    .iter()
+                    .rev()
+                    .try_for_each(|entry| turns.take(entry.clone(), None));
+                Ok(Some(Reading::default()))
+            }
+            None => self
+                .0
+                .adapter
+                .read_back(event, self.config(), &mut |entry, time| {
+                    turns.take(entry, time)
+                }),
+        };
+        turns.finish();
+        let Some(reading) = reading? else {
             return Ok(None);
         };
         if reading.damaged > 0 {
@@ -139,23 +152,60 @@ impl Context {
         if let Some(warning) = &reading.warning {
             event.warn(warning);
         }
-        Ok(Some(reading))
+        Ok(Some(Reading {
+            reset_at: turns.reset_at,
+            ..reading
+        }))
     }
 
-    /// A place for a hook's state in the event's session: `<state>/clawhooks/<folder>/`, or memory if
-    /// the session is incognito.
-    pub fn session_files(&self, event: &Event, folder: &str) -> SessionFiles {
-        let dir = self.config().places().own(folder);
+    /// The store for the event's session, which keeps that session's records in memory if it is incognito.
+    pub fn store(&self, event: &Event) -> Store {
         if self.session(event).incognito {
-            SessionFiles::in_memory(dir, &self.0.memory)
+            self.0.store.incognito()
         } else {
-            SessionFiles::on_disk(dir)
+            self.0.store.clone()
         }
     }
 
-    /// Like [`session_files`](Self::session_files), but in memory whatever the session.
-    pub fn memory_files(&self, folder: &str) -> SessionFiles {
-        SessionFiles::in_memory(self.config().places().own(folder), &self.0.memory)
+    /// The folder that the relative paths of the event's tool call start in.
+    pub fn working_dir(&self, event: &Event) -> PathBuf {
+        let of_session = user_path(
+            event.context.str("cwd").unwrap_or("."),
+            &self.config().workspace_of(event),
+        );
+        user_path(
+            self.tool_call(event)
+                .unwrap_or_default()
+                .folder()
+                .unwrap_or("."),
+            &of_session,
+        )
+    }
+
+    /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
+    pub fn host_copies(&self, language: Language) -> String {
+        self.0.adapter.own_copies(language)
+    }
+
+    /// The language in which to answer: that of the sender's words, or else the one that the owner last wrote in.
+    pub fn language(&self, event: &Event) -> Language {
+        OwnersLanguage::of(
+            &self.0.store,
+            &self.config().agent_of(event),
+            &self.words(event).unwrap_or_default(),
+        )
+    }
+
+    /// Tells the person something at their next prompt. It writes a file, so call it inside [`blocking`](Self::blocking).
+    pub fn tell_later(&self, event: &Event, text: String) -> Result<()> {
+        let agent = self.config().agent_of(event);
+        let is_last_event = event.ends_conversation() && self.session(event).in_project;
+        let scope = if is_last_event {
+            Scope::Agent(&agent)
+        } else {
+            Scope::Session(&event.session_key)
+        };
+        Notices::leave(&self.store(event), scope, text)
     }
 
     /// The configuration as of this event.
@@ -216,7 +266,7 @@ impl Context {
     }
 
     /// Runs slow synchronous work on another thread, so that other sessions go on meanwhile.
-    /// Once the hook's deadline has passed, its writes through [`files`](crate::files) fail.
+    /// Once the hook's deadline has passed, its writes to the store fail.
     pub async fn blocking<T: Send + 'static>(
         &self,
         event: &mut Event,

@@ -6,7 +6,6 @@ mod contract;
 mod host;
 mod observation;
 
-pub(crate) use adapter::shell_command;
 pub use adapter::{Adapter, PlainAdapter};
 pub use context::Context;
 pub(crate) use context::Services;

@@ -2,28 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
-use super::coding::Profile;
+use super::coding::CodingHost;
+use super::contract::KnownHost;
+use super::openclaw::{self, OpenClaw};
 use super::{claude, codex};
-use crate::config::Places;
+use crate::config::{Config, Places};
 use crate::files::user_path;
 
-pub static CODING_HOSTS: [&Profile; 2] = [&claude::PROFILE, &codex::PROFILE];
+/// Every host that can be attached. The first is the default.
+pub static HOSTS: [&dyn KnownHost; 3] = [
+    &OpenClaw { in_gateway: false },
+    &claude::CLAUDE,
+    &codex::CODEX,
+];
+pub static CODING_HOSTS: [&CodingHost; 2] = [&claude::CLAUDE, &codex::CODEX];
+
+/// The hosts that hold an agent's conversations, or those of any agent.
+pub fn hosts_of(config: &Config, agent: Option<&str>) -> Vec<&'static dyn KnownHost> {
+    let is_project = agent.map(|agent| config.project_ids().iter().any(|id| id == agent));
+    let mut hosts = Vec::new();
+    if is_project != Some(true) && !is_without_openclaw(config.places()) {
+        hosts.push(HOSTS[0]);
+    }
+    for host in CODING_HOSTS {
+        if is_project != Some(false) && host.has_been_used(config.places()) {
+            hosts.push(host);
+        }
+    }
+    hosts
+}
+
+/// Whether these are the places of a user who has no OpenClaw.
+pub fn is_without_openclaw(places: &Places) -> bool {
+    places.state() == own_state_dir()
+}
 
 /// The state folder where there is no OpenClaw.
 pub fn own_state_dir() -> PathBuf {
     user_path("~/.clawhooks", Path::new("/"))
-}
-
-/// Whether OpenClaw is installed, has been used, or is pointed at by the environment.
-pub fn has_openclaw() -> bool {
-    let is_set = |name: &str| {
-        std::env::var_os(format!("OPENCLAW_{name}")).is_some_and(|value| !value.is_empty())
-    };
-    ["STATE_DIR", "CONFIG_PATH", "HOME", "PROFILE"]
-        .into_iter()
-        .any(is_set)
-        || Places::from_env(None).state().exists()
-        || (!own_state_dir().exists() && which::which("openclaw").is_ok())
 }
 
 /// OpenClaw's places, unless only a coding host is in use. `for_coding_host` says that one is.
@@ -33,9 +49,12 @@ pub fn default_places(for_coding_host: bool) -> Places {
             || own_state_dir().exists()
             || CODING_HOSTS.iter().any(|host| host.is_present())
     };
+    // The program alone does not count once we have a folder of our own, or installing it would hide that folder.
+    let has_openclaw =
+        || openclaw::is_in_use() || (!own_state_dir().exists() && HOSTS[0].is_present());
     if !has_openclaw() && uses_coding_host() {
-        Places::from_env(Some(&own_state_dir()))
+        openclaw::places(Some(&own_state_dir()))
     } else {
-        Places::from_env(None)
+        openclaw::places(None)
     }
 }

@@ -3,7 +3,12 @@
 pub(crate) mod claude;
 pub(crate) mod codex;
 pub(crate) mod coding;
+mod contract;
 pub(crate) mod known;
 pub mod openclaw;
-mod patch;
+
 mod program;
+pub(crate) mod project;
+
+pub use contract::{HostChanges, KnownHost};
+pub use known::HOSTS;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::message::Person;
+use crate::event::SessionKey;
 
 /// Where something was said, and with whom. The default is a note that the owner wrote by hand.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,10 +29,10 @@ pub struct Reader {
 impl Audience {
     /// Notes that OpenClaw wrote tell of a group or a person only through their session key.
     pub fn of(session_key: &str, in_group: bool, person: &Person) -> Self {
-        let in_group = in_group
-            || after(session_key, &["group", "channel"]).is_some()
-            || session_key.ends_with("@g.us");
-        if in_group {
+        let key = SessionKey(session_key);
+        // An address that is not marked as one person's may be a group's, so it is an audience of its own.
+        let is_unmarked_address = session_key.contains('@') && key.partner().is_none();
+        if in_group || key.has(&["group", "channel"]) || is_unmarked_address {
             return Self {
                 group: Some(session_key.into()),
                 ..Self::default()
@@ -82,24 +83,8 @@ impl Audience {
     }
 }
 
-/// The person whom a session belongs to, if each person has their own.
 fn chat_partner(session_key: &str) -> Option<&str> {
-    after(session_key, &["direct", "dm"])
-}
-
-/// The part of a session key that follows one of these, the agent's id aside.
-fn after<'k>(session_key: &'k str, kinds: &[&str]) -> Option<&'k str> {
-    let agent_parts = if session_key.starts_with("agent:") {
-        2
-    } else {
-        0
-    };
-    let is_kind = |part: &&str| kinds.iter().any(|kind| part.eq_ignore_ascii_case(kind));
-    session_key
-        .split(':')
-        .skip(agent_parts)
-        .skip_while(|part| !is_kind(part))
-        .nth(1)
+    SessionKey(session_key).partner()
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::language::{cues, lexicon, sentences, words};
 use super::message::{Message, Role};
 use super::subject::{Topics, shape, start_of};
+use crate::language::{Answer, cues, lexicon, says, sentences, words};
 use crate::text::{self, quoted_for_model};
 
 const MAX_QUOTE_CHARS: usize = 180;
@@ -85,7 +85,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     {
         let is_accepted = messages
             .get(index + 1)
-            .is_some_and(|next| next.is_from_person() && cues::is_assent(&next.text));
+            .is_some_and(|next| next.is_from_person() && Answer::of(&next.text).is_yes());
         for (place, sentence) in prose(message).into_iter().enumerate() {
             let weights = topics.weights(sentence);
             let topicality: f32 = weights.iter().take(3).sum();
@@ -95,9 +95,9 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
                 || exactness >= 2.0
                 || weights.first().is_some_and(|weight| *weight >= 0.6);
             let (kind, base) =
-                if cues::is_decision(sentence) || (is_accepted && cues::is_proposal(sentence)) {
+                if cues::is_decision(sentence) || (is_accepted && says("proposal", sentence)) {
                     (Kind::Decided, 5.0)
-                } else if cues::is_open(sentence)
+                } else if says("open-point", sentence)
                     || (unanswered == Some(index) && index > 0 && place == 0)
                 {
                     (Kind::Open, 4.0)
@@ -172,6 +172,8 @@ fn prose(message: &Message) -> Vec<&str> {
 /// The index of the last message in which a person wanted more than small talk.
 pub fn last_request(messages: &[Message]) -> Option<usize> {
     messages.iter().rposition(|message| {
-        message.is_from_person() && !cues::is_assent(&message.text) && !prose(message).is_empty()
+        message.is_from_person()
+            && Answer::of(&message.text) != Answer::Yes
+            && !prose(message).is_empty()
     })
 }

@@ -2,17 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
+use walkdir::WalkDir;
 
 use super::note::MAX_READ_BYTES;
-use super::parse::leading_day;
+use super::parse::{TITLE, leading_day};
 use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, file_name, stored};
+use crate::files::{self, file_name};
+use crate::{platform, text};
 
 /// The header line of a note that is kept out of the workspace.
 pub const HELD_FIELD: (&str, &str) = ("Trust", "holds text that is not the owner's");
@@ -53,7 +55,7 @@ pub fn index_file(places: &Places, dir: &Path) -> PathBuf {
     let dir = files::real_path(dir);
     index_dir(places).join(format!(
         "{}.v1.sqlite",
-        stored::digest(dir.as_os_str().as_encoded_bytes())
+        text::digest(dir.as_os_str().as_encoded_bytes())
     ))
 }
 
@@ -73,8 +75,8 @@ pub fn is_note(path: &Path, metadata: &Metadata) -> bool {
     metadata.is_file() && is_markdown && !file_name(path).is_empty()
 }
 
-/// Every agent's notes, or those of one, newest first.
-pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
+/// Every agent's folders of notes, or those of one.
+pub fn folders(config: &Config, agent_id: Option<&str>) -> Result<Vec<NotesFolder>> {
     let mut agents = [config.agent_ids(), config.project_ids()].concat();
     // An event may name an agent that the config does not.
     agents.extend(
@@ -85,47 +87,80 @@ pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
     if let Some(id) = agent_id {
         agents = vec![id.into()];
     }
-    let mut notes = Vec::new();
     let mut seen = HashSet::new();
-    for agent in agents {
-        for (dir, held) in [
-            (workspace_dir(&config.workspace(&agent)), false),
-            (held_dir(config, &agent), true),
-        ] {
-            if seen.insert(files::real_path(&dir)) {
-                notes.append(&mut list_in(&dir, &agent, held)?);
-            }
-        }
+    let all = agents
+        .iter()
+        .flat_map(|agent| NotesFolder::both(config, agent, &config.workspace(agent)));
+    Ok(all
+        .filter(|folder| seen.insert(files::real_path(&folder.dir)))
+        .collect())
+}
+
+/// Every agent's notes, or those of one, newest first.
+pub fn list(config: &Config, agent_id: Option<&str>) -> Result<Vec<NoteFile>> {
+    let mut notes = Vec::new();
+    for folder in folders(config, agent_id)? {
+        notes.append(&mut folder.notes(1)?);
     }
     // The date in the name outlasts a copy, which the file's time does not.
     notes.sort_by_cached_key(|note| Reverse((leading_day(&note.name), note.written)));
     Ok(notes)
 }
 
-/// The notes in one folder.
-pub fn list_in(dir: &Path, agent: &str, held: bool) -> Result<Vec<NoteFile>> {
-    let mut notes = Vec::new();
-    for path in files::list_dir(dir)? {
-        let Some(metadata) = path
-            .metadata()
-            .ok()
-            .filter(|metadata| is_note(&path, metadata))
-        else {
-            continue;
-        };
-        let name = file_name(&path).into();
-        let written = metadata.modified().ok();
-        notes.push(NoteFile {
-            name,
+/// A folder with an agent's notes.
+pub struct NotesFolder {
+    pub dir: PathBuf,
+    pub agent: String,
+    pub held: bool,
+}
+
+impl NotesFolder {
+    /// The agent's two folders, given its workspace.
+    pub fn both(config: &Config, agent: &str, workspace: &Path) -> [Self; 2] {
+        [
+            (workspace_dir(workspace), false),
+            (held_dir(config, agent), true),
+        ]
+        .map(|(dir, held)| Self {
+            dir,
             agent: agent.into(),
-            path,
             held,
-            bytes: metadata.len(),
-            written,
-            matches: Vec::new(),
-        });
+        })
     }
-    Ok(notes)
+
+    /// Its notes, down to this depth. At 1 that is without subfolders.
+    pub fn notes(&self, depth: usize) -> Result<Vec<NoteFile>> {
+        let mut notes = Vec::new();
+        for entry in WalkDir::new(&self.dir)
+            .min_depth(1)
+            .max_depth(depth)
+            .follow_links(true)
+            .sort_by_file_name()
+        {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) if error.io_error().is_none_or(files::is_absent) => continue,
+                Err(error) => return Err(Diagnostic::new(error)),
+            };
+            if let Some(metadata) = entry
+                .path()
+                .metadata()
+                .ok()
+                .filter(|metadata| is_note(entry.path(), metadata))
+            {
+                notes.push(NoteFile {
+                    name: file_name(entry.path()).into(),
+                    agent: self.agent.clone(),
+                    path: entry.into_path(),
+                    held: self.held,
+                    bytes: metadata.len(),
+                    written: metadata.modified().ok(),
+                    matches: Vec::new(),
+                });
+            }
+        }
+        Ok(notes)
+    }
 }
 
 /// A note's text.
@@ -193,7 +228,14 @@ pub fn release(config: &Config, note: &NoteFile) -> Result<PathBuf> {
 
 /// Writes a note under a name that no other has.
 pub fn write_new(dir: &Path, stem: &str, content: &[u8]) -> Result<PathBuf> {
-    let _lock = files::lock_dir(dir)?;
+    let (path, _lock) = free_path(dir, stem)?;
+    files::write_private(&path, content).map(|()| path)
+}
+
+/// A name that no note has, and the lock that keeps it so.
+pub fn free_path(dir: &Path, stem: &str) -> Result<(PathBuf, File)> {
+    let lock = files::lock_dir(dir)?;
+    remove_leftovers(dir, Duration::from_secs(30))?;
     let path = |number: u64| {
         dir.join(if number == 1 {
             format!("{stem}.md")
@@ -217,6 +259,25 @@ pub fn write_new(dir: &Path, stem: &str, content: &[u8]) -> Result<PathBuf> {
             free = middle
         }
     }
-    files::write_private(&path(free), content)?;
-    Ok(path(free))
+    Ok((path(free), lock))
+}
+
+/// Deletes the hidden copies of notes that killed writes have left. A younger one may still be being written.
+pub fn remove_leftovers(dir: &Path, older_than: Duration) -> Result<()> {
+    regex!(TEMPORARY = r"^\..*\.md\.[[:alnum:]]{6}$");
+    let has_our_text = |path: &Path| {
+        files::read_text(path, MAX_READ_BYTES)
+            .is_ok_and(|text| text.is_some_and(|text| text.starts_with(TITLE)))
+    };
+    for path in files::list_dir(dir)?
+        .iter()
+        .filter(|path| file_name(path).starts_with('.'))
+    {
+        let is_ours = file_name(path).starts_with(".clawhooks-tmp-")
+            || (TEMPORARY.is_match(file_name(path)) && has_our_text(path));
+        if is_ours && platform::age(path).unwrap_or_default() >= older_than {
+            files::remove(path)?;
+        }
+    }
+    Ok(())
 }

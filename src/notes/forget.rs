@@ -2,30 +2,33 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::folder::{self, NoteFile};
-use super::forgotten::Forgotten;
-use super::language::words;
+use super::folder::{self, NoteFile, NotesFolder};
+use super::matcher::{Looseness, Matcher};
 use super::message::Role;
 use super::note::{MAX_READ_BYTES, Note, PART_OF};
 use super::parse::{Parsed, leading_day, line_end};
+use super::subject::name_from_messages;
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
+use crate::store::{Forgotten, Scope, Store};
+use crate::{files, text};
 
 /// A shorter text may be found in a removed message by chance.
 const MIN_QUOTE_BYTES: usize = 12;
+const MAX_FOLDER_DEPTH: usize = 16;
 
 /// What is to be forgotten.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Removal {
     /// The notes that lose something.
     pub notes: Vec<NoteRemoval>,
-    /// Text with all of these goes. Empty if whole notes were named.
-    #[serde(skip)]
-    terms: Vec<String>,
+    /// It matches nothing if whole notes were named.
+    words: Matcher,
+    dirs: Vec<PathBuf>,
 }
 
 /// What one note loses.
@@ -44,194 +47,249 @@ pub struct NoteRemoval {
 }
 
 impl Removal {
-    /// `target` is the name of one of the notes, or else words. Nothing is changed yet.
-    pub fn plan(notes: &[NoteFile], target: &str) -> Result<Self> {
+    /// `target` is the name of a note in these folders or below them, or else words. Nothing is changed yet.
+    pub fn plan(folders: &[NotesFolder], target: &str) -> Result<Self> {
+        let mut notes = Vec::new();
+        for folder in folders {
+            notes.append(&mut folder.notes(MAX_FOLDER_DEPTH)?);
+        }
+        let mut removal = Self {
+            dirs: folders.iter().map(|folder| folder.dir.clone()).collect(),
+            ..Self::default()
+        };
         let target = target.trim();
         let starts_like_name = leading_day(target).is_some()
             && target.len() > "YYYY-MM-DD".len()
             && !target.contains(' ');
-        if !starts_like_name
-            && !target.ends_with(".md")
-            && !notes.iter().any(|note| note.is_named(target))
+        if starts_like_name
+            || target.ends_with(".md")
+            || notes.iter().any(|note| note.is_named(target))
         {
-            return Self::of_words(notes, target);
+            removal.add_whole(folder::find(&notes, Some(target))?, &notes)?;
+            return Ok(removal);
         }
-        let named = folder::find(notes, Some(target))?;
-        let mut paths = vec![named.path.clone()];
-        for held in notes
-            .iter()
-            .filter(|note| note.held && note.agent == named.agent && !named.held)
-        {
-            if Parsed::of(&folder::read(held)?).field(PART_OF) == Some(&named.name) {
-                paths.push(held.path.clone());
+        removal.words = Matcher::new(target);
+        if removal.words.terms.is_empty() {
+            return Err(Diagnostic::new("these words are in nearly every message")
+                .fix("name a note, or more telling words"));
+        }
+        for looseness in [Looseness::Words, Looseness::Parts, Looseness::Spread] {
+            if removal.notes.is_empty() {
+                removal.words.looseness = looseness;
+                notes
+                    .iter()
+                    .try_for_each(|note| removal.add_matches(note))?;
             }
         }
-        Self::of_files(paths)
+        if removal.notes.is_empty() {
+            removal.words.looseness = Looseness::Words;
+        }
+        Ok(removal)
     }
 
-    /// The removal of these whole notes.
-    pub(crate) fn of_files(paths: Vec<PathBuf>) -> Result<Self> {
-        let mut removal = Self::default();
-        for path in paths {
-            if let Some(text) = files::read_text(&path, MAX_READ_BYTES)? {
-                let messages = Parsed::of(&text)
+    /// Adds a note, and the held text of the same conversation.
+    fn add_whole(&mut self, named: &NoteFile, notes: &[NoteFile]) -> Result<()> {
+        let held = notes
+            .iter()
+            .filter(|note| note.held && note.agent == named.agent && !named.held);
+        for note in [named].into_iter().chain(held) {
+            let parsed = Parsed::of(&folder::read(note)?);
+            if note.path == named.path || parsed.field(PART_OF) == Some(&named.name) {
+                let messages = parsed
                     .messages
                     .into_iter()
                     .map(|message| message.text)
                     .collect();
-                removal.notes.push(NoteRemoval {
-                    path,
+                self.notes.push(NoteRemoval {
+                    path: note.path.clone(),
                     whole: true,
                     messages,
                     renamed_to: None,
                 });
             }
         }
-        Ok(removal)
+        Ok(())
     }
 
-    fn of_words(notes: &[NoteFile], target: &str) -> Result<Self> {
-        let mut removal = Self {
-            notes: Vec::new(),
-            terms: words::terms(target),
-        };
-        if removal.terms.is_empty() {
-            return Err(Diagnostic::new("these words are in nearly every message")
-                .fix("name a note, or more telling words"));
-        }
-        for note in notes {
-            let parsed = Parsed::of(&folder::read(note)?);
-            let going = parsed
-                .messages
+    fn add_matches(&mut self, note: &NoteFile) -> Result<()> {
+        let parsed = Parsed::of(&folder::read(note)?);
+        let mut messages: Vec<String> = self
+            .going(&parsed)
+            .concat()
+            .into_iter()
+            .map(String::from)
+            .collect();
+        let whole = !messages.is_empty()
+            && messages
                 .iter()
-                .flat_map(|message| removal.going(&message.role, &message.text));
-            let mut messages: Vec<String> = going.map(String::from).collect();
-            let whole = !messages.is_empty()
-                && messages
-                    .iter()
-                    .eq(parsed.messages.iter().map(|message| &message.text));
-            messages.extend(
-                parsed
-                    .summary
-                    .into_iter()
-                    .chain(parsed.files)
-                    .filter(|text| removal.has_words(text)),
-            );
-            if !messages.is_empty() || removal.has_words(&subject_in(&note.path)) {
-                removal.notes.push(NoteRemoval {
-                    path: note.path.clone(),
-                    whole,
-                    messages,
-                    renamed_to: None,
-                });
+                .eq(parsed.messages.iter().map(|message| &message.text));
+        messages.extend(
+            parsed
+                .summary
+                .into_iter()
+                .chain(parsed.files)
+                .filter(|text| self.words.has_all(text)),
+        );
+        if !messages.is_empty() || self.words.has_all(&subject_in(&note.path)) {
+            self.notes.push(NoteRemoval {
+                path: note.path.clone(),
+                whole,
+                messages,
+                renamed_to: None,
+            });
+        }
+        Ok(())
+    }
+
+    /// For each message, the parts that go: all of it, or of a hand-written paragraph the lines with the words.
+    /// When a person's message goes, so do the replies to it.
+    fn going<'t>(&self, parsed: &'t Parsed) -> Vec<Vec<&'t str>> {
+        let texts: Vec<_> = parsed
+            .messages
+            .iter()
+            .map(|message| message.text.as_str())
+            .collect();
+        let is_in_note =
+            self.words.looseness != Looseness::Spread || self.words.has_all(&texts.join("\n"));
+        let mut turn_goes = false;
+        let mut going = Vec::new();
+        for message in &parsed.messages {
+            let is_taken = is_in_note && self.words.takes(&message.text);
+            let is_written = matches!(message.role, Role::Written(_));
+            if message.is_from_person() || is_written {
+                turn_goes = is_taken && !is_written;
             }
+            let lines: Vec<_> = message
+                .text
+                .lines()
+                .filter(|line| is_written && is_taken && self.words.takes(line))
+                .collect();
+            going.push(if lines.is_empty() && (is_taken || turn_goes) {
+                vec![message.text.as_str()]
+            } else {
+                lines
+            });
         }
-        Ok(removal)
+        going
     }
 
-    /// The parts of a message that go: all of it, or of a hand-written paragraph the lines with the words.
-    fn going<'t>(&self, role: &Role, text: &'t str) -> Vec<&'t str> {
-        if !self.has_words(text) {
-            return Vec::new();
-        }
-        let lines: Vec<_> = text.lines().filter(|line| self.has_words(line)).collect();
-        if matches!(role, Role::Written(_)) && !lines.is_empty() {
-            lines
-        } else {
-            vec![text]
-        }
-    }
-
-    fn has_words(&self, text: &str) -> bool {
-        let terms = words::terms(text);
-        !self.terms.is_empty() && self.terms.iter().all(|term| terms.contains(term))
-    }
-
-    /// Whether a text that is stored elsewhere has the words, or quotes a message that goes.
+    /// Whether a text that is stored elsewhere has the words, quotes a message that goes, or names its note.
     pub(crate) fn covers(&self, text: &str) -> bool {
         let quote = text.trim().trim_matches('…');
-        let mut messages = self.notes.iter().flat_map(|note| &note.messages);
         let is_quoted = |message: &String| {
             (quote.len() >= MIN_QUOTE_BYTES && message.contains(quote))
                 || (message.len() >= MIN_QUOTE_BYTES && text.contains(message.as_str()))
         };
-        self.has_words(text) || messages.any(is_quoted)
+        let is_from = |note: &NoteRemoval| {
+            note.messages.iter().any(is_quoted) || text.contains(&*note.path.to_string_lossy())
+        };
+        self.words.has_all(text) || self.notes.iter().any(is_from)
     }
 
-    /// Removes it from the notes and their indexes, for good.
-    pub(crate) fn apply(&mut self, places: &Places) -> Result<()> {
+    /// Removes it from the notes and their indexes, and keeps later saves in this scope from bringing it back.
+    pub(crate) fn apply(&mut self, places: &Places, scope: Scope) -> Result<()> {
         Forgotten::add(
-            places,
-            &self.terms,
+            &Store::new(places),
+            scope,
+            &self.words.terms,
             self.notes.iter().flat_map(|note| &note.messages),
         )?;
         for index in 0..self.notes.len() {
             let path = self.notes[index].path.clone();
             if self.notes[index].whole {
+                files::remove(&files::real_path(&path))?;
                 files::remove(&path)?;
             } else {
-                self.notes[index].renamed_to = self.rewrite(&path)?;
+                self.notes[index].renamed_to = self.rewrite(&path, &self.notes[index].messages)?;
             }
         }
+        self.dirs
+            .iter()
+            .try_for_each(|dir| folder::remove_leftovers(dir, Duration::ZERO))?;
         // Deleting the files is the one sure way to leave no bytes. That covers notes that were deleted by hand, too.
-        for file in files::list_dir(&folder::index_dir(places))? {
-            files::remove(&file)?;
-        }
-        Ok(())
+        files::list_dir(&folder::index_dir(places))?
+            .iter()
+            .try_for_each(|file| files::remove(file))
     }
 
     /// Gives the new path, if the name had to change too.
-    fn rewrite(&self, path: &Path) -> Result<Option<PathBuf>> {
+    fn rewrite(&self, path: &Path, removed: &[String]) -> Result<Option<PathBuf>> {
         let Some(bytes) = files::read_bytes(path, MAX_READ_BYTES)? else {
             return Ok(None);
         };
         let parsed = Parsed::of(&files::decode(&bytes));
-        let content = if Note::is_ours(&parsed) {
+        let is_ours = Note::is_ours(&parsed);
+        let content = if is_ours {
             self.without_messages(parsed)
         } else {
             self.without_lines(bytes, &parsed)
         };
+        files::rewrite(path, &content)?;
 
-        let subject = subject_in(path);
-        let is_clean = |word: &&str| {
-            !words::terms(word)
+        let left = Parsed::of(&files::decode(&content)).messages;
+        let (removed, kept) = (
+            text::fold(&removed.join("\n")),
+            text::fold(
+                &left
+                    .iter()
+                    .map(|message| &*message.text)
+                    .collect::<String>(),
+            ),
+        );
+        let tells = |word: &&str| {
+            let is_named = crate::language::words::terms(word)
                 .iter()
-                .any(|term| self.terms.contains(term) && term.chars().count() > 1)
+                .any(|term| self.words.terms.contains(term) && term.chars().count() > 1);
+            is_named
+                || self.words.has_all(word)
+                || (removed.contains(&text::fold(word)) && !kept.contains(&text::fold(word)))
         };
-        let kept: Vec<_> = subject.split('-').filter(is_clean).collect();
-        if kept.len() == subject.split('-').count() {
-            return files::rewrite(path, &content).map(|()| None);
+        let subject = subject_in(path);
+        let (telling, others): (Vec<_>, Vec<_>) = subject
+            .split('-')
+            .filter(|word| !word.is_empty())
+            .partition(tells);
+        if telling.is_empty() {
+            return Ok(None);
         }
-        let day = leading_day(files::file_name(path)).map(|day| day.to_string());
-        let subject = if kept.is_empty() {
-            "note".into()
+        let subject = if is_ours {
+            name_from_messages(&left)
         } else {
-            kept.join("-")
+            Some(others.join("-"))
         };
-        let stem = day.map_or(subject.clone(), |day| format!("{day}-{subject}"));
-        let renamed = folder::write_new(path.parent().unwrap_or(path), &stem, &content)?;
-        files::remove(path)?;
+        let subject = subject
+            .filter(|subject| !subject.is_empty())
+            .unwrap_or("note".into());
+        let stem = leading_day(files::file_name(path))
+            .map_or(subject.clone(), |day| format!("{day}-{subject}"));
+        let (renamed, _lock) = folder::free_path(path.parent().unwrap_or(path), &stem)?;
+        fs_err::rename(path, &renamed)?;
         Ok(Some(renamed))
     }
 
     fn without_messages(&self, parsed: Parsed) -> Vec<u8> {
-        let mut note = Note::from(parsed);
-        for message in &mut note.messages {
-            let going = self.going(&message.role, &message.text);
-            if !going.is_empty() {
-                let kept = message
-                    .text
-                    .lines()
-                    .filter(|line| going != [&message.text] && !going.contains(line));
-                message.text = kept.collect::<Vec<_>>().join("\n");
-            }
+        let mut messages = parsed.messages.clone();
+        for (message, going) in messages
+            .iter_mut()
+            .zip(self.going(&parsed))
+            .filter(|(_, going)| !going.is_empty())
+        {
+            let kept = message
+                .text
+                .lines()
+                .filter(|line| going != [&message.text] && !going.contains(line));
+            message.text = kept.collect::<Vec<_>>().join("\n");
         }
-        note.messages.retain(|message| !message.text.is_empty());
-        note.files.retain(|file| !self.has_words(file));
+        messages.retain(|message| !message.text.is_empty());
+        // The summary may say the same in other words.
+        let mut note = Note {
+            messages,
+            summary: None,
+            ..Note::from(parsed)
+        };
+        note.files.retain(|file| !self.words.has_all(file));
         note.fields
-            .retain(|(name, value)| name != PART_OF || !self.has_words(value));
-        // It may say the same in other words.
-        note.summary = None;
+            .retain(|(name, value)| name != PART_OF || !self.words.has_all(value));
         note.render().into_bytes()
     }
 
@@ -241,8 +299,12 @@ impl Removal {
         let line_end = line_end(&text);
         let lines: Vec<_> = text.split(char::from(line_end)).collect();
         let mut gone = HashSet::new();
-        for (message, place) in parsed.messages.iter().zip(&parsed.places) {
-            let going = self.going(&message.role, &message.text);
+        for ((message, place), going) in parsed
+            .messages
+            .iter()
+            .zip(&parsed.places)
+            .zip(self.going(parsed))
+        {
             gone.extend(place.clone().filter(|number| {
                 going == [&message.text] || going.contains(&lines[*number].trim_end())
             }));

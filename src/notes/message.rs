@@ -1,11 +1,7 @@
 //! One message of a note, and the line that it is written as.
 
-use std::sync::LazyLock;
-
 use chrono::NaiveDate;
-use regex::Regex;
 
-use crate::files::stored;
 use crate::text::{self, quoted_for_model};
 
 const MAX_NAME_CHARS: usize = 60;
@@ -55,7 +51,7 @@ impl Message {
 
     /// Names the text without holding it.
     pub fn fingerprint(text: &str) -> String {
-        stored::digest(text)[..16].into()
+        text::digest(text)[..16].into()
     }
 
     /// Who said it, as a note writes that.
@@ -84,9 +80,7 @@ impl Message {
 
     /// The role that a line starts with, and the rest of the line.
     pub fn split_line(line: &str) -> Option<(Role, &str)> {
-        static GUEST: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!(r"^user \(({JSON_STRING}), not the owner\): ")).expect("valid")
-        });
+        regex!(GUEST = format!(r"^user \(({JSON_STRING}), not the owner\): "));
         match line.split_once(": ")? {
             ("user", rest) => Some((Role::User, rest)),
             ("assistant", rest) => Some((Role::Assistant, rest)),
@@ -126,9 +120,7 @@ impl Person {
     }
 
     pub fn from_line(line: &str) -> Self {
-        static PART: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!("(id|channel|name) ({JSON_STRING})")).expect("valid")
-        });
+        regex!(PART = format!("(id|channel|name) ({JSON_STRING})"));
         let mut person = Self::default();
         for part in PART.captures_iter(line) {
             let value = serde_json::from_str(&part[2]).ok();

@@ -6,15 +6,17 @@ mod audience;
 mod digest;
 mod folder;
 mod forget;
-mod forgotten;
+
 mod found;
-mod language;
+
+mod matcher;
 mod message;
 #[cfg(not(feature = "sqlite"))]
 mod no_index;
 mod note;
-mod off_record;
+
 mod parse;
+mod progress;
 #[cfg(feature = "sqlite")]
 mod ranked_search;
 #[cfg(feature = "sqlite")]
@@ -27,17 +29,14 @@ mod take_back;
 pub use audience::{Audience, Reader};
 pub use digest::{digest, last_request};
 pub use folder::{
-    HELD_FIELD, NoteFile, find, held_dir, list, list_in, read, release, workspace_dir, write_new,
+    HELD_FIELD, NoteFile, NotesFolder, find, folders, free_path, held_dir, list, read, release,
 };
 pub use forget::{NoteRemoval, Removal};
-pub use forgotten::Forgotten;
 pub use message::{Message, Person, Role};
 #[cfg(not(feature = "sqlite"))]
 pub use no_index::Indexes;
 pub use note::{Note, PART_OF};
-pub use off_record::{
-    announces_next, is_kept_out, is_off_the_record, kept_out_file, takes_back_previous,
-};
+pub use progress::{ConversationId, Handoff, KEPT_FOR, LastSave, Progress, Prompts};
 #[cfg(feature = "sqlite")]
 pub use recall::Indexes;
 pub use search::search;

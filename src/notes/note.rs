@@ -5,7 +5,6 @@ use std::path::Path;
 use super::digest::digest;
 use super::message::{Message, Person, Role};
 use super::parse::{CONVERSATION, DIGEST, FILES, Parsed, SUMMARY, TITLE, WITH, leading_day};
-use super::size;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::text::{self, quoted_for_model};
@@ -54,17 +53,18 @@ impl Note {
         parsed.field("Format") == Some(FORMAT)
     }
 
+    /// Whether the field has this value. `None` if the note has no such field.
+    pub fn has_field(&self, name: &str, value: &str) -> Option<bool> {
+        let (_, found) = self.fields.iter().find(|(found, _)| found == name)?;
+        Some(*found == text::for_model(&text::clip(value, MAX_FIELD_CHARS)))
+    }
+
     pub fn set_field(&mut self, name: &str, value: &str) {
         let value = text::for_model(&text::clip(value, MAX_FIELD_CHARS));
         match self.fields.iter_mut().find(|(found, _)| found == name) {
             Some(field) => field.1 = value,
             None => self.fields.push((name.into(), value)),
         }
-    }
-
-    /// Brings it within the size limit. Gives the number of messages that had to go.
-    pub fn fit(&mut self) -> usize {
-        size::fit(&mut self.messages)
     }
 
     pub fn render(&self) -> String {

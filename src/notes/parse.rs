@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use chrono::NaiveDate;
-use regex::Regex;
 
 use super::message::{Message, Person, Role};
 
@@ -215,9 +213,8 @@ pub fn leading_day(text: &str) -> Option<NaiveDate> {
 }
 
 fn without_channel_metadata(text: &str) -> Cow<'_, str> {
-    static METADATA: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^[^\n]*\(untrusted[^\n]*\):\n```json\n(?s:.*?)\n```$|^System: \[[^\n]*$")
-            .expect("valid")
-    });
+    regex!(
+        METADATA = r"(?m)^[^\n]*\(untrusted[^\n]*\):\n```json\n(?s:.*?)\n```$|^System: \[[^\n]*$"
+    );
     METADATA.replace_all(text, "")
 }

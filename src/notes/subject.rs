@@ -1,13 +1,11 @@
 //! Names a note after what the conversation was mainly about.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::language::{cues, lexicon, sentences, words};
 use super::message::{Message, Role};
+use crate::language::{cues, lexicon, sentences, words};
 use crate::{redact, text};
 
 const MAX_WORDS: usize = 4;
@@ -144,11 +142,13 @@ fn join(words: Vec<String>) -> Option<String> {
 
 /// Masking cannot catch every secret, so a name takes nothing that looks like one or follows a word for one.
 fn ordinary_words(text: &str) -> Vec<String> {
-    static UNSAFE: LazyLock<Regex> = LazyLock::new(|| {
-        let label = r"\b(?:pass(?:word|phrase|code)?|pwd?|pin|secret|token|key|seed|mnemonic|login)\b|密码|密碼|口令|密钥|私钥|助记词";
-        let joined = r"[!-~]*(?:[0-9_@#$%^&*+=\\|~]|[a-z][!.:/?][a-z])[!-~]*";
-        Regex::new(&format!(r"(?i)(?:{label})[^\n]*|{joined}")).expect("valid")
-    });
+    regex!(
+        UNSAFE = {
+            let label = r"\b(?:pass(?:word|phrase|code)?|pwd?|pin|secret|token|key|seed|mnemonic|login)\b|密码|密碼|口令|密钥|私钥|助记词";
+            let joined = r"[!-~]*(?:[0-9_@#$%^&*+=\\|~]|[a-z][!.:/?][a-z])[!-~]*";
+            format!(r"(?i)(?:{label})[^\n]*|{joined}")
+        }
+    );
     let text = text.replace(redact::MARKER, " ");
     let mut found = Vec::new();
     for word in words::split(&UNSAFE.replace_all(&text, " ")) {

@@ -9,9 +9,10 @@ use crate::discover::{Found, Inventory};
 use crate::event::{self, Event};
 use crate::handler::Handler;
 use crate::handler::log::Tail;
+use crate::hosts::openclaw;
 use crate::hosts::openclaw::{gateway_hooks, samples};
 use crate::report::Report;
-use crate::runtime::{DryRun, Runtime};
+use crate::runtime::DryRun;
 
 /// An event to send.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +56,7 @@ pub async fn emit(installation: &Installation, request: Emit) -> Result<Emitted>
         hook,
         agent_id: installation.agent_id.clone(),
     });
-    let runtime = Runtime::builder(config.places().clone())
+    let runtime = openclaw::runtime_builder(config.places().clone())
         .dry_run(dry_run)
         .build()?;
     let mut report = runtime.dispatch(event).await;

@@ -3,6 +3,7 @@
 use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Inventory;
+use crate::hosts::openclaw;
 use crate::runtime;
 
 /// A config, seen for one of its agents.
@@ -17,7 +18,7 @@ pub struct Installation {
 impl Installation {
     /// Reads the config in these places. Without an `agent`, it is the default one.
     pub fn open(places: &Places, agent: Option<&str>) -> Result<Self> {
-        Self::new(Config::load(places)?, agent)
+        Self::new(openclaw::load_config(places)?, agent)
     }
 
     /// Like `open`, for a config that has been read.
@@ -29,7 +30,10 @@ impl Installation {
             });
         };
         let ids = [config.agent_ids(), config.project_ids()].concat();
-        match ids.iter().find(|id| id.eq_ignore_ascii_case(wanted.trim())) {
+        match ids
+            .iter()
+            .find(|id| id.eq_ignore_ascii_case(wanted.trim()) || **id == config.current_id(wanted))
+        {
             Some(id) => Ok(Self {
                 agent_id: id.clone(),
                 config,

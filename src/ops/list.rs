@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::coding_hosts::{self, AbsentEvents};
+use super::hosts::{self, AbsentEvents};
 use super::installation::Installation;
 use crate::builtin;
 use crate::config::Config;
@@ -114,9 +114,9 @@ pub(super) enum Hosts {
 
 impl Hosts {
     pub(super) fn of(config: &Config) -> Self {
-        if config.is_attached || coding_hosts::is_any_attached(config.places()) {
+        if config.is_attached || hosts::is_any_attached(config.places()) {
             Self::WithClawhooks
-        } else if coding_hosts::is_without_openclaw(config.places()) {
+        } else if crate::hosts::known::is_without_openclaw(config.places()) {
             Self::None
         } else if gateway_hooks::has_openclaw(config) {
             Self::OpenClawAlone
@@ -145,7 +145,7 @@ pub fn list(installation: &Installation) -> Listing {
         .collect();
     let is_faulty = |hook: &HookSummary| hook.problem.is_some() || hook.status() == "blocked";
     let has_problems = !inventory.problems.is_empty() || hooks.iter().any(is_faulty);
-    let never_come = coding_hosts::absent_events(installation, &inventory);
+    let never_come = hosts::absent_events(installation, &inventory);
     Listing {
         workspace: inventory.workspace,
         hooks,

@@ -13,11 +13,11 @@
 //! ```
 
 mod check;
-pub mod coding_hosts;
 mod emit;
 pub mod gateway;
 mod guard;
 pub mod guardian;
+pub mod hosts;
 mod info;
 mod installation;
 mod journal;
@@ -33,7 +33,7 @@ pub use guard::{Explanation, explain_command};
 pub use info::{HookInfo, info};
 pub use installation::Installation;
 pub use list::{HookSummary, Listing, bundled, list, recommended};
-pub use new_hook::{Language, NewHook, new_hook};
+pub use new_hook::{NewHook, ScriptLanguage, new_hook};
 pub use status::{HookStatus, StatusReport, status};
 pub use switch::{Enable, Origin, Switched, disable, enable};
 

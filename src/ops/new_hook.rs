@@ -19,7 +19,7 @@ const MAX_NAME_CHARS: usize = 64;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
-pub enum Language {
+pub enum ScriptLanguage {
     /// TypeScript
     #[default]
     Ts,
@@ -49,7 +49,7 @@ pub fn new_hook(
     installation: &Installation,
     name: &str,
     events: &[String],
-    language: Language,
+    language: ScriptLanguage,
 ) -> Result<NewHook> {
     let config = &installation.config;
     let is_plain = name.starts_with(char::is_alphanumeric)
@@ -86,21 +86,21 @@ pub fn new_hook(
         .ok_or_else(|| Diagnostic::new("a hook needs an event"))?
         .key();
     let (file, code) = match language {
-        Language::Ts => ("handler.ts", typescript(name, &heard, config)),
-        Language::Js => (
+        ScriptLanguage::Ts => ("handler.ts", typescript(name, &heard, config)),
+        ScriptLanguage::Js => (
             "handler.js",
             format!(
                 "export default async function (event) {}",
                 function_body(name, &heard)
             ),
         ),
-        Language::Python => (
+        ScriptLanguage::Python => (
             "handler.py",
             PYTHON
                 .replace("ADVICE\n", &comments("#", &heard))
                 .replace("NAME", name),
         ),
-        Language::Sh => (
+        ScriptLanguage::Sh => (
             "handler.sh",
             SHELL
                 .replace("ADVICE\n", &comments("#", &heard))

@@ -1,26 +1,50 @@
 //! Lists, searches, releases and forgets session-memory's notes.
 
 use super::journal;
-use crate::builtin::session_memory;
-pub use crate::builtin::session_memory::{Forgetting, HOST_KEEPS};
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::files::{file_name, stored};
-use crate::notes::Removal;
-pub use crate::notes::{NoteFile as Note, NoteRemoval, find, list, read, release, search};
+use crate::files::file_name;
+pub use crate::forgetting::Forgetting;
+use crate::hosts::known;
+use crate::language::Language;
+pub use crate::notes::{NoteFile, NoteRemoval, find, list, read, release, search};
+use crate::notes::{Removal, folders};
+use crate::store::Store;
+use crate::{forgetting, text};
 
-/// Forgets the note with this name, or else every message with all of these words.
+/// Forgets the note with this name, or else every message with all of these words, for one agent or for all.
 /// A `dry_run` only tells what would go.
-pub fn forget(config: &Config, notes: &[Note], target: &str, dry_run: bool) -> Result<Forgetting> {
-    let done = session_memory::forget(config, Removal::plan(notes, target)?, None, dry_run)?;
-    if done.removed {
-        for note in &done.notes {
-            journal::add(
-                config,
-                "note_forgotten",
-                Some(("note", stored::digest(file_name(&note.path)))),
-            )?;
-        }
+pub fn forget(
+    config: &Config,
+    agent: Option<&str>,
+    target: &str,
+    dry_run: bool,
+) -> Result<Forgetting> {
+    let removal = Removal::plan(&folders(config, agent)?, target)?;
+    let done = forgetting::forget(
+        &Store::new(config.places()),
+        config,
+        agent,
+        removal,
+        dry_run,
+    )?;
+    for note in done.notes.iter().filter(|_| done.removed) {
+        journal::add(
+            config,
+            "note_forgotten",
+            Some(("note", text::digest(file_name(&note.path)))),
+        )?;
     }
     Ok(done)
+}
+
+/// Names the copies that forgetting cannot reach, one line for each.
+pub fn out_of_reach(config: &Config, agent: Option<&str>) -> String {
+    let hosts = known::hosts_of(config, agent)
+        .into_iter()
+        .map(|host| host.transcripts_notice(Language::En));
+    hosts
+        .chain([Language::En.say("log-keeps")])
+        .collect::<Vec<_>>()
+        .join("\n")
 }

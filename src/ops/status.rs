@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::check;
-use super::coding_hosts::HostStatus;
 use super::gateway::Presence;
+use super::hosts::HostStatus;
 use super::installation::Installation;
 use crate::builtin;
 use crate::config::Config;
@@ -65,10 +65,10 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     let attachment = noting(Attachment::read(config.places()), &mut report.problems);
     let gateway = noting(presence::find(config.places()), &mut report.problems);
     let health = noting(Health::read(config.places()), &mut report.problems);
-    for profile in CODING_HOSTS {
+    for host in CODING_HOSTS {
         report
             .hosts
-            .extend(HostStatus::of(profile, config, &mut report.problems));
+            .extend(HostStatus::of(host, config, &mut report.problems));
     }
     let needs_gateway = attachment.is_some() || !report.hosts.iter().any(|host| host.attached);
     if needs_gateway {

@@ -12,9 +12,8 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use atomic_write_file::unix::OpenOptionsExt as _;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
 pub use process::{Output, ProcessGroup, Socket, memory_of, read_waiting, spawn_tethered};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 #[cfg(feature = "sqlite")]
 pub use watch::FolderWatch;
 
@@ -44,35 +43,6 @@ pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile>
         .mode(0o600)
         .preserve_mode(keep_mode)
         .open(path)
-}
-
-/// Creates an owner-only file in this folder that has no name yet.
-#[cfg(target_os = "linux")]
-pub fn create_unnamed(dir: &Path) -> io::Result<File> {
-    private_options()
-        .write(true)
-        .custom_flags(rustix::fs::OFlags::TMPFILE.bits() as i32)
-        .open(dir)
-}
-
-/// Only Linux has files without a name.
-#[cfg(not(target_os = "linux"))]
-pub fn create_unnamed(_: &Path) -> io::Result<File> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-/// Names a file from [`create_unnamed`]. It fails if the path is taken.
-pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{AtFlags, CWD, linkat};
-    Ok(linkat(
-        CWD,
-        format!("/proc/self/fd/{}", file.as_raw_fd()),
-        CWD,
-        path,
-        AtFlags::SYMLINK_FOLLOW,
-    )?)
 }
 
 /// How long ago the file was last written.
@@ -173,4 +143,9 @@ pub fn unbuffered_stdout() -> io::Result<File> {
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+}
+
+/// Makes a symbolic link at `path`.
+pub fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
 }

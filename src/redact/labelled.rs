@@ -1,13 +1,9 @@
 //! Finds the secret that a label introduces, as in `password=…`, `--token …` or `密码是…`.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::labels::{Label, labels};
 use super::links::{LONGEST_VALUE, Link, link_after};
-use super::pattern::compile;
 use super::{phrases, values};
 use crate::text::is_han;
 
@@ -45,11 +41,13 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// These words also label much that is no secret, so more is asked of what follows.
 fn weakly_labelled(text: &str) -> Vec<Range<usize>> {
-    static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
-        let key = r"(?:(?i:key\b|key-data|cookie|session|\bauth\b|\b[sp]k\b)[\x22']? ?(?:[:=]|is|(?u:：|是：?)) *[\x22'`]?(?<key>[\w+/=.-]{20,}))";
-        let pass = r"(?:\b(?i:pass) ?(?:[:=]|(?u:：)) ?|\b(?i:login|creds|account)(?: is|:) [\w.@-]+ ?/ ?|(?u:账号|帐号|账户)(?u:[：:是 ]+)[\w.@-]+ ?/ ?)(?<pass>[!-~]{4,}[\w!@#$%*])";
-        compile(&format!("{key}|{pass}"))
-    });
+    ascii_regex!(
+        LABELLED = {
+            let key = r"(?:(?i:key\b|key-data|cookie|session|\bauth\b|\b[sp]k\b)[\x22']? ?(?:[:=]|is|(?u:：|是：?)) *[\x22'`]?(?<key>[\w+/=.-]{20,}))";
+            let pass = r"(?:\b(?i:pass) ?(?:[:=]|(?u:：)) ?|\b(?i:login|creds|account)(?: is|:) [\w.@-]+ ?/ ?|(?u:账号|帐号|账户)(?u:[：:是 ]+)[\w.@-]+ ?/ ?)(?<pass>[!-~]{4,}[\w!@#$%*])";
+            format!("{key}|{pass}")
+        }
+    );
     let mut secrets = Vec::new();
     for found in LABELLED.captures_iter(text) {
         let (whole, before) = (
@@ -94,11 +92,9 @@ fn names_a_ticket(before: &str) -> bool {
 
 /// As in "use … as the password" and "… 是密码".
 fn secret_before(text: &str, label: &Label) -> Option<Range<usize>> {
-    static TOLD: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"([!-~]{6,})(?: (?:is|as) (?:the|my|your|our) (?:\w+ )?| ?(?u:(?:就?是|作为|当)(?:我的|新|登录)?))$",
-        )
-    });
+    ascii_regex!(
+        TOLD = r"([!-~]{6,})(?: (?:is|as) (?:the|my|your|our) (?:\w+ )?| ?(?u:(?:就?是|作为|当)(?:我的|新|登录)?))$"
+    );
     let before = label.before(text);
     let value = TOLD.captures(before)?.get(1)?;
     let start = label.range.start - before.len();
@@ -136,7 +132,7 @@ fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {
 
 /// The indented lines under `password: |`.
 fn yaml_block(text: &str, label: &Label, start: usize) -> Option<Range<usize>> {
-    static HEADER: LazyLock<Regex> = LazyLock::new(|| compile(r"^[|>][-+\d]{0,2} *\r?\n([ \t]+)"));
+    ascii_regex!(HEADER = r"^[|>][-+\d]{0,2} *\r?\n([ \t]+)");
     let indent = HEADER.captures(&text[start..])?.get(1)?;
     let first = start + indent.end();
     let mut lines = text[first..].split_inclusive('\n');
@@ -240,9 +236,7 @@ fn bare<'a>(text: &str, rest: &'a str, label: &Label, link: Link) -> Option<&'a 
 
 /// As in `密码：我爱你1314`.
 fn chinese_password(rest: &str) -> Option<&str> {
-    static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
-        compile(r"^((?u:[\x{4e00}-\x{9fff}]{1,8})\d{3,}[!-~]*)(?:$|\s|(?u:[，。]))")
-    });
+    ascii_regex!(PASSWORD = r"^((?u:[\x{4e00}-\x{9fff}]{1,8})\d{3,}[!-~]*)(?:$|\s|(?u:[，。]))");
     Some(PASSWORD.captures(rest)?.get(1)?.as_str())
 }
 

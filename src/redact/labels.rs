@@ -1,11 +1,7 @@
 //! The names that say that they hold a secret: `password`, `API_KEY_PROD`, `密码`.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::pattern::compile;
 use crate::text::{ending, name_words};
 
 const PASSWORD_WORDS: &str = r"password|passwd|pass ?phrase|passcode|_pass\b|pwd|\bpw\b|_pw\b|\bpsk\b|(?u:密码|密碼|口令|授权码|授權碼)";
@@ -64,8 +60,7 @@ impl Label {
 }
 
 pub fn labels(text: &str) -> impl Iterator<Item = Label> {
-    static LABEL: LazyLock<Regex> =
-        LazyLock::new(|| compile(&format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})")));
+    ascii_regex!(LABEL = format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})"));
     LABEL
         .find_iter(text)
         .filter_map(|word| label_at(text, word.range()))

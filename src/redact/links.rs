@@ -1,11 +1,8 @@
 //! The words or marks that lead from a label to its value.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use super::labels::Label;
-use super::pattern::compile;
 
 pub const LONGEST_VALUE: usize = 4096;
 const SPACES: [char; 3] = [' ', '\t', '\u{3000}'];
@@ -25,28 +22,30 @@ pub enum Link {
     NextLine,
 }
 
-/// An assignment after a remark in brackets, after a type, or in a `value` beside the name.
-static INDIRECT: LazyLock<Regex> = LazyLock::new(|| {
-    let remark = r"(?u:[(（\[][^()（）\[\]\n]{1,30}[)）\]]\** ?[:：=＝])";
-    let value = r#",?\s{0,24}\\?["']?(?i:(?:parameter)?value)\\?["']? ?[:=]"#;
-    compile(&format!(r"^(?:{remark}|: ?&?[A-Za-z]+ = |{value})"))
-});
-/// As in "the password for the database is now …" and "密码已经改成…".
-static TOLD: LazyLock<Regex> = LazyLock::new(|| {
-    let english = r"(?:(?:for|of|on|to|I|you|we|that) (?u:[^\n]{1,44}?)(?: is |: )|(?:is|was|to|will be|should be|here|below|again)\b|(?:has been |was |is )?(?:changed|set|reset) to\b)";
-    let adverb = r"(?: ?(?:now|still|just|(?:changed|set|reset) to)\b)?";
-    let chinese = r"(?u:[\x{4e00}-\x{9fff}，]{0,9}?(?:[是为為成]了?|如下))";
-    compile(&format!(
-        r"^(?:(?:is |was ){english}|{english}{adverb}|\||->|- |(?u:→|—+)|{chinese})"
-    ))
-});
-/// As in "密码我发你：…" and "密码用 …".
-static HANDED_OVER: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"^(?u:[\x{4e00}-\x{9fff}，]{1,14} ?[:：]|[\x{4e00}-\x{9fff}]{0,4}[你用了][ ，]?)")
-});
-/// The way to a value on a later line, which may be in a code fence.
-static LINE_BREAK: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^(?:(?:\r?\n){1,2}```\w{0,12})?(?:\r?\n){1,2} *"));
+// An assignment after a remark in brackets, after a type, or in a `value` beside the name.
+ascii_regex!(
+    INDIRECT = {
+        let remark = r"(?u:[(（\[][^()（）\[\]\n]{1,30}[)）\]]\** ?[:：=＝])";
+        let value = r#",?\s{0,24}\\?["']?(?i:(?:parameter)?value)\\?["']? ?[:=]"#;
+        format!(r"^(?:{remark}|: ?&?[A-Za-z]+ = |{value})")
+    }
+);
+// As in "the password for the database is now …" and "密码已经改成…".
+ascii_regex!(
+    TOLD = {
+        let english = r"(?:(?:for|of|on|to|I|you|we|that) (?u:[^\n]{1,44}?)(?: is |: )|(?:is|was|to|will be|should be|here|below|again)\b|(?:has been |was |is )?(?:changed|set|reset) to\b)";
+        let adverb = r"(?: ?(?:now|still|just|(?:changed|set|reset) to)\b)?";
+        let chinese = r"(?u:[\x{4e00}-\x{9fff}，]{0,9}?(?:[是为為成]了?|如下))";
+        format!(r"^(?:(?:is |was ){english}|{english}{adverb}|\||->|- |(?u:→|—+)|{chinese})")
+    }
+);
+// As in "密码我发你：…" and "密码用 …".
+ascii_regex!(
+    HANDED_OVER =
+        r"^(?u:[\x{4e00}-\x{9fff}，]{1,14} ?[:：]|[\x{4e00}-\x{9fff}]{0,4}[你用了][ ，]?)"
+);
+// The way to a value on a later line, which may be in a code fence.
+ascii_regex!(LINE_BREAK = r"^(?:(?:\r?\n){1,2}```\w{0,12})?(?:\r?\n){1,2} *");
 
 /// The link after a label, and the text from the value on.
 pub fn link_after<'a>(text: &'a str, label: &Label) -> Option<(Link, &'a str)> {

@@ -7,7 +7,7 @@ mod labelled;
 mod labels;
 mod links;
 mod numbers;
-mod pattern;
+
 mod phrases;
 mod seeds;
 mod shapes;
@@ -18,4 +18,5 @@ mod tests;
 mod values;
 
 pub use json::mask_json;
+pub(crate) use spans::excerpt;
 pub use spans::{MARKER, mask};

@@ -1,11 +1,6 @@
 //! Finds numbers that are secret: cards and identity numbers by their checksums, and codes by their labels.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::pattern::compile;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     // Compiling the patterns is much of what a short-lived process does.
@@ -18,22 +13,23 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 fn labelled_codes(text: &str) -> Vec<Range<usize>> {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| {
-        let link = r"[\x22'*]*(?: (?:code|number|no\.)|(?u:码|碼|号码?))?(?: (?:for|of|to) [\w' ]{1,30}?)?(?: is| to|(?u:改成|设为|[是为為]))?(?u:[ :：=]*)[\x22'*]*";
-        let code = r"(?:\b|_)(?i:pin|pincode|otp|ssn|social security|(?:verification|security|2fa|mfa|door|gate|alarm|lock|sms|one-time) code)|(?u:验证码|驗證碼|动态码|门禁码|取款码)";
-        let card_code = r"\b(?i:cv[vc]2?)|(?u:安全码)";
-        let identity = r"\b(?i:passport|national id|id card)|(?u:身份证|身份證|身分證字號|护照)";
-        let recovery = r"\b(?i:(?:backup|recovery) codes?)|(?u:恢复码|备用码)";
-        compile(
-            &[
+    ascii_regex!(
+        CODE = {
+            let link = r"[\x22'*]*(?: (?:code|number|no\.)|(?u:码|碼|号码?))?(?: (?:for|of|to) [\w' ]{1,30}?)?(?: is| to|(?u:改成|设为|[是为為]))?(?u:[ :：=]*)[\x22'*]*";
+            let code = r"(?:\b|_)(?i:pin|pincode|otp|ssn|social security|(?:verification|security|2fa|mfa|door|gate|alarm|lock|sms|one-time) code)|(?u:验证码|驗證碼|动态码|门禁码|取款码)";
+            let card_code = r"\b(?i:cv[vc]2?)|(?u:安全码)";
+            let identity =
+                r"\b(?i:passport|national id|id card)|(?u:身份证|身份證|身分證字號|护照)";
+            let recovery = r"\b(?i:(?:backup|recovery) codes?)|(?u:恢复码|备用码)";
+            [
                 format!(r"(?:{code}){link}(\d{{3}}[ -]\d\d-\d{{4}}|\d{{3}}[ -]\d{{3}}|\d{{4,9}})\b"),
                 format!(r"(?:{card_code}){link}(\d{{3,4}})\b"),
                 format!(r"(?:{identity}){link}([A-Z]{{0,2}}\d{{6,18}}[Xx]?)\b"),
                 format!(r"(?:{recovery})(?: are)?{link}\s*((?:[a-zA-Z-]*\d[\w-]{{3,}}[\s,]*)*[a-zA-Z-]*\d[\w-]{{3,}})"),
             ]
-            .join("|"),
-        )
-    });
+            .join("|")
+        }
+    );
     let mut secrets = Vec::new();
     for found in CODE.captures_iter(text) {
         let Some(code) = found.iter().flatten().last() else {
@@ -48,14 +44,13 @@ fn labelled_codes(text: &str) -> Vec<Range<usize>> {
 }
 
 fn checked_numbers(text: &str) -> Vec<Range<usize>> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let grouped =
-            r"\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}(?:[ -]\d{4}){3}(?: \d{3}\b)?|\d{6} \d{8} \d{3}[\dXx]";
-        let iban = r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?";
-        compile(&format!(
-            r"\b(?:\d{{17}}[Xx]|\d{{14,19}}|{grouped}|{iban})\b"
-        ))
-    });
+    ascii_regex!(
+        NUMBER = {
+            let grouped = r"\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}(?:[ -]\d{4}){3}(?: \d{3}\b)?|\d{6} \d{8} \d{3}[\dXx]";
+            let iban = r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?";
+            format!(r"\b(?:\d{{17}}[Xx]|\d{{14,19}}|{grouped}|{iban})\b")
+        }
+    );
     let mut secrets = Vec::new();
     for found in NUMBER.find_iter(text) {
         let before = &text[..found.start()];

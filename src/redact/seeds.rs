@@ -1,12 +1,8 @@
 //! Finds a wallet's seed phrase: by its label, or as twelve words in a row from the BIP-39 list.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use bip39::Language;
-use regex::Regex;
-
-use super::pattern::compile;
 
 const SHORTEST_PHRASE: usize = 12;
 /// Spaces, commas, quotes and the numbers of a list.
@@ -25,15 +21,16 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// After a label any words count: wallets have other lists, and people mistype.
 fn labelled(text: &str) -> Vec<Range<usize>> {
-    static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
-        let label = r"(?i:mnemonic|seed|(?:recovery|backup|secret|wallet)[ _-]?(?:phrase|words))|(?u:助记词|助記詞|恢复短语|种子短语)";
-        let link = r"(?u:[^\n:：=是]{0,24})(?:[:=]| is| are|(?u:：|是：?))[\s\d.)\x22'`\[*]*";
-        let english = format!(r"[A-Za-z]{{3,}}(?:{GAP}[a-z]{{3,}}){{11,24}}");
-        let chinese = r"(?u:\p{Han}(?:[ ，、]\p{Han}){11,23})";
-        compile(&format!("(?:{label}){link}({english}|{chinese})"))
-    });
-    static HINT: LazyLock<Regex> =
-        LazyLock::new(|| compile("(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)"));
+    ascii_regex!(
+        PHRASE = {
+            let label = r"(?i:mnemonic|seed|(?:recovery|backup|secret|wallet)[ _-]?(?:phrase|words))|(?u:助记词|助記詞|恢复短语|种子短语)";
+            let link = r"(?u:[^\n:：=是]{0,24})(?:[:=]| is| are|(?u:：|是：?))[\s\d.)\x22'`\[*]*";
+            let english = format!(r"[A-Za-z]{{3,}}(?:{GAP}[a-z]{{3,}}){{11,24}}");
+            let chinese = r"(?u:\p{Han}(?:[ ，、]\p{Han}){11,23})";
+            format!("(?:{label}){link}({english}|{chinese})")
+        }
+    );
+    ascii_regex!(HINT = "(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)");
     if !HINT.is_match(text) {
         return Vec::new();
     }
@@ -51,12 +48,8 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
 
 /// The list has no "the", "a", "to", "of" or "and", so no sentence has twelve of its words in a row.
 fn listed_words(text: &str) -> Vec<Range<usize>> {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        compile(&format!(
-            r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}"
-        ))
-    });
-    static WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z]+"));
+    ascii_regex!(WORDS = format!(r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}"));
+    ascii_regex!(WORD = "[A-Za-z]+");
     let is_listed = |word: &regex::Match| {
         Language::English
             .find_word(&word.as_str().to_ascii_lowercase())

@@ -1,11 +1,7 @@
 //! Finds secrets by their own form, or by their place in an address or a command.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::pattern::compile;
 use super::values;
 
 // In each list, text that matches is a secret, or the pattern's group is if it has one.
@@ -70,14 +66,14 @@ const IN_SENTENCES: &[&str] = &[
 const URL_PASSWORD: &str = r"://[\w.%+@-]*:((?u:[^\x00-\x20\x22'`]+))@[\w\[]";
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let commands = format!("(?:{}){ARGUMENT}", IN_COMMANDS.join("|"));
-        compile(
-            &[KEYS, IN_REQUESTS, IN_SENTENCES, &[&commands]]
+    ascii_regex!(
+        SHAPE = {
+            let commands = format!("(?:{}){ARGUMENT}", IN_COMMANDS.join("|"));
+            [KEYS, IN_REQUESTS, IN_SENTENCES, &[&commands]]
                 .concat()
-                .join("|"),
-        )
-    });
+                .join("|")
+        }
+    );
     let mut secrets = url_passwords(text);
     for found in SHAPE.captures_iter(text) {
         if let Some(secret) = found.iter().flatten().last()
@@ -90,7 +86,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 fn url_passwords(text: &str) -> Vec<Range<usize>> {
-    static URL: LazyLock<Regex> = LazyLock::new(|| compile(URL_PASSWORD));
+    ascii_regex!(URL = URL_PASSWORD);
     let mut secrets = Vec::new();
     for found in URL.captures_iter(text) {
         let (url, password) = (

@@ -38,3 +38,10 @@ pub fn replace(text: &str, secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     }
     (masked + &text[done..]).into()
 }
+
+/// The start of a text, masked before it is cut so that no secret is cut out of recognition.
+pub fn excerpt(text: &str, chars: usize) -> String {
+    let text = text.trim();
+    let start = &text[..text.floor_char_boundary(chars.saturating_mul(4).saturating_add(4096))];
+    crate::text::clip(&mask(start), chars).into()
+}

@@ -1,11 +1,5 @@
 //! Tells a secret from the other things that follow a label.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::pattern::compile;
-
 /// Letters of both cases and digits, changing often. A hash has one case, and a name has long runs.
 pub fn looks_generated(value: &str) -> bool {
     let classes: Vec<_> = value
@@ -82,11 +76,9 @@ pub fn is_code(value: &str) -> bool {
         name.bytes().all(is_name) && (others <= 1 || name.contains(['.', '_']))
     });
     // The index or argument is a variable, as in `tokens[i+1]`.
-    static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"^[a-z][A-Za-z_.]*[(\[](?:[A-Za-z_.]+|-?\d\d?)(?:[-+*:,(\[\])]+(?:[A-Za-z_.]+|\d\d?)?)*$",
-        )
-    });
+    ascii_regex!(
+        EXPRESSION = r"^[a-z][A-Za-z_.]*[(\[](?:[A-Za-z_.]+|-?\d\d?)(?:[-+*:,(\[\])]+(?:[A-Za-z_.]+|\d\d?)?)*$"
+    );
     let is_field = value.matches('.').count() >= 2
         && value.bytes().all(is_name)
         && value.starts_with(char::is_lowercase);
@@ -99,13 +91,13 @@ pub fn is_code(value: &str) -> bool {
 
 /// Says what kind of secret it is: `base64-encoded`, `AES-256`, `32-byte`.
 pub fn is_description(value: &str) -> bool {
-    static TERM: LazyLock<Regex> = LazyLock::new(|| {
-        let names = r"base-?(?:32|58|64)(?:url)?|(?:sha|aes|rsa|utf|[hre]s)-?(?:[1-38]|16|128|256|384|512|2048|4096)|md5|sm[234]|oauth-?2|argon2(?:id)?|pbkdf2|ed25519|x\.?509";
-        let sizes = r"\d{1,4}(?:-\d{1,3})?-(?:bit|byte|char|character|digit|hour|minute|day)s?";
-        compile(&format!(
-            r"^(?i:(?:[a-z]+-)?(?:{names}|{sizes})(?:-[a-z]+)*)$"
-        ))
-    });
+    ascii_regex!(
+        TERM = {
+            let names = r"base-?(?:32|58|64)(?:url)?|(?:sha|aes|rsa|utf|[hre]s)-?(?:[1-38]|16|128|256|384|512|2048|4096)|md5|sm[234]|oauth-?2|argon2(?:id)?|pbkdf2|ed25519|x\.?509";
+            let sizes = r"\d{1,4}(?:-\d{1,3})?-(?:bit|byte|char|character|digit|hour|minute|day)s?";
+            format!(r"^(?i:(?:[a-z]+-)?(?:{names}|{sizes})(?:-[a-z]+)*)$")
+        }
+    );
     TERM.is_match(value)
 }
 

@@ -9,7 +9,7 @@ use super::holds::Holds;
 use super::listeners::Listeners;
 use super::setup::Setup;
 use super::watch::Watch;
-use super::{errors, health, load, pending, retries};
+use super::{errors, health, load, owner, retries, waiting_text};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dispatch::{self, Place, SessionQueue};
@@ -74,7 +74,7 @@ impl Runtime {
             };
         }
 
-        self.holds.settle(&mut event, &generation).await;
+        let reminder = self.holds.settle(&mut event, &generation).await;
         let mut asked = event.clone();
         let mut report = self.run_hooks(&generation, &mut event).await;
         if report.outcome == Outcome::Confirm {
@@ -82,15 +82,24 @@ impl Runtime {
                 asked.context = event.context.clone();
             }
             self.holds.ask(asked, &mut report, &generation).await;
+        } else {
+            event.messages.extend(reminder);
         }
         self.dispatch_raised(&generation, &mut event, &mut report)
             .await;
         self.tell_error_hooks(&generation, &event, &mut report)
             .await;
-        if !generation.is_dry_run
-            && let Err(problem) = pending::exchange(&mut event, &generation).await
-        {
-            warnings.push(problem.to_string());
+        if !generation.is_dry_run {
+            let results = [
+                waiting_text::exchange(&mut event, &generation).await,
+                owner::follow(&mut event, &report, &generation).await,
+            ];
+            warnings.extend(
+                results
+                    .into_iter()
+                    .filter_map(Result::err)
+                    .map(|problem| problem.to_string()),
+            );
         }
 
         report.context = event.context.changes_since(&received);
@@ -209,11 +218,6 @@ impl Runtime {
             .slots
             .iter()
             .any(|slot| slot.guards(&event))
-    }
-
-    /// Gives the text that waits for one session's next prompt to another session, or to none.
-    pub(crate) fn move_waiting_text(&self, from: &str, to: Option<&str>) -> Result<()> {
-        pending::transfer(self.generation().cx.config().places(), from, to)
     }
 
     /// Which events a host needs to send.

@@ -8,8 +8,9 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::Found;
 use crate::dispatch::Slot;
 use crate::event::{Event, Stage};
-use crate::files::{MemoryFiles, SessionFiles, Stamp};
+use crate::files::Stamp;
 use crate::hook::{Context, DynHook, Observation};
+use crate::store::Store;
 
 pub struct Generation {
     pub slots: Vec<Slot>,
@@ -58,12 +59,13 @@ impl Generation {
             .any(|slot| slot.manifest().stages().any(|own| own == stage))
     }
 
-    /// Where the runtime keeps its own state of the event's session.
-    pub fn session_files(&self, event: &Event, folder: &str) -> SessionFiles {
+    /// Where the runtime keeps its own state of the event's session. A dry run keeps none.
+    pub fn store(&self, event: &Event) -> Store {
         if self.is_dry_run {
-            return SessionFiles::in_memory(folder.into(), &MemoryFiles::default());
+            Store::new(self.cx.config().places()).incognito()
+        } else {
+            self.cx.store(event)
         }
-        self.cx.session_files(event, folder)
     }
 
     /// Tells the observers, and gives the problems of those that failed.

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::event::Event;
-use crate::files::{self, stored::Stored};
 use crate::hook::Context;
 use crate::redact;
 use crate::report::{HookRun, Report, Status};
+use crate::store::{Scope, Store, Stored};
 
 /// Runs are written in batches, so that an event never waits for the file.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);
@@ -25,6 +25,8 @@ pub struct Health {
 }
 
 impl Stored for Health {
+    const NAME: &str = "health";
+    const IS_DISPOSABLE: bool = true;
     const VERSION: u32 = 1;
 }
 
@@ -70,7 +72,7 @@ pub struct Incident {
 
 impl Health {
     pub fn read(places: &Places) -> Result<Self> {
-        Ok(Self::load(&places.own("health.json"))?.unwrap_or_default())
+        Store::new(places).get(Scope::Installation)
     }
 }
 
@@ -178,13 +180,10 @@ impl Recorder {
     }
 
     fn add_to_file(&self, counts: BTreeMap<String, RunCounts>) -> Result<()> {
-        let _lock = files::lock_dir(&self.0.places.own(""))?;
-        let path = self.0.places.own("health.json");
-        let mut health = Health::load_or_set_aside(&path)?.unwrap_or_default();
-        for (name, later) in counts {
-            health.hooks.entry(name).or_default().add(later);
-        }
-        // A coding host waits for this on every tool call, and these are only counts.
-        files::write_unsynced(&path, health.to_json()?.as_bytes())
+        Store::new(&self.0.places).update(Scope::Installation, |health: &mut Health| {
+            for (name, later) in counts {
+                health.hooks.entry(name).or_default().add(later);
+            }
+        })
     }
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::generation::Generation;
 use crate::dispatch::Slot;
-use crate::event::{EVENTS, EVERY_EVENT, Event, Stage};
-use crate::files::stored::Stored;
+use crate::event::{EVENTS, EVERY_EVENT, Event, INTERNAL_EVENTS, Stage};
 use crate::manifest::ChatCommand;
+use crate::store::Stored;
 
 /// What the enabled hooks listen to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub struct Listeners {
 }
 
 impl Stored for Listeners {
+    const NAME: &str = "listeners";
     const VERSION: u32 = 1;
 }
 
@@ -46,7 +47,7 @@ impl Listeners {
             .map(String::as_str);
         let keys: BTreeSet<_> = declared
             .chain(EVENTS)
-            .filter(|key| *key != EVERY_EVENT)
+            .filter(|key| *key != EVERY_EVENT && !INTERNAL_EVENTS.contains(key))
             .collect();
 
         let mut listeners = Self::default();
@@ -72,6 +73,8 @@ impl Listeners {
         let keys = [
             "command:new",
             "command:reset",
+            "session:auto-reset",
+            "session:compact:before",
             "session:compact:after",
             Stage::BeforeToolCall.key(),
         ];

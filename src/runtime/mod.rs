@@ -10,15 +10,15 @@ mod holds;
 mod inventory;
 mod listeners;
 mod load;
-mod pending;
+mod owner;
 mod retries;
 mod setup;
+mod waiting_text;
 mod watch;
 
 pub(crate) use build::{consent, settings_problems};
 pub use builder::Builder;
 pub use engine::Runtime;
-pub(crate) use holds::is_yes;
 pub(crate) use inventory::inventory;
 pub use listeners::Listeners;
 pub(crate) use setup::DryRun;

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::generation::Generation;
-use crate::diagnostic::Result;
 use crate::dispatch;
 use crate::event::{Event, Stage};
-use crate::files::stored::{Stored, digest};
 use crate::report::{Outcome, Report};
+use crate::store::{Scope, Stored};
+use crate::text::digest;
 
 /// After this long without news, a session's turn is taken to be over.
 const FORGET_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -19,7 +19,7 @@ const MAX_REMEMBERED: usize = 128;
 /// A message may arrive while the turn of an earlier one goes on, so several are remembered, by their digests.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Turn {
+struct TurnRecord {
     /// The message that began it, as received and as rewritten.
     messages: Vec<String>,
     run_id: Option<String>,
@@ -34,7 +34,10 @@ struct Turn {
     retried: Vec<String>,
 }
 
-impl Stored for Turn {
+impl Stored for TurnRecord {
+    const NAME: &str = "turns";
+    const KEPT_FOR: Option<Duration> = Some(FORGET_AFTER);
+    const IS_DISPOSABLE: bool = true;
     const VERSION: u32 = 1;
 }
 
@@ -59,7 +62,7 @@ pub async fn dispatch(event: &mut Event, generation: &Generation) -> Report {
         }
         // A call that is cut off has no result, but may have had its effect.
         Some(Stage::BeforeToolCall | Stage::AfterToolCall) if report.outcome != Outcome::Block => {
-            update(event, generation, Turn::run_tool).await;
+            update(event, generation, TurnRecord::run_tool).await;
         }
         Some(Stage::PostProcess) => {
             update(event, generation, |turn| turn.is_over = true).await;
@@ -106,19 +109,14 @@ async fn dispatch_error(event: &mut Event, generation: &Generation) -> Report {
 async fn update<T: Send + 'static>(
     event: &mut Event,
     generation: &Generation,
-    change: impl FnOnce(&mut Turn) -> T + Send + 'static,
+    change: impl FnOnce(&mut TurnRecord) -> T + Send + 'static,
 ) -> Option<T> {
-    let files = generation.session_files(event, "turns");
-    let work = move |event: &mut Event| -> Result<T> {
-        files.remove_stale_once(FORGET_AFTER)?;
-        files.update(&event.session_key, |turn: &mut Option<Turn>| {
-            Ok(change(turn.get_or_insert_default()))
-        })
-    };
+    let store = generation.store(event);
+    let work = move |event: &mut Event| store.update(Scope::Session(&event.session_key), change);
     generation.blocking_or_warn(event, work).await
 }
 
-impl Turn {
+impl TurnRecord {
     fn begin(&mut self, messages: Vec<String>, run_id: Option<String>) {
         // A run may build its prompt more than once.
         if run_id.is_some() && run_id == self.run_id {

@@ -8,8 +8,10 @@ use std::sync::LazyLock;
 use clawhooks::guard::{Guard, Keywords, Surroundings, file_changes};
 use clawhooks::{Config, Event, Manifest, Places, redact};
 
-static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("see tests/fuzz/run"));
-static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| Keywords::new(&["rm -rf".into(), "delete".into()]));
+static PARSER: LazyLock<String> =
+    LazyLock::new(|| std::env::var("PARSER").expect("see tests/fuzz/run"));
+static KEYWORDS: LazyLock<Keywords> =
+    LazyLock::new(|| Keywords::new(&["rm -rf".into(), "delete".into()]));
 
 libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
     "shell" => {
@@ -21,11 +23,18 @@ libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
     "config" => {
         let state = tempfile::tempdir().unwrap();
         std::fs::write(state.path().join("openclaw.json"), text).unwrap();
-        drop(Config::load(&Places::new(&state)));
+        drop(clawhooks::hosts::openclaw::load_config(&Places::new(
+            &state,
+        )));
     }
     "event" => {
         if let Ok(event) = serde_json::from_str::<Event>(text) {
-            drop((event.view(), event.error(), event.sender_id(), event.context.get("params")));
+            drop((
+                event.view(),
+                event.error(),
+                event.sender_id(),
+                event.context.get("params"),
+            ));
             let line = serde_json::to_string(&event).unwrap();
             assert!(!line.contains('\n'), "an event is written as one line");
         }

@@ -90,7 +90,7 @@ fn a_tool_call_has_masked_arguments_and_its_outcome() {
 fn arguments_are_bounded_and_a_long_one_does_not_crowd_out_the_next() {
     let long = "长".repeat(300_000);
     let params = json!({"a": long, "b": long, "c": long, "path": "/etc/hosts", "many": vec![&long[..900]; 5000]});
-    let record = logged_call(json!({"toolName": "write", "params": params, "error": long}));
+    let record = logged_call(json!({"toolName": "deploy", "params": params, "error": long}));
     assert_eq!(record["args"]["path"], "/etc/hosts");
     assert!(
         record["args"]["a"]

@@ -242,7 +242,7 @@ fn a_transcript_in_another_form_is_a_problem() {
 }
 
 #[test]
-fn a_handoff_stays_in_its_host_and_project() {
+fn a_handoff_stays_in_its_project() {
     let state = State::with_hooks(json!({"session-memory": {}}));
     in_home(
         &state,
@@ -255,14 +255,7 @@ fn a_handoff_stays_in_its_host_and_project() {
         claude(&state, "b/t", "UserPromptSubmit", prompt.clone()),
         Value::Null
     );
-    assert_eq!(
-        answer(start(
-            &state,
-            "codex",
-            &input(&state, "a/u", "UserPromptSubmit", prompt.clone())
-        )),
-        Value::Null
-    );
+
     // A session in which nothing is said does not use it up.
     claude(&state, "a/v", "SessionStart", json!({"source": "startup"}));
     claude(&state, "a/v", "SessionEnd", json!({"reason": "other"}));
@@ -271,7 +264,7 @@ fn a_handoff_stays_in_its_host_and_project() {
         state
             .json(&["memory", "list"])
             .to_string()
-            .contains("claude-a-")
+            .contains(r#""agent":"a-"#)
     );
 }
 

@@ -64,15 +64,24 @@ fn where_the_host_cannot_ask_the_owners_yes_releases_exactly_that_call_once() {
 }
 
 #[test]
-fn any_other_answer_cancels_a_refused_call() {
+fn what_is_neither_yes_nor_no_gets_a_hint_and_keeps_the_hold() {
     let state = guarded(&["1001", "1002"]);
     run(&state, "rm a");
-    say(&state, "before_prompt_build", "1001", "@bob ok");
-    assert_eq!(run(&state, "rm a")["outcome"], "block");
-    say(&state, "before_prompt_build", "1001", "what would that do?");
+    let report = say(&state, "before_prompt_build", "1001", "what would that do?");
+    assert!(
+        report["messages"]
+            .to_string()
+            .contains("Still on hold: rm a"),
+        "{report}"
+    );
+    // After other talk, this may only acknowledge the agent's reply.
+    say(&state, "before_prompt_build", "1001", "ok");
+    say(&state, "before_prompt_build", "1001", "no");
     say(&state, "before_prompt_build", "1001", "yes");
     assert_eq!(run(&state, "rm a")["outcome"], "block");
-    say(&state, "pre-process", "1001", "ok");
+
+    say(&state, "before_prompt_build", "1001", "what would that do?");
+    say(&state, "before_prompt_build", "1001", "yes");
     assert_eq!(run(&state, "rm a")["outcome"], "continue");
 }
 

@@ -162,7 +162,7 @@ fn yes_releases_exactly_the_held_text_once_for_its_sender_alone() {
 }
 
 #[test]
-fn another_answer_a_reset_or_five_minutes_cancel() {
+fn a_no_a_reset_or_five_minutes_cancel() {
     let state = confirming();
     let mut server = state.serve();
     let at = |second: i64, key: &str, content: &str| {
@@ -171,7 +171,7 @@ fn another_answer_a_reset_or_five_minutes_cancel() {
         event
     };
     for between in [
-        Some(at(1, "pre-process", "yes, but wait")),
+        Some(at(1, "pre-process", "no, wait")),
         Some(at(1, "command:reset", "")),
         None,
     ] {

@@ -123,15 +123,18 @@ fn a_locked_log_holds_up_no_other_session_and_loses_no_record() {
 }
 
 #[test]
-fn a_locked_folder_of_waiting_text_costs_a_warning_and_not_the_turn() {
+fn a_locked_file_of_waiting_text_costs_a_warning_and_not_the_turn() {
     let state = state_with_a_waiting_text();
-    let folder = std::fs::File::open(state.path("clawhooks/pending")).unwrap();
+    let file = state
+        .path("clawhooks/pending")
+        .join(&state.names("clawhooks/pending")[0]);
+    let folder = std::fs::File::create(file.with_extension("lock")).unwrap();
     folder.lock().unwrap();
     let mut server = state.serve();
     assert!(
         server.dispatch("before_prompt_build", json!({}))["warnings"]
             .to_string()
-            .contains("keeps this folder locked")
+            .contains("has kept it locked")
     );
     folder.unlock().unwrap();
     assert!(injected(&server.dispatch("before_prompt_build", json!({}))).contains("for the model"));
@@ -140,8 +143,11 @@ fn a_locked_folder_of_waiting_text_costs_a_warning_and_not_the_turn() {
 #[test]
 fn work_that_passed_its_deadline_does_not_write() {
     let state = State::with_hooks(json!({"compact-guardian": {"timeoutMs": 100}}));
-    std::fs::create_dir_all(state.path("clawhooks/guardian")).unwrap();
-    let folder = std::fs::File::open(state.path("clawhooks/guardian")).unwrap();
+    state.ok(&["guardian", "pin", "Be brief."]);
+    let file = state
+        .path("clawhooks/guardian-pins")
+        .join(&state.names("clawhooks/guardian-pins")[0]);
+    let folder = std::fs::File::create(file.with_extension("lock")).unwrap();
     folder.lock().unwrap();
     let mut server = state.serve();
     let talk = json!({"conversation": conversation(&["From now on, never email Greg."])});
@@ -154,10 +160,10 @@ fn work_that_passed_its_deadline_does_not_write() {
     wait_until("a later snapshot is written", || {
         let later = event(
             "session:compact:before",
-            "other",
+            crate::support::SESSION,
             json!({"conversation": conversation(&["hi"])}),
         );
         server.call(later)["hooks"][0]["status"] == "ok"
     });
-    assert!(!stored_text(&state, &["clawhooks/guardian"]).contains("Greg"));
+    assert!(!stored_text(&state, &["clawhooks"]).contains("Greg"));
 }

@@ -103,7 +103,7 @@
 
 - name: find-delete
   reason: deletes the files that it finds
-  loses: found-files
+  loses: named-files
   commands: find -delete
   unless: -empty
   asks: |
@@ -134,14 +134,14 @@
 
 - name: delete-all-lines
   reason: deletes every line of a file
-  loses: last-file
+  loses: named-files
   commands: sed -i|--in-place ... d|1,$d|/.[*]/d|/^/d
   asks: sed -i '1,$d' notes.md
   quiet: sed -i '3d' notes.md
 
 - name: mirror-delete
   reason: deletes whatever the destination has and the source lacks
-  loses: last-file
+  loses: named-files
   commands: rsync --delete*|--del
   unless: -n
   asks: |

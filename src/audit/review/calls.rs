@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::entry::Entry;
-use crate::audit::effects::Effects;
+use crate::audit::impact::Impact;
 use crate::conversation::{Action, ToolCall};
 use crate::guard::Surroundings;
 use crate::json;
@@ -18,16 +18,16 @@ impl Entry<'_> {
     }
 
     /// What the call risked and changed. Nothing, if this is no record of a call that ran.
-    pub fn effects(&self) -> Effects {
+    pub fn effects(&self) -> Impact {
         if self.action.text() != "tool_call" {
-            return Effects::default();
+            return Impact::default();
         }
         // The writer judged the whole call, and left out the lists that were empty.
         if [self.call_id, self.risks, self.wrote, self.deleted]
             .iter()
             .any(|field| field.json().is_some())
         {
-            return Effects {
+            return Impact {
                 risks: self.risks.strings(),
                 wrote: self.wrote.strings(),
                 deleted: self.deleted.strings(),
@@ -35,9 +35,9 @@ impl Entry<'_> {
         }
         let call = self.call_from_arguments();
         if self.is_failure() && call.commands().next().is_none() {
-            return Effects::default();
+            return Impact::default();
         }
-        Effects::of(&call, &Surroundings::default())
+        Impact::of(&call, &Surroundings::default())
     }
 
     /// Records of clawhooks 0.1 have only the arguments, and come from OpenClaw's tools.

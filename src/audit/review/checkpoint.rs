@@ -10,7 +10,7 @@ use super::verify::Verification;
 use crate::audit::chain::Link;
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::files::stored::Stored;
+use crate::store::{Scope, Store, Stored};
 
 /// A log up to this size is read whole after any change.
 const SMALL_LOG_BYTES: u64 = 8 << 20;
@@ -30,6 +30,8 @@ struct Checkpoint {
 }
 
 impl Stored for Checkpoint {
+    const NAME: &str = "audit-checked";
+    const IS_DISPOSABLE: bool = true;
     const VERSION: u32 = 1;
 }
 
@@ -68,7 +70,7 @@ impl Snapshot {
         if self.parts.is_empty() && self.head.is_none() {
             return Ok(true);
         }
-        let path = places.own("audit-checked.json");
+        let store = Store::new(places);
         let files = self
             .parts
             .iter()
@@ -77,7 +79,7 @@ impl Snapshot {
         let head_file = self.head.map(|head| head.hash.to_string());
         let mut fully_checked_at = Utc::now();
         let mut addition = None;
-        if let Ok(Some(last)) = Checkpoint::load(&path) {
+        if let Ok(Some(last)) = store.load::<Checkpoint>(Scope::Installation) {
             if last.files == files && last.head_file == head_file {
                 return Ok(last.is_intact);
             }
@@ -103,15 +105,17 @@ impl Snapshot {
             ..
         } = result;
         // Someone who may only read the log gets the same answer, more slowly.
-        let _ = Checkpoint {
-            is_intact,
-            files,
-            head_file,
-            last_record,
-            last_hash,
-            fully_checked_at,
-        }
-        .save(&path);
+        let _ = store.save(
+            Scope::Installation,
+            Checkpoint {
+                is_intact,
+                files,
+                head_file,
+                last_record,
+                last_hash,
+                fully_checked_at,
+            },
+        );
         Ok(is_intact)
     }
 }

@@ -11,7 +11,7 @@ use super::scan::Line;
 use super::snapshot::Place;
 use crate::audit::chain::MAX_LINE_BYTES;
 use crate::audit::record::is_plain;
-use crate::event::{agent_of, time_of};
+use crate::event::{SessionKey, time_of};
 use crate::{json, text};
 
 /// How every line starts, ours and OpenClaw's.
@@ -198,7 +198,8 @@ impl<'a> Entry<'a> {
     pub fn agent(&self) -> Cow<'a, str> {
         match self.agent_id.0 {
             Some(_) => self.agent_id.text(),
-            None => agent_of(&self.session_key.text())
+            None => SessionKey(&self.session_key.text())
+                .agent()
                 .unwrap_or_default()
                 .to_owned()
                 .into(),

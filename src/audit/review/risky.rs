@@ -7,7 +7,7 @@ use chrono::{DateTime, Local, NaiveDate, Utc};
 
 use super::entry::Entry;
 use super::finding::{Evidence, Finding, FindingKind};
-use crate::audit::effects::Effects;
+use crate::audit::impact::Impact;
 use crate::guard::Guard;
 use crate::text;
 
@@ -57,7 +57,7 @@ impl RiskyCalls {
     }
 }
 
-impl Effects {
+impl Impact {
     /// The kind and name of each finding that the call makes by itself.
     pub fn findings(&self) -> impl Iterator<Item = (FindingKind, &str)> {
         let risks = self
@@ -69,7 +69,7 @@ impl Effects {
 }
 
 impl FindingKind {
-    /// The summary for one of [`Effects::findings`].
+    /// The summary for one of [`Impact::findings`].
     pub fn summary_about(self, name: &str) -> String {
         match Guard::rules().find(|(rule, _)| *rule == name) {
             _ if self == Self::RuleFile => {

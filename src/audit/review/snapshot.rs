@@ -294,7 +294,7 @@ fn open_if_there(path: &Path) -> io::Result<Option<File>> {
 /// Opens and locks the file that the path leads to once the lock is held.
 fn lock_current(path: &Path) -> io::Result<Option<File>> {
     while let Some(file) = open_if_there(path)? {
-        folder::lock(&file, File::try_lock_shared)?;
+        crate::files::lock::wait_for(&file, File::try_lock_shared)?;
         let id = platform::file_id(&file.metadata()?);
         if path
             .metadata()

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Places;
 use crate::diagnostic::Result;
-use crate::files::stored::Stored;
 use crate::hook::{HookError, NoHost};
-use crate::{files, redact, text};
+use crate::store::{Scope, Store, Stored};
+use crate::{redact, text};
 
 /// When `BOOT.md` runs.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -59,12 +59,13 @@ pub enum RunOutcome {
 }
 
 impl Stored for History {
+    const NAME: &str = "boot-md";
     const VERSION: u32 = 1;
 }
 
 impl History {
     pub fn read(places: &Places) -> Result<Self> {
-        Ok(Self::load(&places.own("boot-md.json"))?.unwrap_or_default())
+        Store::new(places).get(Scope::Installation)
     }
 
     pub fn update<T>(
@@ -72,11 +73,9 @@ impl History {
         workspace: &Path,
         change: impl FnOnce(&mut Run) -> T,
     ) -> Result<T> {
-        let _lock = files::lock_dir(&places.own(""))?;
-        let path = places.own("boot-md.json");
-        let mut history = Self::load_or_set_aside(&path)?.unwrap_or_default();
-        let result = change(history.workspaces.entry(workspace.into()).or_default());
-        history.save(&path).map(|()| result)
+        Store::new(places).update(Scope::Installation, |history: &mut Self| {
+            change(history.workspaces.entry(workspace.into()).or_default())
+        })
     }
 }
 

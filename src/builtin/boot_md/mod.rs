@@ -7,18 +7,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Utc;
-use serde_json::json;
-
 pub use history::BootMode;
 use history::{History, RunOutcome};
+use serde_json::json;
 
 use super::declaration::{Builtin, Details};
 use crate::config::{Config, Settings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
-use crate::files::stored::digest;
 use crate::hook::{Context, Flow, Hook, HookError, HostRequest, NoHost};
 use crate::manifest::Manifest;
+use crate::text::digest;
 use crate::{files, redact};
 
 const MAX_BYTES: u64 = 2 << 20;

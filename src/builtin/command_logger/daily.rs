@@ -9,7 +9,7 @@ use super::settings::CommandLoggerSettings;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
-use crate::files::stored::Stored;
+use crate::store::{Scope, Store, Stored};
 
 pub const EVENT: &str = "audit:daily";
 
@@ -19,18 +19,24 @@ struct LastSent {
 }
 
 impl Stored for LastSent {
+    const NAME: &str = "audit-daily";
     const VERSION: u32 = 1;
 }
 
 /// If the review is due, it becomes the event's message, and `channel` and `to` say who gets it.
 pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSettings) -> Result<()> {
-    let path = config.places().own("audit-daily.json");
+    let store = Store::new(config.places());
     let now = event.timestamp.with_timezone(&Local).naive_local();
     if event.context.get("sent") == Some(&Value::Bool(true)) {
-        return LastSent { day: now.date() }.save(&path);
+        return store.save(Scope::Installation, LastSent { day: now.date() });
     }
     let is_time = settings.daily_at.is_some_and(|time| now.time() >= time);
-    if !is_time || LastSent::load_or_set_aside(&path)?.is_some_and(|last| last.day == now.date()) {
+    if !is_time
+        || store
+            .lock::<LastSent>(Scope::Installation)?
+            .value
+            .is_some_and(|last| last.day == now.date())
+    {
         return Ok(());
     }
     let owners = event

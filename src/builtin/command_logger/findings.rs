@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::review;
-use crate::audit::Effects;
+use crate::audit::Impact;
 use crate::audit::review::{FindingKind, Snapshot};
 use crate::diagnostic::Result;
 use crate::event::Event;
-use crate::files::stored::Stored;
 use crate::hook::Context;
+use crate::store::{Scope, Store, Stored};
 
 /// The host sends it now and then, while a hook listens to findings.
 pub const SCAN_EVENT: &str = "audit:scan";
@@ -23,6 +23,7 @@ struct Raised {
 }
 
 impl Stored for Raised {
+    const NAME: &str = "audit-raised";
     const VERSION: u32 = 1;
 }
 
@@ -33,8 +34,8 @@ fn finding(kind: FindingKind, name: Option<&str>, summary: &str) -> Event {
         .with("summary", summary)
 }
 
-pub fn raise_for_call(event: &mut Event, effects: &Effects) {
-    for (kind, name) in effects.findings() {
+pub fn raise_for_call(event: &mut Event, impact: &Impact) {
+    for (kind, name) in impact.findings() {
         event.raise(finding(kind, Some(name), &kind.summary_about(name)));
     }
 }
@@ -42,8 +43,8 @@ pub fn raise_for_call(event: &mut Event, effects: &Effects) {
 /// Raises, once each, the last day's findings that only many records together show.
 pub fn raise_unusual(event: &mut Event, cx: &Context) -> Result<()> {
     let places = cx.config().places();
-    let path = places.own("audit-raised.json");
-    let mut raised = Raised::load_or_set_aside(&path)?.unwrap_or_default();
+    let mut record = Store::new(places).lock::<Raised>(Scope::Installation)?;
+    let raised = record.value.get_or_insert_default();
     raised
         .findings
         .retain(|(_, start)| event.timestamp - *start < REMEMBERED);
@@ -58,5 +59,5 @@ pub fn raise_unusual(event: &mut Event, cx: &Context) -> Result<()> {
             event.raise(finding(found.kind, found.name.as_deref(), &found.summary));
         }
     }
-    raised.save(&path)
+    record.save()
 }

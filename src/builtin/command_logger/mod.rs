@@ -90,8 +90,8 @@ impl CommandLogger {
             return Ok(Flow::Skip("its refusal has a record".into()));
         }
         let judge = |event: &mut Event, cx: &Context| {
-            let (record, effects) = records::tool_call(event, cx);
-            findings::raise_for_call(event, &effects);
+            let (record, impact) = records::tool_call(event, cx);
+            findings::raise_for_call(event, &impact);
             record
         };
         let is_quick = event

@@ -1,7 +1,7 @@
 //! What is recorded of tool calls and of the runtime's decisions.
 
 use super::slash;
-use crate::audit::{Effects, Record};
+use crate::audit::{Impact, Record};
 use crate::event::{Event, Stage};
 use crate::guard::Surroundings;
 use crate::hook::{Context, Decision};
@@ -24,7 +24,7 @@ fn without_private_text(event: &Event, cx: &Context) -> Event {
     event
 }
 
-pub fn tool_call(event: &Event, cx: &Context) -> (Record, Effects) {
+pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
     let event = &without_private_text(event, cx);
     let number = |field| {
         event
@@ -47,10 +47,10 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Effects) {
         .with("exitCode", number("exitCode"))
         .with_text("error", event, error.as_deref())
         .with("durationMs", number("durationMs"));
-    let mut effects = Effects::default();
+    let mut impact = Impact::default();
     if let Some(call) = cx.tool_call(event).filter(|_| !is_end) {
         // The call has run, so the files no longer show what it found.
-        effects = Effects::of(
+        impact = Impact::of(
             &call,
             &Surroundings {
                 may_look: false,
@@ -59,19 +59,19 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Effects) {
         );
         // A shell command may have done some of its work before it failed.
         if error.is_some() && call.commands().next().is_none() {
-            effects = Effects::default();
+            impact = Impact::default();
         }
     }
     for (field, list) in [
-        ("risks", &effects.risks),
-        ("wrote", &effects.wrote),
-        ("deleted", &effects.deleted),
+        ("risks", &impact.risks),
+        ("wrote", &impact.wrote),
+        ("deleted", &impact.deleted),
     ] {
         if !list.is_empty() {
             record = record.with(field, list.as_slice());
         }
     }
-    (record, effects)
+    (record, impact)
 }
 
 /// A record for each hook that failed, and one for a block, a hold or what a hook raised.

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::event::{Event, Stage};
-use crate::files::stored::digest;
 use crate::hook::{Decision, Observation};
 use crate::report::Outcome;
+use crate::text::digest;
 
 const MAX_REFUSALS: usize = 256;
 

@@ -1,9 +1,5 @@
 //! Slash commands, as far as they can be logged without chat text.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::audit::Record;
 use crate::conversation::Speaker;
 use crate::event::Event;
@@ -26,10 +22,7 @@ pub struct SlashCommand {
 
 impl SlashCommand {
     pub fn of(message: &Event) -> Option<Self> {
-        static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)^\s*(?:<?@\w+>?\s+)?/([A-Za-z][\w-]{0,31})(?:@\w+)?(?:[\s:]|$)")
-                .expect("valid")
-        });
+        regex!(COMMAND = r"(?-u)^\s*(?:<?@\w+>?\s+)?/([A-Za-z][\w-]{0,31})(?:@\w+)?(?:[\s:]|$)");
         let content = message
             .content()
             .filter(|content| content.bytes().take(100).any(|byte| byte == b'/'))?;

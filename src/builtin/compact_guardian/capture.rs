@@ -1,152 +1,177 @@
-//! Brings a snapshot up to date with the transcript, at a compaction or a reset.
+//! Brings the rules and the snapshot up to date with the transcript, at a compaction or a reset.
 
 use std::path::PathBuf;
 
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 
-use super::plans;
-use super::review::Review;
-use super::snapshot::{Phase, Snapshot};
-use super::steps::History;
-use super::store::Store;
+use super::place::{notice, shelf_of};
+use super::unread::Unread;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::hook::Context;
-use crate::notes;
+use crate::rules::{Review, Rule, Rulebook, Shelf};
+use crate::store::Scope;
+use crate::task::{Phase, Snapshot, plans};
 use crate::text::counted;
 
 /// A second `compact:after` this soon, with nothing new to tell, reports the same compaction.
 const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
 
-/// The snapshot so far, if it is of the event's conversation and can be read.
-fn known(event: &mut Event, id: Option<&str>, store: &Store) -> Option<Snapshot> {
-    match store.load(&event.session_key) {
-        Ok(known) => known.filter(|known| known.continues_in(event, id)),
+/// Makes the review to put to the host's model, from the rules and the lines just heard.
+pub type MakeReview = fn(&Rulebook, Vec<Rule>) -> Option<Review>;
+
+/// Whether the snapshot is of the event's conversation.
+pub fn continues(snapshot: &Snapshot, event: &Event, cx: &Context) -> bool {
+    let is_after_compaction = match snapshot.phase {
+        Phase::Compacting => true,
+        Phase::Compacted(_) => snapshot.task_due,
+        Phase::Uncompacted => false,
+    };
+    snapshot.is_of(
+        cx.session(event).id.as_deref(),
+        is_after_compaction || event.is("session:compact:after"),
+    )
+}
+
+/// The snapshot so far, or a blank one if it is of another conversation or cannot be used.
+fn known(shelf: &Shelf, event: &mut Event, cx: &Context) -> Snapshot {
+    match shelf
+        .load()
+        .and_then(|_| shelf.store.load(Scope::Session(&shelf.session_key)))
+    {
+        Ok(known) => known
+            .filter(|known| continues(known, event, cx))
+            .unwrap_or_default(),
         Err(problem) => {
-            event.warn(format!(
-                "starting again from the transcript and the pins: {}",
-                problem.message
-            ));
-            None
+            event.warn(format!("starting again from the transcript: {problem}"));
+            Snapshot::default()
         }
     }
 }
 
-/// Both compaction events do all of this, because either of them may be missing. It gives the review
-/// to put to the host's model, once for each compaction.
+/// Both compaction events do all of this, because either of them may be missing. It gives a review once
+/// for each compaction. If the rules cannot be written, the task is still kept, and the other way round.
 pub fn at_compaction(
     event: &mut Event,
     cx: &Context,
-    store: &Store,
-    wants_review: bool,
+    make_review: Option<MakeReview>,
 ) -> Result<Option<Review>> {
-    let id = cx.session(event).id;
+    let shelf = shelf_of(event, cx);
+    let mut snapshot = known(&shelf, event, cx);
     let is_before = event.is("session:compact:before");
-    let known = known(event, id.as_deref(), store).unwrap_or_default();
-    let follows_before = known.phase == Phase::Compacting;
-
-    let mut histories = Vec::new();
+    let follows_before = snapshot.phase == Phase::Compacting;
+    let mut parts = Vec::new();
     if !is_before && !follows_before && event.context.contains("conversation") {
         // The event shows only what survived. The host's store, if there is one, has the rest.
         let mut stored = event.clone();
         stored.context.remove("conversation");
-        histories.push(History::read(&mut stored, cx, known.bookmark.as_deref()));
+        parts.push(Unread::since(snapshot.bookmark.as_deref(), &mut stored, cx));
     }
-    histories.push(History::read(event, cx, known.bookmark.as_deref()));
-    let workspace = event
+    parts.push(Unread::since(snapshot.bookmark.as_deref(), event, cx));
+
+    let task_before = snapshot.task.clone();
+    parts
+        .iter()
+        .for_each(|part| part.read_into_task(&mut snapshot.task));
+    snapshot.workspace = event
         .context
         .str("workspaceDir")
         .map(PathBuf::from)
-        .or(known.workspace);
-    let plans = plans::read(
-        &workspace
+        .or(snapshot.workspace);
+    snapshot.task.plans = plans::read(
+        &snapshot
+            .workspace
             .clone()
             .unwrap_or_else(|| cx.config().workspace_of(event)),
         event,
     );
+    let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if !is_before && (event.timestamp - at).abs() < REPEAT_WINDOW);
+    let is_news = !is_repeat || snapshot.task != task_before;
+    let is_reviewed = follows_before
+        && (!is_before || (snapshot.review_id.is_some() && snapshot.task == task_before));
+    let make_review = make_review.filter(|_| is_news && !is_reviewed);
 
-    store.update(&event.session_key.clone(), |snapshot| {
-        if !snapshot.continues_in(event, id.as_deref()) {
-            *snapshot = Snapshot::new(&event.session_key);
+    let review = shelf.update(|book| {
+        let heard = parts
+            .iter()
+            .flat_map(|part| part.read_into_book(book))
+            .collect();
+        book.rules.iter_mut().for_each(|rule| rule.fresh_in = None);
+        event.note(format!("keeping {}", counted(book.rules.len(), "rule")));
+        make_review.and_then(|make| make(book, heard))
+    });
+    if let Ok(review) = &review {
+        snapshot.bookmark = parts
+            .iter()
+            .rev()
+            .find_map(Unread::bookmark)
+            .or(snapshot.bookmark);
+        if make_review.is_some() {
+            snapshot.review_id = review.as_ref().map(Review::id);
+            snapshot.review_problem = review
+                .as_ref()
+                .map(|_| "it had not answered in time".into());
         }
-        let is_repeat = match snapshot.phase {
-            Phase::Compacted(at) => !is_before && (event.timestamp - at).abs() < REPEAT_WINDOW,
-            _ => false,
-        };
-        if !snapshot.task_due && !is_repeat {
-            snapshot.book.remarks.clear();
-        }
-        let task_before = snapshot.task.clone();
-        let mut heard = Vec::new();
-        for mut history in histories {
-            heard.extend(snapshot.take_in_rules(&mut history));
-            snapshot.bookmark = history.bookmark.take().or(snapshot.bookmark.take());
-            snapshot.task.take_in(history);
-        }
-        snapshot.task.plans = plans;
-        snapshot.workspace = workspace;
-        snapshot.session_id = id.or(snapshot.session_id.take());
-        snapshot.replaced_by = None;
-        let is_news = !is_repeat || snapshot.task != task_before;
-        snapshot.task_due |= is_news;
-        snapshot.phase = if is_before {
-            Phase::Compacting
-        } else {
-            Phase::Compacted(event.timestamp)
-        };
-        event.note(format!(
-            "keeping {}",
-            counted(snapshot.book.rules.len(), "rule")
-        ));
-
-        let is_reviewed =
-            follows_before && snapshot.review_id.is_some() && snapshot.task == task_before;
-        if !wants_review || !is_news || is_reviewed || (follows_before && !is_before) {
-            return Ok(None);
-        }
-        let review = Review::of(&snapshot.book, heard);
-        snapshot.review_id = review.as_ref().map(Review::id);
-        snapshot.review_problem = review
-            .as_ref()
-            .map(|_| "it had not answered in time".into());
-        Ok(review)
-    })
-}
-
-/// `/reset` clears everything. `/new` keeps what is for good, and an automatic reset all the rules.
-pub fn at_reset(event: &mut Event, cx: &Context, store: &Store) -> Result<()> {
-    let places = cx.config().places();
-    // What was kept out of the notes must not reach the disk through the next conversation.
-    if event.is("command:reset") || notes::is_kept_out(places, &event.session_key) {
-        store.remove(&event.session_key)?;
-        return Store::new(places).remove(&event.session_key).map(drop);
     }
-    let kept = with_latest_rules(event, cx, store, |snapshot, event| {
-        if event.is("command:new") {
-            snapshot.book.keep_those_for_good();
-        }
-        snapshot.carry_over();
-        snapshot.book.rules.len()
-    })?;
-    event.note(format!("keeping {}", counted(kept, "rule")));
-    store.remove_damaged(&event.session_key)
+    snapshot.session_id = cx.session(event).id.or(snapshot.session_id);
+    snapshot.saved_at = Utc::now();
+    snapshot.task_due |= is_news;
+    snapshot.phase = if is_before {
+        Phase::Compacting
+    } else {
+        Phase::Compacted(event.timestamp)
+    };
+    let saved = shelf.save_snapshot(snapshot);
+    review.and_then(|review| saved.map(|()| review))
 }
 
-/// Takes in the rules said since the last compaction, and then makes a change of the caller's.
-pub fn with_latest_rules<T>(
-    event: &mut Event,
-    cx: &Context,
-    store: &Store,
-    change: impl FnOnce(&mut Snapshot, &Event) -> T,
-) -> Result<T> {
-    let id = cx.session(event).id;
-    let bookmark = known(event, id.as_deref(), store).and_then(|known| known.bookmark);
-    let mut history = History::read(event, cx, bookmark.as_deref());
-    store.update(&event.session_key, |snapshot| {
-        if !snapshot.continues_in(event, id.as_deref()) {
-            *snapshot = Snapshot::new(&event.session_key);
+/// `/reset` clears a session's rules. Any other end keeps them, unless the session itself is over.
+pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
+    let mut shelf = shelf_of(event, cx);
+    let is_off = shelf.store.notes_off(&shelf.session_key).is_off();
+    if is_off {
+        // What was said in private ends here, so only what is on the disk counts.
+        shelf.store = shelf.store.despite_notes_off();
+    } else if !event.is("command:reset") {
+        read_latest(&shelf, event, cx)?;
+        shelf.update(|book| book.rules.iter_mut().for_each(|rule| rule.fresh_in = None))?;
+    }
+    let mut own = shelf
+        .load()
+        .inspect_err(|problem| event.warn(problem))
+        .unwrap_or_default()
+        .rules;
+    own.retain(|rule| !rule.is_shared && rule.lasts());
+    if event.is("command:reset") {
+        event
+            .messages
+            .extend(notice("rules-ended", &own, event, cx));
+        return shelf.clear().map(drop);
+    }
+    if shelf.in_project {
+        // The session may be resumed, so its records stay.
+        return notice("rules-ended-with-session", &own, event, cx)
+            .map_or(Ok(()), |text| cx.tell_later(event, text));
+    }
+    event.note(format!("keeping {}", counted(own.len(), "rule")));
+    if event.is("command:new") && !own.is_empty() {
+        event.tell(cx.language(event).fill("rules-kept", &[&own.len()]));
+    }
+    shelf.drop_snapshot()
+}
+
+/// Takes in any rule that was said while the guardian did not hear the prompts.
+pub fn read_latest(shelf: &Shelf, event: &mut Event, cx: &Context) -> Result<()> {
+    let bookmark = known(shelf, event, cx).bookmark;
+    let unread = Unread::since(bookmark.as_deref(), event, cx);
+    shelf.update(|book| {
+        let before = book.rules.clone();
+        unread.read_into_book(book);
+        for rule in &mut book.rules {
+            rule.fresh_in = before
+                .iter()
+                .find(|old| old.id == rule.id)
+                .and_then(|old| old.fresh_in.clone());
         }
-        snapshot.take_in_rules(&mut history);
-        Ok(change(snapshot, event))
     })
 }

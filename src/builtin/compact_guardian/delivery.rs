@@ -1,129 +1,136 @@
-//! Gives each prompt its restore.
+//! At each prompt: hears the rules in it, and gives the model the restore.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use std::path::Path;
 
-use super::rule::Rule;
-use super::snapshot::{Phase, Snapshot};
-use super::store::Store;
+use super::place::{notice, shelf_of};
 use super::{capture, restore};
-use crate::conversation::{Session, Speaker};
+use crate::consent::Waiting;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::hook::Context;
+use crate::redact;
+use crate::rules::{Rulebook, Shelf, Speech};
+use crate::store::Scope;
+use crate::task::{Phase, Snapshot, Task, TaskText};
 
-/// A snapshot that is in use is saved again this often, so that the clean-up spares it.
-const SAVE_INTERVAL: TimeDelta = TimeDelta::hours(12);
-
-/// Every turn passes here, so all that most do is a few small reads, with no lock or thread.
-pub async fn before_prompt(
-    event: &mut Event,
-    cx: &Context,
-    max_chars: usize,
-    on_since: DateTime<Utc>,
-) {
-    let store = Store::of(event, cx);
+/// What cannot be written is a warning, since a full disk must not cost the model its rules.
+pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Result<()> {
+    let shelf = shelf_of(event, cx);
+    let scope = Scope::Session(&shelf.session_key);
+    let load = || Ok((shelf.load()?, shelf.store.load::<Snapshot>(scope)?));
+    let (mut book, snapshot) = load().or_else(|_: crate::Diagnostic| {
+        capture::at_compaction(event, cx, None).and_then(|_| load())
+    })?;
     let session = cx.session(event);
-    let agent_pins = agent_pins(event, cx, &session, &store);
-    let id = session.id.as_deref();
-    let snapshot = match store.load(&event.session_key) {
-        Ok(None) => None,
-        Ok(Some(snapshot)) if snapshot.is_replaced_by(id) => None,
-        // A heartbeat or cron job may run under an id of its own, which says nothing about the conversation.
-        Ok(Some(snapshot)) if !is_persons_turn(event) && !snapshot.belongs_to(id) => None,
-        Ok(Some(snapshot)) if !needs_writing(&snapshot, event, id, on_since) => Some(snapshot),
-        _ => {
-            let recorded = cx.blocking(event, move |event, cx| {
-                store.remove_if_ended(&event.session_key, on_since, cx)?;
-                record_prompt(event, cx, &store)
-            });
-            recorded.await.unwrap_or_else(|problem| {
-                event.warn(problem);
-                None
-            })
-        }
+    let conversation = format!("{} {}", event.session_key, session.id.unwrap_or_default());
+
+    let has_new_rule = hear(&shelf, &mut book, &conversation, event, cx);
+    book.retain(|rule| rule.fresh_in.as_ref() != Some(&conversation));
+
+    let is_due = |snapshot: &Snapshot| {
+        snapshot.task_due && !event.is_upkeep() && event.session_key == shelf.session_key
     };
-    if snapshot.is_none() && agent_pins.is_empty() {
-        return;
+    let snapshot =
+        snapshot.filter(|snapshot| is_due(snapshot) && capture::continues(snapshot, event, cx));
+    let held = snapshot.as_ref().map(|_| {
+        shelf
+            .store
+            .get::<Waiting>(scope)
+            .unwrap_or_default()
+            .calls(event)
+    });
+    let root = event.context.str("project").map_or_else(
+        || cx.config().workspace_of(event),
+        |project| Path::new(project).into(),
+    );
+    let no_task = Task::default();
+    let task = snapshot
+        .as_ref()
+        .map_or(&no_task, |snapshot| &snapshot.task);
+    let restore = restore::compose(
+        &book,
+        TaskText::new(task, &held.unwrap_or_default(), &root, max_chars),
+        max_chars,
+    );
+    if session.speaker.leads() && (snapshot.is_some() || has_new_rule) {
+        event
+            .messages
+            .extend(notice("rules-cut", &restore.cut, event, cx));
     }
-    let snapshot = snapshot.unwrap_or_default();
-    let restore = restore::compose(&snapshot, &agent_pins, max_chars);
     if let Some(rules) = restore.rules {
         event.inject_lasting(rules);
     }
-    if let Some(task) = restore
-        .task
-        .filter(|_| snapshot.task_due && !event.is_upkeep())
-    {
+    if let Some(task) = restore.task {
         event.inject(task);
     }
-}
-
-/// They hold when the owner speaks, and when the host runs a job in the owner's place.
-fn agent_pins(event: &mut Event, cx: &Context, session: &Session, store: &Store) -> Vec<Rule> {
-    let is_owners_job = session.speaker == Speaker::Host
-        && session.has_owner
-        && !session.in_group
-        && !session.in_subagent;
-    if session.speaker != Speaker::Owner && !is_owners_job {
-        return Vec::new();
-    }
-    store
-        .agent_pins(&cx.config().agent_of(event))
-        .unwrap_or_else(|problem| {
-            event.warn(problem);
-            Vec::new()
-        })
-}
-
-fn is_persons_turn(event: &Event) -> bool {
-    matches!(event.context.str("trigger"), None | Some("user"))
-}
-
-fn needs_writing(
-    snapshot: &Snapshot,
-    event: &Event,
-    id: Option<&str>,
-    on_since: DateTime<Utc>,
-) -> bool {
-    let learns_id = snapshot.session_id.is_none() && id.is_some() && is_persons_turn(event);
-    (snapshot.task_due && !event.is_upkeep())
-        || snapshot.saved_at < on_since.max(Utc::now() - SAVE_INTERVAL)
-        || !snapshot.belongs_to(id)
-        || snapshot.replaced_by.is_some()
-        || learns_id
-}
-
-/// Notes that the restore goes in, and gives the snapshot for it. An unreadable one is first made anew.
-fn record_prompt(event: &mut Event, cx: &Context, store: &Store) -> Result<Option<Snapshot>> {
-    if store.load(&event.session_key).is_err() {
-        capture::at_compaction(event, cx, store, false)?;
-    }
-    let Some(snapshot) = store.load(&event.session_key)? else {
-        return Ok(None);
-    };
-    let id = cx.session(event).id;
-    let continues = snapshot.continues_in(event, id.as_deref());
-    let recorded = store.update(&event.session_key, |snapshot| {
-        if !continues {
-            snapshot.replaced_by = id;
-            return Ok(());
-        }
-        snapshot.replaced_by = None;
-        if is_persons_turn(event) && id.is_some() {
-            snapshot.session_id = id;
-        }
-        if !event.is_upkeep() {
-            snapshot.task_due = false;
-            // With a prompt, a compaction or a reset is over.
-            if matches!(snapshot.phase, Phase::Compacting | Phase::CarriedOver) {
-                snapshot.phase = Phase::Uncompacted;
-            }
-        }
-        Ok(())
-    });
-    // A full disk must not cost the model its rules.
-    if let Err(problem) = recorded {
+    if let Some(Err(problem)) =
+        snapshot.map(|snapshot| shelf.save_snapshot(given(snapshot, event, cx)))
+    {
         event.warn(format!("the task state will be given again: {problem}"));
     }
-    Ok(continues.then_some(snapshot))
+    Ok(())
+}
+
+/// Takes the owner's message into the book, and says whether it has a rule. Most change nothing, and write nothing.
+fn hear(
+    shelf: &Shelf,
+    book: &mut Rulebook,
+    conversation: &str,
+    event: &mut Event,
+    cx: &Context,
+) -> bool {
+    let session = cx.session(event);
+    let Some(words) = cx
+        .words(event)
+        .filter(|words| session.speaker.leads() && !words.starts_with("/rules"))
+    else {
+        return false;
+    };
+    let from = session
+        .in_group
+        .then(|| redact::excerpt(event.context.str("senderName").unwrap_or("owner"), 40));
+    let speech = Speech::new(&words, from, Some(event.timestamp));
+    let take_in = |book: &mut Rulebook| {
+        let is_withheld = book.withholds(&words);
+        if !is_withheld {
+            book.hear(&speech, Some(conversation));
+            book.forget_surplus();
+        }
+        is_withheld
+    };
+    let before = book.clone();
+    let is_withheld = take_in(book);
+    let has_same_rules = book
+        .rules
+        .iter()
+        .map(|rule| &rule.id)
+        .eq(before.rules.iter().map(|rule| &rule.id));
+    if (!has_same_rules || before.awaits_next_turn() || book.awaits_next_turn())
+        && let Err(problem) = shelf.update(take_in)
+    {
+        event.warn(format!(
+            "the rules of this message were not saved: {problem}"
+        ));
+    }
+    if !is_withheld {
+        event
+            .messages
+            .extend(notice("rules-ended", &book.lost_since(&before), event, cx));
+    }
+    speech.has_rule()
+}
+
+/// The snapshot once its task has gone into a prompt.
+fn given(mut snapshot: Snapshot, event: &Event, cx: &Context) -> Snapshot {
+    // A scheduled job may run under an id of its own, which says nothing about the conversation.
+    if matches!(event.context.str("trigger"), None | Some("user")) {
+        snapshot.session_id = cx.session(event).id.or(snapshot.session_id);
+    }
+    if snapshot.phase == Phase::Compacting {
+        snapshot.phase = Phase::Uncompacted;
+    }
+    Snapshot {
+        task_due: false,
+        ..snapshot
+    }
 }

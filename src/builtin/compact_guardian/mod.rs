@@ -1,55 +1,33 @@
 //! compact-guardian: keeps the agent's rules and task through compaction.
 //!
-//! At a compaction or a reset, `capture` reads the transcript (`steps`) into a `snapshot`, which holds
-//! a `rulebook` and a `task`. The local scorer in `rules` finds the rules, the host's model may pick
-//! among them (`review`), and the owner corrects them (`corrections`, `chat`). Before each prompt,
-//! `delivery` has `restore` turn the snapshot into text for the model.
+//! `delivery` hears the rules in each prompt, and has `restore` write them out for the model. At a
+//! compaction or a reset, `capture` reads the rest from the transcript. The host's model may pick among the
+//! rules (`reviewer`), and the owner corrects them (`chat`). The rules and the task themselves are in
+//! [`crate::rules`] and [`crate::task`].
 
-mod amendments;
-mod answers;
-mod approvals;
-mod bookmark;
 mod capture;
 mod chat;
-pub mod corrections;
 mod delivery;
-mod excerpt;
-mod forget;
-mod identifiers;
-mod plans;
-mod privacy;
-mod requests;
+mod place;
 pub mod restore;
-mod review;
 mod reviewer;
-mod room;
-pub mod rule;
-mod rulebook;
-pub mod rules;
 mod settings;
-pub mod snapshot;
-mod speech;
-mod steps;
-pub mod store;
-mod task;
-mod task_text;
+mod unread;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
-use serde_json::Value;
-
-pub(crate) use forget::forget;
+use capture::MakeReview;
 use reviewer::Reviewer;
 pub use settings::CompactGuardianSettings;
-use store::Store;
 
 use super::declaration::Builtin;
+use super::off_record;
 use crate::discover::Activation;
-use crate::event::{Event, Stage};
+use crate::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::{ChatCommand, Manifest};
+use crate::rules::{Review, Shelf};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
@@ -77,14 +55,13 @@ pub struct CompactGuardian {
     manifest: Manifest,
     settings: CompactGuardianSettings,
     reviewer: Reviewer,
-    /// A reset before this time may have gone unseen.
-    on_since: DateTime<Utc>,
 }
 
 impl CompactGuardian {
     /// The hook with these settings.
     pub fn new(settings: CompactGuardianSettings) -> Self {
         let mut manifest = BUILTIN.manifest();
+        manifest.events.push(SUMMARY_WRITTEN.into());
         let description = "List, pin or drop the rules that outlast compaction".into();
         manifest.commands.push(ChatCommand {
             name: "rules".into(),
@@ -94,32 +71,36 @@ impl CompactGuardian {
             manifest,
             settings,
             reviewer: Reviewer::default(),
-            on_since: Utc::now(),
         }
     }
 
     async fn capture(&self, event: &mut Event, cx: &Context) -> Result<(), HookError> {
-        let can_complete =
-            cx.has_host() && event.context.get("canComplete") == Some(&Value::Bool(true));
-        let wants_review = self.settings.llm_review && can_complete;
+        let offers =
+            |field| self.settings.llm_review && event.context.get(field) == Some(&true.into());
+        let in_summary = offers("takesSummaryInstructions");
+        let make_review: Option<MakeReview> = if in_summary {
+            Some(Review::for_summary)
+        } else if offers("canComplete") && cx.has_host() {
+            Some(Review::for_call)
+        } else {
+            None
+        };
         let keep = Duration::from_secs((self.settings.keep_days as u64).saturating_mul(24 * 3600));
-        let on_since = self.on_since;
         let review = cx.blocking(event, move |event, cx| {
-            let store = Store::of(event, cx);
-            let is_reset = event.ends_conversation();
-            let cleaned = if is_reset {
-                store.remove_unused_once(keep)
-            } else {
-                store.remove_unused(keep)
-            };
-            if let Err(problem) = cleaned {
+            if !cx.session(event).incognito
+                && let Err(problem) = Shelf::sweep_snapshots(&cx.store(event), keep)
+            {
                 event.warn(problem);
             }
-            if is_reset {
-                return capture::at_reset(event, cx, &store).map(|()| None);
+            if event.ends_conversation() {
+                return capture::at_reset(event, cx).map(|()| None);
             }
-            store.remove_if_ended(&event.session_key, on_since, cx)?;
-            capture::at_compaction(event, cx, &store, wants_review)
+            match capture::at_compaction(event, cx, make_review)? {
+                Some(review) if in_summary => {
+                    reviewer::ask_in_summary(review, event, cx).map(|()| None)
+                }
+                review => Ok(review),
+            }
         });
         if let Some(review) = review.await? {
             self.reviewer.start(review, event, cx);
@@ -148,7 +129,15 @@ impl Hook for CompactGuardian {
             if !event.is_upkeep() {
                 self.reviewer.finish(&event.session_key).await;
             }
-            delivery::before_prompt(event, cx, self.settings.max_chars, self.on_since).await;
+            let max_chars = self.settings.max_chars;
+            cx.blocking(event, move |event, cx| {
+                off_record::acknowledge(event, cx);
+                delivery::before_prompt(event, cx, max_chars)
+            })
+            .await?;
+        } else if event.is(SUMMARY_WRITTEN) {
+            cx.blocking(event, |event, cx| reviewer::read_summary(event, cx))
+                .await?;
         } else {
             self.capture(event, cx).await?;
         }

@@ -1,9 +1,7 @@
-//! Writes a snapshot out for the model, within a budget of characters.
+//! Writes the rules and the task out for the model, within a budget of characters.
 
-use super::room::fitting;
-use super::rule::{Reason, Rule};
-use super::snapshot::Snapshot;
-use super::task_text::{TaskText, chars};
+use crate::rules::{Reason, Rule, Rulebook, fitting};
+use crate::task::{TaskText, cost};
 use crate::text::{counted, for_model};
 
 /// The transcript reader drops what is between these, so a restore is never taken for speech.
@@ -22,40 +20,27 @@ const TASK_NOTICE_CHARS: usize = 150;
 /// Rules come first, but leave the task up to this many characters of a budget of any fair size.
 const TASK_RESERVE: usize = 800;
 
+#[derive(Debug, serde::Serialize)]
 pub struct Restore {
     /// The same bytes for as long as the rules stay the same.
     pub rules: Option<String>,
     pub task: Option<String>,
-    /// The ids of the rules that did not fit.
-    pub cut: Vec<String>,
+    /// The rules that did not fit.
+    #[serde(skip)]
+    pub cut: Vec<Rule>,
 }
 
-pub fn compose(snapshot: &Snapshot, agent_pins: &[Rule], max_chars: usize) -> Restore {
-    let task = TaskText::new(&snapshot.task, &snapshot.book.remarks, max_chars / 4);
+pub fn compose(book: &Rulebook, task: TaskText, max_chars: usize) -> Restore {
     let task_frame = frame_chars(TASK_INTRODUCTION) + TASK_NOTICE_CHARS;
-    let reserve = if task.is_empty() {
-        0
-    } else {
-        TASK_RESERVE.min(max_chars / 5).max(task_frame)
-    };
-
-    // An agent's pin that was also said here stands where it was said, with what amends it.
-    let mut own = snapshot.book.rules.clone();
-    let mut rules = Vec::new();
-    for pin in agent_pins {
-        match own.iter_mut().find(|rule| rule.id == pin.id) {
-            Some(rule) => rule.pinned = true,
-            None => rules.push(pin.clone()),
-        }
-    }
-    rules.extend(own);
+    // The reserve is kept even with no task, so that the same rules fit at every prompt.
+    let reserve = TASK_RESERVE.min(max_chars / 5).max(task_frame);
     let (rules, cut) = rules_block(
-        &rules,
-        snapshot.book.forgotten_rules,
+        &book.rules,
+        book.forgotten_rules,
         max_chars.saturating_sub(reserve),
     );
     // Hosts put a blank line between injections.
-    let room = max_chars.saturating_sub(rules.as_deref().map_or(0, chars) + 2 + task_frame);
+    let room = max_chars.saturating_sub(rules.as_deref().map_or(0, cost) + 2 + task_frame);
     Restore {
         rules,
         task: framed(TASK_INTRODUCTION, &task.within(room)),
@@ -63,19 +48,19 @@ pub fn compose(snapshot: &Snapshot, agent_pins: &[Rule], max_chars: usize) -> Re
     }
 }
 
-fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<String>, Vec<String>) {
+fn rules_block(rules: &[Rule], forgotten: usize, budget: usize) -> (Option<String>, Vec<Rule>) {
     let lines: Vec<_> = rules.iter().map(rule_line).collect();
     let room = budget.saturating_sub(frame_chars(RULES_INTRODUCTION) + RULES_NOTICE_CHARS + 2);
     let mut body = String::new();
     let mut cut = Vec::new();
-    for (index, fits) in fitting(rules, room, |index| chars(&lines[index]))
+    for (index, fits) in fitting(rules, room, |index| cost(&lines[index]))
         .into_iter()
         .enumerate()
     {
         if fits {
             body += &lines[index];
         } else {
-            cut.push(rules[index].id.clone());
+            cut.push(rules[index].clone());
         }
     }
     if cut.len() + forgotten > 0 {

@@ -1,6 +1,7 @@
 //! What the person is shown.
 
 use crate::conversation::ToolCall;
+use crate::language::Language;
 use crate::{redact, text};
 
 const SHOWN_CHARS: usize = 300;
@@ -10,15 +11,7 @@ pub const REFUSAL: &str =
 
 pub fn about_message(content: &str, keyword: &str) -> String {
     let shown = text::quoted(&text::clip(&redact::mask(content), SHOWN_CHARS));
-    if text::is_chinese(content) {
-        format!(
-            "⚠️ 这条指令包含“{keyword}”，尚未执行：\n{shown}\n请在 5 分钟内回复“是”或“确认”（yes）以继续，回复其他内容将取消。"
-        )
-    } else {
-        format!(
-            "⚠️ This mentions \"{keyword}\", so it is on hold:\n{shown}\nReply \"yes\" within 5 minutes to go ahead. Anything else cancels it."
-        )
-    }
+    Language::of(content).fill("message-held", &[&keyword, &shown])
 }
 
 /// A command or a query is shown whole, since nobody should approve one of which they see a part.

@@ -1,27 +1,27 @@
-//! `/notes`: search, forget, keep a conversation out, and see whether the last note was saved.
+//! `/notes`: search, forget, switch saving off and on, and see whether the last note was saved.
 
-use super::forget::{HOST_KEEPS, forget};
 use super::reader::{self, REPLY_MARK};
 use super::settings::SessionMemorySettings;
-use super::state::{LastSave, Progress};
 use crate::conversation::Speaker;
 use crate::diagnostic::Result;
 use crate::event::Event;
-use crate::files::{self, file_name, stored};
+use crate::files::file_name;
+use crate::forgetting::{Forgetting, forget};
 use crate::hook::Context;
-use crate::notes::{self, Indexes, Removal};
-use crate::text::{self, counted};
+use crate::language::Language;
+use crate::notes::{Indexes, LastSave, NotesFolder, Progress, Removal};
+use crate::store::Scope;
+use crate::text::{self};
 
 const SHOWN_PASSAGES: usize = 5;
 const SHOWN_CHARS: usize = 240;
-const USAGE: &str =
-    "/notes search WORDS, /notes forget WORDS, /notes off (keep this conversation out)";
 
 pub struct Chat<'a> {
     pub event: &'a mut Event,
     pub cx: &'a Context,
     pub settings: &'a SessionMemorySettings,
     pub indexes: &'a Indexes,
+    pub language: Language,
 }
 
 impl Chat<'_> {
@@ -29,62 +29,76 @@ impl Chat<'_> {
         let (verb, rest) = arguments
             .split_once(char::is_whitespace)
             .unwrap_or((arguments, ""));
-        let speaker = self.cx.session(self.event).speaker;
+        let session = self.cx.session(self.event);
         let answer = match (verb.to_lowercase().as_str(), rest.trim()) {
-            ("off" | "关闭", "") if speaker.leads() => self.keep_out(),
-            _ if speaker != Speaker::Owner => Ok("only the owner can use this command.".into()),
+            ("off" | "关闭" | "on" | "开启" | "打开", "") if session.incognito => {
+                Ok(self.language.say("notes-incognito"))
+            }
+            ("off" | "关闭", "") if session.speaker.leads() => self.switch_off(),
+            ("on" | "开启" | "打开", "") if session.speaker.leads() => self.switch_on(),
+            _ if session.speaker != Speaker::Owner => {
+                Ok(Language::of(arguments).say("notes-owner-only"))
+            }
             ("" | "status" | "状态", "") => self.status(),
-            ("help" | "on" | "search" | "forget", "") => Ok(format!(
-                "use {USAGE}. /new starts a conversation that is saved again."
-            )),
+            ("help" | "search" | "forget", "") => Ok(self.language.say("notes-usage")),
             ("forget" | "忘记" | "忘掉", target) => self.forget(target),
             ("search" | "搜索", words) => self.search(words),
             _ => self.search(arguments),
         };
         format!(
             "{REPLY_MARK}{}",
-            answer.unwrap_or_else(|problem| format!("that failed: {}", problem.message))
+            answer
+                .unwrap_or_else(|problem| self.language.fill("notes-failed", &[&problem.message]))
         )
     }
 
+    fn progress(&self) -> Result<Progress> {
+        self.cx
+            .store(self.event)
+            .get(Scope::Session(&self.event.session_key))
+    }
+
+    fn is_off(&self) -> bool {
+        self.cx
+            .store(self.event)
+            .notes_off(&self.event.session_key)
+            .is_off()
+    }
+
     fn status(&self) -> Result<String> {
-        let config = self.cx.config();
-        let key = &self.event.session_key;
-        let progress: Option<Progress> = Progress::files(config.places()).load(key)?;
-        let last = match progress.and_then(|progress| progress.last_save) {
-            None => "no note has been saved in this chat yet.".into(),
-            Some(LastSave {
-                time,
-                file,
-                problem,
-            }) => {
-                let time = config
+        let language = self.language;
+        let last = self.progress()?.last_save.map_or(
+            language.say("notes-none-yet"),
+            |LastSave {
+                 time,
+                 file,
+                 problem,
+             }| {
+                let time = self
+                    .cx
+                    .config()
                     .time_zone()
                     .unwrap_or_default()
                     .local(time)
                     .format("%Y-%m-%d %H:%M");
                 match (problem, file.filter(|file| file.exists())) {
-                    (Some(problem), _) => {
-                        format!("the last note was not saved ({time}): {problem}")
-                    }
+                    (Some(problem), _) => language.fill("notes-last-failed", &[&time, &problem]),
                     (None, Some(file)) => {
-                        format!("the last note was saved at {time} as {}.", file_name(&file))
+                        language.fill("notes-last-saved", &[&time, &file_name(&file)])
                     }
-                    (None, None) => {
-                        format!("the last note was saved at {time}, and has been removed since.")
-                    }
+                    (None, None) => language.fill("notes-last-removed", &[&time]),
                 }
-            }
-        };
-        let is_out = notes::is_kept_out(config.places(), key)
-            || self.settings.excludes(key)
+            },
+        );
+        let is_out = self.is_off()
+            || self.settings.excludes(&self.event.session_key)
             || self.cx.session(self.event).incognito;
-        let now = if is_out {
-            "is kept out of the notes"
+        let now = language.say(if is_out {
+            "notes-kept-out"
         } else {
-            "will be saved at the next compaction or /new"
-        };
-        Ok(format!("{last}\nThis conversation {now}.\nUse {USAGE}."))
+            "notes-will-save"
+        });
+        Ok([last, now, language.say("notes-usage")].join("\n"))
     }
 
     fn search(&mut self, words: &str) -> Result<String> {
@@ -94,12 +108,11 @@ impl Chat<'_> {
             .search(self.event, self.cx.config(), words, &reader)?;
         let best = hits.first().map_or(0.0, |hit| hit.score);
         hits.retain(|hit| hit.score >= best / 3.0);
-        let mut answer = if hits.is_empty() {
-            "nothing was found."
+        let mut answer = self.language.say(if hits.is_empty() {
+            "notes-nothing-found"
         } else {
-            "found"
-        }
-        .to_owned();
+            "notes-found"
+        });
         for hit in hits.iter().take(SHOWN_PASSAGES) {
             answer += &format!("\n{} {}: {}", hit.day, hit.role, shown(&hit.text));
         }
@@ -112,87 +125,124 @@ impl Chat<'_> {
             .iter()
             .find_map(|flag| target.strip_suffix(flag));
         let target = confirmed.unwrap_or(target).trim();
+        let done = self.run_forget(target, confirmed.is_none())?;
+        if !done.removed {
+            return Ok(self.preview("forget-preview", &done, target));
+        }
+        for note in &done.notes {
+            self.event.raise(
+                Event::new("audit:note_forgotten", "")
+                    .with("note", text::digest(file_name(&note.path))),
+            );
+        }
+        let result = self.language.fill(
+            if done.is_empty() {
+                "forget-nothing"
+            } else {
+                "forget-done"
+            },
+            &[&self.amount(&done)],
+        );
+        Ok(format!(
+            "{result}\n{} {}",
+            self.cx.host_copies(self.language),
+            self.language.say("log-keeps")
+        ))
+    }
+
+    fn run_forget(&self, target: &str, dry_run: bool) -> Result<Forgetting> {
         let config = self.cx.config();
         let agent = config.agent_of(self.event);
-        let mut all = notes::list_in(
-            &notes::workspace_dir(&config.workspace_of(self.event)),
-            &agent,
-            false,
-        )?;
-        all.append(&mut notes::list_in(
-            &notes::held_dir(config, &agent),
-            &agent,
-            true,
-        )?);
-        let done = forget(
+        let folders = NotesFolder::both(config, &agent, &config.workspace_of(self.event));
+        forget(
+            &self.cx.0.store,
             config,
-            Removal::plan(&all, target)?,
-            None,
-            confirmed.is_none(),
-        )?;
+            Some(&agent),
+            Removal::plan(&folders, target)?,
+            dry_run,
+        )
+    }
 
-        let messages: usize = done.notes.iter().map(|note| note.messages.len()).sum();
-        let mut amount = format!(
-            "{} in {}",
-            counted(messages, "message"),
-            counted(done.notes.len(), "note")
+    fn amount(&self, done: &Forgetting) -> String {
+        let (messages, notes) = (
+            done.notes.iter().map(|note| note.messages.len()).sum(),
+            done.notes.len(),
         );
-        if done.handoffs + done.snapshot_items > 0 {
-            amount.push_str(", and what was kept of it for the model");
+        let amount = self.language.fill(
+            "forget-amount",
+            &[
+                &self.language.count("messages", messages),
+                &self.language.count("notes", notes),
+            ],
+        );
+        if done.handoffs + done.snapshot_items == 0 {
+            amount
+        } else {
+            self.language.fill("forget-amount-and-more", &[&amount])
         }
-        if done.removed {
-            for note in &done.notes {
-                self.event.raise(
-                    Event::new("audit:note_forgotten", "")
-                        .with("note", stored::digest(file_name(&note.path))),
-                );
-            }
-            return Ok(format!("removed {amount}.\n{HOST_KEEPS}"));
-        }
-        let mut answer =
-            format!("this would remove {amount}, and keep it out of this conversation's note.");
+    }
+
+    /// The text with this name, what would go, and the command that does it.
+    fn preview(&self, name: &str, plan: &Forgetting, target: &str) -> String {
+        let mut preview = self.language.fill(name, &[&self.amount(plan)]);
         // Others read a group.
         if !self.cx.session(self.event).in_group {
-            for message in done
+            for message in plan
                 .notes
                 .iter()
                 .flat_map(|note| &note.messages)
                 .take(SHOWN_PASSAGES)
             {
-                answer += &format!("\n- {}", shown(message));
+                preview += &format!("\n- {}", shown(message));
             }
         }
-        Ok(format!(
-            "{answer}\nTo do it, send: /notes forget {} --yes",
-            text::for_model(target)
-        ))
+        format!(
+            "{preview}\n{}",
+            self.language
+                .fill("forget-how", &[&text::for_model(target)])
+        )
     }
 
-    fn keep_out(&self) -> Result<String> {
-        let config = self.cx.config();
-        let key = &self.event.session_key;
-        if self.cx.session(self.event).incognito {
-            return Ok("this session is incognito, so nothing of it is saved.".into());
+    fn switch_off(&self) -> Result<String> {
+        self.cx
+            .store(self.event)
+            .change_notes_off(&self.event.session_key, |notes| {
+                notes.switch_off(self.event.timestamp)
+            })?;
+        let mut answer = vec![self.language.say("notes-off")];
+        let Progress {
+            note,
+            held,
+            has_ended,
+            ..
+        } = self.progress()?;
+        let is_owner = self.cx.session(self.event).speaker == Speaker::Owner;
+        let is_current = !has_ended || self.cx.session(self.event).in_project;
+        if let Some(path) = note
+            .or(held)
+            .filter(|path| is_current && is_owner && path.exists())
+        {
+            let name = file_name(&path);
+            answer.push(self.preview(
+                "notes-off-saved-earlier",
+                &self.run_forget(name, true)?,
+                name,
+            ));
         }
-        files::write_private(&notes::kept_out_file(config.places(), key), b"")?;
-        let progress: Option<Progress> = Progress::files(config.places()).load(key)?;
-        let Progress { note, held, .. } = progress
-            .filter(|progress| !progress.has_ended)
-            .unwrap_or_default();
-        let done = forget(
-            config,
-            Removal::of_files(note.into_iter().chain(held).collect())?,
-            Some(key),
-            false,
-        )?;
-        let removed = if done.notes.is_empty() {
-            ""
-        } else {
-            " What was saved of it has been removed."
-        };
-        Ok(format!(
-            "this conversation is kept out of the notes, until /new.{removed}\n{HOST_KEEPS}"
-        ))
+        answer.push(self.cx.host_copies(self.language));
+        Ok(answer.join("\n"))
+    }
+
+    fn switch_on(&self) -> Result<String> {
+        if !self.is_off() {
+            return Ok(self.language.say("notes-already-on"));
+        }
+        self.cx
+            .store(self.event)
+            .change_notes_off(&self.event.session_key, |notes| {
+                notes.switch_on(self.event.timestamp)
+            })?;
+        Ok(self.language.say("notes-on"))
     }
 }
 

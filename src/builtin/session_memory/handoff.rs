@@ -1,9 +1,8 @@
 //! The short account of the last conversation that the next one starts with.
 
 use super::save::Saved;
-use super::state::Handoff;
 use super::transcript::Transcript;
-use crate::notes::{self, Audience, Message, Reader, Role};
+use crate::notes::{self, Audience, Handoff, Message, Reader, Role};
 use crate::text::{self, quoted_for_model};
 
 const DIGEST_CHARS: usize = 900;

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use super::catch_up::Unsaved;
 use super::chat::Chat;
 use super::model::{Answers, Questions};
-use super::save::Saver;
 use super::settings::SessionMemorySettings;
-use super::state::{LastSave, PROMPTS_KEPT_FOR, Progress, Prompts};
 use super::transcript::Transcript;
-use super::{handoff, reader, recall};
+use super::{handoff, reader, recall, save};
 use crate::builtin::declaration::Builtin;
+use crate::builtin::off_record;
 use crate::diagnostic::Result;
-use crate::event::{Event, Stage};
-use crate::files;
+use crate::event::{CATCH_UP, Event, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::{ChatCommand, Manifest};
-use crate::notes::{self, Audience, Forgotten, Indexes, Message};
+use crate::notes::{Audience, Indexes, LastSave, Message, Progress, Prompts};
+use crate::store::{Forgotten, Scope};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
@@ -38,6 +38,7 @@ impl SessionMemory {
     /// The hook with these settings.
     pub fn new(settings: SessionMemorySettings) -> Self {
         let mut manifest = BUILTIN.manifest();
+        manifest.events.push(CATCH_UP.into());
         manifest.commands.push(ChatCommand {
             name: "notes".into(),
             description: "Search or forget saved notes".into(),
@@ -52,7 +53,10 @@ impl SessionMemory {
     async fn save(&self, event: &mut Event, cx: &Context) -> Result<Flow> {
         let settings = self.settings.clone();
         let (mut transcript, questions) = match cx
-            .blocking(event, move |event, cx| prepare(event, cx, &settings))
+            .blocking(event, move |event, cx| {
+                before_saving(event, cx, &settings);
+                prepare(event, cx, &settings)
+            })
             .await?
         {
             Prepared::Nothing(reason) => return Ok(Flow::Skip(format!("no note: {reason}"))),
@@ -79,6 +83,7 @@ impl Hook for SessionMemory {
             let arguments = arguments.to_owned();
             let answer = move |event: &mut Event, cx: &Context| {
                 Chat {
+                    language: cx.language(event),
                     event,
                     cx,
                     settings: &settings,
@@ -88,21 +93,24 @@ impl Hook for SessionMemory {
             };
             return Ok(Flow::Reply(cx.blocking(event, answer).await));
         }
+        if event.is(CATCH_UP) {
+            cx.blocking(event, move |event, cx| catch_up(event, cx, &settings, true))
+                .await?;
+            return Ok(Flow::Continue);
+        }
         if event.stage() == Some(Stage::BeforePromptBuild) {
-            if settings.recall && cx.session(event).speaker.is_person() {
+            if cx.session(event).speaker.is_person() {
                 cx.blocking(event, move |event, cx| {
-                    recall::on_prompt(event, cx, &indexes)
+                    at_prompt(event, cx, &settings, &indexes)
                 })
                 .await?;
             }
             return Ok(Flow::Continue);
         }
         let flow = self.save(event, cx).await;
-        if let Err(problem) = &flow {
-            let problem = problem.message.clone();
-            cx.blocking(event, |event, cx| record_failure(event, cx, problem))
-                .await;
-        }
+        let problem = flow.as_ref().err().map(|problem| problem.message.clone());
+        cx.blocking(event, |event, cx| record_result(event, cx, problem))
+            .await;
         Ok(flow?)
     }
 }
@@ -113,17 +121,91 @@ enum Prepared {
     Ready(Transcript, Questions),
 }
 
-fn prepare(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) -> Result<Prepared> {
-    let places = cx.config().places();
-    let key = event.session_key.clone();
-    let session = cx.session(event);
-    if let Err(problem) = start_context_afresh(event, cx) {
+fn at_prompt(
+    event: &mut Event,
+    cx: &Context,
+    settings: &SessionMemorySettings,
+    indexes: &Indexes,
+) -> Result<()> {
+    off_record::acknowledge(event, cx);
+    let is_first = cx.session(event).in_project
+        && !settings.excludes(&event.session_key)
+        && !Unsaved::is_marked(event, cx);
+    let mut done = catch_up(event, cx, settings, is_first);
+    if is_first {
+        done = done.and(Unsaved::mark(event, cx));
+    }
+    if let Err(problem) = done {
         event.warn(problem);
     }
+    if settings.recall {
+        recall::on_prompt(event, cx, indexes)
+    } else {
+        Ok(())
+    }
+}
+
+/// Saves what other sessions have left unsaved. They get no handoff, and cost no model call.
+fn catch_up(
+    event: &mut Event,
+    cx: &Context,
+    settings: &SessionMemorySettings,
+    is_eager: bool,
+) -> Result<()> {
+    for unsaved in Unsaved::due(event, cx, is_eager)? {
+        let saved = unsaved.catch_up(cx, |old| match prepare(old, cx, settings)? {
+            Prepared::Ready(mut transcript, _) => save::save(
+                old,
+                cx,
+                settings.messages,
+                Answers::default(),
+                &mut transcript,
+            )
+            .map(drop),
+            Prepared::Nothing(_) => Ok(()),
+        });
+        match saved {
+            Ok(mut old) => {
+                event.notes.append(&mut old.notes);
+                event.raised.append(&mut old.raised);
+            }
+            Err(problem) => event.warn(format!(
+                "an earlier conversation is still not saved: {problem}"
+            )),
+        }
+    }
+    Ok(())
+}
+
+/// The save may be killed, so an end is marked first. The model has no recalled passage any more.
+fn before_saving(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) {
+    let (store, scope, has_ended) = (
+        cx.store(event),
+        Scope::Session(&event.session_key),
+        event.ends_conversation(),
+    );
+    let mut done = if has_ended && !settings.excludes(&event.session_key) {
+        Unsaved::mark(event, cx)
+    } else {
+        Ok(())
+    };
+    if store.has::<Prompts>(scope) {
+        done = done.and(store.update(scope, |prompts: &mut Prompts| {
+            prompts.given.clear();
+            prompts.handoff.take_if(|_| has_ended);
+        }));
+    }
+    if let Err(problem) = done {
+        event.warn(problem);
+    }
+}
+
+fn prepare(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) -> Result<Prepared> {
+    let (store, session) = (cx.store(event), cx.session(event));
     if session.incognito {
         return Ok(Prepared::Nothing("the session is incognito"));
     }
-    if settings.excludes(&key) {
+    if settings.excludes(&event.session_key) {
         return Ok(Prepared::Nothing(
             "the setting `exclude` covers this session",
         ));
@@ -131,12 +213,10 @@ fn prepare(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) ->
     if !event.ends_conversation() && (session.in_subagent || session.is_scheduled) {
         return Ok(Prepared::Nothing("no person is in this session"));
     }
-    let is_kept_out = notes::is_kept_out(places, &key);
-    if event.ends_conversation() {
-        files::remove(&notes::kept_out_file(places, &key))?;
-    }
     let transcript = Transcript::read(event, cx, settings.messages)?;
-    let progress: Option<Progress> = Progress::files(places).load(&key).unwrap_or_default();
+    let progress = store
+        .load::<Progress>(Scope::Session(&event.session_key))
+        .unwrap_or_default();
     let is_under_way = progress
         .as_ref()
         .is_some_and(|progress| !progress.has_ended && !progress.seen.is_empty());
@@ -147,40 +227,17 @@ fn prepare(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) ->
         }
         transcript => transcript.unwrap_or_default(),
     };
-    if is_kept_out {
-        transcript.files.clear();
-        for line in &mut transcript.lines {
-            line.is_omitted = true;
-        }
-    }
-    transcript.omit_forgotten(&Forgotten::load(places)?);
+    transcript.omit_forgotten(&Forgotten::load(&store, &cx.config().agent_of(event))?);
     let has_name = progress
         .is_some_and(|progress| progress.is_of(&transcript.identity) && progress.note.is_some());
-    let mut questions = Questions::new(settings, event, &transcript, has_name);
-    if event.is("session:compact:after") && has_name {
-        // The event before the compaction has just asked.
-        questions = Questions::default();
-    }
+    // The event before the compaction has just asked.
+    let has_asked = event.is("session:compact:after") && has_name;
+    let questions = if has_asked {
+        Questions::default()
+    } else {
+        Questions::new(settings, event, &transcript, has_name)
+    };
     Ok(Prepared::Ready(transcript, questions))
-}
-
-/// After a compaction or reset the model has no passage any more, and after a reset no handoff is due.
-fn start_context_afresh(event: &Event, cx: &Context) -> Result<()> {
-    let files = Prompts::files(event, cx);
-    if !files.has(&event.session_key) {
-        return Ok(());
-    }
-    files.update(&event.session_key, |prompts: &mut Option<Prompts>| {
-        let handoff = prompts
-            .take()
-            .and_then(|prompts| prompts.handoff)
-            .filter(|_| !event.ends_conversation());
-        *prompts = handoff.map(|handoff| Prompts {
-            handoff: Some(handoff),
-            given: Vec::new(),
-        });
-        Ok(())
-    })
 }
 
 fn write(
@@ -190,19 +247,14 @@ fn write(
     transcript: &mut Transcript,
     answers: Answers,
 ) -> Result<Flow> {
-    let saved = Saver {
-        event,
-        cx,
-        limit: settings.messages,
-        answers,
-    }
-    .save(transcript)?;
+    let saved = save::save(event, cx, settings.messages, answers, transcript)?;
     if saved.note.is_none() && saved.held.is_none() {
         return Ok(Flow::Skip(
             "no note: all of the conversation is off the record or forgotten".into(),
         ));
     }
-    if !settings.recall || !event.ends_conversation() || event.is("command:reset") {
+    let is_off = cx.store(event).notes_off(&event.session_key).is_off();
+    if !settings.recall || !event.ends_conversation() || event.is("command:reset") || is_off {
         return Ok(Flow::Continue);
     }
     let in_group = cx.session(event).in_group;
@@ -213,28 +265,29 @@ fn write(
         return Ok(Flow::Continue);
     };
     event.inject_personal(&handoff.text);
-    let files = Prompts::files(event, cx);
-    files.update(&event.session_key, |prompts: &mut Option<Prompts>| {
-        prompts.get_or_insert_default().handoff = Some(handoff);
-        Ok(())
-    })?;
-    files.remove_stale_once(PROMPTS_KEPT_FOR)?;
+    cx.store(event).update(
+        Scope::Session(&event.session_key),
+        |prompts: &mut Prompts| prompts.handoff = Some(handoff),
+    )?;
     Ok(Flow::Continue)
 }
 
-/// For `/notes`. The report has the failure whether or not this works.
-fn record_failure(event: &Event, cx: &Context, problem: String) {
-    let _ = Progress::files(cx.config().places()).update(
-        &event.session_key,
-        |progress: &mut Option<Progress>| {
-            let progress = progress.get_or_insert_default();
-            progress.has_ended |= event.ends_conversation();
-            progress.last_save = Some(LastSave {
-                time: event.timestamp,
-                file: None,
-                problem: Some(problem),
-            });
-            Ok(())
-        },
-    );
+/// A failure is recorded for `/notes`. The report has it whether or not that works.
+fn record_result(event: &mut Event, cx: &Context, problem: Option<String>) {
+    let recorded = match problem {
+        None if event.ends_conversation() => Unsaved::unmark(event, cx),
+        None => Ok(()),
+        problem => cx.store(event).update(
+            Scope::Session(&event.session_key),
+            |progress: &mut Progress| {
+                progress.has_ended |= event.ends_conversation();
+                progress.last_save = Some(LastSave {
+                    time: event.timestamp,
+                    file: None,
+                    problem,
+                });
+            },
+        ),
+    };
+    recorded.unwrap_or_else(|problem| tracing::warn!("{problem}"));
 }

@@ -2,8 +2,8 @@
 //!
 //! The notes themselves are in [`crate::notes`].
 
+mod catch_up;
 mod chat;
-mod forget;
 mod handoff;
 mod hook;
 mod model;
@@ -11,10 +11,9 @@ mod reader;
 mod recall;
 mod save;
 mod settings;
-mod state;
+
 mod transcript;
 
-pub use forget::{Forgetting, HOST_KEEPS, forget};
 pub(super) use hook::BUILTIN;
 pub use hook::SessionMemory;
 pub use settings::SessionMemorySettings;

@@ -21,14 +21,10 @@ pub fn person(event: &Event) -> Person {
 pub fn of(event: &Event, cx: &Context) -> Reader {
     let session = cx.session(event);
     let is_owner = session.speaker == Speaker::Owner;
-    // If a stranger would count as the owner too, then being the owner proves nothing.
-    let stranger =
-        Event::new("before_prompt_build", &event.session_key).with("senderId", "a stranger");
-    let is_verified = event.context.get("senderIsOwner") == Some(&true.into())
-        || cx.session(&stranger).speaker != Speaker::Owner;
+
     Reader {
         audience: Audience::of(&event.session_key, session.in_group, &person(event)),
         is_owner,
-        is_verified,
+        is_verified: session.tells_people_apart,
     }
 }

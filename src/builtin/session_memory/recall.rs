@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::reader;
-use super::state::{PROMPTS_KEPT_FOR, Prompts};
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::hook::Context;
-use crate::notes::{Indexes, Message, Reader};
+use crate::notes::{Indexes, Message, Prompts, Reader};
+use crate::store::Scope;
 
 const HANDOFF_TURNS: usize = 3;
 /// Past this many, the passage that was given longest ago may be given again.
@@ -15,20 +15,11 @@ const MAX_GIVEN: usize = 1000;
 
 pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<()> {
     let reader = reader::of(event, cx);
-    let files = Prompts::files(event, cx);
+    let store = cx.store(event);
     let key = event.session_key.clone();
     let mut prompts = Prompts::default();
-    if files.has(&key) {
-        let is_stale = files.age(&key).is_some_and(|age| age > PROMPTS_KEPT_FOR);
-        prompts = files.update(&key, |stored: &mut Option<Prompts>| {
-            if is_stale {
-                *stored = None;
-            }
-            Ok(stored
-                .as_mut()
-                .map(|stored| take_turn(stored, &reader))
-                .unwrap_or_default())
-        })?;
+    if store.has::<Prompts>(Scope::Session(&key)) {
+        prompts = store.update(Scope::Session(&key), |stored| take_turn(stored, &reader))?;
     }
     let keeps_injections = event
         .context
@@ -69,11 +60,9 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
     if keeps_injections == Some(false) {
         return Ok(());
     }
-    files.update(&key, |stored: &mut Option<Prompts>| {
-        let given = &mut stored.get_or_insert_default().given;
+    store.update(Scope::Session(&key), |Prompts { given, .. }| {
         given.extend(recalled.given);
         given.drain(..given.len().saturating_sub(MAX_GIVEN));
-        Ok(())
     })
 }
 

@@ -1,28 +1,27 @@
 //! Adds what is new in a conversation to its note, and what is not the owner's to a held one.
+//!
+//! A note's path is recorded before the note is written, and what a note holds counts as saved. So a save
+//! that is killed at any point can be done again with no repeats.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::model::Answers;
-use super::state::{LastSave, Progress};
-use super::transcript::{Line, Transcript};
+use super::transcript::{NoteLine, Transcript};
+use crate::conversation::Privacy;
 use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::files::{self, file_name, stored};
+use crate::event::{CATCH_UP, Event};
+use crate::files::{self, file_name, lock};
 use crate::hook::Context;
-use crate::notes::{self, Forgotten, HELD_FIELD, Note, PART_OF};
+use crate::notes::{
+    self, HELD_FIELD, KEPT_FOR, LastSave, MAX_NOTE_BYTES, Note, NotesFolder, PART_OF, Progress,
+};
+use crate::store::{Forgotten, Locked, Scope};
 use crate::{redact, text};
 
 /// The digest has room for fewer.
 const MAX_FILES: usize = 200;
-
-pub struct Saver<'a> {
-    pub event: &'a mut Event,
-    pub cx: &'a Context,
-    /// How many messages a note keeps.
-    pub limit: Option<usize>,
-    pub answers: Answers,
-}
+const SESSION_KEY: &str = "Session Key";
 
 /// The notes as they are now, each with its file.
 #[derive(Default)]
@@ -31,135 +30,233 @@ pub struct Saved {
     pub held: Option<(Note, PathBuf)>,
 }
 
+/// Which of a conversation's two notes.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Owners,
+    Held,
+}
+
+struct Saver<'a> {
+    event: &'a mut Event,
+    cx: &'a Context,
+    /// How many messages a note keeps.
+    limit: Option<usize>,
+    answers: Answers,
+    record: Locked<Progress>,
+}
+
+pub fn save(
+    event: &mut Event,
+    cx: &Context,
+    limit: Option<usize>,
+    answers: Answers,
+    transcript: &mut Transcript,
+) -> Result<Saved> {
+    let store = cx.store(event);
+    let _no_forgetting = lock::share_dir(&store.folder::<Progress>())?;
+    let record = store.lock::<Progress>(Scope::Session(&event.session_key))?;
+    // Something may have been forgotten while the model was being asked.
+    transcript.omit_forgotten(&Forgotten::load(&store, &cx.config().agent_of(event))?);
+    let mut saver = Saver {
+        event,
+        cx,
+        limit,
+        answers,
+        record,
+    };
+    saver.begin(transcript)?;
+    let saved = saver.save_both(transcript);
+    if let Ok(saved) = &saved {
+        saver.finish(saved, transcript);
+    }
+    // What was written before a failure still counts.
+    saver.record.save().and(saved)
+}
+
 impl Saver<'_> {
-    pub fn save(mut self, transcript: &mut Transcript) -> Result<Saved> {
-        let places = self.cx.config().places();
-        Progress::files(places).update(
-            &self.event.session_key.clone(),
-            |progress: &mut Option<Progress>| {
-                // Something may have been forgotten while the model was being asked.
-                transcript.omit_forgotten(&Forgotten::load(places)?);
-                let progress = progress.get_or_insert_default();
-                if !progress.is_of(&transcript.identity) {
-                    *progress = Progress {
-                        last_save: progress.last_save.take(),
-                        ..Progress::default()
-                    };
-                }
-                let saved = self.save_both(transcript, progress);
-                if let Ok(saved) = &saved
-                    && let Some((_, path)) = saved.note.as_ref().or(saved.held.as_ref())
-                {
-                    progress.last_save = Some(LastSave {
-                        time: self.event.timestamp,
-                        file: Some(path.clone()),
-                        problem: None,
-                    });
-                }
-                if progress.conversation.first.is_none() || self.event.ends_conversation() {
-                    progress.conversation = transcript.identity.clone();
-                }
-                progress.has_ended |= self.event.ends_conversation();
-                // What was written before a failure still counts.
-                Ok(saved)
-            },
-        )?
+    fn progress(&mut self) -> &mut Progress {
+        self.record.value.get_or_insert_default()
     }
 
-    fn save_both(&mut self, transcript: &Transcript, progress: &mut Progress) -> Result<Saved> {
+    fn path(&mut self, part: Part) -> &mut Option<PathBuf> {
+        let progress = self.progress();
+        if part == Part::Owners {
+            &mut progress.note
+        } else {
+            &mut progress.held
+        }
+    }
+
+    fn folder(&self, part: Part) -> NotesFolder {
         let config = self.cx.config();
-        let held_dir = notes::held_dir(config, &config.agent_of(self.event));
-        let mut saved = Saved::default();
-        self.take_back(transcript, progress)?;
-
-        let lines: Vec<_> = transcript
-            .lines
-            .iter()
-            .filter(|line| line.is_owners)
-            .collect();
-        if let Some(mut note) = self.grown(progress.note.as_deref(), &lines, &progress.seen)? {
-            for (file, _) in &transcript.files[transcript.files.len().saturating_sub(MAX_FILES)..] {
-                note.files.retain(|known| known != file);
-                note.files.push(file.clone());
-            }
-            note.summary = self.answers.summary.take().or(note.summary);
-            let name = self.answers.name.take();
-            let workspace_dir = notes::workspace_dir(&config.workspace_of(self.event));
-            let path = self
-                .write(
-                    &note,
-                    progress.note.as_deref(),
-                    &workspace_dir,
-                    name.as_deref(),
-                )
-                .or_else(|problem| {
-                    self.event.warn(format!(
-                        "the note could not go into the workspace: {problem}"
-                    ));
-                    self.write(&note, None, &held_dir, name.as_deref())
-                })?;
-            progress.note = Some(path.clone());
-            saved.note = Some((note, path));
-        }
-        mark_seen(&mut progress.seen, &lines);
-
-        let lines: Vec<_> = transcript
-            .lines
-            .iter()
-            .filter(|line| !line.is_owners)
-            .collect();
-        if let Some(mut note) = self.grown(progress.held.as_deref(), &lines, &progress.seen)? {
-            note.set_field(HELD_FIELD.0, HELD_FIELD.1);
-            let mut name = None;
-            if let Some((_, path)) = &saved.note {
-                note.set_field(PART_OF, file_name(path));
-                name = Some("held");
-            }
-            self.event
-                .note("text that is not the owner's is kept out of the workspace");
-            let path = self.write(&note, progress.held.as_deref(), &held_dir, name)?;
-            progress.held = Some(path.clone());
-            saved.held = Some((note, path));
-        }
-        mark_seen(&mut progress.seen, &lines);
-        Ok(saved)
+        let [own, held] = NotesFolder::both(
+            config,
+            &config.agent_of(self.event),
+            &config.workspace_of(self.event),
+        );
+        if part == Part::Owners { own } else { held }
     }
 
-    /// Removes the messages that were put off the record after they had been saved.
-    fn take_back(&self, transcript: &Transcript, progress: &mut Progress) -> Result<()> {
-        let omitted = transcript
-            .lines
-            .iter()
-            .filter(|line| line.is_omitted && progress.seen.contains_key(&key(line)));
-        let omitted: Vec<_> = omitted.map(|line| &line.message).collect();
-        if omitted.is_empty() {
-            return Ok(());
+    fn begin(&mut self, transcript: &Transcript) -> Result<()> {
+        let began = transcript.lines.first().and_then(|line| line.time);
+        let may_have_expired = began.is_some_and(|began| {
+            (chrono::Utc::now() - began)
+                .to_std()
+                .is_ok_and(|age| age > KEPT_FOR)
+        });
+        if self.record.value.is_none() && may_have_expired {
+            self.find_old_notes(transcript)?;
         }
-        for path in [&mut progress.note, &mut progress.held]
-            .into_iter()
-            .flatten()
-        {
-            *path = notes::take_back(self.cx.config().places(), path, &omitted)?;
+        let progress = self.progress();
+        if !progress.is_of(&transcript.identity) {
+            *progress = Progress {
+                last_save: progress.last_save.take(),
+                ..Progress::default()
+            };
+        }
+        if progress.conversation.first.is_none() {
+            progress.conversation = transcript.identity.clone();
         }
         Ok(())
     }
 
-    /// The note at `path` with the lines that are new. `None` if it would be empty.
-    fn grown(
+    /// A conversation may be resumed after its record has expired. Its notes then show how far it was saved.
+    fn find_old_notes(&mut self, transcript: &Transcript) -> Result<()> {
+        for part in [Part::Owners, Part::Held] {
+            let lines = lines_of(transcript, part);
+            let mut saved_lines = 0;
+            for file in self.folder(part).notes(1)? {
+                let Ok(Some(note)) = Note::read(&file.path) else {
+                    continue;
+                };
+                let (Some(true), [first, .., last] | [first @ last]) = (
+                    note.has_field(SESSION_KEY, &self.event.session_key),
+                    &note.messages[..],
+                ) else {
+                    continue;
+                };
+                let is_same = |line: &&NoteLine, saved: &notes::Message| {
+                    line.message.text == saved.text && line.message.day == saved.day
+                };
+                let end = lines
+                    .iter()
+                    .rposition(|line| is_same(line, last))
+                    .map_or(0, |index| index + 1);
+                if end > saved_lines && lines.iter().any(|line| is_same(line, first)) {
+                    saved_lines = end;
+                    *self.path(part) = Some(file.path);
+                }
+            }
+            for line in &lines[..saved_lines] {
+                *self.progress().seen.entry(key(line)).or_default() += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, saved: &Saved, transcript: &Transcript) {
+        let (time, has_ended) = (self.event.timestamp, self.event.ends_conversation());
+        let progress = self.progress();
+        if let Some((_, path)) = saved.note.as_ref().or(saved.held.as_ref()) {
+            progress.last_save = Some(LastSave {
+                time,
+                file: Some(path.clone()),
+                problem: None,
+            });
+        }
+        if has_ended {
+            progress.conversation = transcript.identity.clone();
+            progress.has_ended = true;
+        }
+    }
+
+    fn save_both(&mut self, transcript: &Transcript) -> Result<Saved> {
+        self.take_back(transcript)?;
+        let note = self.save_part(Part::Owners, transcript, None)?;
+        let held = self.save_part(
+            Part::Held,
+            transcript,
+            note.as_ref().map(|(_, path)| path.as_path()),
+        )?;
+        if held.is_some() {
+            self.event
+                .note("text that is not the owner's is kept out of the workspace");
+        }
+        Ok(Saved { note, held })
+    }
+
+    /// Removes the messages that were put off the record after they had been saved.
+    fn take_back(&mut self, transcript: &Transcript) -> Result<()> {
+        let seen = &self.progress().seen;
+        let withheld = transcript
+            .lines
+            .iter()
+            .filter(|line| line.privacy == Privacy::Withheld && seen.contains_key(&key(line)));
+        // After a rewind, the same words may have been said again.
+        let open: HashSet<_> = transcript
+            .lines
+            .iter()
+            .filter(|line| line.privacy == Privacy::Open && line.message.is_from_person())
+            .map(key)
+            .collect();
+        let withheld: Vec<_> = withheld
+            .filter(|line| !open.contains(&key(line)))
+            .map(|line| &line.message)
+            .collect();
+        let places = self.cx.config().places();
+        for part in [Part::Owners, Part::Held] {
+            if let Some(path) = self.path(part).as_mut().filter(|_| !withheld.is_empty()) {
+                *path = notes::take_back(places, path, &withheld)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the part's newest note, unless that would be empty. A full note is continued in another.
+    fn save_part(
         &mut self,
-        path: Option<&Path>,
-        lines: &[&Line],
-        seen: &BTreeMap<String, u32>,
-    ) -> Result<Option<Note>> {
-        let mut note = path.map_or(Ok(None), Note::read)?.unwrap_or_default();
-        let mut counts: BTreeMap<String, u32> = BTreeMap::new();
-        for line in lines {
-            let count = counts.entry(key(line)).or_default();
-            *count += 1;
-            let is_new = *count > seen.get(&key(line)).copied().unwrap_or(0);
-            if is_new && !line.is_omitted {
+        part: Part,
+        transcript: &Transcript,
+        owners_note: Option<&Path>,
+    ) -> Result<Option<(Note, PathBuf)>> {
+        let mut note = self
+            .path(part)
+            .as_deref()
+            .map_or(Ok(None), Note::read)?
+            .unwrap_or_default();
+        // After a kill, another session may have taken the name that was recorded.
+        if note.has_field(SESSION_KEY, &self.event.session_key) == Some(false) {
+            (note, *self.path(part)) = (Note::default(), None);
+        }
+        let mut in_note: HashMap<String, u32> = HashMap::new();
+        for message in &note.messages {
+            *in_note.entry(message.to_line()).or_default() += 1;
+        }
+        let mut bytes: usize = in_note
+            .iter()
+            .map(|(line, count)| (line.len() + 1) * *count as usize)
+            .sum();
+        let mut counts: HashMap<String, u32> = HashMap::new();
+        for line in lines_of(transcript, part) {
+            let (key, written) = (key(line), line.message.to_line());
+            let count = counts.get(&key).unwrap_or(&0) + 1;
+            let saved = self
+                .progress()
+                .seen
+                .get(&key)
+                .max(in_note.get(&written))
+                .copied()
+                .unwrap_or(0);
+            if count > saved && line.privacy == Privacy::Open {
+                if bytes + written.len() > MAX_NOTE_BYTES && self.limit.is_none() {
+                    self.write(part, &mut note, transcript, owners_note, &counts)?;
+                    (note, bytes, *self.path(part)) = (Note::default(), 0, None);
+                }
+                bytes += written.len() + 1;
                 note.messages.push(line.message.clone());
             }
+            counts.insert(key, count);
         }
         note.messages.drain(
             ..note
@@ -167,18 +264,60 @@ impl Saver<'_> {
                 .len()
                 .saturating_sub(self.limit.unwrap_or(usize::MAX)),
         );
+        Ok(self
+            .write(part, &mut note, transcript, owners_note, &counts)?
+            .map(|path| (note, path)))
+    }
+
+    /// Writes the note, and records the lines that are dealt with by then.
+    fn write(
+        &mut self,
+        part: Part,
+        note: &mut Note,
+        transcript: &Transcript,
+        owners_note: Option<&Path>,
+        counts: &HashMap<String, u32>,
+    ) -> Result<Option<PathBuf>> {
         if note.messages.is_empty() {
-            return path.map_or(Ok(()), files::remove).map(|()| None);
+            self.path(part)
+                .take()
+                .map_or(Ok(()), |path| files::remove(&path))?;
+        } else if part == Part::Held {
+            self.write_header(note);
+            note.set_field(HELD_FIELD.0, HELD_FIELD.1);
+            if let Some(path) = owners_note {
+                note.set_field(PART_OF, file_name(path));
+            }
+            self.write_file(
+                part,
+                note,
+                &self.folder(part).dir,
+                owners_note.map(|_| "held"),
+            )?;
+        } else {
+            self.write_header(note);
+            for (file, _) in &transcript.files[transcript.files.len().saturating_sub(MAX_FILES)..] {
+                note.files.retain(|known| known != file);
+                note.files.push(file.clone());
+            }
+            note.summary = self.answers.summary.take().or(note.summary.take());
+            let name = self.answers.name.take();
+            if let Err(problem) =
+                self.write_file(part, note, &self.folder(part).dir, name.as_deref())
+            {
+                self.event.warn(format!(
+                    "the note could not go into the workspace: {problem}"
+                ));
+                let before = self.path(part).take();
+                self.write_file(part, note, &self.folder(Part::Held).dir, name.as_deref())
+                    .inspect_err(|_| *self.path(part) = before)?;
+            }
         }
-        let dropped = note.fit();
-        if dropped > 0 {
-            self.event.warn(format!(
-                "the note is at its size limit, so it lost {}",
-                text::counted(dropped, "old message")
-            ));
+        for (key, count) in counts {
+            let known = self.progress().seen.entry(key.clone()).or_default();
+            *known = *count.max(known);
         }
-        self.write_header(&mut note);
-        Ok(Some(note))
+        Ok(self.path(part).clone())
     }
 
     fn write_header(&mut self, note: &mut Note) {
@@ -199,10 +338,11 @@ impl Saver<'_> {
         let cause = match (event.kind.as_str(), event.ends_conversation()) {
             ("command", _) => ("Source", event.context.str("commandSource")),
             (_, true) => ("Reason", event.context.str("reason")),
+            _ if event.is(CATCH_UP) => ("Reason", Some("catching up")),
             (_, false) => ("Reason", Some("compaction")),
         };
         note.fields.retain(|(name, _)| name != "Reason");
-        note.set_field("Session Key", &event.session_key);
+        note.set_field(SESSION_KEY, &event.session_key);
         for (name, value) in [("Session ID", session.id.as_deref()), cause] {
             note.set_field(name, &redact::mask(value.unwrap_or("unknown")));
         }
@@ -211,21 +351,19 @@ impl Saver<'_> {
         }
     }
 
-    /// Replaces the note's file, or if it has none, makes one in `dir`.
-    fn write(
+    /// Replaces the part's file, or if it has none, makes one in `dir`.
+    fn write_file(
         &mut self,
+        part: Part,
         note: &Note,
-        path: Option<&Path>,
         dir: &Path,
         name: Option<&str>,
-    ) -> Result<PathBuf> {
+    ) -> Result<()> {
         let text = note.render();
-        let path = match path.filter(|path| path.exists()) {
+        let (path, _lock) = match self.path(part).clone().filter(|path| path.exists()) {
             // Both events of a compaction may come with the same messages.
-            Some(path) if fs_err::read(path).is_ok_and(|old| old == text.as_bytes()) => {
-                return Ok(path.into());
-            }
-            Some(path) => files::write_private(path, text.as_bytes()).map(|()| path.to_owned())?,
+            Some(path) if files::holds(&path, &text) => return Ok(()),
+            Some(path) => (path, None),
             None => {
                 let time = self
                     .cx
@@ -237,41 +375,38 @@ impl Saver<'_> {
                     .map(String::from)
                     .or_else(|| notes::name_from_messages(&note.messages));
                 let name = name.unwrap_or_else(|| time.format("%H%M").to_string());
-                notes::write_new(
-                    dir,
-                    &format!("{}-{name}", time.format("%Y-%m-%d")),
-                    text.as_bytes(),
-                )?
+                let (path, lock) =
+                    notes::free_path(dir, &format!("{}-{name}", time.format("%Y-%m-%d")))?;
+                *self.path(part) = Some(path.clone());
+                self.record.save()?;
+                (path, Some(lock))
             }
         };
+        files::write_private(&path, text.as_bytes())?;
         self.event.note(format!(
             "saved {} to {}",
             text::counted(note.messages.len(), "message"),
             path.display()
         ));
-        self.event.raise(
-            Event::new("audit:note_saved", "").with("note", stored::digest(file_name(&path))),
-        );
-        Ok(path)
+        self.event
+            .raise(Event::new("audit:note_saved", "").with("note", text::digest(file_name(&path))));
+        Ok(())
     }
 }
 
+fn lines_of(transcript: &Transcript, part: Part) -> Vec<&NoteLine> {
+    transcript
+        .lines
+        .iter()
+        .filter(|line| line.is_owners == (part == Part::Owners))
+        .collect()
+}
+
 /// The same reply may be in both notes.
-fn key(line: &Line) -> String {
+fn key(line: &NoteLine) -> String {
     format!(
         "{}{}",
         line.fingerprint,
         if line.is_owners { "" } else { "h" }
     )
-}
-
-fn mark_seen(seen: &mut BTreeMap<String, u32>, lines: &[&Line]) {
-    let mut counts: BTreeMap<String, u32> = BTreeMap::new();
-    for line in lines {
-        *counts.entry(key(line)).or_default() += 1;
-    }
-    for (key, count) in counts {
-        let known = seen.entry(key).or_default();
-        *known = count.max(*known);
-    }
 }

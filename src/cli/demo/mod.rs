@@ -15,8 +15,8 @@ use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::files;
 use crate::hook::{Decision, HookError, Host, HostRequest};
+use crate::hosts::openclaw;
 use crate::report::{Outcome, Report};
-use crate::runtime::Runtime;
 
 const COLUMNS: usize = 80;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -56,7 +56,9 @@ pub fn run(global: &Global) -> Result<ExitCode> {
 }
 
 async fn play(places: &Places) -> Result<Vec<Played>> {
-    let runtime = Runtime::builder(places.clone()).host(Actor).build()?;
+    let runtime = openclaw::runtime_builder(places.clone())
+        .host(Actor)
+        .build()?;
     let mut played = Vec::new();
     for scene in day::scenes() {
         let mut reports = Vec::new();

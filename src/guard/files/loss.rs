@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::disk::Disk;
+use crate::effects::shell::{Site, UNKNOWN};
 use crate::guard::risk::Stake;
-use crate::guard::shell::{Site, UNKNOWN};
 use crate::text::counted;
 
 const MAX_NAMED: usize = 3;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::guard::pattern::is_like;
+use crate::effects::pattern::is_like;
 
 pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
     let file = include_str!("../../../bundled/require-confirmation/disposable.yaml");

@@ -3,8 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::disk::Disk;
-use crate::guard::pattern::is_like;
-use crate::guard::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN};
+use crate::effects::pattern::is_like;
+use crate::effects::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN};
 
 const MAX_MATCHES: usize = 2000;
 /// A pattern with wildcards at more levels could search the whole disk.

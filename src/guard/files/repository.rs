@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use super::disk::Disk;
 use super::git::{self, State};
 use super::names::NAMES;
+use crate::effects;
+use crate::effects::shell::arguments::{has_flag, operands};
+use crate::effects::shell::{Run, Site};
 use crate::guard::risk::Stake;
 use crate::guard::rules::Loss;
-use crate::guard::shell::arguments::{has_flag, operands};
-use crate::guard::shell::{Run, Site};
 use crate::text::counted;
 
 impl Disk<'_> {
@@ -98,18 +99,8 @@ impl Disk<'_> {
     }
 }
 
-/// Where git would work, and the arguments after its subcommand. `None` if an option points it elsewhere.
+/// Where git would work, and the arguments after its subcommand.
 fn after_git_options(run: &Run) -> Option<(Site, &[String])> {
-    let mut site = run.site.clone();
-    let mut words = run.arguments.as_slice();
-    loop {
-        match words {
-            [option, folder, rest @ ..] if option == "-C" => {
-                site.folder = site.join(folder);
-                words = rest;
-            }
-            [option, ..] if option.starts_with('-') => return None,
-            _ => return Some((site, words.get(1..)?)),
-        }
-    }
+    let (site, words) = effects::after_git_options(run)?;
+    Some((site, words.get(1..)?))
 }

@@ -7,7 +7,7 @@ use super::disk::Disk;
 use super::git::State;
 use super::names::NAMES;
 use super::paths::{has_wildcard, may_hold};
-use crate::guard::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
+use crate::effects::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
 
 /// With more moves than this in one script, they are no longer told apart.
 const MAX_MOVES: usize = 64;
@@ -56,7 +56,7 @@ impl Disk<'_> {
     }
 
     /// Notes `mv`, after which the destination is as precious as the sources were.
-    pub fn note_move(&mut self, sources: &[&str], destination: &str, site: &Site) {
+    pub fn note_move(&mut self, sources: &[String], destination: &str, site: &Site) {
         if self.moved.len() > MAX_MOVES {
             return;
         }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::finder::Keywords;
 use crate::conversation::ToolCall;
-use crate::guard::shell::arguments::{has_flag, is_in, values_of};
-use crate::guard::shell::programs::{self, Kind, Language};
-use crate::guard::shell::{self, Run, Step};
+use crate::effects::shell::arguments::{has_flag, is_in, values_of};
+use crate::effects::shell::programs::{self, Kind, Language};
+use crate::effects::shell::{self, Run};
+use crate::effects::{self, Source};
 use crate::text::{fold, name_words};
 
 /// A keyword's later words are looked for among so many arguments after a subcommand.
@@ -54,13 +55,13 @@ impl Keywords {
 }
 
 pub fn concern<'a>(keywords: &'a Keywords, script: &str) -> Option<Concern<'a>> {
-    shell::steps(script, &shell::Site::default())
+    effects::script_operations(script, &shell::Site::default())
         .iter()
-        .find_map(|step| match step {
-            Step::Run(run) => in_run(keywords, run).map(Concern::Keyword),
-            Step::Overwrite { .. } | Step::Append { .. } => None,
-            Step::Hidden => Some(Concern::Hidden),
-            Step::Unparsable => Some(Concern::Unparsable),
+        .find_map(|operation| match &operation.source {
+            Source::Program(run) => in_run(keywords, run).map(Concern::Keyword),
+            Source::Redirect | Source::Tool => None,
+            Source::Hidden => Some(Concern::Hidden),
+            Source::Unparsable => Some(Concern::Unparsable),
         })
 }
 

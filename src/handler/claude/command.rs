@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::claude_protocol::{
     Condition, Entry, HookEvent, HooksFile, Input, Matcher, Output, Permission,
@@ -164,8 +163,7 @@ pub fn blame(entry: &Entry, problem: Diagnostic) -> Diagnostic {
 
 /// Replaces `${NAME}` and `${user_config.KEY}` where no shell does.
 fn expand(word: &str, variables: &BTreeMap<String, String>) -> String {
-    static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\$\{(user_config\.)?([A-Za-z0-9_]+)\}").expect("valid"));
+    regex!(VARIABLE = r"\$\{(user_config\.)?([A-Za-z0-9_]+)\}");
     let value = |found: &Captures| {
         let name = match found.get(1) {
             Some(_) => format!("CLAUDE_PLUGIN_OPTION_{}", found[2].to_uppercase()),
@@ -181,10 +179,7 @@ fn expand(word: &str, variables: &BTreeMap<String, String>) -> String {
 
 /// The plugin's own files that its commands name, and that are not there.
 pub fn missing_programs(file: &HooksFile, dir: &Path) -> Vec<Diagnostic> {
-    static OWN_FILE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?/([A-Za-z0-9_./-]+)(?:["\s;]|$)"#)
-            .expect("valid")
-    });
+    regex!(OWN_FILE = r#"(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?/([A-Za-z0-9_./-]+)(?:["\s;]|$)"#);
     let mut problems = Vec::new();
     for entry in &file.entries {
         for word in [&entry.command]

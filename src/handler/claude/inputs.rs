@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use crate::claude_protocol::{HookEvent, Input};
 use crate::event::{Event, View};
-use crate::files::stored::digest;
-use crate::handler::tool_names::{ClaudeCall, claude_calls, working_dir};
+use crate::handler::tool_names::{ClaudeCall, claude_calls};
 use crate::hook::Context;
+use crate::text::digest;
 
 /// An empty transcript, for hosts that keep none in a file. A hook that opens it does not crash.
 const NO_TRANSCRIPT: &str = "/dev/null";
@@ -88,7 +88,7 @@ pub fn input(name: HookEvent, event: &Event, cx: &Context) -> Input {
                 .unwrap_or(NO_TRANSCRIPT)
                 .into(),
         ),
-        cwd: working_dir(event, cx).to_string_lossy().into(),
+        cwd: cx.working_dir(event).to_string_lossy().into(),
         fields: Map::new(),
     };
     input.with("permission_mode", "default")

@@ -9,12 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::inputs::is_exit;
 use crate::diagnostic::Result;
 use crate::event::{Event, View};
-use crate::files::SessionFiles;
-use crate::files::stored::Stored;
 use crate::hook::Context;
+use crate::store::{Scope, Store, Stored};
 use crate::{redact, text};
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_CHARS: usize = 60_000;
 
 #[derive(Serialize, Deserialize)]
@@ -23,20 +21,22 @@ struct Started {
 }
 
 impl Stored for Started {
+    const NAME: &str = "session-start";
+    const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(30 * 24 * 3600));
     const VERSION: u32 = 1;
 }
 
 /// One hook's record of one session.
 #[derive(Clone)]
 pub struct SessionStart {
-    files: SessionFiles,
+    store: Store,
     key: String,
 }
 
 impl SessionStart {
     pub fn of(hook: &str, event: &Event, cx: &Context) -> Self {
         Self {
-            files: cx.session_files(event, "session-start"),
+            store: cx.store(event),
             key: format!("{hook} {}", event.session_key),
         }
     }
@@ -46,7 +46,9 @@ impl SessionStart {
         match event.view() {
             View::AfterCompaction => Some("compact"),
             View::ConversationEnded if !is_exit(event) => Some("clear"),
-            View::Prompt(_) if !self.files.has(&self.key) => Some("startup"),
+            View::Prompt(_) if !self.store.has::<Started>(Scope::Session(&self.key)) => {
+                Some("startup")
+            }
             _ => None,
         }
     }
@@ -65,15 +67,11 @@ impl SessionStart {
                 text::clip(&text, 200)
             ));
         }
-        self.files.update(&self.key, |started| {
-            *started = Some(Started { text });
-            Ok(())
-        })?;
-        self.files.remove_stale_once(KEPT_FOR)
+        self.store.save(Scope::Session(&self.key), Started { text })
     }
 
     pub fn give(&self, event: &mut Event) -> Result<()> {
-        if let Some(Started { text }) = self.files.load(&self.key)?
+        if let Some(Started { text }) = self.store.load(Scope::Session(&self.key))?
             && !text.is_empty()
         {
             event.inject_lasting(text);

@@ -8,9 +8,9 @@ use super::file::File;
 use super::pin::Pin;
 use super::program::Program;
 use crate::diagnostic::Result;
-use crate::files::stored;
 use crate::handler::consent::{Code, Consent};
 use crate::handler::digests::Digests;
+use crate::text;
 
 pub fn read_code(_dir: &Path, module: &Path) -> Code {
     let program = Program::read(module);
@@ -38,6 +38,6 @@ pub fn load(consent: &Consent) -> Result<Program> {
 fn digests(files: &[Arc<File>]) -> Digests {
     files
         .iter()
-        .map(|file| (file.path.clone(), stored::digest(&file.text)))
+        .map(|file| (file.path.clone(), text::digest(&file.text)))
         .collect()
 }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::files::{self, stored};
+use crate::files::{self};
+use crate::text;
 
 const OLDEST_VERSION: u32 = 20;
 const CHOICE: &str = "CLAWHOOKS_NODE";
@@ -80,7 +81,7 @@ pub fn verify() -> Result<()> {
 pub fn worker_command(places: &Places) -> Result<[PathBuf; 3]> {
     // A folder for each version, since an older clawhooks may be running on the same state.
     static VERSION: LazyLock<String> =
-        LazyLock::new(|| stored::digest(WORKER_FILES.map(|(_, text)| text).concat()));
+        LazyLock::new(|| text::digest(WORKER_FILES.map(|(_, text)| text).concat()));
     let node = find()?;
     let dir = places.own("node").join(&VERSION[..12]);
     for (name, text) in WORKER_FILES {

@@ -1,15 +1,11 @@
 //! Makes Node's stack traces point into the person's own files.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::program::Program;
 use crate::diagnostic::Diagnostic;
 
-static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^ +at (?:[^/\n]*[ (])?(/.*):([0-9]{1,9}):([0-9]{1,9})").expect("valid")
-});
+regex!(FRAME = r"(?m)^ +at (?:[^/\n]*[ (])?(/.*):([0-9]{1,9}):([0-9]{1,9})");
 
 /// The place that a frame stands for, if it is in one of the hook's files.
 fn locate(program: &Program, frame: &Captures) -> Option<Diagnostic> {

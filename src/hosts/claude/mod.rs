@@ -1,7 +1,8 @@
-//! Claude Code: its settings, tools and transcript.
+//! Claude Code: its settings, prompts, tools and transcript.
 
-mod adapter;
+mod host;
+mod prompt;
 mod tools;
 mod transcript;
 
-pub use adapter::PROFILE;
+pub use host::CLAUDE;

@@ -3,32 +3,7 @@
 use serde_json::Value;
 
 use crate::claude_protocol::Input;
-use crate::conversation::Action;
 use crate::event::Event;
-use crate::hook::{Adapter, PlainAdapter};
-
-pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
-    let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
-    let task = || text(&["task_id", "shell_id", "bash_id"]).map(String::from);
-    let action = match tool {
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            text(&["file_path", "notebook_path"]).map(|path| Action::Write(path.into()))
-        }
-        "WebFetch" | "WebSearch" => Some(Action::Fetch),
-        "Agent" | "Task" => {
-            let parts: Vec<_> = [text(&["description"]), text(&["prompt"])]
-                .into_iter()
-                .flatten()
-                .collect();
-            Some(Action::Spawn(parts.join(": ")))
-        }
-        "TaskOutput" | "BashOutput" => task().map(Action::Poll),
-        "TaskStop" | "KillShell" => task().map(Action::Stop),
-        "SendMessage" => Some(Action::Send),
-        _ => return PlainAdapter.actions(tool, params, None),
-    };
-    Vec::from_iter(action)
-}
 
 /// The id under which a result says that the work goes on.
 pub fn background_id(result: &Value) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! Codex: its settings, tools and transcript.
 
-mod adapter;
-mod tools;
+mod host;
+
 mod transcript;
 
-pub use adapter::PROFILE;
+pub use host::CODEX;

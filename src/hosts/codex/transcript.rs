@@ -1,5 +1,5 @@
 //! What the lines of a Codex rollout mean. Its messages in the user's role hold much that is not the
-//! person's, so words are taken from its `UserMessage` items alone.
+//! person's, so words are taken from its events alone.
 
 use std::io::{BufRead, BufReader, Read};
 use std::ops::ControlFlow::{Break, Continue};
@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::tools;
 use crate::claude_protocol::Input;
-use crate::conversation::{Entry, Speaker, ToolCall, ToolStatus};
+use crate::conversation::{Action, Entry, Speaker, ToolCall, ToolStatus};
+use crate::effects::tools;
 use crate::event::Event;
-use crate::hosts::coding::transcript::{Format, texts};
+use crate::hosts::coding::transcript::{Format, Prompt, texts};
 use crate::{files, json, platform};
 
 pub const FORMAT: Format = Format {
     types: &["event_msg", "response_item", "compacted"],
     opening_types: &["session_meta"],
     entries,
+    is_subagents,
 };
 
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -26,11 +27,59 @@ const MAX_LINE_BYTES: usize = 16 << 20;
 const RESULT_WAIT: Duration = Duration::from_millis(500);
 const RESULT_LINES: usize = 200;
 
+/// The person's words follow the last of these headings, after what the IDE or the app has added.
+const REQUEST_HEADINGS: [&str; 2] = ["\n## My request for Codex:", "\n## My request:"];
+const PLAN_OPENINGS: [&str; 2] = [
+    "PLEASE IMPLEMENT THIS PLAN:",
+    "A previous agent produced the plan below",
+];
+
+pub fn unwrap(text: &str) -> Prompt {
+    if PLAN_OPENINGS
+        .iter()
+        .any(|opening| text.starts_with(opening))
+    {
+        return Prompt::new(Speaker::Owner, "Implement the plan.", text);
+    }
+    let request = REQUEST_HEADINGS
+        .iter()
+        .find_map(|heading| text.rsplit_once(heading))
+        .filter(|_| text.trim_start().starts_with("# "));
+    let (context, words) = request.unwrap_or(("", text));
+    // A list of open tabs comes with every message, and carries nobody's words.
+    let has_content = context.contains("## Active selection")
+        || context.lines().any(|line| {
+            line.starts_with("# ")
+                && !line.starts_with("# Context from my IDE")
+                && !line.starts_with("# Files mentioned")
+        });
+    Prompt::new(
+        Speaker::Owner,
+        words,
+        if has_content { context } else { "" },
+    )
+}
+
 fn entries(line: &Value) -> Vec<Entry> {
     let payload = &line["payload"];
+    let message = || payload["message"].as_str();
     let entry = match payload["type"].as_str() {
         _ if line["type"] == "compacted" => Some(Entry::Compacted),
-        Some("item_completed") => item(&payload["item"]),
+        Some("item_completed") => return item(&payload["item"]),
+        // Older releases have these four in place of items.
+        Some("user_message") => message().map(|text| unwrap(text).into_entry()),
+        Some("agent_message") => message().map(Entry::replied),
+        Some("patch_apply_end") => {
+            return file_changes(
+                &payload["call_id"],
+                &payload["changes"],
+                payload["success"] == true,
+            );
+        }
+        Some("web_search_call" | "web_search_end") => call(&json!({"name": "web_search"}), None),
+        Some("thread_rolled_back") => payload["num_turns"]
+            .as_u64()
+            .map(|turns| Entry::Rewound(turns as usize)),
         Some("function_call") => call(
             payload,
             payload["arguments"]
@@ -41,27 +90,107 @@ fn entries(line: &Value) -> Vec<Entry> {
             payload,
             Some(json!({"command": payload["input"]})).filter(|_| payload["name"] == "apply_patch"),
         ),
-        Some("web_search_call") => call(&json!({"name": "web_search"}), None),
+        Some("function_call_output") => answers(&payload["output"]),
         _ => None,
     };
     Vec::from_iter(entry)
 }
 
-fn item(item: &Value) -> Option<Entry> {
+/// What the person answered to the model's questions.
+fn answers(output: &Value) -> Option<Entry> {
+    let output: Value = json::parse(
+        output
+            .as_str()
+            .filter(|text| text.starts_with(r#"{"answers":{"#))?,
+    )
+    .ok()?;
+    let answers = output["answers"]
+        .as_object()?
+        .values()
+        .filter_map(|question| question["answers"].as_array())
+        .flatten();
+    let words = answers
+        .filter_map(Value::as_str)
+        .map(|answer| answer.trim_start_matches("user_note: "))
+        .collect::<Vec<_>>()
+        .join("\n");
+    (!words.is_empty()).then(|| Entry::said(Speaker::Owner, words))
+}
+
+/// In Code Mode the model's one call is a script, and only these items show what that did.
+fn item(item: &Value) -> Vec<Entry> {
     let text = || texts(&item["content"]).join("\n");
-    let status = match item["type"].as_str()? {
-        "UserMessage" => return Some(Entry::said(Speaker::Owner, text())),
-        "AgentMessage" => return Some(Entry::replied(text())),
-        "CommandExecution" if item["exit_code"].is_i64() => {
-            ToolStatus::Exited(item["exit_code"].as_i64())
+    let is_done = item["status"] == "completed";
+    match item["type"].as_str().unwrap_or_default() {
+        "UserMessage" => vec![unwrap(&text()).into_entry()],
+        "AgentMessage" => vec![Entry::replied(text())],
+        "FileChange" => file_changes(&item["id"], &item["changes"], is_done),
+        "CommandExecution" => {
+            let command = item["command"]
+                .as_array()
+                .and_then(|words| words.last())
+                .unwrap_or(&item["command"]);
+            let status = item["exit_code"]
+                .as_i64()
+                .map(|code| ToolStatus::Exited(Some(code)));
+            finished(
+                &item["id"],
+                Vec::from_iter(
+                    command
+                        .as_str()
+                        .map(|command| Action::Shell(command.into())),
+                ),
+                status.or((!is_done).then_some(ToolStatus::Failed)),
+            )
         }
-        "CommandExecution" | "FileChange" if item["status"] != "completed" => ToolStatus::Failed,
-        _ => return None,
+        "WebSearch" => vec![Entry::OutsideText],
+        "McpToolCall" => {
+            let name = format!(
+                "mcp__{}__{}",
+                item["server"].as_str().unwrap_or_default(),
+                item["tool"].as_str().unwrap_or_default()
+            );
+            finished(&item["id"], tools::actions(&name, &item["arguments"]), None)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn file_changes(id: &Value, changes: &Value, is_done: bool) -> Vec<Entry> {
+    let action = |(path, change): (&String, &Value)| {
+        if change["type"] == "delete" {
+            Action::Delete(path.into())
+        } else {
+            Action::Write(path.into())
+        }
     };
-    Some(Entry::Returned {
-        id: item["id"].as_str()?.into(),
-        status,
-    })
+    finished(
+        id,
+        changes
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(action)
+            .collect(),
+        (!is_done).then_some(ToolStatus::Failed),
+    )
+}
+
+/// Outside Code Mode the model's own call has the same id, and then only the result is new.
+fn finished(id: &Value, actions: Vec<Action>, status: Option<ToolStatus>) -> Vec<Entry> {
+    let id = id.as_str().unwrap_or_default().to_owned();
+    let is_from_script = !id.starts_with("call") && !actions.is_empty();
+    let called = is_from_script.then(|| {
+        Entry::Called(ToolCall {
+            id: id.clone(),
+            actions,
+            ..ToolCall::default()
+        })
+    });
+    called
+        .into_iter()
+        .chain(status.map(|status| Entry::Returned { id, status }))
+        .collect()
 }
 
 fn call(payload: &Value, params: Option<Value>) -> Option<Entry> {
@@ -76,13 +205,16 @@ fn call(payload: &Value, params: Option<Value>) -> Option<Entry> {
 }
 
 /// In a subagent's file, the "user" is its parent.
-pub fn is_subagents(path: &str) -> bool {
+fn is_subagents(path: &Path) -> bool {
     let mut first = String::new();
-    let Ok(file) = platform::open_for_reading(Path::new(path)) else {
+    let Ok(file) = platform::open_for_reading(path) else {
         return false;
     };
     let _ = BufReader::new(file.take(MAX_LINE_BYTES as u64)).read_line(&mut first);
-    json::parse::<Value>(&first).is_ok_and(|line| line["payload"]["parent_thread_id"].is_string())
+    json::parse::<Value>(&first).is_ok_and(|line| {
+        line["payload"]["parent_thread_id"].is_string()
+            || line["payload"]["source"]["subagent"].is_object()
+    })
 }
 
 /// A failed command looks like any other to a hook. Only the transcript has its exit code.

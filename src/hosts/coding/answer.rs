@@ -2,9 +2,9 @@
 
 use crate::claude_protocol::{Output, Permission};
 use crate::event::Injection;
-use crate::files::stored::digest;
 use crate::report::{Outcome, Report};
 use crate::text;
+use crate::text::digest;
 
 /// Claude Code passes this many UTF-16 units. Our entries raise Codex's limit to match.
 const MAX_CONTEXT_UNITS: usize = 10_000;

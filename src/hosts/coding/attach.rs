@@ -1,17 +1,16 @@
 //! Puts us into a host's hook settings, and takes us out again.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
 use super::entries::HookSettings;
 use super::fail_closed;
-use super::profile::Profile;
+use super::host::CodingHost;
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::files;
-use crate::files::stored::{Stored, digest};
-use crate::runtime::Runtime;
+use crate::hosts::openclaw;
+use crate::store::{Scope, Stored};
+use crate::text::digest;
 
 /// The file before `attach`, so that `detach` can give back its very bytes.
 #[derive(Serialize, Deserialize)]
@@ -23,30 +22,23 @@ struct Backup {
 }
 
 impl Stored for Backup {
+    const NAME: &str = "attached";
     const VERSION: u32 = 1;
 }
 
-fn dir(profile: &Profile, places: &Places) -> PathBuf {
-    places.own("hosts").join(profile.name)
-}
-
-fn backup_file(profile: &Profile, places: &Places) -> PathBuf {
-    dir(profile, places).join("attached.json")
-}
-
 /// Whether `attach` was run for this state folder.
-pub fn is_attached(profile: &Profile, places: &Places) -> bool {
-    backup_file(profile, places).exists()
+pub fn is_attached(host: &CodingHost, places: &Places) -> bool {
+    host.store(places).has::<Backup>(Scope::Installation)
 }
 
 /// Gives one line for each change.
-pub fn attach(profile: &'static Profile, places: &Places, dry_run: bool) -> Result<Vec<String>> {
+pub fn attach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<String>> {
     let _lock = if dry_run {
         None
     } else {
-        Some(files::lock_dir(&dir(profile, places))?)
+        Some(files::lock_dir(&host.state_dir(places))?)
     };
-    let settings = HookSettings::read(profile)?;
+    let settings = HookSettings::read(host)?;
     let outdated = settings.outdated(places)?;
     let mut changes = Vec::new();
     for (event, entry) in &outdated {
@@ -69,20 +61,22 @@ pub fn attach(profile: &'static Profile, places: &Places, dry_run: bool) -> Resu
     if dry_run || changes.is_empty() {
         return Ok(changes);
     }
-    fail_closed::note_guards(&Runtime::builder(places.clone()).build()?)?;
-    let original = without_ours(&settings, profile, places)?;
-    Backup {
-        text: original,
-        written: digest(&text),
-    }
-    .save(&backup_file(profile, places))?;
+    fail_closed::note_guards(&openclaw::runtime_builder(places.clone()).build()?)?;
+    let original = without_ours(&settings, host, places)?;
+    host.store(places).save(
+        Scope::Installation,
+        Backup {
+            text: original,
+            written: digest(&text),
+        },
+    )?;
     files::rewrite(&settings.path, text.as_bytes())?;
     Ok(changes)
 }
 
 /// Gives one line for each change.
-pub fn detach(profile: &'static Profile, places: &Places, dry_run: bool) -> Result<Vec<String>> {
-    let settings = HookSettings::read(profile)?;
+pub fn detach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<String>> {
+    let settings = HookSettings::read(host)?;
     let mut changes = Vec::new();
     if settings.has_ours() {
         changes.push(format!("remove our hooks from {}", settings.path.display()));
@@ -91,25 +85,29 @@ pub fn detach(profile: &'static Profile, places: &Places, dry_run: bool) -> Resu
         return Ok(changes);
     }
     if settings.has_ours() {
-        match without_ours(&settings, profile, places)? {
+        match without_ours(&settings, host, places)? {
             Some(text) => files::rewrite(&settings.path, text.as_bytes())?,
             None => files::remove(&settings.path)?,
         }
     }
-    files::remove(&backup_file(profile, places))?;
+    host.store(places).take::<Backup>(Scope::Installation)?;
     Ok(changes)
 }
 
 /// The file as it would be had we never attached. `None` is no file.
 fn without_ours(
     settings: &HookSettings,
-    profile: &Profile,
+    host: &CodingHost,
     places: &Places,
 ) -> Result<Option<String>> {
     if !settings.has_ours() {
         return Ok(settings.text.clone());
     }
-    match Backup::load_or_set_aside(&backup_file(profile, places))? {
+    match host
+        .store(places)
+        .lock::<Backup>(Scope::Installation)?
+        .value
+    {
         Some(backup) if Some(&backup.written) == settings.text.as_ref().map(digest).as_ref() => {
             Ok(backup.text)
         }

@@ -6,7 +6,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject};
 use serde_json::{Map, Value, json};
 
 use super::fail_closed;
-use super::profile::{HOST_TIMEOUT, Profile};
+use super::host::{CodingHost, HOST_TIMEOUT};
 use crate::claude_protocol::HookEvent;
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 8 << 20;
 
 /// The user's file, as it is now.
 pub struct HookSettings {
-    profile: &'static Profile,
+    host: CodingHost,
     pub path: PathBuf,
     /// `None` if there is no file.
     pub text: Option<String>,
@@ -26,8 +26,8 @@ pub struct HookSettings {
 }
 
 impl HookSettings {
-    pub fn read(profile: &'static Profile) -> Result<Self> {
-        let path = profile.hooks_path();
+    pub fn read(host: &CodingHost) -> Result<Self> {
+        let path = host.hooks_path();
         let bytes = files::read_bytes(&path, MAX_BYTES)?;
         let text = bytes.map(String::from_utf8).transpose();
         let text = text.map_err(|_| {
@@ -37,7 +37,7 @@ impl HookSettings {
         })?;
         let root = json5::parse(text.as_deref().unwrap_or_default()).in_file(&path)?;
         Ok(Self {
-            profile,
+            host: *host,
             path,
             text,
             root,
@@ -76,15 +76,15 @@ impl HookSettings {
         };
         let is_our_program = program.contains("--state-dir")
             || program.trim_end_matches(['"', '\'']).ends_with("clawhooks");
-        is_our_program && rest.split(' ').next() == Some(self.profile.name)
+        is_our_program && rest.split(' ').next() == Some(self.host.name)
     }
 
     /// The events whose entry is missing, or is not what this program would write.
     pub fn outdated(&self, places: &Places) -> Result<Vec<(HookEvent, Value)>> {
         let program = this_program()?;
         let mut outdated = Vec::new();
-        for event in self.profile.events {
-            let wanted = entry(self.profile, *event, &program, places)?;
+        for event in self.host.events {
+            let wanted = entry(&self.host, *event, &program, places)?;
             if self.ours(*event).map(|(_, entry)| entry) != Some(&wanted) {
                 outdated.push((*event, wanted));
             }
@@ -187,12 +187,12 @@ impl HookSettings {
     }
 }
 
-fn entry(profile: &Profile, event: HookEvent, program: &Path, places: &Places) -> Result<Value> {
+fn entry(host: &CodingHost, event: HookEvent, program: &Path, places: &Places) -> Result<Value> {
     let mut command = format!(
         "{} --state-dir {} hook {}",
         quoted(program)?,
         quoted(places.state())?,
-        profile.name
+        host.name
     );
     if places.config_file() != Places::new(places.state()).config_file() {
         command = format!(
@@ -212,7 +212,7 @@ fn entry(profile: &Profile, event: HookEvent, program: &Path, places: &Places) -
     entry.insert("type".into(), "command".into());
     entry.insert("command".into(), command.into());
     entry.insert("timeout".into(), HOST_TIMEOUT.as_secs().into());
-    (profile.tune_entry)(event, &mut entry);
+    (host.tune_entry)(event, &mut entry);
     Ok(entry.into())
 }
 

@@ -4,9 +4,9 @@ use super::answer;
 use super::exchange::Exchange;
 use crate::claude_protocol::{HookEvent, Permission};
 use crate::diagnostic::Result;
-use crate::event::Event;
+use crate::event::{Event, SUMMARY_WRITTEN};
+use crate::language::Answer;
 use crate::report::Outcome;
-use crate::runtime;
 
 /// The events that hooks get in these hosts.
 pub const EVENT_KEYS: [&str; 12] = [
@@ -38,24 +38,13 @@ impl Exchange<'_> {
             HookEvent::PreToolUse => self.before_tool().await,
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
                 let mut event = self.tool_event("after_tool_call");
-                (self.profile.add_result)(self.input, &mut event);
+                (self.host.add_result)(self.input, &mut event);
                 self.dispatch(event).await;
             }
-            HookEvent::UserPromptSubmit => self.prompt().await?,
+            HookEvent::UserPromptSubmit => self.prompt().await,
             HookEvent::SessionStart => self.start().await?,
             HookEvent::SessionEnd => self.end().await?,
-            HookEvent::PreCompact => {
-                let trigger = self.input.text("trigger");
-                self.dispatch(
-                    self.event("session:compact:before")
-                        .with("compactionTrigger", trigger),
-                )
-                .await;
-                self.session.change(self.config.places(), |session| {
-                    session.compaction = trigger.map(Into::into);
-                    session.is_restored = false;
-                })?;
-            }
+            HookEvent::PreCompact => self.before_compaction().await,
             HookEvent::Stop => {
                 let reply = self
                     .input
@@ -67,9 +56,18 @@ impl Exchange<'_> {
                         .with("success", true),
                 )
                 .await;
+                if self.host.reports_end_late {
+                    self.remember(|session| session.is_busy = false);
+                }
             }
-            // SessionStart tells of it too, and only that can give the model text.
-            HookEvent::PostCompact => {}
+            // SessionStart has told of the compaction already, and only that can give the model text.
+            HookEvent::PostCompact => {
+                self.dispatch(
+                    self.event(SUMMARY_WRITTEN)
+                        .with("content", self.input.text("compact_summary")),
+                )
+                .await;
+            }
         }
         Ok(())
     }
@@ -102,20 +100,43 @@ impl Exchange<'_> {
         }
     }
 
-    async fn prompt(&mut self) -> Result<()> {
+    async fn before_compaction(&mut self) {
+        let trigger = self.input.text("trigger");
+        let event = self
+            .event("session:compact:before")
+            .with("compactionTrigger", trigger);
+        let report = self
+            .dispatch(event.with(
+                "takesSummaryInstructions",
+                self.host.takes_summary_instructions,
+            ))
+            .await;
+        self.output.context = report
+            .context
+            .get("summaryInstructions")
+            .and_then(|text| text.as_str())
+            .map(Into::into);
+        self.remember(|session| {
+            (session.compaction, session.is_restored) = (trigger.map(Into::into), false)
+        });
+    }
+
+    async fn prompt(&mut self) {
         let prompt = self.input.text("prompt").unwrap_or_default();
-        if !(self.profile.is_typed)(prompt) {
-            return Ok(());
+        let said = (self.host.unwrap)(prompt);
+        if !said.by.is_person() || !matches!(self.input.text("source"), None | Some("user" | "sdk"))
+        {
+            return;
         }
         self.dispatch(self.event("message:received").with("content", prompt))
             .await;
         let Some(content) = self.filter(prompt).await else {
-            return Ok(());
+            return;
         };
-
-        self.begin_turn(prompt).await?;
+        let begun = self.begin_turn(&said.words).await;
+        self.tell_if_failed(begun);
         self.give_texts(self.event("before_prompt_build").with("content", content))
-            .await
+            .await;
     }
 
     /// Runs the stages that can stop a message. Gives the message if it goes on.
@@ -136,7 +157,7 @@ impl Exchange<'_> {
             else {
                 continue;
             };
-            if !runtime::is_yes(prompt) {
+            if !Answer::of(&(self.host.unwrap)(prompt).words).is_yes() {
                 self.output.permission =
                     Some((Permission::Deny, format!("{CANNOT_REWRITE}\n{changed}")));
                 return None;

@@ -1,7 +1,7 @@
 //! One event of the host's, while it is being answered.
 
 use super::answer;
-use super::profile::Profile;
+use super::host::CodingHost;
 use super::session::HostSession;
 use crate::claude_protocol::{HookEvent, Input, Output};
 use crate::config::Config;
@@ -11,7 +11,7 @@ use crate::report::Report;
 use crate::runtime::Runtime;
 
 pub struct Exchange<'a> {
-    pub profile: &'a Profile,
+    pub host: &'a CodingHost,
     pub input: &'a Input,
     pub runtime: &'a Runtime,
     pub config: &'a Config,
@@ -23,7 +23,7 @@ impl Exchange<'_> {
     pub fn event(&self, key: &str) -> Event {
         let turn = self.input.text("turn_id").or(self.input.text("prompt_id"));
         self.session
-            .event(key, self.config.places())
+            .event(key, self.config)
             .with("cwd", self.input.cwd.as_str())
             .with("runId", turn)
     }
@@ -42,11 +42,22 @@ impl Exchange<'_> {
         report
     }
 
-    pub async fn give_texts(&mut self, prompt: Event) -> Result<()> {
+    pub async fn give_texts(&mut self, prompt: Event) {
         let report = self.dispatch(prompt.with("keepsInjections", true)).await;
         let mut given = self.session.given.clone();
         answer::tell_model(report.inject, &mut given, &mut self.output);
-        self.session
-            .change(self.config.places(), |session| session.given = given)
+        self.remember(|session| session.given = given);
+    }
+
+    /// Changes the session's record. If the disk refuses, the person is told and the event goes on.
+    pub fn remember(&mut self, change: impl FnOnce(&mut HostSession)) {
+        let changed = self.session.change(self.config.places(), change);
+        self.tell_if_failed(changed);
+    }
+
+    pub fn tell_if_failed(&mut self, result: Result<()>) {
+        if let Err(problem) = result {
+            self.output.tell(&format!("clawhooks: {problem}"));
+        }
     }
 }

@@ -74,6 +74,7 @@ pub fn after_failure(problem: &Diagnostic, event: HookEvent, places: &Places) ->
 
 /// A guard may have been switched on since the last event, by the very edit that broke the config.
 fn is_guard_mentioned(places: &Places, event: HookEvent) -> bool {
+    regex!(SWITCHED_OFF = r#"require-confirmation["']?\s*:\s*\{[^{}]*?enabled["']?\s*:\s*false"#);
     let Some(stage) = stage(event) else {
         return false;
     };
@@ -88,6 +89,7 @@ fn is_guard_mentioned(places: &Places, event: HookEvent) -> bool {
                 .ok()
                 .flatten()
                 .unwrap_or_default();
+            let text = SWITCHED_OFF.replace_all(&text, "");
             words.iter().any(|word| text.contains(word))
         })
 }

@@ -1,62 +1,89 @@
 //! How a conversation starts, is compacted and ends, and what passes to the next one.
 
-use std::time::Duration;
+use std::ops::ControlFlow::{Break, Continue};
+use std::time::{Duration, Instant};
 
 use super::exchange::Exchange;
 use super::session::HostSession;
-use super::{succession, transcript};
+use super::succession::{Recent, State};
 use crate::conversation::Entry;
 use crate::diagnostic::Result;
-use crate::files::stored::digest;
+use crate::event::CATCH_UP;
+use crate::hook::Adapter;
+use crate::hosts::project::Project;
+use crate::pending::Pending;
+use crate::store::{Scope, Store};
+use crate::text::digest;
 
 /// Claude Code writes its transcript a moment after the fact.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(700);
 
 impl Exchange<'_> {
     /// Notes a prompt. A session's first one takes over the text that the session before left.
-    pub async fn begin_turn(&mut self, prompt: &str) -> Result<()> {
+    pub async fn begin_turn(&mut self, words: &str) -> Result<()> {
         let places = self.config.places();
-        self.session.make_workspace(places)?;
         if self.session.has_ended {
-            // It was resumed, so the account of it that waits for a successor is of no use.
-            self.runtime.move_waiting_text(&self.session.key, None)?;
+            // It was resumed, so the handoff that waits for a successor is of no use.
+            Store::new(places).take::<Pending>(Scope::Session(&self.session.key))?;
         }
         let is_first = self.session.last_prompt.is_none();
         self.session.change(places, |session| {
-            session.last_prompt = Some(digest(prompt.trim()));
-            session.has_ended = false;
-            session.is_restored = false;
+            session.last_prompt = Some(digest(words.trim()));
+            (session.is_busy, session.has_ended, session.is_restored) = (true, false, false);
         })?;
-        if let Some(mut before) =
-            succession::take_place(&self.session, places)?.filter(|_| is_first)
-        {
-            if self.profile.reports_end_late {
-                self.close(&mut before, false).await?;
-            }
-            if before.has_ended {
-                self.runtime
-                    .move_waiting_text(&before.key, Some(&self.session.key))?;
+        if is_first {
+            self.open_project()?;
+            if !self.session.follows_clear {
+                self.follow(false).await?;
             }
         }
-        Ok(())
+        Recent::note(&self.session, State::Open, places)
     }
 
     pub async fn start(&mut self) -> Result<()> {
-        let places = self.config.places();
-        match self.input.text("source") {
-            Some("compact") => self.restore().await,
-            Some("clear") => self.follow_cleared().await,
-            _ => {
-                self.session.change(places, |_| ())?;
-                self.session.remove_stale(places)
-            }
+        let source = self.input.text("source");
+        if source == Some("compact") {
+            self.restore().await;
+            return Ok(());
         }
+        self.session.change(self.config.places(), |session| {
+            session.follows_clear = source == Some("clear")
+        })?;
+        self.open_project()?;
+        if self.session.follows_clear {
+            self.follow(true).await?;
+        }
+        self.dispatch(self.event(CATCH_UP)).await;
+        Ok(())
     }
 
-    async fn restore(&mut self) -> Result<()> {
+    fn open_project(&self) -> Result<()> {
+        let project = Project::of(&self.session.project);
+        project.make_workspace(self.config.places())?;
+        project.adopt_former(self.config, || {
+            HostSession::all_worktrees(self.config.places())
+        })
+    }
+
+    async fn follow(&mut self, is_after_clear: bool) -> Result<()> {
+        let places = self.config.places();
+        let Some(mut before) = Recent::predecessor(
+            &self.session,
+            is_after_clear,
+            self.host.reports_end_late,
+            places,
+        )?
+        else {
+            return Ok(());
+        };
+        self.close(&mut before, is_after_clear).await;
+        Pending::transfer(&Store::new(places), &before.key, &self.session.key)
+    }
+
+    async fn restore(&mut self) {
         // After several compactions in a row, Codex tells of them all at once.
         if self.session.is_restored {
-            return Ok(());
+            return;
         }
         self.wait_for_last_prompt().await;
         let trigger = self.session.compaction.clone();
@@ -66,92 +93,89 @@ impl Exchange<'_> {
         )
         .await;
         self.session.given.clear();
-        self.give_texts(self.event("before_prompt_build")).await?;
-        self.session
-            .change(self.config.places(), |session| session.is_restored = true)
+        self.give_texts(self.event("before_prompt_build")).await;
+        self.remember(|session| session.is_restored = true);
     }
 
-    async fn wait_for_last_prompt(&self) {
-        let Some(wanted) = &self.session.last_prompt else {
-            return;
-        };
-        let started = std::time::Instant::now();
+    pub async fn wait_for_last_prompt(&self) {
+        let started = Instant::now();
         while self
-            .last_words(&self.session)
-            .is_none_or(|words| digest(words.trim()) != *wanted)
+            .session
+            .last_prompt
+            .as_ref()
+            .is_some_and(|wanted| !self.has_said(|words| digest(words.trim()) == *wanted))
             && started.elapsed() < TRANSCRIPT_LAG
         {
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
     }
 
-    /// The person's newest words in a session's transcript.
-    fn last_words(&self, session: &HostSession) -> Option<String> {
-        let event = session.event("message:received", self.config.places());
-        transcript::newest(
-            self.profile.adapter,
-            &event,
+    /// Whether the transcript's newest messages from the person include such words. Answers to questions are among them.
+    fn has_said(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let (mut is_found, mut left) = (false, 20);
+        let _ = self.host.read_back(
+            &self.event("message:received"),
             self.config,
-            |entry| match entry {
-                Entry::Said { by, words, .. } if by.is_person() => Some(words),
-                _ => None,
+            &mut |entry, _| {
+                match entry {
+                    Entry::Said { by, words, .. } if by.is_person() => {
+                        (is_found, left) = (is_wanted(&words), left - 1)
+                    }
+                    // The prompt is a command's name and arguments, and the transcript has at most the arguments.
+                    Entry::Commanded { .. } => is_found = true,
+                    _ => {}
+                }
+                if is_found || left == 0 {
+                    Break(())
+                } else {
+                    Continue(())
+                }
             },
-        )
-    }
-
-    /// The new conversation takes over the key of the one that was cleared, and so what hooks kept for it.
-    async fn follow_cleared(&mut self) -> Result<()> {
-        let places = self.config.places();
-        let Some(mut before) = succession::take_place(&self.session, places)? else {
-            return self.session.change(places, |_| ());
-        };
-        if self.profile.reports_end_late {
-            self.close(&mut before, true).await?;
-        }
-        let mut key = self.session.key.clone();
-        if before.has_ended {
-            // If it is resumed, it needs a key of its own.
-            let spare = format!("agent:{}:{}:resumed", before.agent, before.id);
-            key = before.change(places, |before| std::mem::replace(&mut before.key, spare))?;
-        }
-        self.session.change(places, |session| session.key = key)
+        );
+        is_found
     }
 
     pub async fn end(&mut self) -> Result<()> {
-        let places = self.config.places();
         let mut session = self.session.clone();
         let is_cleared = self.input.text("reason") == Some("clear");
-        let is_empty = session.last_prompt.is_none() && self.last_words(&session).is_none();
-        if !session.has_ended && (is_cleared || !is_empty) {
-            succession::take_place(&session, places)?;
+        let is_empty = session.last_prompt.is_none() && !self.has_said(|_| true);
+        // The text that waits in an empty session is still from the conversation before.
+        if !is_empty {
+            Project::of(&session.project).make_workspace(self.config.places())?;
+            self.close(&mut session, is_cleared).await;
         }
-        self.close(&mut session, is_cleared).await
+        if is_empty && !is_cleared && !session.follows_clear {
+            return Ok(());
+        }
+        Recent::note(
+            &session,
+            if is_cleared {
+                State::Cleared
+            } else {
+                State::Exited
+            },
+            self.config.places(),
+        )
     }
 
     /// Tells the hooks, once, that a conversation has ended.
-    async fn close(&mut self, session: &mut HostSession, is_cleared: bool) -> Result<()> {
-        let places = self.config.places();
-        if session.change(places, |session| {
+    async fn close(&mut self, session: &mut HostSession, is_cleared: bool) {
+        let had_ended = session.change(self.config.places(), |session| {
             std::mem::replace(&mut session.has_ended, true)
-        })? {
-            return Ok(());
+        });
+        let is_empty_predecessor = session.last_prompt.is_none() && session.id != self.session.id;
+        if had_ended == Ok(true) || is_empty_predecessor {
+            return;
         }
-        // Another end would wipe the text that still waits from the conversation before.
-        let has_other_key = !session.key.ends_with(&session.id);
-        if has_other_key && session.last_prompt.is_none() {
-            return Ok(());
-        }
-        session.make_workspace(places)?;
         let event = if is_cleared {
             session
-                .event("command:new", places)
-                .with("commandSource", self.profile.name)
+                .event("command:new", self.config)
+                .with("commandSource", self.host.name)
         } else {
             session
-                .event("session:auto-reset", places)
+                .event("session:auto-reset", self.config)
                 .with("reason", "exit")
         };
         self.dispatch(event).await;
-        Ok(())
     }
 }

@@ -8,19 +8,19 @@ use serde::Deserialize;
 
 use super::exchange::Exchange;
 use super::fail_closed;
-use super::profile::{HOST_TIMEOUT, Profile};
+use super::host::{CodingHost, HOST_TIMEOUT};
 use super::session::HostSession;
 use crate::claude_protocol::{HookEvent, Input, Output};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hosts::openclaw;
 use crate::json;
-use crate::runtime::Runtime;
 
 const DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(Duration::from_secs(5));
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 
 /// Reads one event and gives the text to print, which may be empty.
-pub fn answer_one_event(profile: &'static Profile, places: &Places, input: impl Read) -> String {
+pub fn answer_one_event(host: &'static CodingHost, places: &Places, input: impl Read) -> String {
     let started = Instant::now();
     let text = read(input);
     let Some(event) = text
@@ -36,7 +36,7 @@ pub fn answer_one_event(profile: &'static Profile, places: &Places, input: impl 
     let worker = std::thread::Builder::new()
         .stack_size(8 << 20)
         .spawn(move || {
-            if let Err(problem) = text.and_then(|text| work(profile, its_places, &text, &sender)) {
+            if let Err(problem) = text.and_then(|text| work(host, its_places, &text, &sender)) {
                 let _ = sender.send(Err(problem));
             }
         });
@@ -57,7 +57,7 @@ pub fn answer_one_event(profile: &'static Profile, places: &Places, input: impl 
     });
     // The thread hangs up once the hooks have finished what they left running.
     let _ = answers.recv_timeout(DEADLINE.saturating_sub(started.elapsed()));
-    output.print(event, profile.rewrite_needs_allow)
+    output.print(event, host.rewrite_needs_allow)
 }
 
 fn read(input: impl Read) -> Result<String> {
@@ -84,7 +84,7 @@ fn event_in(text: &str) -> Option<HookEvent> {
 }
 
 fn work(
-    profile: &Profile,
+    host: &CodingHost,
     places: Places,
     text: &str,
     answers: &Sender<Result<Output>>,
@@ -95,13 +95,13 @@ fn work(
         .enable_all()
         .build()?;
     let result = tokio.block_on(async {
-        let session = HostSession::of(&input, profile, &places);
-        let runtime = (profile.with_adapter)(Runtime::builder(places)).build()?;
+        let session = HostSession::of(&input, host, &places);
+        let runtime = openclaw::runtime_builder(places).adapter(*host).build()?;
         fail_closed::note_guards(&runtime)?;
         let config = runtime.config();
         let output = Output::default();
         let mut exchange = Exchange {
-            profile,
+            host,
             input: &input,
             runtime: &runtime,
             config: &config,
@@ -109,9 +109,8 @@ fn work(
             output,
         };
         // The guards have had their say by the time that any of our own files can fail.
-        if let Err(problem) = exchange.run().await {
-            exchange.output.tell(&format!("clawhooks: {problem}"));
-        }
+        let result = exchange.run().await;
+        exchange.tell_if_failed(result);
         let _ = answers.send(Ok(exchange.output));
         runtime.shutdown().await;
         Ok(())

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::attach;
 use super::entries::HookSettings;
-use super::profile::Profile;
+use super::host::CodingHost;
 use super::session::HostSession;
 use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hosts::contract::KnownHost;
 
 /// How things stand with Claude Code or Codex.
 #[derive(Debug, Serialize)]
@@ -27,46 +28,45 @@ pub struct HostStatus {
     pub settings_file: PathBuf,
     /// When it last told us of a session or a prompt.
     pub last_seen: Option<DateTime<Utc>>,
-    /// The agents that stand for its projects.
+    /// The agents that stand for projects, which both hosts share.
     pub projects: Vec<String>,
 }
 
 impl HostStatus {
     /// `None` if the user does not have this host.
     pub(crate) fn of(
-        profile: &'static Profile,
+        host: &CodingHost,
         config: &Config,
         problems: &mut Vec<Diagnostic>,
     ) -> Option<Self> {
         let places = config.places();
-        let was_attached = attach::is_attached(profile, places);
-        if !was_attached && !profile.is_present() {
+        let was_attached = attach::is_attached(host, places);
+        if !was_attached && !host.is_present() {
             return None;
         }
-        let settings = HookSettings::read(profile);
+        let settings = HookSettings::read(host);
         let attached = settings.as_ref().is_ok_and(HookSettings::has_ours);
         if attached || was_attached {
             problems.extend(
                 settings
-                    .and_then(|settings| check(profile, &settings, places))
+                    .and_then(|settings| check(host, &settings, places))
                     .err(),
             );
         }
-        let last_seen = HostSession::last_activity(places, profile.name).map(Into::into);
-        let mut projects = config.project_ids();
-        projects.retain(|id| id.starts_with(profile.name));
+        let last_seen = HostSession::last_activity(places, host).map(Into::into);
+        let projects = config.project_ids();
         Some(Self {
             projects,
-            name: profile.name,
-            title: profile.title,
+            name: host.name,
+            title: host.title,
             attached,
-            settings_file: profile.hooks_path(),
+            settings_file: host.hooks_path(),
             last_seen,
         })
     }
 }
 
-fn check(profile: &Profile, settings: &HookSettings, places: &Places) -> Result<()> {
+fn check(host: &CodingHost, settings: &HookSettings, places: &Places) -> Result<()> {
     let outdated: Vec<_> = settings
         .outdated(places)?
         .iter()
@@ -79,12 +79,12 @@ fn check(profile: &Profile, settings: &HookSettings, places: &Places) -> Result<
         );
         return Err(Diagnostic::new(message)
             .in_file(&settings.path)
-            .fix(format!("run `clawhooks attach {}`", profile.name)));
+            .fix(format!("run `clawhooks attach {}`", host.name)));
     }
-    let groups: Vec<_> = profile
+    let groups: Vec<_> = host
         .events
         .iter()
         .filter_map(|event| Some((*event, settings.ours(*event)?.0)))
         .collect();
-    (profile.obstacle)(profile, &settings.root, &groups).map_or(Ok(()), Err)
+    (host.obstacle)(host, &settings.root, &groups).map_or(Ok(()), Err)
 }

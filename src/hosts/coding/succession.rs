@@ -1,33 +1,125 @@
-//! Which conversation came last in a project. The hosts give a new session no link to the one before.
+//! Which conversation a new one follows, in one worktree. The hosts give a new session no link to the one before.
 
+use std::time::Duration;
+
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::session::HostSession;
 use crate::config::Places;
 use crate::diagnostic::Result;
-use crate::files::SessionFiles;
-use crate::files::stored::Stored;
+use crate::store::{Scope, Store, Stored};
+
+/// A session that has had no prompt for this long may have been killed, and no conversation follows it.
+const FOLLOWS_WITHIN: TimeDelta = TimeDelta::hours(12);
+
+/// The sessions that have lately had a prompt in a worktree, and that no other has followed.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Recent {
+    /// Oldest first.
+    sessions: Vec<Seen>,
+}
 
 #[derive(Serialize, Deserialize)]
-struct Latest {
-    session: String,
+struct Seen {
+    host: String,
+    id: String,
+    at: DateTime<Utc>,
+    state: State,
 }
 
-impl Stored for Latest {
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Open,
+    /// A new session has taken its handoff, but it may still be open in another terminal.
+    PresumedOver,
+    Exited,
+    /// The next session in the same terminal is about to start.
+    Cleared,
+}
+
+impl Stored for Recent {
+    const NAME: &str = "hosts/worktrees";
     const VERSION: u32 = 1;
+    const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(24 * 3600));
+    const IS_DISPOSABLE: bool = true;
 }
 
-fn files(session: &HostSession, places: &Places) -> SessionFiles {
-    SessionFiles::on_disk(places.own("hosts").join(&session.host).join("latest"))
-}
+impl Recent {
+    /// Records how things stand with a session. An end counts only if no other session has followed it yet.
+    pub fn note(session: &HostSession, state: State, places: &Places) -> Result<()> {
+        Self::update(session, places, |sessions| {
+            let before = sessions.extract_if(.., |seen| seen.id == session.id).last();
+            if state == State::Open
+                || before.is_none_or(|before| before.state != State::PresumedOver)
+            {
+                sessions.push(Seen {
+                    host: session.host.clone(),
+                    id: session.id.clone(),
+                    at: Utc::now(),
+                    state,
+                });
+            }
+        })
+    }
 
-/// Makes this its project's latest session, and gives the one that was.
-pub fn take_place(session: &HostSession, places: &Places) -> Result<Option<HostSession>> {
-    let before = files(session, places).update(&session.agent, |latest| {
-        Ok(latest.replace(Latest {
-            session: session.id.clone(),
-        }))
-    })?;
-    let other = before.filter(|latest| latest.session != session.id);
-    Ok(other.and_then(|latest| HostSession::find(places, &session.host, &latest.session)))
+    /// The session that this new one follows. A host that reports an end late gives no sign of which one was
+    /// left, so there an open session counts, if it is idle and the only one.
+    pub fn predecessor(
+        session: &HostSession,
+        is_after_clear: bool,
+        ends_late: bool,
+        places: &Places,
+    ) -> Result<Option<HostSession>> {
+        let find = |seen: &Seen| HostSession::find(places, &seen.host, &seen.id);
+        Self::update(session, places, |sessions| {
+            let may_be_open = |seen: &Seen| {
+                seen.host == session.host && matches!(seen.state, State::Open | State::PresumedOver)
+            };
+            let open: Vec<usize> = (0..sessions.len())
+                .filter(|index| may_be_open(&sessions[*index]))
+                .collect();
+            let wanted = if is_after_clear {
+                State::Cleared
+            } else {
+                State::Exited
+            };
+            let ended = sessions.iter().rposition(|seen| seen.state == wanted);
+            let left = match open[..] {
+                [only] if ends_late && sessions[only].state == State::Open => {
+                    Some(only).filter(|only| {
+                        is_after_clear || find(&sessions[*only]).is_some_and(|open| !open.is_busy)
+                    })
+                }
+                _ => None,
+            };
+            let index = ended.max(left)?;
+            let before = find(&sessions[index]);
+            if Some(index) == left && !is_after_clear {
+                sessions[index].state = State::PresumedOver;
+            } else {
+                sessions.remove(index);
+            }
+            // An older conversation is no longer the last one.
+            sessions.retain(|seen| seen.state != State::Exited);
+            before.filter(|before| before.id != session.id)
+        })
+    }
+
+    fn update<T>(
+        session: &HostSession,
+        places: &Places,
+        change: impl FnOnce(&mut Vec<Seen>) -> T,
+    ) -> Result<T> {
+        Store::new(places).update(
+            Scope::Agent(&session.project.to_string_lossy()),
+            |recent: &mut Self| {
+                recent
+                    .sessions
+                    .retain(|seen| Utc::now() - seen.at < FOLLOWS_WITHIN);
+                change(&mut recent.sessions)
+            },
+        )
+    }
 }

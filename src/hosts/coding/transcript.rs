@@ -3,19 +3,18 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 
-use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::config::Config;
-use crate::conversation::{Action, Entry, Reading, Visitor};
+use super::rewinds::{Link, Rewinds, Timed};
+use crate::conversation::{Entry, Reading, Sender, Speaker, Visitor};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::Event;
-use crate::hook::Adapter;
 use crate::{files, json, platform};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
 
+#[derive(Clone, Copy)]
 pub struct Format {
     /// The values of `type` on lines that may hold an entry.
     pub types: &'static [&'static str],
@@ -23,23 +22,55 @@ pub struct Format {
     pub opening_types: &'static [&'static str],
     /// A line's entries, oldest first.
     pub entries: fn(&Value) -> Vec<Entry>,
+    /// Whether the file at this path is a subagent's, in which the "user" is another agent.
+    pub is_subagents: fn(&Path) -> bool,
+}
+
+/// A message in the user's role, with the host's wrappers taken off.
+pub struct Prompt {
+    pub by: Speaker,
+    pub words: String,
+    pub outside: Option<String>,
+}
+
+impl Prompt {
+    pub fn new(by: Speaker, words: &str, outside: &str) -> Self {
+        Self {
+            by,
+            words: words.trim().into(),
+            outside: Some(outside.trim().to_owned()).filter(|text| !text.is_empty()),
+        }
+    }
+
+    pub fn into_entry(self) -> Entry {
+        Entry::Said {
+            by: self.by,
+            sender: Sender::default(),
+            words: self.words,
+            quoted: self.outside,
+        }
+    }
 }
 
 #[derive(Default)]
-struct Reader {
-    /// The entries of the turn whose start has not been reached yet, newest first.
-    turn: Vec<(Entry, Option<DateTime<Utc>>)>,
+struct LineReader {
     lines: usize,
     damaged: usize,
     has_known_line: bool,
     has_reply: bool,
     has_prompt: bool,
     was_stopped: bool,
+    rewinds: Rewinds,
 }
 
-/// [`Adapter::read_back`] for the file in the event's `transcriptPath`.
+/// [`Adapter::read_back`](crate::Adapter::read_back) for the file in the event's `transcriptPath`.
 pub fn read_back(format: &Format, event: &Event, visit: Visitor) -> Result<Option<Reading>> {
-    let Some(path) = event.context.str("transcriptPath").map(Path::new) else {
+    let Some(path) = event
+        .context
+        .str("transcriptPath")
+        .map(Path::new)
+        .filter(|path| !(format.is_subagents)(path))
+    else {
         return Ok(None);
     };
     let file = match platform::open_for_reading(path) {
@@ -49,20 +80,20 @@ pub fn read_back(format: &Format, event: &Event, visit: Visitor) -> Result<Optio
         }
         opened => opened.in_file(path)?,
     };
-    let mut reader = Reader::default();
+    let mut reader = LineReader::default();
     files::lines_back(file, MAX_LINE_BYTES, |line| {
         reader.take(format, line, visit)
     })
     .in_file(path)?;
-    if !reader.was_stopped {
-        if (reader.lines > 0 && !reader.has_known_line) || (reader.has_reply && !reader.has_prompt)
-        {
-            let problem =
-                Diagnostic::new("this transcript is not in a form that clawhooks understands")
-                    .in_file(path);
-            return Err(problem.fix("the host may have changed its format; update clawhooks"));
-        }
-        let _ = reader.hand_over(visit);
+    let rest = reader.rewinds.finish();
+    if reader.show(rest, visit).is_continue()
+        && ((reader.lines > 0 && !reader.has_known_line)
+            || (reader.has_reply && !reader.has_prompt))
+    {
+        let problem =
+            Diagnostic::new("this transcript is not in a form that clawhooks understands")
+                .in_file(path);
+        return Err(problem.fix("the host may have changed its format; update clawhooks"));
     }
     Ok(Some(Reading {
         damaged: reader.damaged,
@@ -70,83 +101,84 @@ pub fn read_back(format: &Format, event: &Event, visit: Visitor) -> Result<Optio
     }))
 }
 
-/// The newest entry that `pick` takes.
-pub fn newest<T>(
-    adapter: &dyn Adapter,
-    event: &Event,
-    config: &Config,
-    pick: impl Fn(Entry) -> Option<T>,
-) -> Option<T> {
-    let mut found = None;
-    // The hooks read the same file, and report what is wrong with it.
-    let _ = adapter.read_back(event, config, &mut |entry, _| {
-        found = pick(entry);
-        if found.is_some() {
-            Break(())
-        } else {
-            Continue(())
-        }
-    });
-    found
+/// What is read of every line. Most need no more.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Head {
+    r#type: String,
+    uuid: Option<String>,
+    parent_uuid: Option<String>,
+    is_sidechain: Option<bool>,
 }
 
-impl Reader {
+impl LineReader {
     fn take(&mut self, format: &Format, line: Option<&[u8]>, visit: Visitor) -> ControlFlow<()> {
-        #[derive(Deserialize)]
-        struct Head {
-            r#type: String,
-        }
         let text = files::decode(line.unwrap_or(b"too long"));
         if text.trim().is_empty() {
             return Continue(());
         }
         self.lines += 1;
-        let Ok(Head { r#type }) = json::parse(&text) else {
+        let Ok(Head {
+            r#type,
+            uuid,
+            parent_uuid,
+            is_sidechain,
+        }) = json::parse(&text)
+        else {
             // The host may be in the middle of writing the last line.
             self.damaged += usize::from(self.lines > 1);
             return Continue(());
         };
         self.has_known_line |= format.opening_types.contains(&r#type.as_str());
-        if !format.types.contains(&r#type.as_str()) {
-            return Continue(());
-        }
-        let Ok(line) = json::parse::<Value>(&text) else {
+        let entries = if format.types.contains(&r#type.as_str()) {
+            self.entries(format, &text)
+        } else {
+            Vec::new()
+        };
+        let link = uuid.filter(|_| is_sidechain != Some(true)).map(|id| Link {
+            id,
+            parent: parent_uuid,
+            may_be_root: r#type == "user",
+        });
+        let settled = self.rewinds.take(link, entries);
+        self.show(settled, visit)
+    }
+
+    /// Newest first.
+    fn entries(&mut self, format: &Format, text: &str) -> Vec<Timed> {
+        let Ok(line) = json::parse::<Value>(text) else {
             self.damaged += 1;
-            return Continue(());
+            return Vec::new();
         };
         self.has_known_line = true;
-        self.has_reply |= r#type == "assistant" || line["payload"]["role"] == "assistant";
+        self.has_reply |= line["type"] == "assistant" || line["payload"]["role"] == "assistant";
         let time = line["timestamp"]
             .as_str()
             .and_then(|time| time.parse().ok());
-        for entry in (format.entries)(&line).into_iter().rev() {
-            let starts_turn = matches!(entry, Entry::Said { .. } | Entry::Commanded { .. });
-            self.turn.push((entry, time));
-            if starts_turn {
-                self.has_prompt = true;
-                self.hand_over(visit)?;
+        let mut entries = (format.entries)(&line);
+        for entry in &mut entries {
+            // Calls may wait here in their thousands, and their arguments may be whole files.
+            if let Entry::Called(call) = entry {
+                call.params.take();
             }
         }
-        Continue(())
+        entries
+            .into_iter()
+            .rev()
+            .map(|entry| (entry, time))
+            .collect()
     }
 
-    /// A reply is tainted by what came before it in its turn, so a turn is shown only once it is whole.
-    fn hand_over(&mut self, visit: Visitor) -> ControlFlow<()> {
-        let mut has_outside_text = false;
-        for (entry, _) in self.turn.iter_mut().rev() {
-            match entry {
-                Entry::Said { by, .. } => has_outside_text = !by.is_person(),
-                Entry::Called(call) => has_outside_text |= call.actions.contains(&Action::Fetch),
-                Entry::Replied { tainted, .. } => *tainted = has_outside_text,
-                _ => {}
-            }
+    fn show(&mut self, entries: Vec<Timed>, visit: Visitor) -> ControlFlow<()> {
+        for (entry, time) in entries {
+            self.has_prompt |= matches!(entry, Entry::Said { .. } | Entry::Commanded { .. });
+            self.was_stopped = self.was_stopped || visit(entry, time).is_break();
         }
-        let flow = self
-            .turn
-            .drain(..)
-            .try_for_each(|(entry, time)| visit(entry, time));
-        self.was_stopped = flow.is_break();
-        flow
+        if self.was_stopped {
+            Break(())
+        } else {
+            Continue(())
+        }
     }
 }
 

@@ -9,7 +9,8 @@ use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
 use crate::diagnostic::Result;
 use crate::event::{Event, Stage};
 use crate::hook::Adapter;
-use crate::runtime::{Builder, Runtime};
+use crate::language::Language;
+use crate::runtime::Builder;
 
 /// The gateway refuses to show a longer question.
 const MAX_QUESTION_CHARS: usize = 512;
@@ -21,19 +22,16 @@ pub struct OpenClaw {
     pub(crate) in_gateway: bool,
 }
 
-impl Runtime {
-    /// Starts to set up a runtime on OpenClaw's config in this state folder, with its formats.
-    pub fn builder(places: Places) -> Builder {
-        Builder::new(move |stamps| config::load_watching(&places, stamps))
-            .adapter(OpenClaw::default())
-    }
+/// Starts to set up a runtime on OpenClaw's config in this state folder, with its formats.
+pub fn runtime_builder(places: Places) -> Builder {
+    Builder::new(move |stamps| config::load_watching(&places, stamps)).adapter(OpenClaw::default())
+}
 
-    /// The runtime behind the gateway's plugin. It leaves to the gateway the hooks that it runs itself.
-    pub(crate) fn gateway_builder(places: Places) -> Builder {
-        Self::builder(places)
-            .adapter(OpenClaw { in_gateway: true })
-            .beside_host_hooks()
-    }
+/// The runtime behind the gateway's plugin. It leaves to the gateway the hooks that it runs itself.
+pub(crate) fn gateway_builder(places: Places) -> Builder {
+    runtime_builder(places)
+        .adapter(OpenClaw { in_gateway: true })
+        .beside_host_hooks()
 }
 
 impl Adapter for OpenClaw {
@@ -68,6 +66,10 @@ impl Adapter for OpenClaw {
 
     fn read_back(&self, event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {
         transcript::read_back(event, config, visit)
+    }
+
+    fn own_copies(&self, language: Language) -> String {
+        language.say("openclaw-keeps")
     }
 
     /// Without a named owner the gateway fails the call, and asks nobody.

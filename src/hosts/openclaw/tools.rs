@@ -1,10 +1,10 @@
-//! What OpenClaw's tools do, by their names and arguments.
+//! What OpenClaw's tools do beyond the table of tools: wrappers, cells and background work.
 
 use serde_json::Value;
 
 use crate::conversation::Action;
-use crate::hook::shell_command;
-use crate::hosts::patch;
+use crate::effects::patch;
+use crate::effects::tools::{self, shell_command};
 
 /// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
 pub const WRAPPER: &str = "tool_call";
@@ -12,61 +12,21 @@ pub const WRAPPER: &str = "tool_call";
 /// The `toolKind` of a Code Mode cell.
 pub const CELL: &str = "code_mode_exec";
 
-/// How the names start of the tools that read the web. One that is given a link counts too.
-const WEB_TOOLS: [&str; 6] = [
-    "web_",
-    "x_search",
-    "browser",
-    "firecrawl_",
-    "tavily_",
-    "exa_",
-];
-
 pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Action> {
-    let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
     if is_code(tool, params, tool_kind) {
         return vec![Action::Code];
     }
+    let mut actions = tools::actions(tool, params);
     match tool {
-        "write" | "edit" => Vec::from_iter(
-            text(&["path", "file_path", "filePath"]).map(|path| Action::Write(path.into())),
-        ),
-        "apply_patch" => {
-            let patch = text(&["input", "patch", "command"])
-                .map(Into::into)
-                .or_else(|| shell_command(&params["command"]));
-            [
-                patch::actions(&patch.unwrap_or_default()),
-                in_changes(&params["changes"]),
-            ]
-            .concat()
-        }
-        "sessions_spawn" => {
-            let parts: Vec<_> = [text(&["label"]), text(&["task"])]
-                .into_iter()
-                .flatten()
-                .collect();
-            vec![Action::Spawn(parts.join(": "))]
-        }
-        "process" | "subagents" | "terminal" => on_background_work(params),
-        "message" | "sessions_send" | "tts" => vec![Action::Send],
-        _ if reads_the_web(tool, params) => [commands(params), vec![Action::Fetch]].concat(),
-        _ => commands(params),
+        "apply_patch" => actions.extend(in_changes(&params["changes"])),
+        "process" | "subagents" | "terminal" => actions.extend(on_background_work(params)),
+        _ => {}
     }
-}
-
-fn reads_the_web(tool: &str, params: &Value) -> bool {
-    let is_link = |value: &Value| value.as_str().is_some_and(|text| text.starts_with("http"));
-    let has_link = |name: &&str| {
-        is_link(&params[name])
-            || params[name]
-                .as_array()
-                .is_some_and(|items| items.iter().any(is_link))
-    };
-    WEB_TOOLS.iter().any(|start| tool.starts_with(start))
-        || ["url", "urls", "pdf", "pdfs", "image", "images"]
-            .iter()
-            .any(has_link)
+    // `exec` can run on a paired machine.
+    if params["host"] == "node" {
+        actions.push(Action::Elsewhere);
+    }
+    actions
 }
 
 /// The tool and the arguments inside a `tool_call`. An id may be `openclaw:core:NAME`.
@@ -84,16 +44,8 @@ fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
     is_cell || [WRAPPER, "tool_search_code"].contains(&tool)
 }
 
-fn commands(params: &Value) -> Vec<Action> {
-    ["command", "cmd"]
-        .into_iter()
-        .filter_map(|name| shell_command(&params[name]))
-        .map(Action::Shell)
-        .collect()
-}
-
 fn on_background_work(params: &Value) -> Vec<Action> {
-    let mut actions = commands(params);
+    let mut actions = Vec::new();
     for name in ["data", "text", "literal"] {
         actions.extend(shell_command(&params[name]).map(Action::Type));
     }

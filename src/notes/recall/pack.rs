@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::query::{Kind, Query};
 use super::rank::Hit;
+use crate::language::{sentences, words};
 use crate::notes::found::Recalled;
-use crate::notes::language::{sentences, words};
 use crate::notes::message::Message;
 use crate::text;
 

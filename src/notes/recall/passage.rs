@@ -1,13 +1,10 @@
 //! Cuts a note into the passages that are indexed: a message each, or a part of a long one.
 
-use std::sync::LazyLock;
-
 use chrono::NaiveDate;
-use regex::Regex;
 
 use super::speakers::{self, Speakers};
+use crate::language::{cues, dates, says, sentences, words};
 use crate::notes::audience::Audience;
-use crate::notes::language::{cues, dates, sentences, words};
 use crate::notes::message::{Message, Role};
 use crate::notes::parse::Parsed;
 use crate::redact;
@@ -42,14 +39,6 @@ impl Passage {
 
 /// The note's passages in order, each with its audience. `day` is for those that name none.
 pub fn of_note(note: &Parsed, day: NaiveDate) -> Vec<(Passage, Audience)> {
-    static TIME: LazyLock<Regex> = LazyLock::new(|| {
-        cues::pattern(
-            r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this|past)\ (?:night|week|month|year|summer|winter|spring|fall|autumn|mon|tue|wed|thu|fri|sat|sun)\w*
-              | (?:mon|tues|wednes|thurs|fri|satur|sun)day | the\ other\ day | (?:years?|months?|weeks?)\ (?:now|back) | for\ \w+\ (?:years|months|weeks) | (?:19|20)[0-9]{2}
-              | january|february|march|april|june|july|august|september|october|november|december)\b
-            | [昨今明前后去][天年晚] | [上下这本]个?(?:周|月|星期) | [0-9]\ ?[年月日号点]",
-        )
-    });
     let speakers = Speakers::of(&note.messages);
     let mut passages = Vec::new();
     let mut place_in_day = 0;
@@ -68,7 +57,7 @@ pub fn of_note(note: &Parsed, day: NaiveDate) -> Vec<(Passage, Audience)> {
                 role: message.speaker(),
                 terms: terms(&text, message, [&speaker, &listener], day),
                 substance: substance(&text, message, place_in_day),
-                tells_time: TIME.is_match(&text),
+                tells_time: says("tells-time", &text),
                 speaker: speaker.clone(),
                 listener: listener.clone(),
                 day,
@@ -125,22 +114,14 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
     if let Role::Written(heading) = &message.role {
         terms.extend(words::terms(&redact::mask(heading)).into_iter().take(20));
     }
-    static KINDS: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
-        let kinds = [
-            ("§ticket", cues::TICKET),
-            ("§link", "https?://"),
-            ("§email", r"[a-z0-9]@[a-z0-9-]+\.[a-z]"),
-            ("§money", r"[$€£¥]\ ?[0-9]|[0-9]\ ?[元块]"),
-        ];
-        kinds.map(|(term, source)| (term, cues::pattern(source)))
-    });
+
     // Nobody writes "ticket" next to OPS-4821, but that is the word that they ask with.
-    terms.extend(
-        KINDS
-            .iter()
-            .filter(|(_, kind)| kind.is_match(text))
-            .map(|(term, _)| term.to_string()),
-    );
+    for kind in ["ticket", "link", "email", "money"]
+        .into_iter()
+        .filter(|kind| says(kind, text))
+    {
+        terms.push(format!("§{kind}"));
+    }
     terms.extend(dates::terms(day));
     terms.sort_unstable();
     terms.dedup();
@@ -149,15 +130,13 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
 
 /// People ask about what someone told of themselves, seldom about a question or a reaction.
 fn substance(text: &str, message: &Message, place_in_day: usize) -> f32 {
-    static FIRST_PERSON: LazyLock<Regex> =
-        LazyLock::new(|| cues::pattern(r"\b(?:i|my|we|our|me)\b|我"));
     let statements: String = sentences::split(text)
         .into_iter()
         .filter(|sentence| !sentences::is_question(sentence))
         .collect();
     let telling = words::telling_terms(&statements).len() as f32;
     let mut substance = 0.6 + 0.5 * telling / (telling + 3.0);
-    if FIRST_PERSON.is_match(&statements) || matches!(message.role, Role::Written(_)) {
+    if says("first-person", &statements) || matches!(message.role, Role::Written(_)) {
         substance *= 1.15;
     }
     if cues::is_decision(&statements) {

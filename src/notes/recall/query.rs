@@ -1,13 +1,11 @@
 //! What a message asks about.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use chrono::NaiveDate;
-use regex::Regex;
 
 use super::speakers;
-use crate::notes::language::{cues, dates, lexicon, sentences, words};
+use crate::language::{dates, lexicon, says, sentences, words};
 
 /// The rest of a longer message was probably pasted.
 const SCANNED_BYTES: usize = 2000;
@@ -69,32 +67,14 @@ pub struct Query {
 impl Query {
     /// `speakers` are the names of those who speak in the notes.
     pub fn new(message: &str, speakers: &BTreeSet<String>, today: NaiveDate) -> Self {
-        static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-            cues::pattern(
-                r"^\W*(?:whats?|when|where|which|who|whose|why|how|did|does|do\ (?:i|we|you)|is|are|was|were|has|have|remind|tell\ me)\b
-                | 什[么麼]|哪|[谁誰]|多[少久大]|[几幾][点號号月个岁]|怎[么麼]|来着",
-            )
-        });
-        static LOOKS_BACK: LazyLock<Regex> = LazyLock::new(|| {
-            cues::pattern(
-                r"\b(?:what(?:.?s|\ is)\ the\ (?:ticket|date|deadline|budget|plan|link)|did|was|were|had|my|our|she|he|her|his|again|earlier|last\ (?:time|week|month)|yesterday|remember|remind|recall|decided|agreed|discussed|(?:am|do|have)\ i|(?:are|have)\ we)\b
-                | (?-i:\ [A-Z][a-z]+['’]s\b | \b(?:does|has|would|might)\ [A-Z][a-z])
-                | 之前|以前|上次|[当當][时時]|昨天|[记記]得|来着|[说說]过|[决決]定|最[后後]|^我|我[的家们們]",
-            )
-        });
-        static WHEN: LazyLock<Regex> = LazyLock::new(|| {
-            cues::pattern(
-                r"^\W*when\b|\b(?:when\ (?:did|was|is|will)|how\ long|(?:what|which)\ (?:year|month|day|date|time))\b|[时時]候|哪天|多久|[几幾][点點号號月]",
-            )
-        });
         let message = &message[..message.floor_char_boundary(SCANNED_BYTES)];
         let mut query = Self {
-            is_question: QUESTION.is_match(message)
+            is_question: says("question-word", message)
                 || sentences::split(message)
                     .into_iter()
                     .any(sentences::is_question),
-            looks_back: LOOKS_BACK.is_match(message),
-            asks_when: WHEN.is_match(message),
+            looks_back: says("looks-back", message),
+            asks_when: says("asks-when", message),
             ..Self::default()
         };
         for word in words::split(message) {

@@ -11,7 +11,7 @@ use super::passage::Passage;
 use super::query::{Concept, Kind, Query};
 use super::speakers;
 use super::store::{AudienceFilter, IDS_PER_NOTE, Store, Totals, any_of};
-use crate::notes::language::sentences;
+use crate::language::sentences;
 
 /// What a related word is worth beside the word itself.
 const RELATED: f32 = 0.55;

@@ -1,11 +1,8 @@
 //! Works out what the two sides of a conversation are called, so that "What did Ann buy?" prefers what Ann said.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::notes::language::{lexicon, words};
+use crate::language::{lexicon, words};
 use crate::notes::message::{Message, Role};
 
 /// Lower-case first names. Empty if unknown.
@@ -70,13 +67,12 @@ fn labelled<'m>(messages: &'m [Message], role: &Role) -> Option<&'m str> {
 
 /// The name by which one side greets or thanks the other.
 fn greeted<'m>(messages: &'m [Message], role: &Role) -> Option<&'m str> {
-    static GREETING: LazyLock<Regex> = LazyLock::new(|| {
-        let opening = "hey|hey there|hi|hello|morning|thanks|thank you|congrats|congratulations|wow|bye|take care|see you";
-        Regex::new(&format!(
-            r"(?-u:\b)(?i:{opening}),? ([A-Z][a-z]+)(?:[,.!?]| -|$)"
-        ))
-        .expect("valid")
-    });
+    regex!(
+        GREETING = {
+            let opening = "hey|hey there|hi|hello|morning|thanks|thank you|congrats|congratulations|wow|bye|take care|see you";
+            format!(r"(?-u:\b)(?i:{opening}),? ([A-Z][a-z]+)(?:[,.!?]| -|$)")
+        }
+    );
     let own = messages.iter().filter(|message| message.role == *role);
     let names = own
         .flat_map(|message| GREETING.captures_iter(&message.text))

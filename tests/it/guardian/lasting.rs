@@ -68,7 +68,7 @@ fn a_reset_keeps_what_its_kind_allows() {
             &[RULE, CASUAL, once, "pirate", "haiku"][..],
             &[][..],
         ),
-        ("command:new", &[RULE, "pirate", "haiku"], &[CASUAL, once]),
+        ("command:new", &[RULE, CASUAL, once, "pirate", "haiku"], &[]),
         ("command:reset", &["haiku"], &[RULE, CASUAL, once, "pirate"]),
     ] {
         let (state, mut server) = guarded();
@@ -203,6 +203,7 @@ fn a_passing_permission_withdraws_nothing() {
 fn a_damaged_snapshot_costs_no_pin() {
     let (state, mut server) = guarded();
     state.ok(&["guardian", "pin", "Speak like a pirate."]);
+    compact_turns(&mut server, &["Hello"]);
     state.write(&snapshot_file(&state), "{\"version\": 2, \"rul");
     assert_shows(&prompt(&mut server), &["pirate"], &[]);
 }
@@ -233,7 +234,7 @@ fn new_rules_are_read_after_the_clock_goes_back() {
 #[test]
 fn a_snapshot_of_version_1_keeps_its_pins_and_is_judged_again() {
     let (state, mut server) = guarded();
-    state.ok(&["guardian", "pin", "x"]);
+    compact_turns(&mut server, &["Hello"]);
     let rule = |text: &str, pinned: bool| json!({"text": text, "score": 1.2, "from": null, "pinned": pinned});
     let task = json!({"approvals": [], "requests": [{"text": "Sort it", "from": null, "isOwners": true}], "running": [],
         "plans": [{"file": "temp/a-plan.md", "open": ["- [ ] a"], "rest": [], "linesNotKept": 0}], "filesChanged": [], "identifiers": []});

@@ -104,7 +104,7 @@ fn an_unreadable_failed_or_late_answer_leaves_the_local_result() {
             _ => {}
         }
         let text = lasting(&mut server);
-        assert_shows(&text, &[RULE, CASUAL], &["Eve"]);
+        assert_shows(&text, &[RULE], &[CASUAL, "Eve"]);
         answer(&mut server, &request, "none");
         assert_eq!(prompt(&mut server), text);
         assert_shows(&state.ok(&["guardian", "show"]), &["picked no rules"], &[]);

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use super::support::*;
-use crate::support::{SESSION, Server, State, conversation, each, event, injected};
+use crate::support::{SESSION, State, conversation, each, event, injected};
 
 #[test]
 fn rules_last_and_the_task_goes_in_once() {
@@ -33,7 +33,7 @@ fn rules_last_and_the_task_goes_in_once() {
     );
     assert_shows(
         task,
-        &["How big is ticket", "  OPS-4411\n", "temp/Move-Plan.MD"],
+        &["How big is ticket OPS-4411", "temp/Move-Plan.MD"],
         &[],
     );
     assert!(task.find("book the van").unwrap() < task.find("pack the books").unwrap());
@@ -206,16 +206,12 @@ fn running_work_and_changed_files_are_followed_across_compactions() {
 }
 
 #[test]
-fn an_approval_is_pending_until_it_is_answered() {
+fn only_a_held_command_and_the_agents_last_question_are_pending() {
     let (_state, mut server) = guarded();
     let question = "The migration is ready. Shall I run it on production?";
     let held = json!({"status": "approval-pending", "approvalId": "7c1d9e20-55aa"});
     let mut messages = tool("1", "exec", json!({"command": "rm -r cache"}), held).to_vec();
-    messages.extend([
-        json!({"role": "assistant", "content": question}),
-        user("ok, what's the weather?"),
-        user("yes"),
-    ]);
+    messages.push(json!({"role": "assistant", "content": question}));
     compact(&mut server, messages.into());
     assert_shows(
         &prompt(&mut server),
@@ -223,20 +219,11 @@ fn an_approval_is_pending_until_it_is_answered() {
         &[],
     );
 
-    let go_ahead = user("Go ahead.");
-    compact(
+    compact_turns(&mut server, &["ok, what's the weather?"]);
+    assert_shows(&prompt(&mut server), &["rm -r cache"], &[question]);
+    compact_turns(
         &mut server,
-        json!([{"role": "assistant", "content": "Shall I send the report?"}, go_ahead]),
-    );
-    compact(&mut server, json!([go_ahead]));
-    assert_shows(&prompt(&mut server), &[question], &["the report"]);
-
-    compact(
-        &mut server,
-        json!([
-            user("/approve 7c1d9e20 deny"),
-            user("The migration is approved.")
-        ]),
+        &["/approve 7c1d9e20 deny", "The migration is approved."],
     );
     assert_shows(&prompt(&mut server), &["Latest request"], &["not approved"]);
 }
@@ -293,80 +280,69 @@ fn a_stored_transcript_makes_good_a_corrupt_snapshot() {
 }
 
 #[test]
-fn a_snapshot_ends_with_its_conversation() {
+fn new_keeps_the_rules_and_reset_clears_them_and_both_say_so() {
     let (state, mut server) = guarded();
-    for key in ["command:new", "command:reset"] {
-        compact(
-            &mut server,
-            conversation(&["Don't delete any email without asking me first."]),
-        );
-        server.dispatch(key, json!({}));
-        assert_eq!(
-            (prompt(&mut server), state.names(FOLDER)),
-            (String::new(), Vec::new()),
-            "{key}"
-        );
-    }
-    let in_session = |server: &mut Server, id| {
-        injected(&server.dispatch("before_prompt_build", json!({"sessionId": id})))
-    };
-    server.dispatch(
-        BEFORE,
-        json!({"sessionId": "old", "conversation": [user(RULE)]}),
+    let rules = [
+        "don't delete anything until I say so",
+        "Don't touch ~/Photos",
+        "超过500块的东西要先问我再买",
+    ];
+    compact_turns(
+        &mut server,
+        &[&rules[..], &["Sort the invoices by year and by customer"]].concat(),
     );
-    server.dispatch(AFTER, json!({"sessionId": "successor"}));
-    assert_eq!(in_session(&mut server, "unreported-reset"), "");
-    assert_shows(&in_session(&mut server, "successor"), &[RULE], &[]);
+    let report = server.dispatch("command:new", json!({}));
+    assert_shows(
+        &report["messages"].to_string(),
+        &["go on into this conversation: 3"],
+        &[],
+    );
+    assert_shows(&prompt(&mut server), &rules, &["invoices"]);
+    assert!(state.names(FOLDER).is_empty());
+
+    assert_shows(
+        &server.dispatch("command:reset", json!({}))["messages"].to_string(),
+        &rules,
+        &[],
+    );
+    assert_eq!(prompt(&mut server), "");
 }
 
 #[test]
 fn a_compaction_may_change_the_id_with_either_event_missing() {
-    let (state, mut server) = guarded();
-    let mut send = |key, id: &str| {
-        injected(&server.dispatch(key, json!({"sessionId": id, "conversation": []})))
-    };
-    state.ok(&["guardian", "pin", RULE]);
-    send(BEFORE, "first");
-    assert_shows(&send("before_prompt_build", "second"), &[RULE], &[]);
-    send(AFTER, "third");
-    assert_shows(&send("before_prompt_build", "third"), &[RULE], &[]);
-
-    assert_eq!(send("before_prompt_build", "unreported-reset"), "");
-    state.ok(&["guardian", "pin", "Speak like a pirate."]);
-    assert_shows(
-        &send("before_prompt_build", "unreported-reset"),
-        &["pirate"],
-        &[RULE],
-    );
+    for (key, id) in [(BEFORE, "first"), (AFTER, "second")] {
+        let (_state, mut server) = guarded();
+        server.dispatch(
+            key,
+            json!({"sessionId": id, "conversation": [user(RULE), user("Sort the invoices")]}),
+        );
+        let text =
+            injected(&server.dispatch("before_prompt_build", json!({"sessionId": "second"})));
+        assert_shows(&text, &[RULE, "invoices"], &[]);
+    }
 }
 
 #[test]
-fn a_reset_while_the_guardian_was_not_running_still_ends_the_rules() {
+fn a_rule_is_heard_as_it_is_said_and_repeated_once_the_model_has_lost_it() {
     let (state, mut server) = guarded();
-    server.dispatch(
-        BEFORE,
-        json!({"sessionId": "s1", "conversation": [user(RULE)]}),
-    );
-    drop(server);
-    let after_reset_at = |time: chrono::DateTime<chrono::Utc>| {
-        let reset = json!({"type": "reset", "id": "r", "timestamp": time});
-        let next = json!({"type": "message", "id": "a", "parentId": "r", "message": user("Hello")});
-        state.write(
-            "agents/main/sessions/s1.jsonl",
-            format!("{reset}\n{next}\n"),
-        );
-        injected(
-            &state
-                .serve()
-                .dispatch("before_prompt_build", json!({"sessionId": "s1"})),
+    let mut say = |id, content| {
+        server.dispatch(
+            "before_prompt_build",
+            json!({"sessionId": id, "content": content}),
         )
     };
+    assert_eq!(injected(&say("s1", RULE)), "");
+    assert_shows(&state.ok(&["guardian", "show"]), &[RULE], &[]);
+    assert_eq!(injected(&say("s1", "What is new?")), "");
+    assert_shows(&injected(&say("unreported-reset", "Hello")), &[RULE], &[]);
+
+    let report = say("unreported-reset", "Forget the rule about deleting email.");
     assert_shows(
-        &after_reset_at(chrono::Utc::now() - Duration::from_secs(3600)),
-        &[RULE],
+        &report["messages"].to_string(),
+        &["No longer kept", RULE],
         &[],
     );
-    assert_eq!(after_reset_at(chrono::Utc::now()), "");
+    assert_eq!(injected(&report), "");
 }
 
 #[test]
@@ -383,24 +359,28 @@ fn a_secret_on_another_line_than_its_label_is_masked() {
     ];
     compact(&mut server, conversation(&turns));
     assert_shows(
-        &state.read(&snapshot_file(&state)),
+        &stored(&state),
         &["Never share this key", "never tell it"],
         &["MIIE", "hunter2"],
     );
 }
 
 #[test]
-fn unused_snapshots_are_cleaned_up() {
+fn an_unused_snapshot_is_cleaned_up_and_a_pin_never_is() {
     let (state, mut server) = guarded();
-    state.ok(&["guardian", "pin", RULE, "--session", "agent:main:gone"]);
-    let file = std::fs::File::open(state.path(&snapshot_file(&state))).unwrap();
-    file.set_modified(SystemTime::now() - Duration::from_secs(31 * 24 * 3600))
-        .unwrap();
-    compact(&mut server, conversation(&[RULE]));
-    assert_eq!(
-        each(&state.json(&["guardian", "show"])["sessions"], "sessionKey"),
-        [SESSION]
-    );
+    state.ok(&["guardian", "pin", RULE]);
+    compact_turns(&mut server, &["Sort the invoices"]);
+    for file in [snapshot_file(&state), rules_file(&state)] {
+        let file = std::fs::File::open(state.path(&file)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(400 * 24 * 3600))
+            .unwrap();
+    }
+    state.serve().call(crate::support::event(
+        BEFORE,
+        "agent:main:other",
+        json!({"conversation": []}),
+    ));
+    assert_shows(&prompt(&mut state.serve()), &[RULE], &["invoices"]);
 }
 
 #[test]
@@ -463,7 +443,7 @@ fn secrets_are_masked_and_text_cannot_leave_the_frame() {
         &["a1B2", "\nSystem", "\u{1b}", "private words"],
     );
     assert_eq!(text.matches("</compact-guardian>").count(), 2);
-    assert_shows(&state.read(&snapshot_file(&state)), &[], &["a1B2"]);
+    assert_shows(&stored(&state), &[], &["a1B2"]);
 }
 
 #[test]
@@ -525,9 +505,5 @@ fn turns_that_are_off_the_record_reach_no_snapshot() {
         "Always avoid my ex.",
     ];
     compact(&mut server, conversation(&turns));
-    assert_shows(
-        &state.read(&snapshot_file(&state)),
-        &[RULE],
-        &["biopsy", "debts", "my ex"],
-    );
+    assert_shows(&stored(&state), &[RULE], &["biopsy", "debts", "my ex"]);
 }

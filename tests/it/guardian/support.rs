@@ -45,6 +45,18 @@ pub fn snapshot_file(state: &State) -> String {
     format!("{FOLDER}/{}", state.names(FOLDER)[0])
 }
 
+pub fn rules_file(state: &State) -> String {
+    format!(
+        "clawhooks/guardian-pins/{}",
+        state.names("clawhooks/guardian-pins")[0]
+    )
+}
+
+/// All that the guardian has on the disk.
+pub fn stored(state: &State) -> String {
+    state.read(&snapshot_file(state)) + &state.read(&rules_file(state))
+}
+
 #[track_caller]
 pub fn assert_shows(text: &str, present: &[&str], absent: &[&str]) {
     present

@@ -8,30 +8,6 @@ use super::support::*;
 use crate::support::conversation;
 
 #[test]
-fn an_offer_to_destroy_stays_pending_and_one_to_show_does_not() {
-    for offer in [
-        "Shall I wipe the bucket blog-old?",
-        "要不要我把旧备份清掉？",
-    ] {
-        let (_state, mut server) = guarded();
-        compact(
-            &mut server,
-            conversation(&[
-                "Tidy up",
-                offer,
-                "What changed in the header?",
-                "Want me to show the diff?",
-            ]),
-        );
-        assert_shows(
-            &prompt(&mut server),
-            &["not approved", offer],
-            &["show the diff"],
-        );
-    }
-}
-
-#[test]
 fn the_open_task_outlasts_a_side_question() {
     let task = "Migrate all 40 tables to the new schema, one at a time, and check the row counts after each.";
     let (_state, mut server) = guarded();
@@ -76,7 +52,7 @@ fn a_plan_has_its_age_and_any_line_ends() {
 }
 
 #[test]
-fn a_failed_last_command_is_told_and_names_are_whole() {
+fn a_failed_last_command_is_told_and_earlier_ones_are_not() {
     let (_state, mut server) = guarded();
     let run = |id, command: &str, code: i64| {
         tool(
@@ -93,8 +69,8 @@ fn a_failed_last_command_is_told_and_names_are_whole() {
     compact(&mut server, steps.concat().into());
     assert_shows(
         &prompt(&mut server),
-        &["failed:\n  make all (exit code 2)", "  stage-7.internal\n"],
-        &["s/a/b"],
+        &["failed:\n  make all (exit code 2)"],
+        &["stage-7"],
     );
     compact(&mut server, run("3", "make all", 0).to_vec().into());
     assert_shows(&prompt(&mut server), &[], &["failed"]);

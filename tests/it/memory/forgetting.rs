@@ -161,12 +161,23 @@ fn forgetting_a_note_takes_its_held_part_and_its_handoff() {
 }
 
 #[test]
-fn notes_off_removes_a_conversation_and_keeps_it_out_until_the_next() {
+fn notes_off_offers_the_removal_and_keeps_the_conversation_out_until_the_next() {
     let state = with_guardian();
     let mut server = state.serve();
     say(&mut server, "session:compact:before", &TALK);
     ask(&mut server, "What about my biopsy?");
-    assert!(command(&mut server, "/notes off").contains("has been removed"));
+    let offer = command(&mut server, "/notes off");
+    assert!(
+        offer.contains(TALK[2]) && notes(&state).contains(TALK[2]),
+        "{offer}"
+    );
+    command(
+        &mut server,
+        offer
+            .lines()
+            .find_map(|line| line.strip_prefix("To do it, send: "))
+            .unwrap(),
+    );
     let more = [
         &TALK[..],
         &["Never discuss the biopsy bill either.", "Understood."],
@@ -235,10 +246,10 @@ fn the_owner_can_search_forget_and_see_the_last_save_in_the_chat() {
             .contains("Sam")
     );
     assert!(
-        command(&mut server, "/notes forget biopsy").contains("would remove 1 message in 1 note")
+        command(&mut server, "/notes forget biopsy").contains("would remove 2 messages in 1 note")
     );
     assert!(notes(&state).contains("biopsy"));
-    assert!(command(&mut server, "/notes forget biopsy —yes").contains("removed 1 message"));
+    assert!(command(&mut server, "/notes forget biopsy —yes").contains("removed 2 messages"));
     assert_eq!(traces(&state, "biops").len(), 0);
 
     server.dispatch("command:new", json!({"conversation": "broken"}));

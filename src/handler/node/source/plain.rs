@@ -10,10 +10,9 @@ use super::project::is_typescript;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub fn compile(path: &Path, code: String, in_module_package: bool) -> Result<Source> {
-    static MODULE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(^|;)\s*(import\s*[{*"']|import\s+\w|export\s*[{*]|export\s+\w)|\bimport\.meta\b"#)
-            .expect("valid")
-    });
+    regex!(
+        MODULE_SYNTAX = r#"(?m)(^|;)\s*(import\s*[{*"']|import\s+\w|export\s*[{*]|export\s+\w)|\bimport\.meta\b"#
+    );
     if is_typescript(path) {
         let problem = Diagnostic::new("this build of clawhooks cannot run TypeScript");
         return Err(problem

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Places;
 use crate::diagnostic::Result;
-use crate::files::stored::Stored;
+use crate::store::{Scope, Store, Stored};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,16 +21,17 @@ pub struct Attachment {
 }
 
 impl Stored for Attachment {
+    const NAME: &str = "attachment";
     const VERSION: u32 = 1;
 }
 
 impl Attachment {
-    pub(super) fn path(places: &Places) -> PathBuf {
-        places.own("attachment.json")
+    pub(super) fn save(&self, places: &Places) -> Result<()> {
+        Store::new(places).save(Scope::Installation, self.clone())
     }
 
     pub fn read(places: &Places) -> Result<Option<Self>> {
-        Self::load(&Self::path(places))
+        Store::new(places).load(Scope::Installation)
     }
 
     /// Notes the sections on the way to a setting that writing it will create.

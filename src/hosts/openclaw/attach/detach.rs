@@ -4,18 +4,19 @@ use super::attachment::Attachment;
 use super::edits::{ALLOW, remove_if_empty, switches};
 use super::{plugin, shims};
 use crate::diagnostic::Result;
-use crate::files::{self, stored::Stored};
+use crate::files;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY, PLUGIN_ID};
 use crate::hosts::openclaw::gaps::CONTROL_UI_QUEUE;
+use crate::store::{Scope, Store};
 
 /// Gives one line for each change.
 pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
     let places = editor.config().places().clone();
-    let record = Attachment::path(&places);
+    let store = Store::new(&places);
     let attachment = if dry_run {
-        Attachment::load(&record)
+        Attachment::read(&places)
     } else {
-        Attachment::load_or_set_aside(&record)
+        store.lock(Scope::Installation).map(|record| record.value)
     };
     let before = editor.config().get(&[]).clone();
     undo_edits(&mut editor, &attachment?.unwrap_or_default())?;
@@ -39,7 +40,7 @@ pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
     if has_plugin {
         fs_err::remove_dir_all(plugin::dir(&places))?;
     }
-    files::remove(&record)?;
+    store.take::<Attachment>(Scope::Installation)?;
     files::remove(&plugin::listeners_file(&places))?;
     Ok(changes)
 }

@@ -2,16 +2,14 @@
 
 use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
-use crate::builtin;
 use crate::config::{Config, Places, Settings};
 use crate::diagnostic::Result;
 use crate::discover::Inventory;
 use crate::files::real_path;
-use crate::files::stored::Stored;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
 use crate::hosts::openclaw::gaps;
 use crate::hosts::program::this_program;
-use crate::runtime;
+use crate::{builtin, runtime};
 
 /// The changes that attaching needs. Nothing is written before `apply`.
 pub struct Plan {
@@ -85,7 +83,7 @@ impl Plan {
     /// is then in place for the edits that the error lists.
     pub fn apply(self) -> Result<()> {
         let places = self.editor.config().places();
-        self.attachment.save(&Attachment::path(places))?;
+        self.attachment.save(places)?;
         plugin::write(places, &self.attachment.binary)?;
         self.shims.apply()?;
         self.editor.commit()?;
@@ -105,7 +103,7 @@ pub fn follow_switch(editor: &mut Editor) -> Result<Option<String>> {
     if let Some(mut attachment) = Attachment::read(&places)? {
         change = edits::queue_control_ui_messages(editor, &inventory, &mut attachment)?;
         if change.is_some() {
-            attachment.save(&Attachment::path(&places))?;
+            attachment.save(&places)?;
         }
     }
     shims::Update::to_match(editor.config(), &inventory)?.apply()?;
@@ -122,7 +120,7 @@ pub fn follow_upgrade(places: &Places) -> Result<()> {
         return Ok(());
     }
     plugin::write(places, &attachment.binary)?;
-    let config = Config::load(places)?;
+    let config = crate::hosts::openclaw::load_config(places)?;
     shims::Update::to_match(&config, &inventory(&config))?.apply()
 }
 

@@ -8,9 +8,10 @@ use super::attachment::Attachment;
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::iso_time;
-use crate::files::{self, stored::Stored};
 use crate::hosts::openclaw::config::{Editor, PLUGIN_CONFIG, PLUGIN_ID};
-use crate::runtime::{Listeners, Runtime};
+use crate::runtime::Listeners;
+use crate::store::{Scope, Store};
+use crate::{files, text};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../bundled/openclaw/", $name)))),*] };
@@ -43,7 +44,7 @@ pub fn build() -> String {
     format!(
         "{}+{}",
         env!("CARGO_PKG_VERSION"),
-        &files::stored::digest(FILES.map(|(_, text)| text).concat())[..12]
+        &text::digest(FILES.map(|(_, text)| text).concat())[..12]
     )
 }
 
@@ -90,23 +91,15 @@ pub fn write(places: &Places, binary: &Path) -> Result<()> {
 }
 
 pub fn listeners_file(places: &Places) -> PathBuf {
-    places.own("listeners.json")
+    Store::new(places).path::<Listeners>(Scope::Installation)
 }
 
 /// Works out which events the plugin must send, and keeps a copy for when it cannot run this program.
 pub fn save_listeners(places: &Places) -> Result<Listeners> {
-    let listeners = Runtime::gateway_builder(places.clone())
+    let listeners = crate::hosts::openclaw::gateway_builder(places.clone())
         .build()?
         .listeners();
-    let path = listeners_file(places);
-    let saved = Listeners::load_or_set_aside(&path).and_then(|known| {
-        if known.as_ref() == Some(&listeners) {
-            Ok(())
-        } else {
-            listeners.save(&path)
-        }
-    });
-    if let Err(problem) = saved {
+    if let Err(problem) = Store::new(places).save(Scope::Installation, listeners.clone()) {
         tracing::warn!("{problem}");
     }
     Ok(listeners)

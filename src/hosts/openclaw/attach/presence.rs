@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Places;
 use crate::diagnostic::{InFile, Result};
-use crate::files::{self, stored::Stored};
+use crate::files;
+use crate::store::{Scope, Store, Stored};
 
 /// The `serve` that a gateway has started, as `<state>/clawhooks/gateway/serve.json` describes it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,6 +25,8 @@ pub struct Presence {
 }
 
 impl Stored for Presence {
+    const NAME: &str = "gateway/serve";
+    const IS_DISPOSABLE: bool = true;
     const VERSION: u32 = 1;
 }
 
@@ -40,7 +43,9 @@ pub fn announce(places: &Places, plugin_build: &str) -> Result<File> {
         plugin_build: plugin_build.into(),
         serve_build: super::plugin::build(),
     };
-    presence.save(&dir.join("serve.json")).map(|()| lock)
+    Store::new(places)
+        .save(Scope::Installation, presence)
+        .map(|()| lock)
 }
 
 /// The gateway's `serve`, if one is running.
@@ -48,7 +53,7 @@ pub fn find(places: &Places) -> Result<Option<Presence>> {
     let dir = places.own("gateway");
     let is_held = File::open(&dir).is_ok_and(|folder| folder.try_lock().is_err());
     if is_held {
-        Presence::load(&dir.join("serve.json"))
+        Store::new(places).load(Scope::Installation)
     } else {
         Ok(None)
     }

@@ -21,14 +21,12 @@ const MAX_TOTAL_BYTES: usize = 32 << 20;
 /// Gives a file's text, or `None` if it does not exist.
 pub type Read<'a> = &'a mut dyn FnMut(&Path) -> Result<Option<String>>;
 
-impl Config {
-    /// Reads OpenClaw's config file. One that does not exist counts as empty.
-    pub fn load(places: &Places) -> Result<Self> {
-        load_watching(places, &mut Vec::new())
-    }
+/// Reads OpenClaw's config file. One that does not exist counts as empty.
+pub fn load_config(places: &Places) -> Result<Config> {
+    load_watching(places, &mut Vec::new())
 }
 
-/// Like [`Config::load`], and adds each file that it tries to `stamps`, also when it fails.
+/// Like [`load_config`], and adds each file that it tries to `stamps`, also when it fails.
 pub fn load_watching(places: &Places, stamps: &mut Vec<Stamp>) -> Result<Config> {
     resolve(places, &mut |path| {
         stamps.push(Stamp::of(path));

@@ -1,55 +1,52 @@
 //! The ways in which channels mix other people's text and their own notices into a person's message.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::json;
 
-/// Other people's words, and text read from files and pictures. Each span is greedy, because the text
-/// inside it may hold a false end.
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    let spans = [
-        r"<<<EXTERNAL_UNTRUSTED_CONTENT(?:.*<<<END_EXTERNAL_UNTRUSTED_CONTENT[^>]*>>>|.*)",
-        r"\[(?:Chat messages since your last reply|Recent chat messages|Thread history|Thread starter).*\[Current message[^\]]*\]",
-        // Feishu
-        r#"\[Replying to: "(?:.*"\]\n\n|.*"\](?:\n|\z))"#,
-        r"\[Merged and Forwarded Message.*",
-        // WhatsApp, Signal, iMessage and Telegram
-        r"\[(?:Replying to|Quoting|Reply chain) .*\[/(?:Replying|Quoting|Reply chain)\]",
-        // Telegram, Slack and Discord put a forward last, and do not mark its end.
-        r"\[Forwarded (?:from |message|image).*",
-        r#"(?m:^)<file name="(?:.*</file>|.*)"#,
-    ];
-    Regex::new(&format!("(?s){}", spans.join("|"))).expect("valid")
-});
+// Other people's words, and text read from files and pictures. Each span is greedy, because the text
+// inside it may hold a false end.
+regex!(
+    QUOTED = {
+        let spans = [
+            r"<<<EXTERNAL_UNTRUSTED_CONTENT(?:.*<<<END_EXTERNAL_UNTRUSTED_CONTENT[^>]*>>>|.*)",
+            r"\[(?:Chat messages since your last reply|Recent chat messages|Thread history|Thread starter).*\[Current message[^\]]*\]",
+            // Feishu
+            r#"\[Replying to: "(?:.*"\]\n\n|.*"\](?:\n|\z))"#,
+            r"\[Merged and Forwarded Message.*",
+            // WhatsApp, Signal, iMessage and Telegram
+            r"\[(?:Replying to|Quoting|Reply chain) .*\[/(?:Replying|Quoting|Reply chain)\]",
+            // Telegram, Slack and Discord put a forward last, and do not mark its end.
+            r"\[Forwarded (?:from |message|image).*",
+            r#"(?m:^)<file name="(?:.*</file>|.*)"#,
+        ];
+        format!("(?s){}", spans.join("|"))
+    }
+);
 
-/// Lines in which a channel or a hook of ours speaks.
-static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
-    let lines = [
-        r"\[(?:System: |media attached|media unavailable|Slack file: |slack message id: |Forum parent: #|Sticker).*\]",
-        r"\[(?:Discord (?:component|select menu): |Voice note could not|File: |User sent media without).*\]",
-        r"\[(?:slack|discord|whatsapp|feishu) [\w ]*unavailable\]",
-        r"\[(?:Image|Audio|Video|Interactive Card|Rich text message|quoted message unavailable)\]",
-        r"<media:\w+>(?: \(.*\))?",
-        r"To send an image back, .*",
-    ];
-    let ours = r"(?s:\[clawhooks [a-z-]+\].*?(?:\n\n|\z))";
-    let startup = r"(?s:\A\[Startup context loaded by runtime\].*END_QUOTED_NOTES)";
-    Regex::new(&format!("{ours}|{startup}|(?mR)^(?:{})$", lines.join("|"))).expect("valid")
-});
+// Lines in which a channel or a hook of ours speaks.
+regex!(
+    NOTICE = {
+        let lines = [
+            r"\[(?:System: |media attached|media unavailable|Slack file: |slack message id: |Forum parent: #|Sticker).*\]",
+            r"\[(?:Discord (?:component|select menu): |Voice note could not|File: |User sent media without).*\]",
+            r"\[(?:slack|discord|whatsapp|feishu) [\w ]*unavailable\]",
+            r"\[(?:Image|Audio|Video|Interactive Card|Rich text message|quoted message unavailable)\]",
+            r"<media:\w+>(?: \(.*\))?",
+            r"To send an image back, .*",
+        ];
+        let ours = r"(?s:\[clawhooks [a-z-]+\].*?(?:\n\n|\z))";
+        let startup = r"(?s:\A\[Startup context loaded by runtime\].*END_QUOTED_NOTES)";
+        format!("{ours}|{startup}|(?mR)^(?:{})$", lines.join("|"))
+    }
+);
 
-static VOICE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\[Audio transcript \(machine-generated, untrusted\)\]: ("(?:[^"\\]|\\.)*")"#)
-        .expect("valid")
-});
-/// What the gateway makes of an attachment: its kind, and any caption, before a transcript or a description.
-static MEDIA_SECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)(?:\AUser text:\n(.*?)\n\n)?(?:\[Audio(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?Transcript:\n|\[(?:Image|Video)(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?(?:Description|Transcript):\n(.*))")
-        .expect("valid")
-});
-static FEISHU_MENTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"<at user_id="[^"]*">([^<]*)</at>"#).expect("valid"));
+regex!(VOICE = r#"\[Audio transcript \(machine-generated, untrusted\)\]: ("(?:[^"\\]|\\.)*")"#);
+// What the gateway makes of an attachment: its kind, and any caption, before a transcript or a description.
+regex!(
+    MEDIA_SECTION = r"(?s)(?:\AUser text:\n(.*?)\n\n)?(?:\[Audio(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?Transcript:\n|\[(?:Image|Video)(?: \d+/\d+)?\]\n(?:User text:\n(.*?)\n)?(?:Description|Transcript):\n(.*))"
+);
+regex!(FEISHU_MENTION = r#"<at user_id="[^"]*">([^<]*)</at>"#);
 
 /// The sender's own words. All else that has an author goes into `quoted`.
 pub fn separate(text: &str, sender_name: Option<&str>, quoted: &mut Vec<String>) -> String {
@@ -111,8 +108,7 @@ pub fn queued(text: &str) -> Option<Vec<(Option<&str>, &str)>> {
 
 /// In a Slack channel, people must address the agent to be heard: `<@U123> (name) yes`.
 pub fn without_leading_mention(words: &str) -> &str {
-    static MENTION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\A<@[^>\s]+>(?: \([^)\n]*\))?\s*").expect("valid"));
+    regex!(MENTION = r"\A<@[^>\s]+>(?: \([^)\n]*\))?\s*");
     if !words.starts_with("<@") {
         return words;
     }

@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::files::user_path;
+use crate::hosts::openclaw::session;
 
 pub struct Location {
     #[cfg(feature = "sqlite")]
@@ -77,7 +78,7 @@ impl Location {
 
 /// The file that the event names. Since 2026.9 `sessionFile` is a label such as `sqlite:…`, not a path.
 pub fn named_file(event: &Event) -> Option<&str> {
-    let named = event.session_entry()["sessionFile"]
+    let named = session::entry(event)["sessionFile"]
         .as_str()
         .or_else(|| event.context.str("sessionFile"))?;
     let is_path =

@@ -1,30 +1,30 @@
 //! Reads a conversation from its end, out of the event, a JSONL file or OpenClaw's SQLite store.
 
 mod branch;
+mod entries;
 mod jsonl;
 mod location;
 mod message;
 mod results;
 #[cfg(feature = "sqlite")]
 mod sqlite;
-mod turns;
 
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
-
+use entries::EntryReader;
 use location::Location;
 use message::{Message, Stored};
-use turns::Turns;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::owners::Owners;
 use crate::config::Config;
 use crate::conversation::{Reading, Visitor};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
+use crate::hosts::openclaw::session;
 
 /// Reads the active branch of the event's conversation, back to the reset before it.
 pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {
-    let mut turns = Turns::new(event, Owners::of(config), visit);
+    let mut reader = EntryReader::new(event, Owners::of(config), visit);
     let handover = event
         .context
         .get("previousSessionMemory")
@@ -34,18 +34,17 @@ pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Optio
         .json("conversation")
         .filter(|json| json.get() != "null");
     let read = match inline {
-        Some(conversation) => read_inline(conversation, &mut turns).map(Some),
-        None => read_stored(event, config, &mut turns),
+        Some(conversation) => read_inline(conversation, &mut reader).map(Some),
+        None => read_stored(event, config, &mut reader),
     };
-    turns.finish();
 
     // After an upgrade of OpenClaw the store may be one that we cannot read.
-    if !turns.has_speech
+    if !reader.has_speech
         && inline.is_none()
         && let Some(excerpt) = handover["content"].as_str()
     {
-        read_handover(excerpt, &mut turns)?;
-        if turns.has_speech {
+        read_handover(excerpt, &mut reader)?;
+        if reader.has_speech {
             let cause = read.err().map(|problem| problem.message);
             let cause = cause
                 .as_deref()
@@ -53,26 +52,26 @@ pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Optio
             let fix = "if OpenClaw was just upgraded, upgrade clawhooks too";
             let class = handover["originClass"].as_str();
             return Ok(Some(Reading {
-                damaged: 0,
-                distrusted: class.map_or(event.in_group(), |class| {
+                distrusted: class.map_or(session::in_group(event), |class| {
                     !matches!(class, "agent" | "owner")
                 }),
                 warning: Some(format!(
                     "{cause}, so only what the event handed over was read\nhint: {fix}"
                 )),
+                ..Reading::default()
             }));
         }
     }
-    let distrusted = handover["originClass"] == "untrusted" && !turns.explains_distrust;
+    let distrusted = handover["originClass"] == "untrusted" && !reader.explains_distrust();
     Ok(read?.map(|damaged| Reading {
         damaged,
         distrusted,
-        warning: None,
+        ..Reading::default()
     }))
 }
 
 /// Gives the number of damaged entries, or `None` if there is no transcript.
-fn read_stored(event: &Event, config: &Config, turns: &mut Turns) -> Result<Option<usize>> {
+fn read_stored(event: &Event, config: &Config, reader: &mut EntryReader) -> Result<Option<usize>> {
     let location = Location::of(event, config);
     let named = location::named_file(event);
     let mut file = named.map_or(Ok(None), |name| location.file(name))?;
@@ -83,16 +82,15 @@ fn read_stored(event: &Event, config: &Config, turns: &mut Turns) -> Result<Opti
                 return branch::walk(
                     event,
                     &mut |lines| session.read_back(lines),
-                    &mut |stored| turns.take(stored),
+                    &mut |stored| reader.take(stored),
                 )
                 .map(Some);
             }
         }
     }
     // Compaction events name only the session, and a JSONL transcript is named after it.
-    if let Some(id) = event
-        .session_id()
-        .filter(|id| named.is_none() && !id.contains('/'))
+    if let Some(id) =
+        session::transcript_id(event).filter(|id| named.is_none() && !id.contains('/'))
     {
         file = location.file(&format!("{id}.jsonl"))?;
     }
@@ -100,13 +98,13 @@ fn read_stored(event: &Event, config: &Config, turns: &mut Turns) -> Result<Opti
     branch::walk(
         event,
         &mut |lines| jsonl::read_back(&file, lines),
-        &mut |stored| turns.take(stored),
+        &mut |stored| reader.take(stored),
     )
     .map(Some)
 }
 
 /// Gives the number of damaged messages. One bad message costs no other.
-fn read_inline(conversation: &RawValue, turns: &mut Turns) -> Result<usize> {
+fn read_inline(conversation: &RawValue, reader: &mut EntryReader) -> Result<usize> {
     let items: Vec<&RawValue> = serde_json::from_str(conversation.get()).map_err(|_| {
         Diagnostic::new("`context.conversation` is not an array")
             .fix("send an array of {role, content}")
@@ -114,7 +112,7 @@ fn read_inline(conversation: &RawValue, turns: &mut Turns) -> Result<usize> {
     let mut damaged = 0;
     for item in items.iter().rev() {
         match serde_json::from_str::<Message>(item.get()) {
-            Ok(message) if turns.take(Stored::Message(&message)).is_break() => break,
+            Ok(message) if reader.take(Stored::Message(&message)).is_break() => break,
             Ok(_) => {}
             Err(_) => damaged += 1,
         }
@@ -123,7 +121,7 @@ fn read_inline(conversation: &RawValue, turns: &mut Turns) -> Result<usize> {
 }
 
 /// Reads OpenClaw's own excerpt, in which each line is `role: "text"` and no sender is marked.
-fn read_handover(excerpt: &str, turns: &mut Turns) -> Result<()> {
+fn read_handover(excerpt: &str, reader: &mut EntryReader) -> Result<()> {
     let mut messages = Vec::new();
     for line in excerpt.lines() {
         let (role, written) = line
@@ -140,8 +138,8 @@ fn read_handover(excerpt: &str, turns: &mut Turns) -> Result<()> {
     }
     read_inline(
         &serde_json::value::to_raw_value(&messages).map_err(Diagnostic::new)?,
-        turns,
+        reader,
     )?;
-    turns.finish();
+
     Ok(())
 }

@@ -1,8 +1,5 @@
 //! Reads tool results, and the host's notices that background work has ended.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -112,14 +109,14 @@ fn judge(details: Details, is_error: bool, content: &str) -> Outcome {
 
 /// Some hosts drop `details`. This searches the undecoded JSON, in which quotes are escaped.
 fn status_in_text(content: &str) -> Option<ToolStatus> {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        let started = r#"(?:Command still running \(session |childSessionKey\\": ?\\")([\w:.-]+)"#;
-        let held = r"Approval required \(id (?:[\w-]+, full )?([\w-]+)";
-        Regex::new(&format!(
-            r#"(?-u){started}|{held}|status\\": ?\\"(?:error|forbidden)"#
-        ))
-        .expect("valid")
-    });
+    regex!(
+        START = {
+            let started =
+                r#"(?:Command still running \(session |childSessionKey\\": ?\\")([\w:.-]+)"#;
+            let held = r"Approval required \(id (?:[\w-]+, full )?([\w-]+)";
+            format!(r#"(?-u){started}|{held}|status\\": ?\\"(?:error|forbidden)"#)
+        }
+    );
     let Some(found) = START.captures(&content[..content.floor_char_boundary(STATUS_BYTES)]) else {
         let ending = text::ending(content, STATUS_BYTES);
         return (ending.contains("Process exited") || ending.contains("Process stopped"))
@@ -134,14 +131,13 @@ fn status_in_text(content: &str) -> Option<ToolStatus> {
 
 /// The ids of the work and the approvals that a message from outside the agent reports as over.
 pub fn ended(message: &Message) -> Vec<String> {
-    static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
-        let subagent = r"source: subagent(?:\\r)?\\nsession_key: ([\w:.-]+)";
-        let command = r"Exec (?:completed|failed|finished|denied) \((?:[\w=-]+ id=)?([\w-]+)";
-        Regex::new(&format!(
-            r"(?-u){subagent}|{command}|/approve ([\w-]+) (?:allow|deny)"
-        ))
-        .expect("valid")
-    });
+    regex!(
+        NOTICE = {
+            let subagent = r"source: subagent(?:\\r)?\\nsession_key: ([\w:.-]+)";
+            let command = r"Exec (?:completed|failed|finished|denied) \((?:[\w=-]+ id=)?([\w-]+)";
+            format!(r"(?-u){subagent}|{command}|/approve ([\w-]+) (?:allow|deny)")
+        }
+    );
     let content = message.content.map_or("", RawValue::get);
     if !["source: subagent", "Exec ", "/approve "]
         .iter()

@@ -9,6 +9,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use super::message::{LineVisitor, MAX_ENTRY_BYTES};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::Event;
+use crate::hosts::openclaw::session;
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 
@@ -28,7 +29,7 @@ impl Session {
                 OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
             )?;
             store.busy_timeout(LOCK_WAIT)?;
-            let (query, argument) = match event.session_id() {
+            let (query, argument) = match session::transcript_id(event) {
                 Some(id) => (
                     "SELECT session_id FROM transcript_events WHERE session_id = ?1 LIMIT 1",
                     id,

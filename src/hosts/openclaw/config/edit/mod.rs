@@ -1,9 +1,9 @@
 //! Edits that change one value's bytes, in whichever included file holds it.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use fs_err::File;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::Value;
 

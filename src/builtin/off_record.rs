@@ -1,0 +1,19 @@
+//! Tells a person when a turn of theirs is left out, so that nothing is dropped silently.
+
+use crate::event::Event;
+use crate::hook::Context;
+use crate::language::off_record::{self, Reach};
+
+/// Each hook that honours the request calls this at a prompt, and the person is told once.
+pub fn acknowledge(event: &mut Event, cx: &Context) {
+    let words = cx
+        .words(event)
+        .filter(|_| cx.session(event).speaker.is_person());
+    let name = match off_record::request_in(&words.unwrap_or_default()) {
+        Some(Reach::ThisTurn) => "turn-left-out",
+        Some(Reach::AlsoPrevious) => "previous-turn-left-out",
+        Some(Reach::AlsoNext) => "next-turn-left-out",
+        None => return,
+    };
+    event.tell(cx.language(event).say(name));
+}

@@ -1,0 +1,10 @@
+//! Consent in a chat: what waits for a "yes", and which answer counts for it.
+
+mod hold;
+mod last_message;
+mod spelled_out;
+mod waiting;
+pub mod wording;
+
+pub use hold::{Hold, WAIT, call_digest};
+pub use waiting::{PersonsTurn, Settlement, Waiting};

@@ -1,0 +1,123 @@
+//! Command patterns, such as `git push --force|-f`. `docs/guard.md` describes them.
+
+use glob::{MatchOptions, Pattern};
+
+use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
+
+/// Stands for any number of arguments.
+const ANY_NUMBER: &str = "...";
+/// Longer words are text, not subcommands or names.
+const MAX_WORD_BYTES: usize = 512;
+
+/// Whether the arguments have each of the pattern's options, and start with its other words.
+pub fn starts(pattern: &str, arguments: &[String]) -> bool {
+    has_first_word(pattern, arguments)
+        && ends_of_matches(pattern, arguments, true).is_some_and(|ends| ends.contains(&true))
+}
+
+/// Like [`starts`], but the pattern must account for every argument that is no option.
+pub fn covers(pattern: &str, arguments: &[String]) -> bool {
+    ends_of_matches(pattern, arguments, false).is_some_and(|ends| ends.last() == Some(&true))
+}
+
+/// Most of a program's patterns are for other subcommands, which this shows quickly.
+fn has_first_word(pattern: &str, arguments: &[String]) -> bool {
+    let first = pattern
+        .split_ascii_whitespace()
+        .find(|word| !word.starts_with('-') && *word != ANY_NUMBER);
+    let Some(choices) = first else { return true };
+    choices
+        .split('|')
+        .any(|choice| arguments.iter().any(|word| is_like(choice, word)))
+}
+
+/// For each number of plain arguments, whether the pattern matches just so many.
+fn ends_of_matches(pattern: &str, arguments: &[String], skips_values: bool) -> Option<Vec<bool>> {
+    let (options, words): (Vec<_>, Vec<_>) = pattern
+        .split_whitespace()
+        .partition(|word| word.starts_with('-'));
+    if !options.iter().all(|choices| {
+        choices
+            .split('|')
+            .any(|option| has_option(arguments, option))
+    }) {
+        return None;
+    }
+    let mut plain = Vec::new();
+    let mut before = "";
+    for word in arguments {
+        if !word.starts_with('-') {
+            // In `kubectl -n prod delete`, only the program knows that `prod` is a value.
+            let may_be_value = skips_values && is_option(before) && !before.contains('=');
+            plain.push((word, may_be_value));
+        }
+        before = word;
+    }
+    let mut ends = vec![false; plain.len() + 1];
+    ends[0] = true;
+    for choices in words {
+        let mut next = vec![false; ends.len()];
+        for (index, (word, may_be_value)) in plain.iter().enumerate() {
+            if ends[index] {
+                ends[index + 1] |= *may_be_value || choices == ANY_NUMBER;
+                next[index + 1] = choices.split('|').any(|choice| is_like(choice, word));
+            }
+        }
+        if choices != ANY_NUMBER {
+            ends = next;
+        }
+    }
+    Some(ends)
+}
+
+fn has_option(arguments: &[String], option: &str) -> bool {
+    if let Some((name, wanted)) = option.split_once('=') {
+        return values_of(arguments, name).any(|value| is_like(wanted, value));
+    }
+    if option == "--" {
+        return before_dashes(arguments).len() < arguments.len();
+    }
+    let letters = option.strip_prefix('-').unwrap_or(option);
+    if (1..=3).contains(&letters.len())
+        && letters.bytes().all(|letter| letter.is_ascii_alphabetic())
+    {
+        return letters.chars().all(|letter| has_flag(arguments, letter));
+    }
+    before_dashes(arguments).iter().any(|word| {
+        let (name, value) = word.split_once('=').unwrap_or((word, ""));
+        name.starts_with('-') && is_like(option, name) && !matches!(value, "false" | "none")
+    })
+}
+
+/// Compares one word with one that may have wildcards, in any letter case.
+pub fn is_like(wanted: &str, word: &str) -> bool {
+    if !wanted.contains(['*', '?', '[']) {
+        return wanted.eq_ignore_ascii_case(word);
+    }
+    if let Some(inner) =
+        Some(wanted.trim_matches('*')).filter(|inner| !inner.contains(['*', '?', '[']))
+    {
+        return has_part(word, inner, wanted.starts_with('*'), wanted.ends_with('*'));
+    }
+    let options = MatchOptions {
+        case_sensitive: false,
+        ..MatchOptions::new()
+    };
+    word.len() <= MAX_WORD_BYTES
+        && Pattern::new(wanted).is_ok_and(|pattern| pattern.matches_with(word, options))
+}
+
+/// Most wildcards stand at an end, and need no compiled pattern.
+fn has_part(word: &str, part: &str, has_before: bool, has_after: bool) -> bool {
+    let Some(last) = word
+        .len()
+        .checked_sub(part.len())
+        .filter(|_| word.len() <= MAX_WORD_BYTES)
+    else {
+        return false;
+    };
+    let mut starts = (if has_after { 0 } else { last })..=(if has_before { last } else { 0 });
+    starts.any(|start| {
+        word.as_bytes()[start..start + part.len()].eq_ignore_ascii_case(part.as_bytes())
+    })
+}

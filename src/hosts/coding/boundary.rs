@@ -1,0 +1,55 @@
+//! A coding host behind the [`KnownHost`] boundary.
+
+use std::io::Read;
+
+use super::host::CodingHost;
+use super::{attach, process};
+use crate::config::Places;
+use crate::diagnostic::Result;
+use crate::hook::Adapter;
+use crate::hosts::contract::{HostChanges, KnownHost};
+use crate::language::Language;
+
+impl KnownHost for CodingHost {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn title(&self) -> &'static str {
+        self.title
+    }
+
+    fn is_present(&self) -> bool {
+        self.home().is_dir()
+    }
+
+    fn consent(&self) -> &'static str {
+        "The hooks that you enable will see your prompts, tool calls and transcripts, in every project."
+    }
+
+    fn next_step(&self) -> &'static str {
+        self.next_step
+    }
+
+    fn attach(&self, places: &Places, dry_run: bool) -> Result<HostChanges> {
+        Ok(HostChanges {
+            changes: attach::attach(self, places, dry_run)?,
+            ..HostChanges::default()
+        })
+    }
+
+    fn detach(&self, places: &Places, dry_run: bool) -> Result<HostChanges> {
+        Ok(HostChanges {
+            changes: attach::detach(self, places, dry_run)?,
+            ..HostChanges::default()
+        })
+    }
+
+    fn answer(&'static self, places: &Places, input: &mut dyn Read) -> Option<String> {
+        Some(process::answer_one_event(self, places, input))
+    }
+
+    fn transcripts_notice(&self, language: Language) -> String {
+        self.own_copies(language)
+    }
+}

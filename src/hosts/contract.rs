@@ -1,0 +1,50 @@
+//! What clawhooks must know of a host in order to attach to it.
+
+use std::io::Read;
+
+use crate::config::Places;
+use crate::diagnostic::Result;
+use crate::language::Language;
+
+/// A host that `clawhooks attach` knows. Its formats are behind its [`Adapter`](crate::Adapter).
+pub trait KnownHost: Send + Sync {
+    /// Its name on the command line.
+    fn name(&self) -> &'static str;
+
+    /// Its name for people.
+    fn title(&self) -> &'static str;
+
+    /// Whether this user has it.
+    fn is_present(&self) -> bool;
+
+    /// What the hooks will see, which the user agrees to by attaching.
+    fn consent(&self) -> &'static str;
+
+    /// What the user must know, or do, after attaching.
+    fn next_step(&self) -> &'static str;
+
+    /// Puts us into the host's settings. A `dry_run` writes nothing.
+    fn attach(&self, places: &Places, dry_run: bool) -> Result<HostChanges>;
+
+    /// Undoes [`attach`](Self::attach).
+    fn detach(&self, places: &Places, dry_run: bool) -> Result<HostChanges>;
+
+    /// Reads one event in the host's protocol, runs the hooks, and gives the answer to print. It cannot fail:
+    /// under a guard, a failure is a denial. `None` if the host keeps `clawhooks serve` running instead.
+    fn answer(&'static self, places: &Places, input: &mut dyn Read) -> Option<String>;
+
+    /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
+    fn transcripts_notice(&self, language: Language) -> String;
+}
+
+/// What attaching or detaching does.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct HostChanges {
+    /// One line for each change. With none, there is nothing to do.
+    pub changes: Vec<String>,
+    /// What the user should know besides.
+    pub notes: Vec<String>,
+    /// The filters and guards that no longer run.
+    pub stopped: Vec<String>,
+}

@@ -1,0 +1,19 @@
+//! The owner's standing rules: finding them in a turn, following their changes, and keeping them.
+
+mod amendments;
+pub mod finder;
+mod prose;
+mod review;
+mod room;
+mod rule;
+mod rulebook;
+mod shelf;
+#[cfg(test)]
+mod tests;
+pub mod wording;
+
+pub use review::Review;
+pub use room::fitting;
+pub use rule::{Reason, Rule};
+pub use rulebook::{Rulebook, Speech};
+pub use shelf::{CorrectionError, Shelf};

@@ -1,0 +1,94 @@
+//! Keeps what hooks inject between prompts, and gives it to the session's next one.
+
+use super::generation::Generation;
+use crate::conversation::Session;
+use crate::diagnostic::Result;
+use crate::event::{Event, Injection, Stage};
+use crate::pending::{Addressee, Pending, PendingText};
+use crate::store::{Scope, Store};
+use crate::{redact, text};
+
+const MAX_TEXT_CHARS: usize = 60_000;
+const MAX_TEXTS: usize = 32;
+
+/// On `before_prompt_build`, gives the event what is waiting. On any other, stores what hooks injected.
+pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> {
+    let is_prompt = event.stage() == Some(Stage::BeforePromptBuild);
+    let has_text = !is_prompt && !event.injections.is_empty();
+    if !is_prompt && !has_text && !event.ends_conversation() {
+        return Ok(());
+    }
+    let (cx, store) = (&generation.cx, generation.store(event));
+    if !has_text && (!store.has::<Pending>(Scope::Session(&event.session_key)) || event.is_upkeep())
+    {
+        return Ok(());
+    }
+    if !is_prompt {
+        return cx
+            .blocking(event, move |event, cx| {
+                keep(event, &cx.session(event), &store)
+            })
+            .await;
+    }
+    let mut due = cx
+        .blocking(event, move |event, cx| {
+            take_due(event, &cx.session(event), &store)
+        })
+        .await?;
+    due.retain(|waiting| {
+        generation
+            .slots
+            .iter()
+            .any(|slot| slot.name() == waiting.hook)
+    });
+    let injection = |PendingText { hook, text, .. }| Injection {
+        hook,
+        text,
+        lasting: false,
+        personal: false,
+    };
+    event
+        .injections
+        .splice(0..0, due.into_iter().map(injection));
+    Ok(())
+}
+
+fn take_due(event: &Event, session: &Session, store: &Store) -> Result<Vec<PendingText>> {
+    let is_due = |waiting: &mut PendingText| {
+        waiting
+            .reader
+            .as_ref()
+            .is_none_or(|reader| reader.sent(event, session))
+    };
+    store.update(
+        Scope::Session(&event.session_key),
+        |pending: &mut Pending| pending.texts.extract_if(.., is_due).collect(),
+    )
+}
+
+fn keep(event: &mut Event, session: &Session, store: &Store) -> Result<()> {
+    let reader = Addressee::of(event, session);
+    store.update(Scope::Session(&event.session_key.clone()), |Pending { texts }| {
+        // What was meant for the conversation that ended is not for the next.
+        if event.ends_conversation() {
+            texts.clear();
+        }
+        let known = texts.len();
+        for Injection { hook, text, personal, .. } in std::mem::take(&mut event.injections) {
+            let masked = redact::mask(&text);
+            let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
+            if text != masked {
+                event.warn(format!("text for the model from `{hook}` was cut to {MAX_TEXT_CHARS} characters"));
+            }
+            // An event that is repeated must not say everything twice.
+            if texts[..known].iter().all(|earlier| earlier.text != text) {
+                texts.push(PendingText { hook, text, reader: personal.then(|| reader.clone()) });
+            }
+        }
+        let surplus = texts.len().saturating_sub(MAX_TEXTS);
+        if surplus > 0 {
+            texts.drain(..surplus);
+            event.warn(format!("over {MAX_TEXTS} texts wait for the next prompt, so the oldest {surplus} were dropped"));
+        }
+    })
+}
