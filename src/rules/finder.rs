@@ -3,6 +3,7 @@
 use super::prose::{Sentence, own_sentences};
 use super::wording::is_rule;
 use crate::language::{Answer, Topics, phrase, says};
+use crate::text::is_han;
 
 /// A longer sentence is pasted matter, and a longer list is kept in parts.
 const MAX_LINE_BYTES: usize = 960;
@@ -40,10 +41,9 @@ pub fn read(text: &str) -> Vec<Said> {
             found.extend(with_heading(text, sentence, items));
             index += items.len();
         } else if !is_rule(words) {
-            found.push(Said {
-                text: words.into(),
-                is_rule: false,
-            });
+let (order, rule) = words.split_at(appended_rule(words).unwrap_or(words.len()));
+found.push(Said { text: order.trim_end().into(), is_rule: false });
+found.extend((!rule.is_empty()).then(|| Said { text: rule.into(), is_rule: true }));
         } else {
             let before = index.checked_sub(2).map(|before| &sentences[before]);
             let before = before.filter(|before| {
@@ -134,6 +134,12 @@ fn start_after_order(words: &str) -> usize {
     clause
         .filter(|clause| !is_rule(&words[..clause.start()]))
         .map_or(0, |clause| clause.start() + ", ".len())
+}
+
+/// Where a rule starts that was added to an order after a comma, if it reads as a sentence of its own.
+fn appended_rule(words: &str) -> Option<usize> {
+let starts = words.rmatch_indices([',', '，']).take(2).map(|(at, comma)| words.len() - words[at + comma.len()..].trim_start().len());
+starts.into_iter().find(|start| { let rest = &words[*start..]; (rest.starts_with(char::is_uppercase) || (rest.starts_with(is_han) && says("broad-rule", rest))) && is_rule(rest) })
 }
 
 /// The end of the sentence, or of the code that follows one such as "always answer in this format:".
