@@ -12,7 +12,7 @@ use crate::files;
 use crate::notes::{NoteRemoval, Progress, Prompts, Removal};
 use crate::pending::{Notices, Pending};
 use crate::rules::{Review, Shelf};
-use crate::store::{Reach, Scope, Store};
+use crate::store::{Reached, Scope, Store};
 use crate::task::Snapshot;
 
 /// What forgetting removes, or would remove.
@@ -56,7 +56,7 @@ pub fn forget(
         follow_renames(store, &removal)?;
     }
     let agent_of = |key: &str| config.agent_of(&Event::new("", key));
-    let reach = Reach {
+    let reach = Reached {
         agent,
         agent_of: &agent_of,
     };

@@ -19,6 +19,8 @@ regex!(
     TOKEN = r#"(?s)(//[^\r\n\u{2028}\u{2029}]*[\u{2028}\u{2029}]?)|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s{}\[\],:/"']+)(\s*:)?"#
 );
 
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 fn options() -> ParseOptions {
     ParseOptions {
         allow_missing_commas: false,
@@ -28,7 +30,7 @@ fn options() -> ParseOptions {
 
 /// Parses JSON5. Text with no value in it gives `null`.
 pub fn parse(text: &str) -> Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
     if let Ok(value) = jsonc_parser::parse_to_serde_value(text, &options()) {
         return Ok(value);
     }
@@ -42,13 +44,22 @@ pub struct Document {
     pub root: CstRootNode,
     /// Each token that the parser could not take: its plain spelling and its own.
     respelled: Vec<(String, String)>,
+    has_byte_order_mark: bool,
 }
 
 impl Document {
-    pub fn parse(text: &str) -> Result<Self> {
+    /// A blank file is an empty object.
+    pub fn parse(file: &str) -> Result<Self> {
+        let text = file.trim_start_matches(BYTE_ORDER_MARK);
+        let has_byte_order_mark = text.len() < file.len();
+        let text = if text.trim().is_empty() { "{}\n" } else { text };
         let mut respelled = Vec::new();
         if let Ok(root) = CstRootNode::parse(text, &options()) {
-            return Ok(Self { root, respelled });
+            return Ok(Self {
+                root,
+                respelled,
+                has_byte_order_mark,
+            });
         }
         let marked = respell(text, |written, plain| {
             let both = format!("{MARKER}{}*/{plain}", respelled.len());
@@ -58,10 +69,24 @@ impl Document {
         Ok(Self {
             root: CstRootNode::parse(&marked, &options())?,
             respelled,
+            has_byte_order_mark,
         })
     }
 
-    /// The text of the root or of one node, in the file's own spelling.
+    /// The whole file, with the edits so far.
+    pub fn text(&self) -> String {
+        [
+            if self.has_byte_order_mark {
+                BYTE_ORDER_MARK
+            } else {
+                ""
+            },
+            &self.text_of(&self.root),
+        ]
+        .concat()
+    }
+
+    /// The text of one node, in the file's own spelling.
     pub fn text_of(&self, node: &impl ToString) -> String {
         let marked = node.to_string();
         if self.respelled.is_empty() {

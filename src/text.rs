@@ -109,17 +109,17 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// The end of a text, in at most this many bytes.
-pub fn ending(text: &str, bytes: usize) -> &str {
+pub(crate) fn ending(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
 /// Whether this is a Chinese character.
-pub fn is_han(c: char) -> bool {
+pub(crate) fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3134f}')
 }
 
 /// One case and width, single spaces, and no invisible characters to hide a keyword with.
-pub fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut add = |c: char| match c {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
@@ -137,7 +137,10 @@ pub fn fold(text: &str) -> String {
 }
 
 /// The candidate that `word` is most likely a misspelling of.
-pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let word = clip(word, 100).to_lowercase();
     candidates
         .into_iter()
@@ -153,19 +156,22 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// Like [`closest`], where other words are allowed too, so that only a slip of two keys counts.
-pub fn near_miss<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn near_miss<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let meant = closest(word, candidates)?;
     let edits = strsim::damerau_levenshtein(&clip(word, 100).to_lowercase(), &meant.to_lowercase());
     (edits <= 2).then_some(meant)
 }
 
 /// The fix for a misspelling.
-pub fn did_you_mean(meant: &str) -> String {
+pub(crate) fn did_you_mean(meant: &str) -> String {
     format!("did you mean `{meant}`?")
 }
 
 /// The words of a name in `snake_case`, `kebab-case` or `camelCase`.
-pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn name_words(name: &str) -> impl Iterator<Item = &str> {
     let same_word = |a: &u8, b: &u8| {
         a.is_ascii_alphabetic()
             && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
@@ -176,12 +182,12 @@ pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `1 hook`, `2 hooks`.
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A short, stable name for any text.
-pub fn digest(text: impl AsRef<[u8]>) -> String {
+pub(crate) fn digest(text: impl AsRef<[u8]>) -> String {
     const_hex::encode(&Sha256::digest(text)[..16])
 }
 

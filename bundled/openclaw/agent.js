@@ -11,6 +11,9 @@ const APPROVAL_WAIT_MS = 300_000;
 /** For each subagent, the session, the turn and the person that its work began with. @type {Recent<Payload>} */
 const lineages = new Recent("lineages");
 
+/** What the person has been told at the start of each run. @type {Recent<string>} */
+const notices = new Recent("notices");
+
 /** @param {Api} api */
 export function registerAgent(api) {
   api.on("before_prompt_build", buildPrompt, PATIENT);
@@ -43,7 +46,13 @@ async function buildPrompt({ prompt }, ctx) {
     sessionKey: ctx.sessionKey,
     context,
   });
-  if (!report?.inject.length) return undefined;
+  // A run may build its prompt more than once.
+const notice = report?.messages.join("\n\n");
+if (notice && notices.get(ctx.runId) !== notice) {
+notices.set(ctx.runId, notice);
+void sendDirectly(ctx.sessionKey, routes.get(ctx.sessionKey), notice);
+}
+if (!report?.inject.length) return undefined;
   return { appendSystemContext: injected(report, true), prependContext: injected(report, false) };
 }
 

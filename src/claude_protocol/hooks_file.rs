@@ -18,14 +18,14 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 pub struct HooksFile {
     pub path: PathBuf,
     pub description: Option<String>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HookEntry>,
     /// Each event, hook type and field in it that we cannot honour.
     pub unsupported: Vec<Diagnostic>,
 }
 
 /// One command, and when it runs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct HookEntry {
     pub event: HookEvent,
     pub matcher: String,
     pub condition: Option<String>,
@@ -152,7 +152,7 @@ impl HooksFile {
             seconds => seconds
                 .map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT.as_secs_f64()))),
         };
-        self.entries.push(Entry {
+        self.entries.push(HookEntry {
             event,
             matcher: matcher.into(),
             condition: written.condition,

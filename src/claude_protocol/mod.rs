@@ -10,7 +10,7 @@ mod output;
 
 pub use condition::Condition;
 pub use hook_event::HookEvent;
-pub use hooks_file::{Entry, HooksFile};
+pub use hooks_file::{HookEntry, HooksFile};
 pub use input::Input;
 pub use matcher::Matcher;
 pub use output::{Output, Permission};

@@ -40,7 +40,7 @@ struct Wire {
     #[serde(skip_serializing_if = "Option::is_none")]
     stop_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    decision: Option<Decision>,
+    decision: Option<WireDecision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,7 +56,7 @@ struct Wire {
 struct Specific {
     hook_event_name: Option<HookEvent>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    permission_decision: Option<Decision>,
+    permission_decision: Option<WireDecision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     permission_decision_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +69,7 @@ struct Specific {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Decision {
+enum WireDecision {
     Approve,
     Allow,
     Ask,
@@ -78,7 +78,7 @@ enum Decision {
     Block,
 }
 
-impl Decision {
+impl WireDecision {
     fn permission(self) -> Option<Permission> {
         match self {
             Self::Approve | Self::Allow => None,
@@ -120,10 +120,10 @@ impl Output {
         match event {
             HookEvent::PreToolUse => {
                 specific.permission_decision = match permission {
-                    Some(Permission::Deny) => Some(Decision::Deny),
-                    Some(Permission::Ask) => Some(Decision::Ask),
+                    Some(Permission::Deny) => Some(WireDecision::Deny),
+                    Some(Permission::Ask) => Some(WireDecision::Ask),
                     None if self.updated_input.is_some() && rewrite_needs_allow => {
-                        Some(Decision::Allow)
+                        Some(WireDecision::Allow)
                     }
                     None => None,
                 };
@@ -131,7 +131,7 @@ impl Output {
                 specific.updated_input = self.updated_input;
             }
             HookEvent::UserPromptSubmit if permission.is_some() => {
-                wire.decision = Some(Decision::Block);
+                wire.decision = Some(WireDecision::Block);
                 wire.reason = reason;
             }
             HookEvent::UserPromptSubmit | HookEvent::SessionStart => {
@@ -177,10 +177,15 @@ impl Output {
         let specific = wire.hook_specific_output.unwrap_or_default();
         let objections = [
             (
-                specific.permission_decision.and_then(Decision::permission),
+                specific
+                    .permission_decision
+                    .and_then(WireDecision::permission),
                 specific.permission_decision_reason,
             ),
-            (wire.decision.and_then(Decision::permission), wire.reason),
+            (
+                wire.decision.and_then(WireDecision::permission),
+                wire.reason,
+            ),
             (
                 (wire.goes_on == Some(false)).then_some(Permission::Deny),
                 wire.stop_reason,

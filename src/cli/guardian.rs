@@ -37,9 +37,6 @@ enum Action {
     Unpin {
         /// The rule's number in `show`, or a part of its text
         rule: String,
-        /// Accepted so that it mirrors `pin`; such a pin is found without it
-        #[arg(long, hide = true)]
-        always: bool,
     },
     /// Delete all that is kept of a conversation
     Clear,
@@ -75,7 +72,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
                 format!("Pinned \"{}\" for {scope}.", pinned.text),
             )
         }
-        Some(Action::Unpin { rule, .. }) => {
+        Some(Action::Unpin { rule }) => {
             let text = guardian::unpin(&installation, &session, rule)?;
             (
                 "unpinned",

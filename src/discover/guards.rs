@@ -18,11 +18,11 @@ use crate::text;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Remembered {
-    guards: Vec<Guard>,
+    guards: Vec<KnownGuard>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Guard {
+struct KnownGuard {
     name: String,
     key: String,
     source: Source,
@@ -127,7 +127,7 @@ pub fn recall(config: &Config, found: &mut Vec<Found>, bundled: &[&str]) -> Resu
     problem.map_or(Ok(()), Err)
 }
 
-fn entries_without_hooks(config: &Config, found: &[Found], bundled: &[&str]) -> Vec<Guard> {
+fn entries_without_hooks(config: &Config, found: &[Found], bundled: &[&str]) -> Vec<KnownGuard> {
     let mut guards = Vec::new();
     for key in config.get(&INTERNAL)["entries"]
         .as_object()
@@ -139,7 +139,7 @@ fn entries_without_hooks(config: &Config, found: &[Found], bundled: &[&str]) -> 
                 .map(|stage| stage.key().into())
                 .into();
             let dir = config.places().managed_hooks().join(key);
-            guards.push(Guard {
+            guards.push(KnownGuard {
                 name: key.clone(),
                 key: key.clone(),
                 source: Source::Managed,
@@ -166,7 +166,7 @@ pub fn remember<'a>(config: &Config, hooks: impl Iterator<Item = (&'a Found, boo
             .collect();
         if let Some(dir) = found.dir.clone().filter(|_| !stages.is_empty()) {
             let (name, key) = (found.name().into(), found.manifest.key().into());
-            now.guards.push(Guard {
+            now.guards.push(KnownGuard {
                 name,
                 key,
                 source: found.source,

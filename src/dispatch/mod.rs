@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-pub use queue::{Place, SessionQueue};
+pub use queue::{QueueTicket, SessionQueue};
 pub use slot::{DEFAULT_TIMEOUT, Policy, Slot};
 
 use crate::event::{Event, Stage};

@@ -2,10 +2,10 @@
 
 use super::files::Disk;
 use super::risk::{Risk, Stake};
-use super::rules::{BUNDLED, Loss, Rule, Rulebook};
+use super::rules::{BUNDLED, GuardRule, GuardRules, Loss};
 use super::throwaway;
 use crate::effects::shell::arguments::{after_options, is_in, operands, values_of};
-use crate::effects::shell::programs::{self, Kind, Language};
+use crate::effects::shell::programs::{self, CodeLanguage, Kind};
 use crate::effects::shell::{self, Run, Site, UNKNOWN};
 use crate::effects::{self, Act, Effect, Operation, Source, pattern};
 use crate::{redact, text};
@@ -20,8 +20,8 @@ const SQL_OPTIONS: &str = "--command --sql --query --query-string --execute";
 
 pub struct Judge<'a> {
     pub disk: Disk<'a>,
-    pub guarded: &'a Rulebook,
-    pub allowed: &'a Rulebook,
+    pub guarded: &'a GuardRules,
+    pub allowed: &'a GuardRules,
     pub risks: Vec<Risk>,
     pub scripts: usize,
 }
@@ -113,8 +113,8 @@ impl Judge<'_> {
         }
     }
 
-    fn interpreter(&mut self, run: &Run, language: Language) {
-        if language == Language::Sql && is_in("sqlite3 sqlite duckdb", &run.program) {
+    fn interpreter(&mut self, run: &Run, language: CodeLanguage) {
+        if language == CodeLanguage::Sql && is_in("sqlite3 sqlite duckdb", &run.program) {
             let database = operands(&run.arguments)
                 .first()
                 .copied()
@@ -126,15 +126,15 @@ impl Judge<'_> {
         }
         for code in programs::code_of(run) {
             match language {
-                Language::Sql
+                CodeLanguage::Sql
                     if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
-                Language::Sql => self.sql(code),
-                Language::Script => self.code(code, &run.site),
-                Language::Redis => self.redis(code),
+                CodeLanguage::Sql => self.sql(code),
+                CodeLanguage::Script => self.code(code, &run.site),
+                CodeLanguage::Redis => self.redis(code),
             }
         }
         // `python manage.py flush`, `python -m alembic downgrade` and `php artisan db:wipe`.
-        if language == Language::Script
+        if language == CodeLanguage::Script
             && let Some((script, arguments)) =
                 after_options(&run.arguments, "-c -e --eval", 0).split_first()
         {
@@ -152,7 +152,7 @@ impl Judge<'_> {
         }
     }
 
-    pub fn match_rules(&mut self, rulebook: &Rulebook, run: &Run, effects: &[Effect]) {
+    pub fn match_rules(&mut self, rulebook: &GuardRules, run: &Run, effects: &[Effect]) {
         for (rule, wanted) in rulebook.patterns_for(&run.program) {
             if !pattern::starts(wanted, &run.arguments)
                 || rule.excepts(&run.arguments)
@@ -195,11 +195,11 @@ impl Judge<'_> {
         }
     }
 
-    fn is_off(&self, rule: &Rule) -> bool {
+    fn is_off(&self, rule: &GuardRule) -> bool {
         self.disk.policy.allow_rules.contains(&rule.name)
     }
 
-    pub fn report(&mut self, rule: &Rule, subject: &str, stake: Stake) {
+    pub fn report(&mut self, rule: &GuardRule, subject: &str, stake: Stake) {
         let loss = match stake {
             _ if self.is_full() || self.is_off(rule) => return,
             Stake::Nothing => return,

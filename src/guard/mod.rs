@@ -31,7 +31,7 @@ use judge::Judge;
 pub use keywords::Keywords;
 pub use policy::Policy;
 pub use risk::Risk;
-use rules::{BUNDLED, Rulebook};
+use rules::{BUNDLED, GuardRules};
 
 use crate::conversation::ToolCall;
 use crate::effects::shell::Site;
@@ -40,8 +40,8 @@ use crate::effects::shell::Site;
 #[derive(Default)]
 pub struct Guard {
     policy: Policy,
-    guarded: Rulebook,
-    allowed: Rulebook,
+    guarded: GuardRules,
+    allowed: GuardRules,
 }
 
 impl Guard {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::judge::Judge;
 use super::risk::Stake;
-use super::rules::{BUNDLED, Loss, Rule};
+use super::rules::{BUNDLED, GuardRule, Loss};
 use crate::effects::pattern::is_like;
 use crate::effects::shell::{Site, UNKNOWN_NAME};
 use crate::effects::{Act, Effect, Source};
@@ -133,14 +133,14 @@ impl Judge<'_> {
 }
 
 /// The rule that guards this file, by its real path or as it was written.
-fn rule_for(path: &Path, written: &Path) -> Option<&'static Rule> {
+fn rule_for(path: &Path, written: &Path) -> Option<&'static GuardRule> {
     BUNDLED
         .rules
         .iter()
         .find(|rule| names_path(rule, path) || names_path(rule, written))
 }
 
-fn names_path(rule: &Rule, path: &Path) -> bool {
+fn names_path(rule: &GuardRule, path: &Path) -> bool {
     rule.overwrites.split_whitespace().any(|pattern| {
         let mut names = path.iter().rev();
         let mut wanted = Path::new(pattern).iter().rev();

@@ -1,6 +1,6 @@
 //! What the operator adds to the rules, and exempts from them.
 
-use super::rules::{Rule, Rulebook};
+use super::rules::{GuardRule, GuardRules};
 
 /// The operator's own rules and exemptions. `docs/guard.md` describes the patterns.
 #[derive(Clone, Debug, Default)]
@@ -18,13 +18,13 @@ pub struct Policy {
     pub allow_rules: Vec<String>,
 }
 
-pub fn rulebook(setting: &str, patterns: &[String]) -> Rulebook {
-    let rule = |pattern: &String| Rule {
+pub fn rulebook(setting: &str, patterns: &[String]) -> GuardRules {
+    let rule = |pattern: &String| GuardRule {
         name: setting.into(),
         reason: format!("matches \"{pattern}\" in the guard's settings"),
         // Rules meet the program that `sudo` starts.
         commands: pattern.trim().trim_start_matches("sudo ").into(),
-        ..Rule::default()
+        ..GuardRule::default()
     };
-    Rulebook::new(patterns.iter().map(rule).collect())
+    GuardRules::new(patterns.iter().map(rule).collect())
 }

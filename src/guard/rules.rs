@@ -23,17 +23,17 @@ const FILES: [&str; 7] = [
     include_str!("../../bundled/require-confirmation/rules/tools.yaml"),
 ];
 
-pub static BUNDLED: LazyLock<Rulebook> = LazyLock::new(|| {
+pub static BUNDLED: LazyLock<GuardRules> = LazyLock::new(|| {
     let parse = |file| {
-        serde_saphyr::from_str::<Vec<Rule>>(file).expect("the tests read every bundled rule")
+        serde_saphyr::from_str::<Vec<GuardRule>>(file).expect("the tests read every bundled rule")
     };
-    Rulebook::new(FILES.into_iter().flat_map(parse).collect())
+    GuardRules::new(FILES.into_iter().flat_map(parse).collect())
 });
 
 /// `bundled/require-confirmation/rules/README.md` describes the fields.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Rule {
+pub struct GuardRule {
     pub name: String,
     pub reason: String,
     pub commands: String,
@@ -68,7 +68,7 @@ pub enum Loss {
     CurrentDatabase,
 }
 
-impl Rule {
+impl GuardRule {
     /// The `sql` or `code` expression. It is compiled on first use, since most commands have neither.
     pub fn regex(&self) -> &Regex {
         let compile = || Regex::new(&format!("(?x-u){}{}", self.sql, self.code));
@@ -84,14 +84,14 @@ impl Rule {
 }
 
 #[derive(Default)]
-pub struct Rulebook {
-    pub rules: Vec<Rule>,
+pub struct GuardRules {
+    pub rules: Vec<GuardRule>,
     /// For each program, the rules' indexes with the patterns for its arguments.
     by_program: HashMap<String, Vec<(usize, String)>>,
 }
 
-impl Rulebook {
-    pub fn new(rules: Vec<Rule>) -> Self {
+impl GuardRules {
+    pub fn new(rules: Vec<GuardRule>) -> Self {
         let mut by_program: HashMap<_, Vec<_>> = HashMap::new();
         for (index, rule) in rules.iter().enumerate() {
             for line in rule.commands.lines() {
@@ -109,7 +109,7 @@ impl Rulebook {
     }
 
     /// The rules that name this program, each with one of its patterns for the arguments.
-    pub fn patterns_for(&self, program: &str) -> impl Iterator<Item = (&Rule, &str)> {
+    pub fn patterns_for(&self, program: &str) -> impl Iterator<Item = (&GuardRule, &str)> {
         // As in `mkfs.ext4` and `prisma@latest`.
         let stem = program.split(['.', '@']).next().unwrap_or_default();
         let fallback = || {
@@ -128,7 +128,7 @@ impl Rulebook {
             .map(|(index, arguments)| (&self.rules[*index], arguments.as_str()))
     }
 
-    pub fn named(&self, name: &str) -> &Rule {
+    pub fn named(&self, name: &str) -> &GuardRule {
         self.rules
             .iter()
             .find(|rule| rule.name == name)

@@ -120,7 +120,8 @@ impl Project {
     }
 }
 
-fn agent_id(prefix: &str, dir: &Path) -> String {
+/// With a host's prefix, it is the id of a former project.
+pub fn agent_id(prefix: &str, dir: &Path) -> String {
     let label = folder_safe(&format!(
         "{prefix}{}",
         text::clip(file_name(dir), NAME_CHARS)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::message::{Message, Role};
-use super::subject::{Topics, shape, start_of};
+use super::subject::{TopicWeights, shape, start_of};
 use crate::language::{Answer, cues, lexicon, says, sentences, words};
 use crate::text::{self, quoted_for_model};
 
@@ -74,7 +74,7 @@ pub fn digest(messages: &[Message], mut room: usize) -> String {
 }
 
 fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
-    let topics = Topics::of(messages);
+    let topics = TopicWeights::of(messages);
     let unanswered = last_request(messages).filter(|index| *index == messages.len() - 1);
     let mut quotes = Vec::new();
     let mut repeats: HashMap<String, f32> = HashMap::new();
@@ -140,7 +140,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
 }
 
 /// The position of a person's early sentence with the most of the main terms.
-fn subject(quotes: &[Quote], topics: &Topics) -> Option<usize> {
+fn subject(quotes: &[Quote], topics: &TopicWeights) -> Option<usize> {
     let people = quotes.iter().filter(|quote| quote.message.is_from_person());
     let scored = people.enumerate().map(|(rank, quote)| {
         let topicality: f32 = topics.weights(quote.sentence).iter().take(4).sum();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::folder::{self, NoteFile, NotesFolder};
-use super::matcher::{Looseness, Matcher};
+use super::matcher::{ForgottenWords, Looseness};
 use super::message::Role;
 use super::note::{MAX_READ_BYTES, Note, PART_OF};
 use super::parse::{Parsed, leading_day, line_end};
@@ -27,7 +27,7 @@ pub struct Removal {
     /// The notes that lose something.
     pub notes: Vec<NoteRemoval>,
     /// It matches nothing if whole notes were named.
-    words: Matcher,
+    words: ForgottenWords,
     dirs: Vec<PathBuf>,
 }
 
@@ -68,7 +68,7 @@ impl Removal {
             removal.add_whole(folder::find(&notes, Some(target))?, &notes)?;
             return Ok(removal);
         }
-        removal.words = Matcher::new(target);
+        removal.words = ForgottenWords::new(target);
         if removal.words.terms.is_empty() {
             return Err(Diagnostic::new("these words are in nearly every message")
                 .fix("name a note, or more telling words"));

@@ -19,13 +19,13 @@ pub enum Looseness {
 }
 
 #[derive(Debug, Default)]
-pub struct Matcher {
+pub struct ForgottenWords {
     pub terms: Vec<String>,
     parts: Vec<String>,
     pub looseness: Looseness,
 }
 
-impl Matcher {
+impl ForgottenWords {
     pub fn new(words: &str) -> Self {
         let parts = text::fold(words)
             .split_whitespace()

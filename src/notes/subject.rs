@@ -15,9 +15,9 @@ const MAX_WIDTH: usize = 40;
 const SCANNED_BYTES: usize = 1500;
 
 /// How much each term says about the subject.
-pub struct Topics(HashMap<String, f32>);
+pub struct TopicWeights(HashMap<String, f32>);
 
-impl Topics {
+impl TopicWeights {
     /// Terms count for more if they recur, if they open the conversation, and if a decision names them.
     pub fn of(messages: &[Message]) -> Self {
         let mut counts: HashMap<String, f32> = HashMap::new();
@@ -79,7 +79,7 @@ pub fn shape(sentence: &str) -> String {
 
 /// The words that say most about the conversation, in the order in which they were first said.
 pub fn name_from_messages(messages: &[Message]) -> Option<String> {
-    let topics = Topics::of(messages);
+    let topics = TopicWeights::of(messages);
     let people = messages.iter().filter(|message| message.is_from_person());
     let replies = messages
         .iter()

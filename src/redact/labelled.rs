@@ -31,7 +31,13 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         if label.range.start < covered || is_marker || is_round || label.ends_a_path(text) {
             continue;
         }
-        if let Some(secret) = secret_after(text, &label).or_else(|| secret_before(text, &label)) {
+        let items = list_items(text, &label);
+        if let Some(last) = items.last() {
+            covered = last.end;
+            secrets.extend(items);
+        } else if let Some(secret) =
+            secret_after(text, &label).or_else(|| secret_before(text, &label))
+        {
             covered = secret.end;
             secrets.push(secret);
         }
@@ -128,6 +134,28 @@ fn secret_after(text: &str, label: &Label) -> Option<Range<usize>> {
         return None;
     }
     Some(start..start + value.len())
+}
+
+/// The items of a YAML list under `api_keys:`.
+fn list_items(text: &str, label: &Label) -> Vec<Range<usize>> {
+    ascii_regex!(LIST = r#"^["']?: *(?:\r?\n[ \t]*- +[!-~]+ *(?:#[ -~]*)?)+"#);
+    ascii_regex!(ITEM = r#"\n[ \t]*- +["']?([!#-&(-~]+)"#);
+    let start = label.range.end;
+    let items = LIST
+        .find(&text[start..])
+        .into_iter()
+        .flat_map(|list| ITEM.captures_iter(list.as_str()))
+        .filter_map(|item| item.get(1));
+    let is_secret = |value: &str| {
+        is_strange_enough(value, label, Link::Loose)
+            && !value.ends_with(':')
+            && !values::is_placeholder(value)
+            && !values::is_path(value)
+    };
+    items
+        .filter(|item| is_secret(item.as_str()))
+        .map(|item| start + item.start()..start + item.end())
+        .collect()
 }
 
 /// The indented lines under `password: |`.

@@ -10,6 +10,8 @@ const GAP: &str = r"(?:[\s,.)\d\x22'-]|(?u:[，、\u{3000}]))+";
 /// Twelve words of three bytes, and the gaps between them.
 const SHORTEST_PHRASE_BYTES: usize = 12 * 3 + 11;
 
+ascii_regex!(HINT = "(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)");
+
 pub fn find(text: &str) -> Vec<Range<usize>> {
     if text.len() < SHORTEST_PHRASE_BYTES {
         return Vec::new();
@@ -30,7 +32,7 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
             format!("(?:{label}){link}({english}|{chinese})")
         }
     );
-    ascii_regex!(HINT = "(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)");
+
     if !HINT.is_match(text) {
         return Vec::new();
     }
@@ -47,27 +49,36 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The list has no "the", "a", "to", "of" or "and", so no sentence has twelve of its words in a row.
+/// People mistype one of them, and near a label more may be wrong.
 fn listed_words(text: &str) -> Vec<Range<usize>> {
-    ascii_regex!(WORDS = format!(r"\b[A-Za-z]{{3,8}}(?:{GAP}[A-Za-z]{{3,8}}\b){{11,}}"));
+    ascii_regex!(WORDS = format!(r"\b[A-Za-z]{{2,10}}(?:{GAP}[A-Za-z]{{2,10}}\b){{11,}}"));
     ascii_regex!(WORD = "[A-Za-z]+");
-    let is_listed = |word: &regex::Match| {
-        Language::English
-            .find_word(&word.as_str().to_ascii_lowercase())
-            .is_some()
-    };
-
     let mut secrets = Vec::new();
     for run in WORDS.find_iter(text) {
         let words: Vec<_> = WORD.find_iter(run.as_str()).collect();
-        for phrase in words.split(|word| !is_listed(word)) {
+        let is_listed: Vec<_> = words
+            .iter()
+            .map(|word| {
+                Language::English
+                    .find_word(&word.as_str().to_ascii_lowercase())
+                    .is_some()
+            })
+            .collect();
+        for (index, phrase) in words.windows(SHORTEST_PHRASE).enumerate() {
+            let (start, end) = (
+                run.start() + phrase[0].start(),
+                run.start() + phrase[SHORTEST_PHRASE - 1].end(),
+            );
+            let listed = &is_listed[index..index + SHORTEST_PHRASE];
+            let typos = listed.iter().filter(|is_listed| !**is_listed).count();
             // The usual test phrase repeats one word, but so does filler text.
             let varies = phrase
                 .iter()
                 .any(|word| word.as_str() != phrase[0].as_str());
-            if phrase.len() >= SHORTEST_PHRASE && varies {
-                secrets.push(
-                    run.start() + phrase[0].start()..run.start() + phrase[phrase.len() - 1].end(),
-                );
+            let is_labelled = || HINT.is_match(crate::text::ending(&text[..start], 200));
+            let has_typo_inside = typos == 1 && listed[0] && listed[SHORTEST_PHRASE - 1];
+            if varies && (typos == 0 || has_typo_inside || (typos <= 2 && is_labelled())) {
+                secrets.push(start..end);
             }
         }
     }

@@ -35,6 +35,8 @@ const IN_REQUESTS: &[&str] = &[
     r"(?u:的) ?(?i:key) ?(?u:是：?|[:：]) ?([0-9a-f]{32}(?:\.\w{16})?)\b",
     r"\b(?i:bearer) +([\w.~+/-]*\d[\w.~+/-]{6,}=*|[\w.~+/-]{20,}=*)",
     r"[?&](?:key|sig|signature|X-Amz-Signature)=([\w%.~+/=-]{16,})",
+    // A key in place of a user's name, as in a Sentry DSN.
+    r"https?://([0-9a-f]{16,}|[A-Za-z0-9_-]{32,})@\w",
     r"\b[\w.-]+:([!-~]+)@(?:tcp|unix)\(",
     r"(?:jdbc:oracle:\w+:|sqlplus +)\w+/([!-?A-~]+)@",
     r"(?m:^)[\w.*-]+:(?:5432|6432|\*):[\w*-]+:[\w.*-]+:([!-~]+)",
@@ -52,15 +54,21 @@ const IN_COMMANDS: &[&str] = &[
     r"\bhtpasswd -\w*b\w* [!-~]+ [!-~]+ ",
     r"\bsshpass -p *",
     r"-pass(?:in|out)? pass:",
-    r"\b(?:requirepass|masterauth|-(?:store|key)pass|ConvertTo-SecureString(?: -String)?) +",
+    r"(?:\brequirepass|\bmasterauth| -(?:src|dest)?(?:store|key)pass|\bConvertTo-SecureString(?: -String)?) +",
+    r"\bgh secret set\b(?u:[^\n|;&]*?) (?:-b|--body)[ =]",
+    r"\b(?:cargo|vault) login +(?:--registry [\w-]+ +)?\b",
+    r"\b(?:az keyvault secret set|aws (?:ssm put-parameter|secretsmanager \w+-secret[\w-]*))\b(?u:[^\n|;&]*?) --(?:value|secret-string)[ =]",
+    r"\bkubectl create secret\b(?u:[^\n|;&]*?) --from-literal[ =][\w.-]+=",
+    r"(?:--password-stdin|--with-token|\bgh secret set)\b(?u:[^\n|;&<]*?)<<< *",
 ];
 /// What follows one of [`IN_COMMANDS`].
 const ARGUMENT: &str = r"(?:'((?u:[^'\n]+))'|\x22((?u:[^\x22\n]+))\x22|((?u:[^\x00-\x20\x22']+)))";
 
-const IN_SENTENCES: &[&str] = &[
-    r"(?i:identified (?:with \w+ )?by) [\x22']((?u:[^\x22'\n]+))",
-    r"\becho (?:-n )?[\x22']?(?:\w+:)?([!#-&(-{}~]+)[\x22']? *\| *(?:sudo -S|(?:sudo )?chpasswd|passwd --stdin)",
-];
+const IN_SENTENCES: &[&str] = &[r"(?i:identified (?:with \w+ )?by) [\x22']((?u:[^\x22'\n]+))"];
+
+/// Text that is piped into one of [`READS_SECRET`].
+const PIPED: &str = r"\b(?:echo(?: -n)?|printf(?: [\x22']?%s(?:\\n)?[\x22']?)?) +[\x22']?(?:\w+:)?([!#-&(-{}~][ !#-&(-{}~]*?)[\x22']? *\| *";
+const READS_SECRET: &str = r"sudo -S|(?:sudo )?chpasswd|passwd --stdin|(?u:[^\n|;&]*?)(?:--(?:password|token)-stdin|--with-(?:api-)?(?:token|key)|\bsecrets? (?:set|put|create)\b|\b(?:cargo|vault) login)";
 
 /// A password may hold `/` and `@`, so the last `@` before the host ends it.
 const URL_PASSWORD: &str = r"://[\w.%+@-]*:((?u:[^\x00-\x20\x22'`]+))@[\w\[]";
@@ -69,9 +77,14 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     ascii_regex!(
         SHAPE = {
             let commands = format!("(?:{}){ARGUMENT}", IN_COMMANDS.join("|"));
-            [KEYS, IN_REQUESTS, IN_SENTENCES, &[&commands]]
-                .concat()
-                .join("|")
+            [
+                KEYS,
+                IN_REQUESTS,
+                IN_SENTENCES,
+                &[&commands, &format!("{PIPED}(?:{READS_SECRET})")],
+            ]
+            .concat()
+            .join("|")
         }
     );
     let mut secrets = url_passwords(text);

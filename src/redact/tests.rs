@@ -119,6 +119,59 @@ fn labelled_values_are_masked_and_the_label_stays() {
 }
 
 #[test]
+fn a_secret_is_known_by_the_command_or_the_list_that_it_is_in() {
+    for form in [
+        "echo @ | docker login -u ann --password-stdin",
+        "printf '%s' \"@\" | helm registry login example.com --password-stdin",
+        "echo -n '@' | gh secret set DEPLOY",
+        "gh auth login --with-token <<< @",
+        "gh secret set DEPLOY --repo a/b --body \"@\"",
+        "keytool -list -keystore a.jks -storepass @",
+        "cargo login @",
+        "kubectl create secret generic db --from-literal=url=@",
+        "api_keys:\n  - @\n  - \"@\" # old\nport: 80",
+    ] {
+        assert_eq!(
+            mask(&form.replace('@', "cio4kq7zk2lmp9xt")),
+            form.replace('@', MARKER)
+        );
+    }
+    let dsn = "https://0123456789abcdef0123456789abcdef@o1.ingest.sentry.io/42";
+    assert_eq!(
+        mask(dsn),
+        format!("https://{MARKER}@o1.ingest.sentry.io/42")
+    );
+    for plain in [
+        "echo $TOKEN | docker login --password-stdin",
+        "cargo login --help",
+        "secrets:\n  - name: db\n  - database",
+    ] {
+        assert_eq!(mask(plain), plain);
+    }
+}
+
+#[test]
+fn a_recovery_phrase_with_a_typo_is_masked() {
+    for phrase in [
+        "legal winner thank year wave sausage worht useful legal winner thank yellow",
+        "legl winner thank year wave sausage worth useful legal winner thank yelow",
+    ] {
+        for label in [
+            "Here is my recovery phrase\n",
+            "recovery phrase ",
+            "助记词 ",
+        ] {
+            let text = format!("{label}{phrase}");
+            assert!(
+                phrase.split(' ').all(|word| !mask(&text).contains(word)),
+                "{}",
+                mask(&text)
+            );
+        }
+    }
+}
+
+#[test]
 fn pasted_formats_are_masked_whole() {
     let seed = "legal winner thank year wave sausage worth useful legal winner thank yellow";
     let numbered = seed

@@ -41,9 +41,15 @@ pub fn read(text: &str) -> Vec<Said> {
             found.extend(with_heading(text, sentence, items));
             index += items.len();
         } else if !is_rule(words) {
-let (order, rule) = words.split_at(appended_rule(words).unwrap_or(words.len()));
-found.push(Said { text: order.trim_end().into(), is_rule: false });
-found.extend((!rule.is_empty()).then(|| Said { text: rule.into(), is_rule: true }));
+            let (order, rule) = words.split_at(appended_rule(words).unwrap_or(words.len()));
+            found.push(Said {
+                text: order.trim_end().into(),
+                is_rule: false,
+            });
+            found.extend((!rule.is_empty()).then(|| Said {
+                text: rule.into(),
+                is_rule: true,
+            }));
         } else {
             let before = index.checked_sub(2).map(|before| &sentences[before]);
             let before = before.filter(|before| {
@@ -138,8 +144,16 @@ fn start_after_order(words: &str) -> usize {
 
 /// Where a rule starts that was added to an order after a comma, if it reads as a sentence of its own.
 fn appended_rule(words: &str) -> Option<usize> {
-let starts = words.rmatch_indices([',', '，']).take(2).map(|(at, comma)| words.len() - words[at + comma.len()..].trim_start().len());
-starts.into_iter().find(|start| { let rest = &words[*start..]; (rest.starts_with(char::is_uppercase) || (rest.starts_with(is_han) && says("broad-rule", rest))) && is_rule(rest) })
+    let starts = words
+        .rmatch_indices([',', '，'])
+        .take(2)
+        .map(|(at, comma)| words.len() - words[at + comma.len()..].trim_start().len());
+    starts.into_iter().find(|start| {
+        let rest = &words[*start..];
+        (rest.starts_with(char::is_uppercase)
+            || (rest.starts_with(is_han) && says("broad-rule", rest)))
+            && is_rule(rest)
+    })
 }
 
 /// The end of the sentence, or of the code that follows one such as "always answer in this format:".

@@ -9,7 +9,7 @@ use super::rule::{MAX_PIN_CHARS, Rule};
 use super::rulebook::{Rulebook, keep_last};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
-use crate::store::{Reach, Scope, Store, Stored};
+use crate::store::{Reached, Scope, Store, Stored};
 use crate::task::Snapshot;
 
 const MAX_DROPPED: usize = 500;
@@ -322,7 +322,7 @@ impl Shelf {
     /// Drops forgotten rules from each book that `reaches` accepts, and counts them.
     pub fn forget(
         store: &Store,
-        reaches: &Reach,
+        reaches: &Reached,
         is_forgotten: &dyn Fn(&str) -> bool,
         dry_run: bool,
     ) -> Result<usize> {

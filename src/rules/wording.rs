@@ -5,8 +5,13 @@ use crate::language::{phrase, says, sentences};
 /// Whether the sentence is plainly worded as a standing rule.
 pub fn is_rule(sentence: &str) -> bool {
     let is_plain = || says("plain-rule", sentence);
-    let is_general = || says("broad-rule", sentence) || (says("general-rule", sentence) && !says("programmers-words", sentence));
-let is_worded_so = says("weighty-rule", sentence) || is_plain() || (is_general() && !says("points-at-task", sentence));
+    let is_general = || {
+        says("broad-rule", sentence)
+            || (says("general-rule", sentence) && !says("programmers-words", sentence))
+    };
+    let is_worded_so = says("weighty-rule", sentence)
+        || is_plain()
+        || (is_general() && !says("points-at-task", sentence));
     if !is_worded_so
         || says("asks-to-forget", sentence)
         || (says("idiom", sentence)

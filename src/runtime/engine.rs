@@ -12,7 +12,7 @@ use super::watch::Watch;
 use super::{errors, health, load, owner, retries, waiting_text};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dispatch::{self, Place, SessionQueue};
+use crate::dispatch::{self, QueueTicket, SessionQueue};
 use crate::event::{Event, Stage};
 use crate::hook::{Decision, Observation};
 use crate::report::{Outcome, Report};
@@ -54,11 +54,11 @@ impl Runtime {
     }
 
     /// Takes the event's place in its session's line.
-    pub(crate) fn queue_up(&self, event: &Event) -> Place {
+    pub(crate) fn queue_up(&self, event: &Event) -> QueueTicket {
         self.queue.join(&event.session_key)
     }
 
-    pub(crate) async fn dispatch_from(&self, mut place: Place, mut event: Event) -> Report {
+    pub(crate) async fn dispatch_from(&self, mut place: QueueTicket, mut event: Event) -> Report {
         let generation = self.generation();
         let mut warnings = std::mem::take(&mut *self.unreported.lock());
         place.wait().await;

@@ -10,16 +10,15 @@ mod protocol;
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
+use host::RemoteHost;
+use output::Output;
+use protocol::{Call, Incoming, RpcError};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 
-use host::RemoteHost;
-use output::Output;
-use protocol::{Call, Incoming, RpcError};
-
 use crate::diagnostic::Result;
-use crate::dispatch::Place;
+use crate::dispatch::QueueTicket;
 use crate::platform;
 use crate::runtime::{Builder, Runtime};
 
@@ -136,7 +135,7 @@ impl Server {
 async fn answer(
     runtime: &Arc<Runtime>,
     call: Call,
-    place: Option<Place>,
+    place: Option<QueueTicket>,
     id: &RawValue,
 ) -> Vec<u8> {
     if !runtime.is_current() {

@@ -59,7 +59,7 @@ impl RpcError {
 }
 
 #[derive(Deserialize)]
-struct Line<Params> {
+struct WireLine<Params> {
     id: Option<Id>,
     #[serde(default)]
     method: Value,
@@ -84,8 +84,8 @@ pub fn parse(line: &[u8]) -> Incoming {
         Err(error) => return unparsable(&error),
     };
     // One pass reads a good event. Only a line that fails it is looked at again.
-    let why_no_event = match serde_json::from_str::<Line<Event>>(line) {
-        Ok(Line {
+    let why_no_event = match serde_json::from_str::<WireLine<Event>>(line) {
+        Ok(WireLine {
             id,
             method,
             params: Some(event),
@@ -96,7 +96,7 @@ pub fn parse(line: &[u8]) -> Incoming {
                 call: Call::Dispatch(event),
             };
         }
-        Ok(Line {
+        Ok(WireLine {
             id,
             method,
             params: Some(event),
@@ -110,13 +110,13 @@ pub fn parse(line: &[u8]) -> Incoming {
         Ok(_) => "there are none".into(),
         Err(error) => error.to_string(),
     };
-    let Line {
+    let WireLine {
         id,
         method,
         result,
         error,
         ..
-    } = match serde_json::from_str::<Line<IgnoredAny>>(line) {
+    } = match serde_json::from_str::<WireLine<IgnoredAny>>(line) {
         Ok(parsed) if line.starts_with('{') => parsed,
         _ => {
             let not_an_object = |_| Incoming::Bad {

@@ -21,11 +21,11 @@ const MIN_MESSAGE_BYTES: usize = 12;
 
 /// What was forgotten for one agent, and for all.
 #[derive(Default)]
-pub struct Forgotten([Digests; 2]);
+pub struct Forgotten([SaltedDigests; 2]);
 
 /// Salted digests of what `memory forget` removed, and when.
 #[derive(Default, Serialize, Deserialize)]
-struct Digests {
+struct SaltedDigests {
     salt: String,
     words: Vec<Words>,
     messages: BTreeMap<String, DateTime<Utc>>,
@@ -37,7 +37,7 @@ struct Words {
     time: DateTime<Utc>,
 }
 
-impl Stored for Digests {
+impl Stored for SaltedDigests {
     const NAME: &str = "notes/forgotten";
     const VERSION: u32 = 1;
 }
@@ -63,7 +63,7 @@ impl Forgotten {
         messages: impl Iterator<Item = &'t String>,
     ) -> Result<()> {
         let time = Utc::now();
-        store.update(scope, |known: &mut Digests| {
+        store.update(scope, |known: &mut SaltedDigests| {
             if known.salt.is_empty() {
                 known.salt = format!("{:016x}", RandomState::new().hash_one(time));
             }
@@ -80,7 +80,7 @@ impl Forgotten {
     }
 }
 
-impl Digests {
+impl SaltedDigests {
     fn covers(&self, text: &str, said_at: Option<DateTime<Utc>>) -> bool {
         let came_later =
             |forgotten_at: &DateTime<Utc>| said_at.is_none_or(|said_at| said_at <= *forgotten_at);

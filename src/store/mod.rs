@@ -36,4 +36,4 @@ pub(crate) use forgotten::Forgotten;
 pub use format::{Scope, Stored};
 pub(crate) use owners_language::OwnersLanguage;
 pub use records::{Locked, Store};
-pub(crate) use upkeep::Reach;
+pub(crate) use upkeep::Reached;

@@ -15,14 +15,14 @@ use crate::platform;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// Whose records forgetting acts on.
-pub struct Reach<'a> {
+pub struct Reached<'a> {
     /// `None` is everyone's.
     pub agent: Option<&'a str>,
     /// Gives the agent of a session key.
     pub agent_of: &'a dyn Fn(&str) -> String,
 }
 
-impl Reach<'_> {
+impl Reached<'_> {
     /// A session's record from an older release may not name its key. It is searched, to be safe.
     fn covers<T: Stored>(&self, store: &Store, path: &Path, key: Option<&str>) -> bool {
         let Some(agent) = self.agent else { return true };
@@ -63,7 +63,7 @@ impl Store {
     /// Drops forgotten text from each record in reach, and counts it. A damaged one cannot be searched, so it is deleted.
     pub(crate) fn forget<T: Stored>(
         &self,
-        reaches: &Reach,
+        reaches: &Reached,
         is_forgotten: &dyn Fn(&str) -> bool,
         dry_run: bool,
     ) -> Result<usize> {

@@ -186,6 +186,31 @@ fn a_module_imports_only_from_the_groups_above_it() {
 }
 
 #[test]
+fn only_a_hosts_own_folder_knows_that_host() {
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for path in files_under(&src)
+        .iter()
+        .filter(|path| path.extension().is_some_and(|end| end == "rs"))
+    {
+        let source = std::fs::read_to_string(path).unwrap();
+        let code = source.split("#[cfg(test)]").next().unwrap();
+        let foreign: &[&str] = if path.starts_with(src.join("hosts")) {
+            &[
+                "\nimpl Event ",
+                "\nimpl Config ",
+                "\nimpl Places ",
+                "\nimpl Runtime ",
+            ]
+        } else {
+            &["@g.us", r#"== "node""#]
+        };
+        for mark in foreign {
+            assert!(!code.contains(mark), "{} has {mark:?}", path.display());
+        }
+    }
+}
+
+#[test]
 fn no_files_import_each_other() {
     let circles = Crate::ours().circles();
     assert!(circles.is_empty(), "{}", circles.join("\n"));

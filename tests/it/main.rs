@@ -13,6 +13,7 @@ mod bootstrap;
 mod check;
 mod coding_hosts;
 mod demo;
+mod every_host;
 mod faults;
 mod guard;
 mod guardian;

@@ -1,4 +1,4 @@
-//! A state folder that release 0.1.0 made opens whole. The fixture maps each of its files to its text.
+//! A state folder that an earlier release made opens whole. A fixture maps each of its files to its text.
 
 use std::collections::BTreeMap;
 
@@ -7,9 +7,12 @@ use serde_json::json;
 use crate::support::*;
 
 fn released_state() -> State {
+    state_of(include_str!("../fixtures/state-0.1.0.json"))
+}
+
+fn state_of(fixture: &str) -> State {
     let state = State::new();
-    let files: BTreeMap<String, String> =
-        serde_json::from_str(include_str!("../fixtures/state-0.1.0.json")).unwrap();
+    let files: BTreeMap<String, String> = serde_json::from_str(fixture).unwrap();
     for (path, text) in files {
         state.write(&path, text.replace("$HOME", state.home().to_str().unwrap()));
     }
@@ -82,4 +85,58 @@ fn its_plugin_is_still_served_and_attach_brings_it_up_to_date() {
             .read("openclaw.json")
             .contains("// The operator wrote this.")
     );
+}
+
+const SECOND_RELEASE: &str = include_str!("../fixtures/state-4238026.json");
+
+#[test]
+fn the_second_releases_rules_task_and_privacy_all_hold() {
+    let state = state_of(SECOND_RELEASE);
+    let mut server = state.serve();
+    let restore = injected(&server.dispatch("before_prompt_build", json!({})));
+    for part in [
+        "Never delete any mail",
+        "pirate",
+        "haiku",
+        "Sort the invoices",
+        "start with 2025?",
+    ] {
+        assert!(restore.contains(part), "{part}: {restore}");
+    }
+    assert!(
+        injected(&server.dispatch("before_prompt_build", json!({})))
+            .contains("Never delete any mail")
+    );
+
+    server.call(event(
+        "command:new",
+        "agent:main:private",
+        json!({"conversation": conversation(&["My biopsy is on Friday."])}),
+    ));
+    server.call(event(
+        "command:new",
+        "agent:main:again",
+        json!({"conversation": conversation(&["The locker code is on the fridge door."])}),
+    ));
+    let stored = stored_text(&state, &["workspace", "clawhooks"]);
+    assert!(!stored.contains("biopsy") && !stored.contains("locker"));
+}
+
+#[test]
+fn the_second_releases_projects_are_merged_with_their_notes_pins_and_handoff() {
+    let state = state_of(SECOND_RELEASE);
+    let input = json!({"session_id": "new", "cwd": "/projects/shop", "transcript_path": "/none", "hook_event_name": "UserPromptSubmit", "prompt": "Hello"});
+    let answer = spawn_with_input(&mut state.command(&["hook", "claude"]), &input.to_string())
+        .wait_with_output()
+        .unwrap();
+    let answer = String::from_utf8(answer.stdout).unwrap();
+    for part in ["Sign as claude.", "Sign as codex.", "called heron"] {
+        assert!(answer.contains(part), "{part}: {answer}");
+    }
+    for name in ["shop-e90ec126", "codex-shop-e90ec126"] {
+        assert_eq!(
+            each(&state.json(&["memory", "list", "--agent", name]), "agent"),
+            ["shop-e90ec126"; 2]
+        );
+    }
 }

@@ -64,7 +64,7 @@ pub fn scan<T: Send>(
     let Some((first, rest)) = blocks.split_first() else {
         return Ok(());
     };
-    if take(first, work(&Reader::new(snapshot).read(first)?)).is_break() || rest.is_empty() {
+    if take(first, work(&BlockReader::new(snapshot).read(first)?)).is_break() || rest.is_empty() {
         return Ok(());
     }
     let threads = std::thread::available_parallelism()
@@ -76,7 +76,7 @@ pub fn scan<T: Send>(
             let (sender, results) = sync_channel(BLOCKS_AHEAD);
             let work = &work;
             scope.spawn(move || {
-                let mut reader = Reader::new(snapshot);
+                let mut reader = BlockReader::new(snapshot);
                 for block in rest.iter().skip(index).step_by(threads) {
                     if sender
                         .send(reader.read(block).map(|lines| work(&lines)))
@@ -98,13 +98,13 @@ pub fn scan<T: Send>(
     })
 }
 
-struct Reader<'a> {
+struct BlockReader<'a> {
     snapshot: &'a Snapshot,
     open: Option<(usize, Arc<File>)>,
     buffer: Vec<u8>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BlockReader<'a> {
     fn new(snapshot: &'a Snapshot) -> Self {
         Self {
             snapshot,

@@ -12,7 +12,7 @@ const MAX_ALTERNATIVES: usize = 1024;
 const MAX_PATTERN_BYTES: usize = 4096;
 const MAX_FOLDERS: usize = 200_000;
 
-enum Step {
+enum PatternPart {
     Literal(String),
     Wildcard(Pattern),
     AnyDepth,
@@ -20,7 +20,7 @@ enum Step {
 
 /// The files that match, in order of path. Only the file's own name ignores letter case.
 pub fn matches(workspace: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>, String> {
-    let mut walk = Walk {
+    let mut walk = FolderWalk {
         workspace,
         found: BTreeSet::new(),
         visited: HashSet::new(),
@@ -46,11 +46,11 @@ pub fn matches(workspace: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>, Str
     Ok(walk.found)
 }
 
-fn step(part: &str) -> Result<Step, String> {
+fn step(part: &str) -> Result<PatternPart, String> {
     Ok(match part {
-        "**" => Step::AnyDepth,
-        _ if part.contains(['*', '?', '[']) => Step::Wildcard(compile(part)?),
-        _ => Step::Literal(part.into()),
+        "**" => PatternPart::AnyDepth,
+        _ if part.contains(['*', '?', '[']) => PatternPart::Wildcard(compile(part)?),
+        _ => PatternPart::Literal(part.into()),
     })
 }
 
@@ -64,7 +64,7 @@ fn compile(part: &str) -> Result<Pattern, String> {
     Pattern::new(part).map_err(|error| format!("not a valid pattern: {}", error.msg))
 }
 
-struct Walk<'a> {
+struct FolderWalk<'a> {
     workspace: &'a Path,
     found: BTreeSet<PathBuf>,
     /// Several `**` could otherwise reach one folder in very many ways.
@@ -72,8 +72,8 @@ struct Walk<'a> {
     folders: usize,
 }
 
-impl Walk<'_> {
-    fn enter(&mut self, dir: PathBuf, steps: &[Step], name: &Pattern) -> Result<(), String> {
+impl FolderWalk<'_> {
+    fn enter(&mut self, dir: PathBuf, steps: &[PatternPart], name: &Pattern) -> Result<(), String> {
         if !self.visited.insert((dir.clone(), steps.len())) {
             return Ok(());
         }
@@ -85,8 +85,10 @@ impl Walk<'_> {
         }
         let (step, rest) = (steps.first(), steps.get(1..).unwrap_or_default());
         match step {
-            Some(Step::Literal(part)) => return self.enter(dir.join(part), rest, name),
-            Some(Step::AnyDepth) if !rest.is_empty() => self.enter(dir.clone(), rest, name)?,
+            Some(PatternPart::Literal(part)) => return self.enter(dir.join(part), rest, name),
+            Some(PatternPart::AnyDepth) if !rest.is_empty() => {
+                self.enter(dir.clone(), rest, name)?
+            }
             // The name as written saves listing the folder for other letter cases.
             None if !name.as_str().contains(['*', '?', '['])
                 && dir.join(name.as_str()).is_file() =>
@@ -96,7 +98,8 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        let takes_files = step.is_none_or(|step| matches!(step, Step::AnyDepth) && rest.is_empty());
+        let takes_files =
+            step.is_none_or(|step| matches!(step, PatternPart::AnyDepth) && rest.is_empty());
         let exact = MatchOptions {
             require_literal_leading_dot: true,
             ..MatchOptions::new()
@@ -119,14 +122,14 @@ impl Walk<'_> {
                 self.found.insert(entry.path());
             }
             match step {
-                Some(Step::AnyDepth)
+                Some(PatternPart::AnyDepth)
                     if kind.is_dir()
                         && !entry_name.starts_with('.')
                         && entry_name != "node_modules" =>
                 {
                     self.enter(entry.path(), steps, name)?;
                 }
-                Some(Step::Wildcard(part))
+                Some(PatternPart::Wildcard(part))
                     if !kind.is_file() && part.matches_with(&entry_name, exact) =>
                 {
                     if kind.is_dir()

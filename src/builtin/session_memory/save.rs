@@ -32,7 +32,7 @@ pub struct Saved {
 
 /// Which of a conversation's two notes.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum NoteKind {
     Owners,
     Held,
 }
@@ -79,23 +79,23 @@ impl Saver<'_> {
         self.record.value.get_or_insert_default()
     }
 
-    fn path(&mut self, part: Part) -> &mut Option<PathBuf> {
+    fn path(&mut self, part: NoteKind) -> &mut Option<PathBuf> {
         let progress = self.progress();
-        if part == Part::Owners {
+        if part == NoteKind::Owners {
             &mut progress.note
         } else {
             &mut progress.held
         }
     }
 
-    fn folder(&self, part: Part) -> NotesFolder {
+    fn folder(&self, part: NoteKind) -> NotesFolder {
         let config = self.cx.config();
         let [own, held] = NotesFolder::both(
             config,
             &config.agent_of(self.event),
             &config.workspace_of(self.event),
         );
-        if part == Part::Owners { own } else { held }
+        if part == NoteKind::Owners { own } else { held }
     }
 
     fn begin(&mut self, transcript: &Transcript) -> Result<()> {
@@ -123,7 +123,7 @@ impl Saver<'_> {
 
     /// A conversation may be resumed after its record has expired. Its notes then show how far it was saved.
     fn find_old_notes(&mut self, transcript: &Transcript) -> Result<()> {
-        for part in [Part::Owners, Part::Held] {
+        for part in [NoteKind::Owners, NoteKind::Held] {
             let lines = lines_of(transcript, part);
             let mut saved_lines = 0;
             for file in self.folder(part).notes(1)? {
@@ -173,9 +173,9 @@ impl Saver<'_> {
 
     fn save_both(&mut self, transcript: &Transcript) -> Result<Saved> {
         self.take_back(transcript)?;
-        let note = self.save_part(Part::Owners, transcript, None)?;
+        let note = self.save_part(NoteKind::Owners, transcript, None)?;
         let held = self.save_part(
-            Part::Held,
+            NoteKind::Held,
             transcript,
             note.as_ref().map(|(_, path)| path.as_path()),
         )?;
@@ -205,7 +205,7 @@ impl Saver<'_> {
             .map(|line| &line.message)
             .collect();
         let places = self.cx.config().places();
-        for part in [Part::Owners, Part::Held] {
+        for part in [NoteKind::Owners, NoteKind::Held] {
             if let Some(path) = self.path(part).as_mut().filter(|_| !withheld.is_empty()) {
                 *path = notes::take_back(places, path, &withheld)?;
             }
@@ -216,7 +216,7 @@ impl Saver<'_> {
     /// Gives the part's newest note, unless that would be empty. A full note is continued in another.
     fn save_part(
         &mut self,
-        part: Part,
+        part: NoteKind,
         transcript: &Transcript,
         owners_note: Option<&Path>,
     ) -> Result<Option<(Note, PathBuf)>> {
@@ -272,7 +272,7 @@ impl Saver<'_> {
     /// Writes the note, and records the lines that are dealt with by then.
     fn write(
         &mut self,
-        part: Part,
+        part: NoteKind,
         note: &mut Note,
         transcript: &Transcript,
         owners_note: Option<&Path>,
@@ -282,7 +282,7 @@ impl Saver<'_> {
             self.path(part)
                 .take()
                 .map_or(Ok(()), |path| files::remove(&path))?;
-        } else if part == Part::Held {
+        } else if part == NoteKind::Held {
             self.write_header(note);
             note.set_field(HELD_FIELD.0, HELD_FIELD.1);
             if let Some(path) = owners_note {
@@ -309,8 +309,13 @@ impl Saver<'_> {
                     "the note could not go into the workspace: {problem}"
                 ));
                 let before = self.path(part).take();
-                self.write_file(part, note, &self.folder(Part::Held).dir, name.as_deref())
-                    .inspect_err(|_| *self.path(part) = before)?;
+                self.write_file(
+                    part,
+                    note,
+                    &self.folder(NoteKind::Held).dir,
+                    name.as_deref(),
+                )
+                .inspect_err(|_| *self.path(part) = before)?;
             }
         }
         for (key, count) in counts {
@@ -354,7 +359,7 @@ impl Saver<'_> {
     /// Replaces the part's file, or if it has none, makes one in `dir`.
     fn write_file(
         &mut self,
-        part: Part,
+        part: NoteKind,
         note: &Note,
         dir: &Path,
         name: Option<&str>,
@@ -394,11 +399,11 @@ impl Saver<'_> {
     }
 }
 
-fn lines_of(transcript: &Transcript, part: Part) -> Vec<&NoteLine> {
+fn lines_of(transcript: &Transcript, part: NoteKind) -> Vec<&NoteLine> {
     transcript
         .lines
         .iter()
-        .filter(|line| line.is_owners == (part == Part::Owners))
+        .filter(|line| line.is_owners == (part == NoteKind::Owners))
         .collect()
 }
 

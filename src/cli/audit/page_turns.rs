@@ -10,7 +10,7 @@ use crate::text;
 const SENTENCE_CHARS: usize = 2000;
 
 #[derive(Serialize)]
-pub struct Turn {
+pub struct PageTurn {
     who: String,
     session: String,
     rows: Vec<Row>,
@@ -31,8 +31,8 @@ struct Row {
 }
 
 /// Newest turn first, and in a turn the oldest record first.
-pub fn group(records: &[StoredEntry], findings: &[&Finding]) -> Vec<Turn> {
-    let mut turns: Vec<Turn> = Vec::new();
+pub fn group(records: &[StoredEntry], findings: &[&Finding]) -> Vec<PageTurn> {
+    let mut turns: Vec<PageTurn> = Vec::new();
     let mut open: HashMap<String, (TurnMark, usize)> = HashMap::new();
     for (anchor, record) in records.iter().enumerate() {
         let entry = record.entry();
@@ -41,7 +41,7 @@ pub fn group(records: &[StoredEntry], findings: &[&Finding]) -> Vec<Turn> {
             Some((last, index)) if last.is_followed_by(&mark) => *index,
             _ => {
                 let session = text::one_line(&entry.session_key.text()).into();
-                turns.push(Turn {
+                turns.push(PageTurn {
                     who: entry.who(),
                     session,
                     rows: Vec::new(),

@@ -4,7 +4,7 @@ use super::arguments::{is_in, is_option, values_of};
 use super::step::Run;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Language {
+pub enum CodeLanguage {
     /// Python, JavaScript and their like.
     Script,
     Sql,
@@ -36,7 +36,7 @@ pub enum Kind {
     Finder,
     /// It runs code of another language, given with one of the `code` options or, without any, as an argument.
     Interpreter {
-        language: Language,
+        language: CodeLanguage,
         code: &'static str,
     },
     /// Its program is mostly patterns, but may call `system`.
@@ -111,21 +111,23 @@ pub fn kind(program: &str) -> Kind {
         "tmux" | "screen" => Kind::Terminal,
         "rsync" | "scp" | "ffmpeg" | "tar" | "zip" => Kind::Files,
         "find" | "fd" | "fdfind" => Kind::Finder,
-        "python" | "pypy" => interpreter(Language::Script, "-c"),
+        "python" | "pypy" => interpreter(CodeLanguage::Script, "-c"),
         "node" | "bun" | "tsx" | "ts-node" | "perl" | "ruby" | "php" | "osascript" => {
-            interpreter(Language::Script, "-e -E -p -r --eval")
+            interpreter(CodeLanguage::Script, "-e -E -p -r --eval")
         }
         "mongosh" | "mongo" | "pwsh" | "powershell" | "powershell.exe" => {
-            interpreter(Language::Script, "-c -e --eval -Command")
+            interpreter(CodeLanguage::Script, "-c -e --eval -Command")
         }
-        "deno" => interpreter(Language::Script, ""),
+        "deno" => interpreter(CodeLanguage::Script, ""),
         "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "cqlsh" | "cockroach" | "hive"
-        | "trino" => interpreter(Language::Sql, "-c -e --command --execute"),
+        | "trino" => interpreter(CodeLanguage::Sql, "-c -e --command --execute"),
         "clickhouse-client" | "clickhouse" | "sqlcmd" | "snowsql" => {
-            interpreter(Language::Sql, "-q -Q --query")
+            interpreter(CodeLanguage::Sql, "-q -Q --query")
         }
-        "sqlite" | "duckdb" | "bq" | "sqlplus" | "cypher-shell" => interpreter(Language::Sql, ""),
-        "redis-cli" | "valkey-cli" => interpreter(Language::Redis, "--eval"),
+        "sqlite" | "duckdb" | "bq" | "sqlplus" | "cypher-shell" => {
+            interpreter(CodeLanguage::Sql, "")
+        }
+        "redis-cli" | "valkey-cli" => interpreter(CodeLanguage::Redis, "--eval"),
         "awk" | "gawk" | "mawk" => Kind::Awk,
         _ => Kind::Other,
     }

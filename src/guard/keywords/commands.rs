@@ -5,7 +5,7 @@ use std::fmt;
 use super::finder::Keywords;
 use crate::conversation::ToolCall;
 use crate::effects::shell::arguments::{has_flag, is_in, values_of};
-use crate::effects::shell::programs::{self, Kind, Language};
+use crate::effects::shell::programs::{self, CodeLanguage, Kind};
 use crate::effects::shell::{self, Run};
 use crate::effects::{self, Source};
 use crate::text::{fold, name_words};
@@ -83,7 +83,7 @@ fn in_run<'a>(keywords: &'a Keywords, run: &Run) -> Option<&'a str> {
         Kind::Interpreter { language, .. } => {
             // In SQL, `is_delete` is a column, where in other code `delete_all` is an action.
             let in_code = |code| {
-                if language == Language::Sql {
+                if language == CodeLanguage::Sql {
                     keywords.in_text(code)
                 } else {
                     keywords.in_name(code)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use regex::Captures;
 
 use crate::claude_protocol::{
-    Condition, Entry, HookEvent, HooksFile, Input, Matcher, Output, Permission,
+    Condition, HookEntry, HookEvent, HooksFile, Input, Matcher, Output, Permission,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::handler::command::{Finished, Job, Runner};
@@ -15,7 +15,7 @@ use crate::hook::Context;
 use crate::{files, redact, text};
 
 pub struct Command {
-    pub entry: Entry,
+    pub entry: HookEntry,
     matcher: Result<Matcher>,
     condition: Option<Result<Condition>>,
 }
@@ -29,7 +29,7 @@ pub struct Folders {
 }
 
 impl Command {
-    pub fn new(entry: &Entry) -> Self {
+    pub fn new(entry: &HookEntry) -> Self {
         let condition = entry.condition.as_deref().map(Condition::new);
         Self {
             entry: entry.clone(),
@@ -59,7 +59,7 @@ impl Command {
 
 /// Runs the entry's command to its end, or to its `timeout`.
 pub async fn run(
-    entry: &Entry,
+    entry: &HookEntry,
     input: &Input,
     folders: &Folders,
     runner: &Runner,
@@ -156,7 +156,7 @@ pub fn answer(event: HookEvent, finished: &Finished) -> Result<Output> {
 }
 
 /// Says which command a problem is about.
-pub fn blame(entry: &Entry, problem: Diagnostic) -> Diagnostic {
+pub fn blame(entry: &HookEntry, problem: Diagnostic) -> Diagnostic {
     let command = text::clip(&redact::mask(&entry.command), 80).into_owned();
     problem.reworded(|message| format!("{} hook `{command}`: {message}", entry.event.name()))
 }

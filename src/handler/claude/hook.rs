@@ -10,7 +10,7 @@ use super::answers::Answers;
 use super::command::{self, Command, Folders};
 use super::inputs::{self, Occasion};
 use super::session_start::SessionStart;
-use crate::claude_protocol::{Entry, HookEvent, HooksFile, Input};
+use crate::claude_protocol::{HookEntry, HookEvent, HooksFile, Input};
 use crate::config::Settings;
 use crate::dispatch::DEFAULT_TIMEOUT;
 use crate::event::{Event, Stage};
@@ -102,8 +102,13 @@ impl ClaudeHooks {
     }
 
     /// The entries to run. A command that several of them share runs once.
-    fn select(&self, occasion: &Occasion, answers: &mut Answers, event: &mut Event) -> Vec<&Entry> {
-        let mut selected: Vec<&Entry> = Vec::new();
+    fn select(
+        &self,
+        occasion: &Occasion,
+        answers: &mut Answers,
+        event: &mut Event,
+    ) -> Vec<&HookEntry> {
+        let mut selected: Vec<&HookEntry> = Vec::new();
         for command in &self.commands {
             let entry = &command.entry;
             let is_repeat = selected
@@ -118,7 +123,13 @@ impl ClaudeHooks {
         selected
     }
 
-    fn start_in_background(&self, mut entry: Entry, input: Input, folders: Folders, cx: &Context) {
+    fn start_in_background(
+        &self,
+        mut entry: HookEntry,
+        input: Input,
+        folders: Folders,
+        cx: &Context,
+    ) {
         let (runner, context) = (self.runner.clone(), cx.clone());
         entry.timeout.get_or_insert(DEFAULT_TIMEOUT);
         cx.spawn(async move {

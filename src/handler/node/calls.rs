@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
-use super::protocol::{Answer, LOADING};
+use super::protocol::{LOADING, WorkerAnswer};
 use crate::diagnostic::Diagnostic;
 
 const KILLED_AT_DEADLINE: &str =
@@ -22,7 +22,7 @@ pub enum Failure {
     Final(Diagnostic),
 }
 
-pub type Outcome = Result<Answer, Failure>;
+pub type Outcome = Result<WorkerAnswer, Failure>;
 
 /// What a caller puts up with.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub struct Terms {
     pub patience: Duration,
 }
 
-struct Waiting {
+struct OpenCall {
     caller: oneshot::Sender<Outcome>,
     terms: Terms,
     has_started: bool,
@@ -42,7 +42,7 @@ struct Waiting {
 
 #[derive(Default)]
 pub struct Calls {
-    waiting: HashMap<u64, Waiting>,
+    waiting: HashMap<u64, OpenCall>,
     /// Calls past their deadline, whose code may still wake up.
     abandoned: HashSet<u64>,
     /// The call whose code last had the thread. It may have been answered long ago.
@@ -74,7 +74,7 @@ impl Calls {
         let (caller, outcome) = oneshot::channel();
         self.waiting.insert(
             id,
-            Waiting {
+            OpenCall {
                 caller,
                 terms,
                 has_started: false,
@@ -101,7 +101,7 @@ impl Calls {
         }
     }
 
-    pub fn heard_answer(&mut self, answer: Answer) {
+    pub fn heard_answer(&mut self, answer: WorkerAnswer) {
         self.made_progress();
         self.abandoned.remove(&answer.id);
         if let Some(call) = self.waiting.remove(&answer.id) {
@@ -140,7 +140,7 @@ impl Calls {
     pub fn release_bystanders(&mut self) {
         let silence = self.silence();
         let running = self.running;
-        let may_leave = |id: &u64, call: &Waiting| *id != running && call.terms.may_repeat;
+        let may_leave = |id: &u64, call: &OpenCall| *id != running && call.terms.may_repeat;
         if !self
             .waiting
             .iter()

@@ -44,12 +44,12 @@ pub enum Message {
     Pong,
     /// An error that nothing caught.
     Uncaught(String),
-    Answer(Box<Answer>),
+    Answer(Box<WorkerAnswer>),
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Answer {
+pub struct WorkerAnswer {
     pub id: u64,
     pub error: Option<String>,
     pub oversized: bool,
@@ -61,15 +61,15 @@ pub struct Answer {
     pub result: Value,
 }
 
-impl From<Answer> for Edits {
+impl From<WorkerAnswer> for Edits {
     fn from(
-        Answer {
+        WorkerAnswer {
             changed,
             removed,
             messages,
             result,
             ..
-        }: Answer,
+        }: WorkerAnswer,
     ) -> Self {
         Self {
             changed,
@@ -95,10 +95,10 @@ impl Message {
             let Envelope { answer } = serde_json::from_str(line)?;
             let error = Some(format!("its result cannot be read: {error}"));
             Ok(Self::Answer(
-                Answer {
+                WorkerAnswer {
                     id: answer.id,
                     error,
-                    ..Answer::default()
+                    ..WorkerAnswer::default()
                 }
                 .into(),
             ))

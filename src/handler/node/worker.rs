@@ -10,7 +10,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::calls::{Failure, Outcome, Terms};
 use super::program::Program;
-use super::protocol::{self, Answer, Call, LOADING};
+use super::protocol::{self, Call, LOADING, WorkerAnswer};
 use super::shared::Shared;
 use super::supervisor::{Streams, Supervisor};
 use super::{executable, inspect, trace};
@@ -121,8 +121,8 @@ impl Worker {
             _retire: retire,
         };
         let problem = match worker.wait(LOADING, loaded).await {
-            Ok(Answer { unusable: None, .. }) => return Ok(worker),
-            Ok(Answer {
+            Ok(WorkerAnswer { unusable: None, .. }) => return Ok(worker),
+            Ok(WorkerAnswer {
                 unusable: Some(exported),
                 ..
             }) => protocol::unusable_export(&program.handler, launch.export.as_deref(), &exported),

@@ -168,22 +168,13 @@ impl HookSettings {
     }
 
     fn edit(&self, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-        let text = self
-            .text
-            .as_deref()
-            .filter(|text| !text.trim().is_empty())
-            .unwrap_or("{}\n");
-        let body = text.trim_start_matches('\u{feff}');
-        let document = Document::parse(body).in_file(&self.path)?;
+        let document =
+            Document::parse(self.text.as_deref().unwrap_or_default()).in_file(&self.path)?;
         let root = document.root.object_value_or_create();
         let root =
             root.ok_or_else(|| Diagnostic::new("the file is not an object").fix("wrap it in { }"));
         root.and_then(|root| change(&root)).in_file(&self.path)?;
-        Ok(format!(
-            "{}{}",
-            &text[..text.len() - body.len()],
-            document.text_of(&document.root)
-        ))
+        Ok(document.text())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::exchange::Exchange;
 use super::session::HostSession;
-use super::succession::{Recent, State};
+use super::succession::{Recent, Standing};
 use crate::conversation::Entry;
 use crate::diagnostic::Result;
 use crate::event::CATCH_UP;
@@ -37,7 +37,7 @@ impl Exchange<'_> {
                 self.follow(false).await?;
             }
         }
-        Recent::note(&self.session, State::Open, places)
+        Recent::note(&self.session, Standing::Open, places)
     }
 
     pub async fn start(&mut self) -> Result<()> {
@@ -150,9 +150,9 @@ impl Exchange<'_> {
         Recent::note(
             &session,
             if is_cleared {
-                State::Cleared
+                Standing::Cleared
             } else {
-                State::Exited
+                Standing::Exited
             },
             self.config.places(),
         )

@@ -10,7 +10,7 @@ const MAX_WAITING: usize = 50_000;
 pub type Timed = (Entry, Option<DateTime<Utc>>);
 
 /// A line's place in the tree of a conversation.
-pub struct Link {
+pub struct Lineage {
     pub id: String,
     pub parent: Option<String>,
     /// Without a parent, it starts the conversation anew. A compaction's line has none either, and does not.
@@ -29,7 +29,7 @@ pub struct Rewinds {
 
 impl Rewinds {
     /// Takes a line's entries, newest first, and gives the entries that are now settled.
-    pub fn take(&mut self, link: Option<Link>, entries: Vec<Timed>) -> Vec<Timed> {
+    pub fn take(&mut self, link: Option<Lineage>, entries: Vec<Timed>) -> Vec<Timed> {
         let is_awaited = link.as_ref().is_some_and(|link| {
             self.awaited
                 .as_ref()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::session::HostSession;
 use crate::config::Places;
 use crate::diagnostic::Result;
+use crate::hosts::project;
 use crate::store::{Scope, Store, Stored};
 
 /// A session that has had no prompt for this long may have been killed, and no conversation follows it.
@@ -25,12 +26,12 @@ struct Seen {
     host: String,
     id: String,
     at: DateTime<Utc>,
-    state: State,
+    state: Standing,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum State {
+pub enum Standing {
     Open,
     /// A new session has taken its handoff, but it may still be open in another terminal.
     PresumedOver,
@@ -46,13 +47,24 @@ impl Stored for Recent {
     const IS_DISPOSABLE: bool = true;
 }
 
+/// The first format named one session for each host and worktree.
+#[derive(Serialize, Deserialize)]
+struct Latest {
+    session: String,
+}
+
+impl Stored for Latest {
+    const NAME: &str = "latest";
+    const VERSION: u32 = 1;
+}
+
 impl Recent {
     /// Records how things stand with a session. An end counts only if no other session has followed it yet.
-    pub fn note(session: &HostSession, state: State, places: &Places) -> Result<()> {
+    pub fn note(session: &HostSession, state: Standing, places: &Places) -> Result<()> {
         Self::update(session, places, |sessions| {
             let before = sessions.extract_if(.., |seen| seen.id == session.id).last();
-            if state == State::Open
-                || before.is_none_or(|before| before.state != State::PresumedOver)
+            if state == Standing::Open
+                || before.is_none_or(|before| before.state != Standing::PresumedOver)
             {
                 sessions.push(Seen {
                     host: session.host.clone(),
@@ -75,19 +87,20 @@ impl Recent {
         let find = |seen: &Seen| HostSession::find(places, &seen.host, &seen.id);
         Self::update(session, places, |sessions| {
             let may_be_open = |seen: &Seen| {
-                seen.host == session.host && matches!(seen.state, State::Open | State::PresumedOver)
+                seen.host == session.host
+                    && matches!(seen.state, Standing::Open | Standing::PresumedOver)
             };
             let open: Vec<usize> = (0..sessions.len())
                 .filter(|index| may_be_open(&sessions[*index]))
                 .collect();
             let wanted = if is_after_clear {
-                State::Cleared
+                Standing::Cleared
             } else {
-                State::Exited
+                Standing::Exited
             };
             let ended = sessions.iter().rposition(|seen| seen.state == wanted);
             let left = match open[..] {
-                [only] if ends_late && sessions[only].state == State::Open => {
+                [only] if ends_late && sessions[only].state == Standing::Open => {
                     Some(only).filter(|only| {
                         is_after_clear || find(&sessions[*only]).is_some_and(|open| !open.is_busy)
                     })
@@ -97,12 +110,12 @@ impl Recent {
             let index = ended.max(left)?;
             let before = find(&sessions[index]);
             if Some(index) == left && !is_after_clear {
-                sessions[index].state = State::PresumedOver;
+                sessions[index].state = Standing::PresumedOver;
             } else {
                 sessions.remove(index);
             }
             // An older conversation is no longer the last one.
-            sessions.retain(|seen| seen.state != State::Exited);
+            sessions.retain(|seen| seen.state != Standing::Exited);
             before.filter(|before| before.id != session.id)
         })
     }
@@ -112,9 +125,25 @@ impl Recent {
         places: &Places,
         change: impl FnOnce(&mut Vec<Seen>) -> T,
     ) -> Result<T> {
+        let former = project::agent_id(&format!("{}-", session.host), &session.project);
+        let latest = Store::new(places)
+            .within("hosts")
+            .within(&session.host)
+            .take::<Latest>(Scope::Agent(&former))?;
+        let latest = latest
+            .and_then(|latest| HostSession::find(places, &session.host, &latest.session))
+            .filter(|latest| latest.has_ended);
         Store::new(places).update(
             Scope::Agent(&session.project.to_string_lossy()),
             |recent: &mut Self| {
+                recent
+                    .sessions
+                    .extend(latest.map(|HostSession { host, id, .. }| Seen {
+                        host,
+                        id,
+                        at: Utc::now(),
+                        state: Standing::Exited,
+                    }));
                 recent
                     .sessions
                     .retain(|seen| Utc::now() - seen.at < FOLLOWS_WITHIN);

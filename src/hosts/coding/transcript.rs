@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::rewinds::{Link, Rewinds, Timed};
+use super::rewinds::{Lineage, Rewinds, Timed};
 use crate::conversation::{Entry, Reading, Sender, Speaker, Visitor};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::event::Event;
@@ -135,11 +135,13 @@ impl LineReader {
         } else {
             Vec::new()
         };
-        let link = uuid.filter(|_| is_sidechain != Some(true)).map(|id| Link {
-            id,
-            parent: parent_uuid,
-            may_be_root: r#type == "user",
-        });
+        let link = uuid
+            .filter(|_| is_sidechain != Some(true))
+            .map(|id| Lineage {
+                id,
+                parent: parent_uuid,
+                may_be_root: r#type == "user",
+            });
         let settled = self.rewinds.take(link, entries);
         self.show(settled, visit)
     }

@@ -10,7 +10,7 @@ use rusqlite::ErrorCode;
 use super::pack::pack;
 use super::query::{Kind, Query};
 use super::rank::{Effort, Hit, Ranker};
-use super::store::{AudienceFilter, Store, Totals};
+use super::store::{AudienceFilter, IndexFile, Totals};
 use super::{passage, relevance};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
@@ -45,7 +45,7 @@ pub struct Index {
 }
 
 struct Open {
-    store: Store,
+    store: IndexFile,
     /// Of the index and the folder, to notice that either was replaced.
     ids: [Option<(u64, u64)>; 2],
     watch: FolderWatch,
@@ -159,7 +159,7 @@ impl Index {
                         .in_file(&self.file)?;
                 }
                 let ids = [id(&self.file), id(&self.dir)];
-                match Store::open(&self.file) {
+                match IndexFile::open(&self.file) {
                     Ok(store) => Open {
                         store,
                         ids,

@@ -10,7 +10,7 @@ use rusqlite::Result;
 use super::passage::Passage;
 use super::query::{Concept, Kind, Query};
 use super::speakers;
-use super::store::{AudienceFilter, IDS_PER_NOTE, Store, Totals, any_of};
+use super::store::{AudienceFilter, IDS_PER_NOTE, IndexFile, Totals, any_of};
 use crate::language::sentences;
 
 /// What a related word is worth beside the word itself.
@@ -57,7 +57,7 @@ struct Postings {
 }
 
 pub struct Ranker<'a> {
-    pub store: &'a Store,
+    pub store: &'a IndexFile,
     pub totals: &'a Totals,
     pub query: &'a Query,
     pub audiences: &'a AudienceFilter,

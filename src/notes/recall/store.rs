@@ -24,7 +24,7 @@ const SCHEMA: &str = "
     INSERT INTO postings (postings, rank) VALUES ('secure-delete', 1);
     PRAGMA user_version = 1;";
 
-pub struct Store(Connection);
+pub struct IndexFile(Connection);
 
 /// What every query needs to know of the whole index.
 #[derive(Default)]
@@ -77,7 +77,7 @@ pub fn any_of(terms: &[String]) -> String {
 /// Changes that count only once they are committed.
 pub struct Update<'s>(Transaction<'s>);
 
-impl Store {
+impl IndexFile {
     pub fn open(path: &Path) -> Result<Self> {
         let mut db = Connection::open(path)?;
         db.busy_timeout(LOCK_WAIT)?;

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::message::{LineVisitor, Message, Stored};
+use super::message::{LineVisitor, Message, StoredLine};
 use crate::diagnostic::Result;
 use crate::event::{Event, time_of};
 use crate::json5;
@@ -17,7 +17,7 @@ type Scan<'a> = &'a mut dyn FnMut(LineVisitor) -> Result<()>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Line<'a> {
+struct BranchLine<'a> {
     #[serde(rename = "type", borrow, default)]
     kind: Cow<'a, str>,
     #[serde(default)]
@@ -40,8 +40,8 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 }
 
 /// A line that someone edited may have trailing commas. It is then read from a `mended` copy.
-fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Line<'a>> {
-    let mut entry: Line = serde_json::from_str(line?).ok().or_else(move || {
+fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<BranchLine<'a>> {
+    let mut entry: BranchLine = serde_json::from_str(line?).ok().or_else(move || {
         *mended = json5::parse(line?.trim_end().trim_end_matches(','))
             .ok()?
             .to_string();
@@ -58,12 +58,12 @@ fn parse<'a>(line: Option<&'a str>, mended: &'a mut String) -> Option<Line<'a>> 
 pub fn walk(
     event: &Event,
     scan: Scan,
-    visit: &mut dyn FnMut(Stored) -> ControlFlow<()>,
+    visit: &mut dyn FnMut(StoredLine) -> ControlFlow<()>,
 ) -> Result<usize> {
-    let mut walk = Walk {
+    let mut walk = BranchWalk {
         resume_after: closing_reset(event, scan)?,
         follow_links: true,
-        ..Walk::default()
+        ..BranchWalk::default()
     };
     walk.run(scan, visit)?;
     // A parent that is nowhere to be found must not hide what came before: read on in stored order.
@@ -76,7 +76,7 @@ pub fn walk(
 }
 
 #[derive(Default)]
-struct Walk {
+struct BranchWalk {
     follow_links: bool,
     /// The newest line that has been dealt with. The host may append meanwhile, so a count would not do.
     resume_after: Option<String>,
@@ -86,8 +86,12 @@ struct Walk {
     damaged: usize,
 }
 
-impl Walk {
-    fn run(&mut self, scan: Scan, visit: &mut dyn FnMut(Stored) -> ControlFlow<()>) -> Result<()> {
+impl BranchWalk {
+    fn run(
+        &mut self,
+        scan: Scan,
+        visit: &mut dyn FnMut(StoredLine) -> ControlFlow<()>,
+    ) -> Result<()> {
         let mut skip_through = self.resume_after.take();
         scan(&mut |line| {
             let Some(last) = &skip_through else {
@@ -103,7 +107,7 @@ impl Walk {
     fn step(
         &mut self,
         line: Option<&str>,
-        visit: &mut dyn FnMut(Stored) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(StoredLine) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut mended = String::new();
         let Some(entry) = parse(line, &mut mended) else {
@@ -116,7 +120,7 @@ impl Walk {
             self.is_finished =
                 !self.follow_links || self.wanted.as_ref().is_none_or(|id| *id == entry.id);
             if self.is_finished {
-                let _ = visit(Stored::Reset(time_of(&entry.timestamp)));
+                let _ = visit(StoredLine::Reset(time_of(&entry.timestamp)));
             }
             return Break(());
         }
@@ -128,9 +132,9 @@ impl Walk {
             return Continue(());
         }
         let flow = match &entry.message {
-            Some(message) => visit(Stored::Message(message)),
+            Some(message) => visit(StoredLine::Message(message)),
             None if entry.kind == "compaction" => {
-                visit(Stored::Compaction(time_of(&entry.timestamp)))
+                visit(StoredLine::Compaction(time_of(&entry.timestamp)))
             }
             None => Continue(()),
         };

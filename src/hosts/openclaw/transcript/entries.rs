@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{self, Continue};
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
-use super::message::{Message, Role, Stored};
+use super::message::{Message, Role, StoredLine};
 use super::results::{self, Nested, Outcome};
 use crate::conversation::{Action, Entry, Speaker, ToolCall, Visitor};
 use crate::event::{Event, time_of};
@@ -50,11 +50,11 @@ impl<'a> EntryReader<'a> {
         self.has_outside_text || self.has_unprompted_reply
     }
 
-    pub fn take(&mut self, stored: Stored) -> ControlFlow<()> {
+    pub fn take(&mut self, stored: StoredLine) -> ControlFlow<()> {
         match stored {
-            Stored::Compaction(time) => self.show(vec![Entry::Compacted], time),
-            Stored::Reset(time) => self.show(vec![Entry::Reset], time),
-            Stored::Message(message) => {
+            StoredLine::Compaction(time) => self.show(vec![Entry::Compacted], time),
+            StoredLine::Reset(time) => self.show(vec![Entry::Reset], time),
+            StoredLine::Message(message) => {
                 let entries = match message.role {
                     Role::User => self.turn_start(message),
                     Role::Assistant => self.reply(message),

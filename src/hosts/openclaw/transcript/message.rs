@@ -176,7 +176,7 @@ struct Block {
 }
 
 /// What a transcript holds besides settings and bookkeeping.
-pub enum Stored<'a> {
+pub enum StoredLine<'a> {
     Message(&'a Message<'a>),
     Compaction(Option<DateTime<Utc>>),
     Reset(Option<DateTime<Utc>>),

@@ -11,7 +11,7 @@ mod sqlite;
 
 use entries::EntryReader;
 use location::Location;
-use message::{Message, Stored};
+use message::{Message, StoredLine};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -78,7 +78,7 @@ fn read_stored(event: &Event, config: &Config, reader: &mut EntryReader) -> Resu
     #[cfg(feature = "sqlite")]
     if file.is_none() {
         for store in location.stores() {
-            if let Some(session) = sqlite::Session::open(&store, event)? {
+            if let Some(session) = sqlite::SessionRow::open(&store, event)? {
                 return branch::walk(
                     event,
                     &mut |lines| session.read_back(lines),
@@ -112,7 +112,7 @@ fn read_inline(conversation: &RawValue, reader: &mut EntryReader) -> Result<usiz
     let mut damaged = 0;
     for item in items.iter().rev() {
         match serde_json::from_str::<Message>(item.get()) {
-            Ok(message) if reader.take(Stored::Message(&message)).is_break() => break,
+            Ok(message) if reader.take(StoredLine::Message(&message)).is_break() => break,
             Ok(_) => {}
             Err(_) => damaged += 1,
         }

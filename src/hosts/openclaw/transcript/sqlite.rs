@@ -14,13 +14,13 @@ use crate::hosts::openclaw::session;
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 
 /// One session in an agent's store.
-pub struct Session {
+pub struct SessionRow {
     path: PathBuf,
     store: Connection,
     id: String,
 }
 
-impl Session {
+impl SessionRow {
     /// The event's session, if the store has it.
     pub fn open(path: &Path, event: &Event) -> Result<Option<Self>> {
         let open = || {

@@ -13,8 +13,6 @@ use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::json5::Document;
 use crate::{files, json, redact};
 
-const BOM: &str = "\u{feff}";
-
 /// Collects edits in memory while it holds the config's lock. Nothing is written before `commit`.
 pub struct Editor {
     config: Config,
@@ -201,16 +199,7 @@ impl Editor {
             }
         }
         edited().try_for_each(|(path, draft)| {
-            let had_bom = draft
-                .on_disk
-                .as_ref()
-                .is_some_and(|bytes| bytes.starts_with(BOM.as_bytes()));
-            let text = [
-                if had_bom { BOM } else { "" },
-                draft.text.as_deref().unwrap_or_default(),
-            ]
-            .concat();
-            files::rewrite(path, text.as_bytes())
+            files::rewrite(path, draft.text.as_deref().unwrap_or_default().as_bytes())
         })
     }
 
@@ -235,7 +224,10 @@ impl Editor {
             self.files.insert(
                 path.into(),
                 Draft {
-                    text: on_disk.as_deref().map(files::decode),
+                    // A byte-order mark stays in the text.
+                    text: on_disk.as_deref().map(|bytes| {
+                        str::from_utf8(bytes).map_or_else(|_| files::decode(bytes), Into::into)
+                    }),
                     on_disk,
                     edited: false,
                 },
@@ -257,7 +249,7 @@ impl Editor {
                     .fix("save it as UTF-8"),
             );
         }
-        draft.text = Some(spot.document.text_of(&spot.document.root));
+        draft.text = Some(spot.document.text());
         draft.edited = true;
         self.resolve()
     }

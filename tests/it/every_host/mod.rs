@@ -1,0 +1,7 @@
+//! What must hold in OpenClaw, Claude Code and Codex alike. Each test runs once for each host.
+
+mod chat;
+mod consent;
+mod forgetting;
+mod losses;
+mod privacy;
