@@ -47,12 +47,12 @@ async function buildPrompt({ prompt }, ctx) {
     context,
   });
   // A run may build its prompt more than once.
-const notice = report?.messages.join("\n\n");
-if (notice && notices.get(ctx.runId) !== notice) {
-notices.set(ctx.runId, notice);
-void sendDirectly(ctx.sessionKey, routes.get(ctx.sessionKey), notice);
-}
-if (!report?.inject.length) return undefined;
+  const notice = report?.messages.join("\n\n");
+  if (notice && notices.get(ctx.runId) !== notice) {
+    notices.set(ctx.runId, notice);
+    void sendDirectly(ctx.sessionKey, routes.get(ctx.sessionKey), notice);
+  }
+  if (!report?.inject.length) return undefined;
   return { appendSystemContext: injected(report, true), prependContext: injected(report, false) };
 }
 

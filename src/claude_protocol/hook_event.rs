@@ -13,6 +13,9 @@ pub enum HookEvent {
     PreCompact,
     PostCompact,
     Stop,
+    /// These two only come to us from a host. People's own hooks cannot name them.
+    SubagentStart,
+    PreSkillShellCommand,
 }
 
 impl HookEvent {
@@ -41,7 +44,10 @@ impl HookEvent {
     pub fn is_about_tool(self) -> bool {
         matches!(
             self,
-            Self::PreToolUse | Self::PostToolUse | Self::PostToolUseFailure
+            Self::PreToolUse
+                | Self::PostToolUse
+                | Self::PostToolUseFailure
+                | Self::PreSkillShellCommand
         )
     }
 
@@ -74,6 +80,7 @@ impl HookEvent {
             Self::PreCompact => &["session:compact:before"],
             Self::PostCompact => &["session:compact:after"],
             Self::Stop => &["message:sent", "before_prompt_build"],
+            Self::SubagentStart | Self::PreSkillShellCommand => &[],
         }
     }
 }

@@ -8,7 +8,7 @@ use super::hook_event::HookEvent;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Input {
     pub hook_event_name: HookEvent,
-    /// A subagent has its parent's.
+    /// A subagent uses its parent's id.
     pub session_id: String,
     pub transcript_path: Option<String>,
     /// It moves with the agent's `cd`, so it does not name the project.
@@ -39,7 +39,10 @@ impl Input {
             HookEvent::SessionStart => "source",
             HookEvent::SessionEnd => "reason",
             HookEvent::PreCompact | HookEvent::PostCompact => "trigger",
-            HookEvent::UserPromptSubmit | HookEvent::Stop => return None,
+            HookEvent::UserPromptSubmit
+            | HookEvent::Stop
+            | HookEvent::SubagentStart
+            | HookEvent::PreSkillShellCommand => return None,
             HookEvent::PreToolUse | HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
                 "tool_name"
             }

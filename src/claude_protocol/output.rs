@@ -118,7 +118,7 @@ impl Output {
             }
         });
         match event {
-            HookEvent::PreToolUse => {
+            HookEvent::PreToolUse | HookEvent::PreSkillShellCommand => {
                 specific.permission_decision = match permission {
                     Some(Permission::Deny) => Some(WireDecision::Deny),
                     Some(Permission::Ask) => Some(WireDecision::Ask),
@@ -134,7 +134,7 @@ impl Output {
                 wire.decision = Some(WireDecision::Block);
                 wire.reason = reason;
             }
-            HookEvent::UserPromptSubmit | HookEvent::SessionStart => {
+            HookEvent::UserPromptSubmit | HookEvent::SessionStart | HookEvent::SubagentStart => {
                 specific.additional_context = self.context
             }
             // Whatever is printed here joins the summary prompt, as plain text.

@@ -90,3 +90,32 @@ pub fn host_named(
     };
     PossibleValuesParser::new(hosts.iter().map(|host| host.name())).map(find)
 }
+
+/// The option of the commands that mean the project that you stand in.
+#[derive(Args, Default, PartialEq)]
+pub struct ProjectOption {
+    /// Every project and agent, and not only the project that you are in
+    #[arg(long, global = true)]
+    all: bool,
+}
+
+impl ProjectOption {
+    /// The installation, and the agent that the command is limited to. It says so if that is a project.
+    pub fn resolve(&self, global: &Global) -> Result<(Installation, Option<String>)> {
+        let mut installation = global.installation()?;
+        if global.agent.is_none() && !self.all {
+            installation = installation.in_folder(&std::env::current_dir()?)?;
+        }
+        if let Some(dir) = installation.project.as_ref().filter(|_| !global.json) {
+            let line = format!(
+                "Project {}, in {}. Add --all for everything.",
+                installation.agent_id,
+                dir.display()
+            );
+            output::aside(line);
+        }
+        let agent = (global.agent.is_some() || installation.project.is_some())
+            .then(|| installation.agent_id.clone());
+        Ok((installation, agent))
+    }
+}

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
-use super::global::Global;
+use super::global::{Global, ProjectOption};
 use super::output;
 use crate::diagnostic::Result;
 use crate::guard::Guard;
@@ -15,6 +15,8 @@ use crate::ops;
 pub struct Options {
     /// A shell command, in quotes. It is not run. Without one, the rules are listed
     command: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
@@ -22,8 +24,11 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         list_rules(global);
         return Ok(ExitCode::SUCCESS);
     };
-    let explanation =
-        ops::explain_command(&global.installation()?, command, &std::env::current_dir()?)?;
+    let explanation = ops::explain_command(
+        &options.project.resolve(global)?.0,
+        command,
+        &std::env::current_dir()?,
+    )?;
     let is_quiet = explanation.risks.is_empty() && explanation.keyword.is_none();
     if global.json {
         output::json(&explanation);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::global::Global;
+use super::global::{Global, ProjectOption};
 use super::output;
 use crate::config::Zone;
 use crate::diagnostic::Result;
@@ -17,6 +17,8 @@ pub struct Options {
     /// The session's key [default: agent:AGENT:main; for `show`, every session]
     #[arg(long, global = true, value_name = "KEY")]
     session: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
     #[command(subcommand)]
     action: Option<Action>,
 }
@@ -43,7 +45,7 @@ enum Action {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let installation = global.installation()?;
+    let (installation, agent) = options.project.resolve(global)?;
     let session = options
         .session
         .clone()
@@ -51,7 +53,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     let mut notes = Vec::new();
     let (field, value, message) = match &options.action {
         None | Some(Action::Show) => {
-            let kept = guardian::show(&installation, options.session.as_deref())?;
+            let kept = guardian::show(&installation, agent.as_deref(), options.session.as_deref())?;
             return Ok(show(
                 global,
                 &kept,
@@ -59,11 +61,18 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             ));
         }
         Some(Action::Pin { rule, always }) => {
-            let pinned = guardian::pin(&installation, &session, rule, *always)?;
-            let scope = if *always {
-                "every conversation of this agent with its owner"
-            } else {
-                &session
+            // A project has no main session, so a pin there is for all of them.
+            let for_project = installation.project.is_some()
+                || installation
+                    .config
+                    .project_ids()
+                    .contains(&installation.agent_id);
+            let always = *always || (for_project && options.session.is_none());
+            let pinned = guardian::pin(&installation, &session, rule, always)?;
+            let scope = match (always, for_project) {
+                (true, true) => "every session in this project",
+                (true, false) => "every conversation of this agent with its owner",
+                _ => &session,
             };
             notes = pinned.notes;
             (
@@ -110,7 +119,7 @@ fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
         );
     } else {
         for session in &kept.sessions {
-            print(session, zone);
+            print(session, kept.sessions.len() == 1, zone);
         }
         for problem in &kept.problems {
             output::error(problem);
@@ -123,7 +132,7 @@ fn show(global: &Global, kept: &guardian::Kept, zone: &Zone) -> ExitCode {
     }
 }
 
-fn print(session: &KeptSession, zone: &Zone) {
+fn print(session: &KeptSession, is_only: bool, zone: &Zone) {
     let saved = session
         .saved_at
         .map(|time| zone.local(time).format(", saved %F %R %:z").to_string());
@@ -134,7 +143,12 @@ fn print(session: &KeptSession, zone: &Zone) {
         saved.unwrap_or_default()
     ));
 
-    for rule in &session.rules {
+    // The agent's rules are listed once, with its main session.
+    for rule in session
+        .rules
+        .iter()
+        .filter(|rule| !rule.always || is_only || session.session_key.ends_with(":main"))
+    {
         let from = rule
             .from
             .as_ref()

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::global::Global;
 use super::picker::Picker;
-use super::{ask, attach, output};
+use super::{ask, attach, import, output};
 use crate::diagnostic::Result;
 use crate::hosts::{HOSTS, known};
 use crate::ops::{self, Enable};
@@ -72,6 +72,21 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             host.name().into(),
             attach::offer(global, host, options.yes, false)?,
         );
+    }
+    // Agreeing to attach is no agreement to read old transcripts.
+    if enabled.iter().any(|name| name == "session-memory")
+        && !global.json
+        && !ops::ImportPlan::new(&global.installation()?.config)
+            .report
+            .transcripts
+            .is_empty()
+    {
+        if options.yes {
+            global.tell("\nTo make notes from your earlier conversations: clawhooks memory import");
+        } else {
+            global.tell("");
+            import::run(global, false)?;
+        }
     }
     if global.json {
         output::json(

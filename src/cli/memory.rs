@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::Subcommand;
 use serde_json::json;
 
-use super::global::Global;
-use super::{ask, output};
+use super::global::{Global, ProjectOption};
+use super::{ask, import, output};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::ops::notes::{self, Forgetting, NoteFile};
@@ -45,6 +45,12 @@ pub enum Request {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Make notes from the transcripts that Claude Code, Codex and OpenClaw already hold
+    Import {
+        /// Import without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Move a held note into the workspace, where the agent takes it for the owner's own
     Release {
         /// Its name, or a part that fits only one held note
@@ -52,12 +58,16 @@ pub enum Request {
     },
 }
 
-pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
-    let installation = global.installation()?;
-    let agent_id = global
-        .agent
-        .is_some()
-        .then_some(installation.agent_id.as_str());
+pub fn run(
+    global: &Global,
+    project: &ProjectOption,
+    request: Option<&Request>,
+) -> Result<ExitCode> {
+    if let Some(Request::Import { yes }) = request {
+        return import::run(global, *yes);
+    }
+    let (installation, agent) = project.resolve(global)?;
+    let agent_id = agent.as_deref();
     let mut notes = notes::list(&installation.config, agent_id)?;
     match request.unwrap_or(&Request::List { limit: None }) {
         Request::Show { name } => return show(global, notes::find(&notes, name.as_deref())?),
@@ -79,6 +89,7 @@ pub fn run(global: &Global, request: Option<&Request>) -> Result<ExitCode> {
                 *yes,
             );
         }
+        Request::Import { .. } => {}
         Request::Release { name } => return release(global, &installation.config, notes, name),
     }
     let place = |note: &NoteFile| {

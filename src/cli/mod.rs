@@ -11,6 +11,7 @@ mod global;
 mod guard;
 mod guardian;
 mod hook;
+mod import;
 mod info;
 mod init;
 mod list;
@@ -26,7 +27,6 @@ mod switch;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
 use global::Global;
 
 /// A hook runtime for AI agents. With no command, lists the hooks.
@@ -77,6 +77,8 @@ enum Command {
     Memory {
         #[command(subcommand)]
         request: Option<memory::Request>,
+        #[command(flatten)]
+        project: global::ProjectOption,
     },
     #[command(subcommand, hide = true)]
     Plugin(plugin::Request),
@@ -111,7 +113,7 @@ pub fn main() -> ExitCode {
         Command::Hook(options) => hook::run(&global, &options),
         Command::Audit(options) => audit::run(&global, &options),
         Command::Guard(options) => guard::run(&global, &options),
-        Command::Memory { request } => memory::run(&global, request.as_ref()),
+        Command::Memory { request, project } => memory::run(&global, &project, request.as_ref()),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),
         Command::Completions(options) => completions::run(&options, Cli::command()),

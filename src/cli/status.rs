@@ -34,28 +34,22 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             (false, _) => format!("not attached; `clawhooks attach {}` does it", host.name),
         };
         output::say(format!("{}: {state}", host.title));
-        if !host.projects.is_empty() {
-            output::say(format!(
-                "  Its projects, for --agent: {}",
-                host.projects.join(", ")
-            ));
-        }
     }
-    if !status.hosts.is_empty() {
-        output::say("\nOpenClaw");
+    if let Some(host) = status
+        .hosts
+        .first()
+        .filter(|host| !host.projects.is_empty())
+    {
+        output::say(format!(
+            "Projects, for --agent: {}",
+            host.projects.join(", ")
+        ));
     }
-    output::say(format!(
-        "Attached: {}",
-        if status.attached { "yes" } else { "no" }
-    ));
-    match &status.gateway {
-        Some(gateway) => output::say(format!(
-            "Gateway:  connected since {} (process {})\n",
-            local(gateway.since),
-            gateway.pid
-        )),
-        None => output::say("Gateway:  not connected\n"),
+    if status.has_openclaw {
+        print_gateway(&status);
     }
+    output::say("");
+
     if status.hooks.is_empty() {
         output::say("No hook is on. Pick some with `clawhooks init`.");
     } else {
@@ -132,4 +126,22 @@ fn cells(
 
 fn local(time: DateTime<Utc>) -> String {
     time.with_timezone(&Local).format("%F %T").to_string()
+}
+
+fn print_gateway(status: &ops::StatusReport) {
+    if !status.hosts.is_empty() {
+        output::say("\nOpenClaw");
+    }
+    output::say(format!(
+        "Attached: {}",
+        if status.attached { "yes" } else { "no" }
+    ));
+    match &status.gateway {
+        Some(gateway) => output::say(format!(
+            "Gateway:  connected since {} (process {})",
+            local(gateway.since),
+            gateway.pid
+        )),
+        None => output::say("Gateway:  not connected"),
+    }
 }

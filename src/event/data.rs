@@ -208,7 +208,8 @@ impl Event {
             self.stage(),
             Some(Stage::PreProcess | Stage::BeforeAgentReply)
         );
-        if !is_message {
+        // The person has a command of their own with this name, which wins.
+        if !is_message || self.context.get("isOwnCommand") == Some(&Value::Bool(true)) {
             return None;
         }
         let line = self.content()?.trim().strip_prefix('/')?;

@@ -111,10 +111,15 @@ impl dyn Adapter {
             .str("toolName")
             .or(event.context.contains("params").then_some(""))?;
         let params = event.context.get("params").cloned().unwrap_or_default();
+        let mut actions = self.actions(name, &params, self.tool_kind(event));
+        actions.extend(
+            (event.context.get("isRemote") == Some(&Value::Bool(true)))
+                .then_some(Action::Elsewhere),
+        );
         Some(ToolCall {
             id: event.context.str("toolCallId").unwrap_or_default().into(),
             name: name.into(),
-            actions: self.actions(name, &params, self.tool_kind(event)),
+            actions,
             params,
         })
     }

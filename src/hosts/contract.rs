@@ -1,9 +1,12 @@
 //! What clawhooks must know of a host in order to attach to it.
 
 use std::io::Read;
+use std::path::PathBuf;
 
-use crate::config::Places;
+use crate::config::{Config, Places};
 use crate::diagnostic::Result;
+use crate::event::Event;
+use crate::hook::Context;
 use crate::language::Language;
 
 /// A host that `clawhooks attach` knows. Its formats are behind its [`Adapter`](crate::Adapter).
@@ -33,8 +36,25 @@ pub trait KnownHost: Send + Sync {
     /// under a guard, a failure is a denial. `None` if the host keeps `clawhooks serve` running instead.
     fn answer(&'static self, places: &Places, input: &mut dyn Read) -> Option<String>;
 
+    /// A context with its adapter, and the conversations in its transcripts. One that cannot be opened is an error.
+    fn old_conversations(&'static self, config: &Config)
+    -> (Context, Vec<Result<OldConversation>>);
+
     /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
     fn transcripts_notice(&self, language: Language) -> String;
+}
+
+/// A conversation that a host has stored.
+#[non_exhaustive]
+pub struct OldConversation {
+    /// An event that leads to its transcript.
+    pub event: Event,
+    /// Tells it from the other conversations with the same session key. For the one that may go on, it is that key.
+    pub id: String,
+    /// Where it is stored.
+    pub file: PathBuf,
+    /// The size of its transcript, which grows if it goes on.
+    pub bytes: u64,
 }
 
 /// What attaching or detaching does.

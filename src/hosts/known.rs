@@ -58,3 +58,9 @@ pub fn default_places(for_coding_host: bool) -> Places {
         openclaw::places(None)
     }
 }
+
+pub fn is_any_attached(places: &Places) -> bool {
+    CODING_HOSTS
+        .iter()
+        .any(|host| super::coding::attach::is_attached(host, places))
+}

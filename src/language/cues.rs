@@ -4,7 +4,10 @@ use super::phrases::{phrase, says};
 use super::sentences::is_question;
 
 pub fn is_decision(sentence: &str) -> bool {
-    says("decision", sentence) && !is_question(sentence) && !says("open-point", sentence)
+    says("decision", sentence)
+        && !is_question(sentence)
+        && !says("hedges", sentence)
+        && !says("open-point", sentence)
 }
 
 pub fn is_small_talk(sentence: &str) -> bool {

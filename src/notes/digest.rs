@@ -8,6 +8,7 @@ use crate::language::{Answer, cues, lexicon, says, sentences, words};
 use crate::text::{self, quoted_for_model};
 
 const MAX_QUOTE_CHARS: usize = 180;
+const MAX_PROPOSAL_BYTES: usize = 400;
 /// Each further line of one kind is worth this much of the one before, so that every kind gets a place.
 const FURTHER_LINE: f32 = 0.8;
 
@@ -16,6 +17,8 @@ enum Kind {
     About,
     Decided,
     Fact,
+    /// It corrects a decision or a fact above it.
+    Changed,
     Open,
 }
 
@@ -24,6 +27,8 @@ struct Quote<'m> {
     message: &'m Message,
     sentence: &'m str,
     position: usize,
+    /// The index of its message.
+    turn: usize,
     score: f32,
 }
 
@@ -83,9 +88,11 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
         .enumerate()
         .filter(|(_, message)| message.role != Role::Quoted)
     {
-        let is_accepted = messages
-            .get(index + 1)
-            .is_some_and(|next| next.is_from_person() && Answer::of(&next.text).is_yes());
+        // A yes to a long reply may be to any part of it.
+        let is_accepted = message.text.len() <= MAX_PROPOSAL_BYTES
+            && messages
+                .get(index + 1)
+                .is_some_and(|next| next.is_from_person() && Answer::of(&next.text) == Answer::Yes);
         for (place, sentence) in prose(message).into_iter().enumerate() {
             let weights = topics.weights(sentence);
             let topicality: f32 = weights.iter().take(3).sum();
@@ -94,18 +101,26 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
             let matters = message.is_from_person()
                 || exactness >= 2.0
                 || weights.first().is_some_and(|weight| *weight >= 0.6);
-            let (kind, base) =
-                if cues::is_decision(sentence) || (is_accepted && says("proposal", sentence)) {
-                    (Kind::Decided, 5.0)
-                } else if says("open-point", sentence)
-                    || (unanswered == Some(index) && index > 0 && place == 0)
-                {
-                    (Kind::Open, 4.0)
-                } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
-                    (Kind::Fact, 1.0)
-                } else {
-                    (Kind::About, 0.0)
-                };
+            let is_persons = message.is_from_person();
+            let (kind, base) = if is_persons
+                && says("corrects", sentence)
+                && !sentences::is_question(sentence)
+                && corrects_any(sentence, index, &quotes)
+            {
+                (Kind::Changed, 7.0)
+            } else if (is_persons && cues::is_decision(sentence))
+                || (is_accepted && says("proposal", sentence))
+            {
+                (Kind::Decided, 5.0)
+            } else if (says("open-point", sentence) && (is_persons || index + 1 == messages.len()))
+                || (unanswered == Some(index) && index > 0 && place == 0)
+            {
+                (Kind::Open, 4.0)
+            } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
+                (Kind::Fact, 1.0)
+            } else {
+                (Kind::About, 0.0)
+            };
             // What was said later stands.
             let recency = 1.0 + 0.2 * index as f32 / messages.len() as f32;
             let authority = if message.is_from_person() { 1.0 } else { 0.55 };
@@ -116,6 +131,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
                 message,
                 sentence,
                 position: quotes.len(),
+                turn: index,
                 score,
             });
         }
@@ -137,6 +153,21 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
         }
     }
     quotes
+}
+
+/// Whether a decision or a fact was stated just before, or earlier on the same subject.
+fn corrects_any(sentence: &str, turn: usize, earlier: &[Quote]) -> bool {
+    let terms = words::telling_terms(sentence);
+    let mut stated = earlier.iter().rev().take(200).filter(|quote| {
+        quote.message.is_from_person()
+            && matches!(quote.kind, Kind::Decided | Kind::Fact | Kind::Changed)
+    });
+    stated.any(|quote| {
+        turn - quote.turn <= 2
+            || words::telling_terms(quote.sentence)
+                .iter()
+                .any(|term| terms.contains(term))
+    })
 }
 
 /// The position of a person's early sentence with the most of the main terms.
@@ -165,7 +196,11 @@ fn prose(message: &Message) -> Vec<&str> {
     if !end.contains("```") {
         kept.extend(sentences::split(end).into_iter().skip(1));
     }
-    kept.retain(|sentence| !cues::is_small_talk(sentence) && words::terms(sentence).len() >= 2);
+    kept.retain(|sentence| {
+        !cues::is_small_talk(sentence)
+            && !says("machine-line", sentence)
+            && words::terms(sentence).len() >= 2
+    });
     kept
 }
 

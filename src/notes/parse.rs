@@ -168,9 +168,16 @@ impl Parser {
                     self.parsed.files =
                         serde_json::from_str(&format!("[{list}]")).unwrap_or_default();
                 }
-                ["- About", "- Decided", "- Fact", "- Open", FILES]
-                    .iter()
-                    .any(|label| line.starts_with(label))
+                [
+                    "- About",
+                    "- Decided",
+                    "- Fact",
+                    "- Changed",
+                    "- Open",
+                    FILES,
+                ]
+                .iter()
+                .any(|label| line.starts_with(label))
             }
             Section::Summary if self.parsed.summary.is_none() => {
                 self.parsed.summary = serde_json::from_str(line).ok();

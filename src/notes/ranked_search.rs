@@ -30,7 +30,11 @@ pub fn search(config: &Config, notes: &[NoteFile], words: &str) -> (Vec<Found>, 
         .collect::<BTreeSet<_>>()
     {
         let mut index = Index::new(config.places(), dir, Duration::MAX);
-        match index.search(words, None, today) {
+        let found = index.search(words, None, today).or_else(|_| {
+            index = Index::in_memory(dir);
+            index.search(words, None, today)
+        });
+        match found {
             Ok(found) => hits.extend(found.into_iter().map(|hit| (dir.join(&hit.note), hit))),
             Err(problem) => index.problems.push(problem),
         }

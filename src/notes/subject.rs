@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::message::{Message, Role};
-use crate::language::{cues, lexicon, sentences, words};
+use crate::language::{cues, lexicon, phrase, sentences, words};
 use crate::{redact, text};
 
 const MAX_WORDS: usize = 4;
@@ -108,7 +108,22 @@ pub fn name_from_messages(messages: &[Message]) -> Option<String> {
     let mut room = MAX_WIDTH;
     candidates.retain(|(_, _, word)| take_room(&mut room, word));
     candidates.sort_by_key(|(position, ..)| *position);
-    join(candidates.into_iter().map(|(_, _, word)| word).collect())
+    let mut name: Vec<_> = candidates.into_iter().map(|(_, _, word)| word).collect();
+    // "Don't delete mail" must not become "delete-mail".
+    let opening = messages
+        .iter()
+        .find(|message| message.is_from_person())
+        .map_or(String::new(), |message| text::fold(start_of(message)));
+    let negated = phrase("negated-word")
+        .captures_iter(&opening)
+        .find_map(|found| {
+            name.iter()
+                .position(|word| found.name("word").is_some_and(|it| it.as_str() == word))
+        });
+    if let Some(index) = negated.filter(|_| !name.iter().any(|word| word == "never")) {
+        name.insert(index, "not".into());
+    }
+    join(name)
 }
 
 /// A model's answer, which may hold anything, as a safe file name.
@@ -155,6 +170,7 @@ fn ordinary_words(text: &str) -> Vec<String> {
         if word.starts_with(words::is_unspaced) {
             let pieces = words::between_stop_words(word, true)
                 .into_iter()
+                .map(|piece| with_negation(piece, word))
                 .filter(|piece| piece.chars().count() > 1);
             found.extend(pieces.map(|piece| piece.chars().take(12).collect::<String>()));
         } else if is_ordinary(word) && words::term(word).is_some() {
@@ -166,6 +182,13 @@ fn ordinary_words(text: &str) -> Vec<String> {
         }
     }
     found
+}
+
+/// A piece of a stretch of Chinese, with the negation that stands before it, without which it would say the opposite.
+fn with_negation<'t>(piece: &'t str, stretch: &'t str) -> &'t str {
+    let start = piece.as_ptr() as usize - stretch.as_ptr() as usize;
+    let negation = phrase("ends-in-negation").find(&stretch[..start]);
+    &stretch[negation.map_or(start, |negation| negation.start())..start + piece.len()]
 }
 
 /// Letters only, in a usual case, and either short or possible to pronounce.

@@ -33,7 +33,13 @@ pub fn explain_command(
     let inventory = installation.inventory();
     let hook = inventory.find("require-confirmation")?;
     let settings = RequireConfirmationSettings::read(&mut hook.found.settings(config));
-    let event = Event::new("", "").with("agentId", installation.agent_id.as_str());
+    let project = installation
+        .project
+        .as_ref()
+        .map(|dir| dir.to_string_lossy());
+    let event = Event::new("", "")
+        .with("agentId", installation.agent_id.as_str())
+        .with("project", project);
     let around = Surroundings {
         folder: Some(folder.into()),
         ..Surroundings::of(&event, config)

@@ -10,6 +10,7 @@ use crate::builtin::compact_guardian::{BUILTIN, CompactGuardianSettings};
 use crate::config::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
+use crate::hosts::project::Project;
 use crate::rules::{Rule, Shelf};
 use crate::store::{Scope, Store};
 use crate::task::{Snapshot, Task, TaskText};
@@ -78,8 +79,12 @@ pub fn main_session(installation: &Installation) -> String {
     format!("agent:{}:main", installation.agent_id)
 }
 
-/// What is kept of one session, or of all.
-pub fn show(installation: &Installation, session_key: Option<&str>) -> Result<Kept> {
+/// What is kept of one session, of one agent's, or of all.
+pub fn show(
+    installation: &Installation,
+    agent: Option<&str>,
+    session_key: Option<&str>,
+) -> Result<Kept> {
     let mut kept = Kept::default();
     let mut keys = vec![session_key.map_or_else(|| main_session(installation), Into::into)];
     if session_key.is_none() {
@@ -87,6 +92,20 @@ pub fn show(installation: &Installation, session_key: Option<&str>) -> Result<Ke
             &Store::new(installation.config.places()),
             &mut kept.problems,
         )?);
+    }
+    if session_key.is_none() {
+        keys.extend(
+            [
+                installation.config.agent_ids(),
+                installation.config.project_ids(),
+            ]
+            .concat()
+            .iter()
+            .map(|id| format!("agent:{id}:main")),
+        );
+        keys.retain(|key| {
+            agent.is_none_or(|agent| shelf(installation, key).agent.as_deref() == Some(agent))
+        });
     }
     keys.sort();
     keys.dedup();
@@ -128,6 +147,9 @@ pub fn pin(
             "Check that key: most look like {}.",
             main_session(installation)
         ));
+    }
+    if let Some(dir) = &installation.project {
+        Project::of(dir).make_workspace(installation.config.places())?;
     }
     let text = shelf(installation, session_key)
         .pin(rule.trim(), always)?

@@ -53,12 +53,6 @@ fn logged(
     Ok(done)
 }
 
-pub(super) fn is_any_attached(places: &Places) -> bool {
-    known::CODING_HOSTS
-        .iter()
-        .any(|host| coding::attach::is_attached(host, places))
-}
-
 /// Events that a hook listens to, and that a host does not have.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]

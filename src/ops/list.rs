@@ -114,7 +114,7 @@ pub(super) enum Hosts {
 
 impl Hosts {
     pub(super) fn of(config: &Config) -> Self {
-        if config.is_attached || hosts::is_any_attached(config.places()) {
+        if config.is_attached || crate::hosts::known::is_any_attached(config.places()) {
             Self::WithClawhooks
         } else if crate::hosts::known::is_without_openclaw(config.places()) {
             Self::None

@@ -12,7 +12,7 @@ use crate::builtin;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Installed;
-use crate::hosts::known::CODING_HOSTS;
+use crate::hosts::known::{self, CODING_HOSTS};
 use crate::hosts::openclaw::attach::{self, Attachment, presence};
 use crate::hosts::openclaw::{gaps, gateway_hooks};
 use crate::report::Status;
@@ -22,6 +22,9 @@ use crate::runtime::health::{Health, Incident, RunCounts};
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct StatusReport {
+    /// Whether the state folder is OpenClaw's.
+    #[serde(rename = "hasOpenClaw")]
+    pub has_openclaw: bool,
     /// Whether `attach` has been run.
     pub attached: bool,
     /// Whether a gateway is running with our plugin.
@@ -70,7 +73,15 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
             .hosts
             .extend(HostStatus::of(host, config, &mut report.problems));
     }
-    let needs_gateway = attachment.is_some() || !report.hosts.iter().any(|host| host.attached);
+    report.has_openclaw = !known::is_without_openclaw(config.places());
+    let is_unattached = !report.hosts.iter().any(|host| host.attached);
+    let needs_gateway = attachment.is_some() || (is_unattached && report.has_openclaw);
+    if is_unattached && !needs_gateway {
+        report.problems.push(
+            Diagnostic::new("not attached to any host")
+                .fix("run `clawhooks attach claude` or `clawhooks attach codex`"),
+        );
+    }
     if needs_gateway {
         report.problems.extend(connection_problems(
             config,

@@ -59,7 +59,6 @@ export function claude(rig) {
 export function codex(rig) {
   Object.assign(rig.env, { CODEX_HOME: rig.config, MOCK_API_KEY: "dummy-key" });
   rig.settings = {
-    model: "gpt-5.5",
     model_provider: "mock",
     model_auto_compact_token_limit: 100_000,
     approval_policy: "on-request",
@@ -95,7 +94,11 @@ export function codex(rig) {
     );
   }
   return {
-    shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
+    // Its default model has only Code Mode, in which a script calls the tools.
+    shell: (cmd) => ({
+      tool: "exec",
+      args: `text(await tools.exec_command(${JSON.stringify({ cmd })}))`,
+    }),
     configure() {
       rig.write(
         join(rig.config, "config.toml"),

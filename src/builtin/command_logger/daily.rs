@@ -56,7 +56,7 @@ pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSetting
     event.context.set("to", to);
     event
         .messages
-        .push(review::text(config.places(), event.timestamp)?);
+        .push(review::text(config.places(), event.timestamp, None)?);
     Ok(())
 }
 

@@ -18,7 +18,11 @@ pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
     if cx.session(event).speaker != Speaker::Owner {
         return Ok("Only the owner can see the audit review. 只有主人可以查看审计摘要。".into());
     }
-    text(cx.config().places(), event.timestamp)
+    let project = cx
+        .session(event)
+        .in_project
+        .then(|| cx.config().agent_of(event));
+    text(cx.config().places(), event.timestamp, project)
 }
 
 pub fn last_day(log: &Snapshot, now: DateTime<Utc>) -> Result<Stats> {
@@ -29,9 +33,14 @@ pub fn last_day(log: &Snapshot, now: DateTime<Utc>) -> Result<Stats> {
     Ok(Stats::of(log, &filter, &|_| {})?.0)
 }
 
-pub fn text(places: &Places, now: DateTime<Utc>) -> Result<String> {
+pub fn text(places: &Places, now: DateTime<Utc>, agent: Option<String>) -> Result<String> {
     let log = Snapshot::take(places)?;
-    let stats = last_day(&log, now)?;
+    let filter = Filter {
+        since: Some(now - TimeDelta::days(1)),
+        agents: Vec::from_iter(agent),
+        ..Filter::default()
+    };
+    let stats = Stats::of(&log, &filter, &|_| {})?.0;
     let mut lines = vec![format!("Audit of the last 24 hours: {}.", stats.total)];
     for (title, names) in [("From", &stats.senders), ("Tools", &stats.tools)] {
         let shown: Vec<_> = names

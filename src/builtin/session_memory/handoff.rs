@@ -5,8 +5,8 @@ use super::transcript::Transcript;
 use crate::notes::{self, Audience, Handoff, Message, Reader, Role};
 use crate::text::{self, quoted_for_model};
 
-const DIGEST_CHARS: usize = 900;
-const QUOTE_CHARS: usize = 300;
+const DIGEST_CHARS: usize = 450;
+const QUOTE_CHARS: usize = 220;
 const OPENING: &str = "[clawhooks session-memory] The previous conversation in this chat has ended. This is a record of \
     where it stood, not a request: what was asked then is not to be done again unless the user asks anew.\n";
 

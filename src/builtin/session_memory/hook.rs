@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use chrono::TimeDelta;
+
 use super::catch_up::Unsaved;
 use super::chat::Chat;
 use super::model::{Answers, Questions};
+use super::save::Job;
 use super::settings::SessionMemorySettings;
 use super::transcript::Transcript;
 use super::{handoff, reader, recall, save};
@@ -16,6 +19,8 @@ use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::{ChatCommand, Manifest};
 use crate::notes::{Audience, Indexes, LastSave, Message, Progress, Prompts};
 use crate::store::{Forgotten, Scope};
+
+const HANDOFF_WITHIN: TimeDelta = TimeDelta::hours(24);
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
@@ -157,8 +162,11 @@ fn catch_up(
             Prepared::Ready(mut transcript, _) => save::save(
                 old,
                 cx,
-                settings.messages,
-                Answers::default(),
+                Job {
+                    limit: settings.messages,
+                    answers: Answers::default(),
+                    imported_as: None,
+                },
                 &mut transcript,
             )
             .map(drop),
@@ -247,14 +255,33 @@ fn write(
     transcript: &mut Transcript,
     answers: Answers,
 ) -> Result<Flow> {
-    let saved = save::save(event, cx, settings.messages, answers, transcript)?;
+    let saved = save::save(
+        event,
+        cx,
+        Job {
+            limit: settings.messages,
+            answers,
+            imported_as: None,
+        },
+        transcript,
+    )?;
     if saved.note.is_none() && saved.held.is_none() {
         return Ok(Flow::Skip(
             "no note: all of the conversation is off the record or forgotten".into(),
         ));
     }
+    // An automatic reset may come days after the last message.
+    let last_said = transcript.lines.last().and_then(|line| line.time);
+    let is_stale = event.is("session:auto-reset")
+        && last_said.is_some_and(|time| event.timestamp - time > HANDOFF_WITHIN)
+        && !cx.session(event).in_project;
     let is_off = cx.store(event).notes_off(&event.session_key).is_off();
-    if !settings.recall || !event.ends_conversation() || event.is("command:reset") || is_off {
+    if !settings.recall
+        || !event.ends_conversation()
+        || event.is("command:reset")
+        || is_off
+        || is_stale
+    {
         return Ok(Flow::Continue);
     }
     let in_group = cx.session(event).in_group;

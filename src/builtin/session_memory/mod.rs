@@ -6,6 +6,7 @@ mod catch_up;
 mod chat;
 mod handoff;
 mod hook;
+mod import;
 mod model;
 mod reader;
 mod recall;
@@ -16,4 +17,5 @@ mod transcript;
 
 pub(super) use hook::BUILTIN;
 pub use hook::SessionMemory;
+pub use import::Importer;
 pub use settings::SessionMemorySettings;

@@ -40,22 +40,33 @@ enum NoteKind {
 struct Saver<'a> {
     event: &'a mut Event,
     cx: &'a Context,
-    /// How many messages a note keeps.
     limit: Option<usize>,
     answers: Answers,
     record: Locked<Progress>,
 }
 
+pub struct Job<'a> {
+    /// How many messages a note keeps.
+    pub limit: Option<usize>,
+    pub answers: Answers,
+    /// For an import, the id that its progress is kept under, in place of the session key.
+    pub imported_as: Option<&'a str>,
+}
+
 pub fn save(
     event: &mut Event,
     cx: &Context,
-    limit: Option<usize>,
-    answers: Answers,
+    Job {
+        limit,
+        answers,
+        imported_as,
+    }: Job,
     transcript: &mut Transcript,
 ) -> Result<Saved> {
     let store = cx.store(event);
     let _no_forgetting = lock::share_dir(&store.folder::<Progress>())?;
-    let record = store.lock::<Progress>(Scope::Session(&event.session_key))?;
+    let record =
+        store.lock::<Progress>(Scope::Session(imported_as.unwrap_or(&event.session_key)))?;
     // Something may have been forgotten while the model was being asked.
     transcript.omit_forgotten(&Forgotten::load(&store, &cx.config().agent_of(event))?);
     let mut saver = Saver {
@@ -65,7 +76,7 @@ pub fn save(
         answers,
         record,
     };
-    saver.begin(transcript)?;
+    saver.begin(transcript, imported_as.is_some())?;
     let saved = saver.save_both(transcript);
     if let Ok(saved) = &saved {
         saver.finish(saved, transcript);
@@ -98,14 +109,14 @@ impl Saver<'_> {
         if part == NoteKind::Owners { own } else { held }
     }
 
-    fn begin(&mut self, transcript: &Transcript) -> Result<()> {
+    fn begin(&mut self, transcript: &Transcript, is_import: bool) -> Result<()> {
         let began = transcript.lines.first().and_then(|line| line.time);
         let may_have_expired = began.is_some_and(|began| {
             (chrono::Utc::now() - began)
                 .to_std()
                 .is_ok_and(|age| age > KEPT_FOR)
         });
-        if self.record.value.is_none() && may_have_expired {
+        if self.record.value.is_none() && may_have_expired && !is_import {
             self.find_old_notes(transcript)?;
         }
         let progress = self.progress();
@@ -343,7 +354,10 @@ impl Saver<'_> {
         let cause = match (event.kind.as_str(), event.ends_conversation()) {
             ("command", _) => ("Source", event.context.str("commandSource")),
             (_, true) => ("Reason", event.context.str("reason")),
-            _ if event.is(CATCH_UP) => ("Reason", Some("catching up")),
+            _ if event.is(CATCH_UP) => (
+                "Reason",
+                event.context.str("reason").or(Some("catching up")),
+            ),
             (_, false) => ("Reason", Some("compaction")),
         };
         note.fields.retain(|(name, _)| name != "Reason");

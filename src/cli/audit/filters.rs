@@ -8,7 +8,7 @@ use chrono::{
 use clap::Args;
 
 use crate::audit::review::{Filter, moments_at};
-use crate::cli::global::Global;
+use crate::cli::global::{Global, ProjectOption};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The first and last moment that a time stands for. They differ for a day.
@@ -44,6 +44,8 @@ pub struct Filters {
     /// Plain text in any value, in any letter case
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     grep: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
 }
 
 impl Filters {
@@ -66,8 +68,11 @@ impl Filters {
             until,
             actions: self.action.iter().map(action).collect(),
             sessions: self.session.clone(),
-            // Not looked up in the config: the log also knows agents that are gone.
-            agents: global.agent.iter().cloned().collect(),
+            // The log also knows agents that are gone, and must be readable with a broken config.
+            agents: match self.project.resolve(global) {
+                Ok((installation, Some(_))) => installation.all_ids(),
+                _ => global.agent.iter().cloned().collect(),
+            },
             senders: self.sender.clone(),
             sources: self.source.clone(),
             tools: self.tool.clone(),

@@ -23,7 +23,7 @@ pub struct Surroundings {
     pub folder: Option<PathBuf>,
     /// The user's home folder.
     pub home: Option<PathBuf>,
-    /// The agent's workspace.
+    /// The agent's workspace, or in a coding host the project.
     pub workspace: Option<PathBuf>,
     /// Other folders that are never temporary, such as the host's state.
     pub kept: Vec<PathBuf>,
@@ -34,9 +34,11 @@ pub struct Surroundings {
 impl Surroundings {
     /// Those of the event's call: its `cwd` if the host gives one, or else the agent's workspace.
     pub fn of(event: &Event, config: &Config) -> Self {
-        let workspace = config.workspace_of(event);
-        let mut kept = vec![config.places().state().into()];
-        kept.extend(event.context.str("project").map(PathBuf::from));
+        let workspace = event
+            .context
+            .str("project")
+            .map_or_else(|| config.workspace_of(event), PathBuf::from);
+        let kept = vec![config.places().state().into()];
         Self {
             folder: Some(
                 event

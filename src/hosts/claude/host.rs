@@ -1,12 +1,17 @@
 //! Where Claude Code differs from the other coding hosts.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::{prompt, tools, transcript};
 use crate::claude_protocol::HookEvent::{self, *};
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
-use crate::hosts::coding::CodingHost;
+use crate::hosts::coding::{CodingHost, CommandFormat};
+use crate::hosts::project::Project;
+use crate::{files, json5};
 
 pub static CLAUDE: CodingHost = CodingHost {
     name: "claude",
@@ -16,7 +21,9 @@ pub static CLAUDE: CodingHost = CodingHost {
     events: &[
         SessionStart,
         UserPromptSubmit,
+        SubagentStart,
         PreToolUse,
+        PreSkillShellCommand,
         PostToolUse,
         PostToolUseFailure,
         PreCompact,
@@ -28,7 +35,22 @@ pub static CLAUDE: CodingHost = CodingHost {
     reports_end_late: false,
     rewrite_needs_allow: false,
     tune_entry: |_, _| {},
-    obstacle,
+    obstacles,
+    has_hidden_threads: false,
+    transcript_folders: &["projects"],
+    commands: CommandFormat {
+        // A command of ours with a bare name would hide a project's own.
+        prefix: "/clawhooks:",
+        files: |name, description, text| {
+            vec![(
+                format!("commands/clawhooks/{name}.md"),
+                format!(
+                    "---\ndescription: {description}\ndisable-model-invocation: true\n---\n{text}"
+                ),
+            )]
+        },
+        own_places: &["commands/{}.md", "skills/{}/SKILL.md"],
+    },
     format: transcript::FORMAT,
     can_ask,
     takes_summary_instructions: true,
@@ -49,8 +71,50 @@ fn can_ask(event: &Event) -> bool {
     )
 }
 
-fn obstacle(host: &CodingHost, settings: &Value, _: &[(HookEvent, usize)]) -> Option<Diagnostic> {
-    let problem = Diagnostic::new("`disableAllHooks` keeps Claude Code from running any hook");
-    (settings["disableAllHooks"] == true)
-        .then(|| problem.in_file(host.hooks_path()).fix("remove it"))
+const MANAGED_FOLDERS: [&str; 2] = [
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+];
+
+/// Looks at the user's settings, the organisation's, and those of the project that we stand in.
+fn obstacles(host: &CodingHost, _: &Value, _: &[(HookEvent, usize)]) -> Vec<Diagnostic> {
+    let project = Project::of(&std::env::current_dir().unwrap_or_default())
+        .worktree
+        .join(".claude");
+    let mut paths = BTreeSet::from([
+        host.hooks_path(),
+        project.join("settings.json"),
+        project.join("settings.local.json"),
+    ]);
+    for folder in MANAGED_FOLDERS.map(Path::new) {
+        paths.insert(folder.join("managed-settings.json"));
+        paths.extend(files::list_dir(&folder.join("managed-settings.d")).unwrap_or_default());
+    }
+    let mut problems = Vec::new();
+    for path in paths {
+        let text = files::read_text(&path, 8 << 20)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        let settings = json5::parse(&text).unwrap_or_default();
+        let is_managed = MANAGED_FOLDERS
+            .iter()
+            .any(|folder| path.starts_with(folder));
+        for key in ["disableAllHooks", "allowManagedHooksOnly"]
+            .into_iter()
+            .filter(|key| settings[key] == true && (is_managed || *key == "disableAllHooks"))
+        {
+            let fix = if is_managed {
+                "ask your administrator to allow them"
+            } else {
+                "remove it"
+            };
+            problems.push(
+                Diagnostic::new(format!("`{key}` keeps Claude Code from running our hooks"))
+                    .in_file(&path)
+                    .fix(fix),
+            );
+        }
+    }
+    problems
 }

@@ -1,11 +1,14 @@
 //! Where Codex differs from the other coding hosts.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 
 use super::transcript;
 use crate::claude_protocol::HookEvent::{self, *};
 use crate::diagnostic::Diagnostic;
-use crate::hosts::coding::CodingHost;
+use crate::hosts::coding::{CodingHost, CommandFormat};
+use crate::hosts::project::Project;
 use crate::{files, text};
 
 const LONGEST_END_SECONDS: u64 = 3;
@@ -22,6 +25,7 @@ pub static CODEX: CodingHost = CodingHost {
     events: &[
         SessionStart,
         UserPromptSubmit,
+        SubagentStart,
         PreToolUse,
         PostToolUse,
         PreCompact,
@@ -32,7 +36,26 @@ pub static CODEX: CodingHost = CodingHost {
     reports_end_late: true,
     rewrite_needs_allow: true,
     tune_entry,
-    obstacle,
+    obstacles,
+    has_hidden_threads: true,
+    transcript_folders: &["sessions", "archived_sessions"],
+    commands: CommandFormat {
+        // Its screen refuses a slash command that it does not know, and lists skills after a `$`.
+        prefix: "$",
+        files: |name, description, text| {
+            vec![
+                (
+                    format!("skills/{name}/SKILL.md"),
+                    format!("---\nname: {name}\ndescription: {description}\n---\n{text}"),
+                ),
+                (
+                    format!("skills/{name}/agents/openai.yaml"),
+                    "policy:\n  allow_implicit_invocation: false\n".into(),
+                ),
+            ]
+        },
+        own_places: &["skills/{}/SKILL.md", "../.agents/skills/{}/SKILL.md"],
+    },
     format: transcript::FORMAT,
     // Codex takes `ask` for an error, and runs the tool.
     can_ask: |_| false,
@@ -45,13 +68,51 @@ pub static CODEX: CodingHost = CodingHost {
 fn tune_entry(event: HookEvent, entry: &mut Map<String, Value>) {
     let (field, value) = match event {
         SessionEnd => ("timeout", LONGEST_END_SECONDS),
-        SessionStart | UserPromptSubmit => ("additionalContextLimit", CONTEXT_LIMIT),
+        SessionStart | UserPromptSubmit | SubagentStart => {
+            ("additionalContextLimit", CONTEXT_LIMIT)
+        }
         _ => return,
     };
     entry.insert(field.into(), value.into());
 }
 
-fn obstacle(
+fn obstacles(
+    host: &CodingHost,
+    settings: &Value,
+    groups: &[(HookEvent, usize)],
+) -> Vec<Diagnostic> {
+    regex!(
+        SILENCER = r"(?m)^\s*(allow_managed_hooks_only\s*=\s*true|(features\.)?(codex_)?hooks\s*=\s*false)"
+    );
+    let project = Project::of(&std::env::current_dir().unwrap_or_default()).worktree;
+    let paths = [
+        host.home().join("config.toml"),
+        project.join(".codex/config.toml"),
+        "/etc/codex/config.toml".into(),
+        "/etc/codex/requirements.toml".into(),
+        "/etc/codex/managed_config.toml".into(),
+    ];
+    let mut problems = Vec::from_iter(untrusted(host, settings, groups));
+    for path in BTreeSet::from(paths) {
+        let text = files::read_text(&path, 8 << 20)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        for found in SILENCER.captures_iter(&text) {
+            problems.push(
+                Diagnostic::new(format!(
+                    "`{}` keeps Codex from running our hooks",
+                    &found[1]
+                ))
+                .in_file(&path)
+                .fix("remove it, or ask your administrator to"),
+            );
+        }
+    }
+    problems
+}
+
+fn untrusted(
     host: &CodingHost,
     settings: &Value,
     groups: &[(HookEvent, usize)],
@@ -77,8 +138,18 @@ fn obstacle(
             .join("_")
             .to_lowercase();
         let mut paths = [host.hooks_path(), files::real_path(&host.hooks_path())].into_iter();
-        paths.any(|path| trusted.contains(&format!("{}:{name}:{group}:", path.display())))
+        let table = paths
+            .find_map(|path| trusted.split_once(&format!("{}:{name}:{group}:", path.display())));
+        table.is_some_and(|(_, rest)| {
+            !rest
+                .split("\n[")
+                .next()
+                .unwrap_or_default()
+                .contains("enabled = false")
+        })
     };
-    (!groups.iter().all(is_trusted))
-        .then(|| Diagnostic::new("Codex does not trust our hooks yet").fix(TRUST_STEP))
+    (!groups.iter().all(is_trusted)).then(|| {
+        Diagnostic::new("Codex does not trust our hooks yet, or has some switched off")
+            .fix(TRUST_STEP)
+    })
 }

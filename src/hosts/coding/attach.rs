@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::entries::HookSettings;
-use super::fail_closed;
+use super::entries::{HookSettings, our_command};
 use super::host::CodingHost;
+use super::{commands, fail_closed};
 use crate::config::Places;
 use crate::diagnostic::Result;
 use crate::files;
@@ -39,6 +39,7 @@ pub fn attach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<S
         Some(files::lock_dir(&host.state_dir(places))?)
     };
     let settings = HookSettings::read(host)?;
+    settings.check_syntax()?;
     let outdated = settings.outdated(places)?;
     let mut changes = Vec::new();
     for (event, entry) in &outdated {
@@ -58,7 +59,9 @@ pub fn attach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<S
         ));
     }
     let text = settings.with(outdated)?;
-    if dry_run || changes.is_empty() {
+    let has_entries = changes.is_empty();
+    changes.extend(commands::install(host, &our_command(places)?, dry_run)?);
+    if dry_run || has_entries {
         return Ok(changes);
     }
     fail_closed::note_guards(&openclaw::runtime_builder(places.clone()).build()?)?;
@@ -81,6 +84,7 @@ pub fn detach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<S
     if settings.has_ours() {
         changes.push(format!("remove our hooks from {}", settings.path.display()));
     }
+    changes.extend(commands::remove(host, dry_run)?);
     if dry_run {
         return Ok(changes);
     }

@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use super::host::CodingHost;
-use super::{attach, process};
-use crate::config::Places;
+use super::{attach, history, process};
+use crate::config::{Config, Places};
 use crate::diagnostic::Result;
-use crate::hook::Adapter;
-use crate::hosts::contract::{HostChanges, KnownHost};
+use crate::hook::{Adapter, Context};
+use crate::hosts::contract::{HostChanges, KnownHost, OldConversation};
 use crate::language::Language;
 
 impl KnownHost for CodingHost {
@@ -47,6 +47,16 @@ impl KnownHost for CodingHost {
 
     fn answer(&'static self, places: &Places, input: &mut dyn Read) -> Option<String> {
         Some(process::answer_one_event(self, places, input))
+    }
+
+    fn old_conversations(
+        &'static self,
+        config: &Config,
+    ) -> (Context, Vec<Result<OldConversation>>) {
+        (
+            Context::new(config.clone()).with_adapter(*self),
+            history::list(self, config),
+        )
     }
 
     fn transcripts_notice(&self, language: Language) -> String {

@@ -44,6 +44,31 @@ impl HookSettings {
         })
     }
 
+    /// The hosts read plain JSON, and run no hook from a file with a comment or a trailing comma.
+    pub fn check_syntax(&self) -> Result<()> {
+        let text = self
+            .text
+            .as_deref()
+            .unwrap_or_default()
+            .trim_start_matches('\u{feff}');
+        let Err(error) = serde_json::from_str::<Value>(text) else {
+            return Ok(());
+        };
+        let problem = Diagnostic::new(format!(
+            "{} runs no hook from this file, because it is not plain JSON",
+            self.host.title
+        ));
+        let problem = problem
+            .in_file(&self.path)
+            .at(error.line(), error.column())
+            .fix("remove the comment there, or the comma before it");
+        if text.trim().is_empty() {
+            Ok(())
+        } else {
+            Err(problem)
+        }
+    }
+
     /// Our entry for an event, with the index of its group.
     pub fn ours(&self, event: HookEvent) -> Option<(usize, &Value)> {
         let mut groups = self.root["hooks"][event.name()]
@@ -81,10 +106,9 @@ impl HookSettings {
 
     /// The events whose entry is missing, or is not what this program would write.
     pub fn outdated(&self, places: &Places) -> Result<Vec<(HookEvent, Value)>> {
-        let program = this_program()?;
         let mut outdated = Vec::new();
         for event in self.host.events {
-            let wanted = entry(&self.host, *event, &program, places)?;
+            let wanted = entry(&self.host, *event, places)?;
             if self.ours(*event).map(|(_, entry)| entry) != Some(&wanted) {
                 outdated.push((*event, wanted));
             }
@@ -178,33 +202,42 @@ impl HookSettings {
     }
 }
 
-fn entry(host: &CodingHost, event: HookEvent, program: &Path, places: &Places) -> Result<Value> {
-    let mut command = format!(
-        "{} --state-dir {} hook {}",
-        quoted(program)?,
-        quoted(places.state())?,
-        host.name
-    );
-    if places.config_file() != Places::new(places.state()).config_file() {
-        command = format!(
-            "OPENCLAW_CONFIG_PATH={} {command}",
-            quoted(places.config_file())?
-        );
-    }
-    // If we are gone or killed, the shell refuses in our place.
+fn entry(host: &CodingHost, event: HookEvent, places: &Places) -> Result<Value> {
+    let mut command = format!("{} hook {}", our_command(places)?, host.name);
+    let mut entry = Map::new();
+    // If we are gone or killed, the shell refuses in our place, and at its timeout the host does.
+    // The shell lets the call through while no guard is on, so the entry need not change with the config.
     if let Some(marker) = fail_closed::marker(places, event) {
+        let warn =
+            r#"echo '{"systemMessage": "clawhooks did not run. See: clawhooks status"}'; exit 0"#;
         let refuse = "echo 'Blocked because clawhooks did not run its guards. See: clawhooks status' >&2; exit 2";
         command += &format!(
-            " || {{ test -e {} || exit 1; {refuse}; }}",
+            " || {{ test -e {} || {{ {warn}; }}; {refuse}; }}",
             quoted(&marker)?
         );
+        entry.insert("onFailure".into(), "block".into());
     }
-    let mut entry = Map::new();
     entry.insert("type".into(), "command".into());
     entry.insert("command".into(), command.into());
     entry.insert("timeout".into(), HOST_TIMEOUT.as_secs().into());
     (host.tune_entry)(event, &mut entry);
     Ok(entry.into())
+}
+
+/// The shell command that starts this program in these places.
+pub fn our_command(places: &Places) -> Result<String> {
+    let command = format!(
+        "{} --state-dir {}",
+        quoted(&this_program()?)?,
+        quoted(places.state())?
+    );
+    if places.config_file() == Places::new(places.state()).config_file() {
+        return Ok(command);
+    }
+    Ok(format!(
+        "OPENCLAW_CONFIG_PATH={} {command}",
+        quoted(places.config_file())?
+    ))
 }
 
 fn quoted(path: &Path) -> Result<String> {

@@ -1,6 +1,7 @@
 //! Which of our events each of the host's stands for.
 
 use super::answer;
+use super::commands::{self, Typed};
 use super::exchange::Exchange;
 use crate::claude_protocol::{HookEvent, Permission};
 use crate::diagnostic::Result;
@@ -31,11 +32,21 @@ impl Exchange<'_> {
     pub async fn run(&mut self) -> Result<()> {
         let name = self.input.hook_event_name;
         // A subagent's task is not the person's word, and its compaction is not their conversation's.
-        if self.input.text("agent_id").is_some() && !name.is_about_tool() {
+        let is_subagents =
+            self.input.text("agent_id").is_some() && name != HookEvent::SubagentStart;
+        let is_hidden = self.host.has_hidden_threads && self.input.transcript_path.is_none();
+        if (is_subagents || is_hidden) && !name.is_about_tool() {
             return Ok(());
         }
         match name {
-            HookEvent::PreToolUse => self.before_tool().await,
+            HookEvent::PreToolUse | HookEvent::PreSkillShellCommand => self.before_tool().await,
+            HookEvent::SubagentStart => {
+                let mut report = self
+                    .dispatch(self.agents_event("before_prompt_build"))
+                    .await;
+                report.inject.retain(|injection| injection.lasting);
+                answer::tell_model(report.inject, &mut Vec::new(), &mut self.output);
+            }
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
                 let mut event = self.tool_event("after_tool_call");
                 (self.host.add_result)(self.input, &mut event);
@@ -72,18 +83,31 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn tool_event(&self, key: &str) -> Event {
-        let mut event = self
-            .event(key)
-            .with("toolName", self.input.text("tool_name"))
-            .with("params", self.input.get("tool_input").clone())
-            .with("toolCallId", self.input.text("tool_use_id"))
-            .with("permissionMode", self.input.text("permission_mode"));
+    /// An event of the main agent, or of the subagent that the input names.
+    fn agents_event(&self, key: &str) -> Event {
+        let mut event = self.event(key);
         if let Some(subagent) = self.input.text("agent_id") {
             event.session_key += &format!(":subagent:{subagent}");
             event
                 .context
                 .set("parentSessionKey", self.session.key.as_str());
+        }
+        event
+    }
+
+    fn tool_event(&self, key: &str) -> Event {
+        let mut event = self
+            .agents_event(key)
+            .with("toolName", self.input.text("tool_name"))
+            .with("params", self.input.get("tool_input").clone())
+            .with("toolCallId", self.input.text("tool_use_id"))
+            .with("permissionMode", self.input.text("permission_mode"));
+        if self.input.get("tool_target_is_remote") == true {
+            event.context.set("isRemote", true);
+        }
+        // No dialog opens for a skill's inline command.
+        if self.input.hook_event_name == HookEvent::PreSkillShellCommand {
+            event.context.set("canAsk", false);
         }
         event
     }
@@ -128,9 +152,14 @@ impl Exchange<'_> {
         {
             return;
         }
+        let typed = commands::read(self.host, &said.words, &self.session.project);
+        let prompt = match &typed {
+            Typed::Ours(command) => command,
+            _ => prompt,
+        };
         self.dispatch(self.event("message:received").with("content", prompt))
             .await;
-        let Some(content) = self.filter(prompt).await else {
+        let Some(content) = self.filter(prompt, typed == Typed::Theirs).await else {
             return;
         };
         let begun = self.begin_turn(&said.words).await;
@@ -140,11 +169,15 @@ impl Exchange<'_> {
     }
 
     /// Runs the stages that can stop a message. Gives the message if it goes on.
-    async fn filter(&mut self, prompt: &str) -> Option<String> {
+    async fn filter(&mut self, prompt: &str, is_own_command: bool) -> Option<String> {
         let mut content = prompt.to_owned();
         for key in ["pre-process", "before_agent_reply"] {
             let report = self
-                .dispatch(self.event(key).with("content", content.as_str()))
+                .dispatch(
+                    self.event(key)
+                        .with("content", content.as_str())
+                        .with("isOwnCommand", is_own_command),
+                )
                 .await;
             if let Some((_, text)) = answer::objection(&report) {
                 self.output.permission = Some((Permission::Deny, text));

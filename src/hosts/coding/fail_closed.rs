@@ -11,7 +11,8 @@ use crate::event::Stage;
 use crate::runtime::Runtime;
 use crate::{files, redact};
 
-const GUARDS: [(HookEvent, Stage); 2] = [
+const GUARDS: [(HookEvent, Stage); 3] = [
+    (HookEvent::PreSkillShellCommand, Stage::BeforeToolCall),
     (HookEvent::PreToolUse, Stage::BeforeToolCall),
     (HookEvent::UserPromptSubmit, Stage::PreProcess),
 ];

@@ -19,6 +19,17 @@ pub const HOST_TIMEOUT: Duration = Duration::from_secs(60);
 /// Events, each with the index of a group of hooks.
 pub type Groups = [(HookEvent, usize)];
 
+/// How a host is given commands, and where a person keeps their own.
+#[derive(Clone, Copy)]
+pub struct CommandFormat {
+    /// What is typed before the name of one of ours.
+    pub prefix: &'static str,
+    /// The files in its home that make a command with this name, description and text.
+    pub files: fn(&str, &str, &str) -> Vec<(String, String)>,
+    /// Where a command with the name `{}` would be, in its home or in its folder in a project.
+    pub own_places: &'static [&'static str],
+}
+
 #[derive(Clone, Copy)]
 pub struct CodingHost {
     /// Its name on our command line, which is also its program's.
@@ -34,12 +45,17 @@ pub struct CodingHost {
     pub next_step: &'static str,
     /// It tells of a conversation's end only after the next one may have begun.
     pub reports_end_late: bool,
+    /// Its app runs threads that nobody sees. They have no transcript.
+    pub has_hidden_threads: bool,
+    pub commands: CommandFormat,
+    /// The folders in its home with the transcripts of old sessions.
+    pub transcript_folders: &'static [&'static str],
     /// It takes changed arguments only together with `allow`.
     pub rewrite_needs_allow: bool,
     /// Adds its own fields to our entry for an event.
     pub tune_entry: fn(HookEvent, &mut Map<String, Value>),
     /// Why our entries would not run, given the file's content and the index of each one's group.
-    pub obstacle: fn(&CodingHost, &Value, &Groups) -> Option<Diagnostic>,
+    pub obstacles: fn(&CodingHost, &Value, &Groups) -> Vec<Diagnostic>,
     /// What the lines of its transcript mean.
     pub format: Format,
     /// Whether it can put a question about the event's tool call to the person.

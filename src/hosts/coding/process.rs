@@ -20,7 +20,16 @@ const DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(Duration::from_secs(5));
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 
 /// Reads one event and gives the text to print, which may be empty.
-pub fn answer_one_event(host: &'static CodingHost, places: &Places, input: impl Read) -> String {
+pub fn answer_one_event(
+    host: &'static CodingHost,
+    places: &Places,
+    mut input: impl Read,
+) -> String {
+    // OpenClaw has started this host as its backend. Its plugin runs the hooks, and knows whose chat it is.
+    if std::env::var_os("OPENCLAW_MCP_TOKEN").is_some() {
+        let _ = std::io::copy(&mut input, &mut std::io::sink());
+        return String::new();
+    }
     let started = Instant::now();
     let text = read(input);
     let Some(event) = text
@@ -79,7 +88,7 @@ fn event_in(text: &str) -> Option<HookEvent> {
         hook_event_name: String,
     }
     json::parse(text).map_or(Some(HookEvent::PreToolUse), |named: Named| {
-        HookEvent::named(&named.hook_event_name)
+        serde_json::from_value(named.hook_event_name.into()).ok()
     })
 }
 

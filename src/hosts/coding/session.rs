@@ -1,6 +1,6 @@
 //! What we remember of a host's session from one process to the next.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -50,8 +50,13 @@ impl HostSession {
     /// The input's session. It is written only by [`Self::change`].
     pub fn of(input: &Input, host: &CodingHost, places: &Places) -> Self {
         // A damaged record must not stop the guard, and is replaced at the next change.
-        let mut session = Self::find(places, host.name, &input.session_id)
-            .unwrap_or_else(|| Self::new(input, host));
+        let mut session = Self::find(places, host.name, &input.session_id).unwrap_or_else(|| {
+            Self::new(
+                host,
+                &input.session_id,
+                &(host.project_dir)().unwrap_or_else(|| input.cwd.clone().into()),
+            )
+        });
         if input.text("agent_id").is_none() && input.transcript_path.is_some() {
             session.transcript.clone_from(&input.transcript_path);
         }
@@ -66,15 +71,15 @@ impl HostSession {
             .flatten()
     }
 
-    fn new(input: &Input, host: &CodingHost) -> Self {
-        let project =
-            Project::of(&(host.project_dir)().unwrap_or_else(|| input.cwd.clone().into()));
-        let key = format!("agent:{}:{}", project.agent, input.session_id);
+    pub fn new(host: &CodingHost, id: &str, folder: &Path) -> Self {
+        let Project {
+            agent, worktree, ..
+        } = Project::of(folder);
         Self {
             host: host.name.into(),
-            id: input.session_id.clone(),
-            key,
-            project: project.worktree,
+            id: id.into(),
+            key: format!("agent:{agent}:{id}"),
+            project: worktree,
             ..Self::default()
         }
     }

@@ -50,7 +50,7 @@ impl HostStatus {
             problems.extend(
                 settings
                     .and_then(|settings| check(host, &settings, places))
-                    .err(),
+                    .unwrap_or_else(|problem| vec![problem]),
             );
         }
         let last_seen = HostSession::last_activity(places, host).map(Into::into);
@@ -66,7 +66,8 @@ impl HostStatus {
     }
 }
 
-fn check(host: &CodingHost, settings: &HookSettings, places: &Places) -> Result<()> {
+fn check(host: &CodingHost, settings: &HookSettings, places: &Places) -> Result<Vec<Diagnostic>> {
+    settings.check_syntax()?;
     let outdated: Vec<_> = settings
         .outdated(places)?
         .iter()
@@ -86,5 +87,5 @@ fn check(host: &CodingHost, settings: &HookSettings, places: &Places) -> Result<
         .iter()
         .filter_map(|event| Some((*event, settings.ours(*event)?.0)))
         .collect();
-    (host.obstacle)(host, &settings.root, &groups).map_or(Ok(()), Err)
+    Ok((host.obstacles)(host, &settings.root, &groups))
 }

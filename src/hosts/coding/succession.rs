@@ -11,8 +11,8 @@ use crate::diagnostic::Result;
 use crate::hosts::project;
 use crate::store::{Scope, Store, Stored};
 
-/// A session that has had no prompt for this long may have been killed, and no conversation follows it.
-const FOLLOWS_WITHIN: TimeDelta = TimeDelta::hours(12);
+/// A conversation that starts later than this after the last is a new matter, and gets no handoff.
+const FOLLOWS_WITHIN: TimeDelta = TimeDelta::hours(2);
 
 /// The sessions that have lately had a prompt in a worktree, and that no other has followed.
 #[derive(Default, Serialize, Deserialize)]

@@ -5,11 +5,12 @@ use std::io::Read;
 use super::adapter::OpenClaw;
 use super::attach::{self, Plan};
 use super::config::{Editor, is_in_use};
-use crate::config::Places;
+use super::transcript;
+use crate::config::{Config, Places};
 use crate::diagnostic::Result;
 use crate::discover::Source;
-use crate::hook::Adapter;
-use crate::hosts::contract::{HostChanges, KnownHost};
+use crate::hook::{Adapter, Context};
+use crate::hosts::contract::{HostChanges, KnownHost, OldConversation};
 use crate::language::Language;
 use crate::runtime;
 
@@ -69,6 +70,16 @@ impl KnownHost for OpenClaw {
 
     fn answer(&'static self, _: &Places, _: &mut dyn Read) -> Option<String> {
         None
+    }
+
+    fn old_conversations(
+        &'static self,
+        config: &Config,
+    ) -> (Context, Vec<Result<OldConversation>>) {
+        (
+            Context::new(config.clone()).with_adapter(*self),
+            transcript::history::list(config),
+        )
     }
 
     fn transcripts_notice(&self, language: Language) -> String {

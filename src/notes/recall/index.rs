@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, NaiveDate, Utc};
 use rusqlite::ErrorCode;
 
+use super::intent::{self, Intent};
 use super::pack::pack;
 use super::query::{Kind, Query};
 use super::rank::{Effort, Hit, Ranker};
@@ -25,6 +26,9 @@ use crate::platform::{self, FolderWatch};
 const MAX_INDEXED_BYTES: u64 = 32 << 20;
 /// A watch does not see what another machine writes, or an edit to the target of a link.
 const RESCAN_AFTER: Duration = Duration::from_secs(60);
+/// SQLite's name for a database that has no file.
+const IN_MEMORY: &str = ":memory:";
+
 const RECALL: Effort = Effort {
     postings: 400,
     candidates: 50,
@@ -66,6 +70,17 @@ impl Index {
         }
     }
 
+    /// An index that lasts as long as this value, for a sandbox in which nothing may be written.
+    pub fn in_memory(dir: &Path) -> Self {
+        Self {
+            dir: dir.into(),
+            file: IN_MEMORY.into(),
+            time_limit: Duration::MAX,
+            open: None,
+            problems: Vec::new(),
+        }
+    }
+
     /// The passages that bear on a message, if any do, without those that the model has.
     pub fn recall(
         &mut self,
@@ -74,10 +89,17 @@ impl Index {
         today: NaiveDate,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Option<Recalled>> {
+        // Most messages want nothing, whoever speaks in the notes, and then the index is not even opened.
+        if intent::of(message, |_| true).0 == Intent::Nothing {
+            return Ok(None);
+        }
         self.with_open(|open| {
-            let query = Query::new(message, &open.totals.speakers, today);
+            let query_for = |text: &str| Query::new(text, &open.totals.speakers, today);
+            let (intent, text) =
+                intent::of(message, |sentence| !query_for(sentence).names.is_empty());
+            let query = query_for(text);
             let hits = open.hits(&query, Some(reader), RECALL)?;
-            Ok(if relevance::bears_on(&query, &hits) {
+            Ok(if relevance::bears_on(intent, &query, &hits) {
                 pack(&query, &hits, is_known)
             } else {
                 None
@@ -149,9 +171,9 @@ impl Index {
         {
             Some(open) => open,
             None => {
-                files::create_dir(self.file.parent().unwrap_or(&self.file))?;
                 // SQLite would make it readable for everyone.
-                if !self.file.exists() {
+                if !self.file.exists() && self.file != Path::new(IN_MEMORY) {
+                    files::create_dir(self.file.parent().unwrap_or(&self.file))?;
                     platform::private_options()
                         .create(true)
                         .append(true)

@@ -5,6 +5,7 @@
 
 mod index;
 mod indexes;
+mod intent;
 mod pack;
 mod passage;
 mod query;

@@ -59,8 +59,7 @@ pub struct Query {
     /// The speakers whom it names, in lower case.
     pub names: Vec<String>,
     pub is_question: bool,
-    /// It speaks of the past, or of the asker's own affairs.
-    pub looks_back: bool,
+
     pub asks_when: bool,
 }
 
@@ -73,7 +72,7 @@ impl Query {
                 || sentences::split(message)
                     .into_iter()
                     .any(sentences::is_question),
-            looks_back: says("looks-back", message),
+
             asks_when: says("asks-when", message),
             ..Self::default()
         };

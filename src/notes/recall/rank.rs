@@ -233,7 +233,7 @@ impl Ranker<'_> {
         if self.query.names.is_empty() {
             // The person's own words are the better record.
             prior *= if passage.role == "assistant" && passage.speaker.is_empty() {
-                0.85
+                0.7
             } else {
                 1.0
             };
@@ -301,7 +301,7 @@ fn brevity(passage: &Passage) -> f32 {
     1.0 / (0.88 + 0.12 * passage.text.len() as f32 / 150.0)
 }
 
-/// `ids` fall.
+/// `ids` is sorted newest first.
 fn is_in_scene(ids: &[i64], id: i64) -> bool {
     ids.get(ids.partition_point(|other| *other > id + SCENE_PASSAGES))
         .is_some_and(|other| *other >= id - SCENE_PASSAGES)

@@ -3,6 +3,7 @@
 //! A score cannot tell, since it depends on how many notes there are. What tells is how much of the
 //! message one place in the notes accounts for, and whether through more than everyday words.
 
+use super::intent::Intent;
 use super::query::{Kind, Query};
 use super::rank::Hit;
 
@@ -15,39 +16,20 @@ struct Overlap {
     has_date: bool,
 }
 
-pub fn bears_on(query: &Query, hits: &[Hit]) -> bool {
-    hits.iter()
-        .take(10)
-        .any(|hit| is_enough(query, &overlap(query, hit)))
-}
-
-fn is_enough(
-    query: &Query,
-    &Overlap {
-        coverage,
-        telling,
-        has_date,
-    }: &Overlap,
-) -> bool {
-    if !query.names.is_empty()
-        && query.is_question
-        && query.concepts.len() <= 16
-        && (coverage > 0.0 || has_date)
-    {
-        return true;
+pub fn bears_on(intent: Intent, query: &Query, hits: &[Hit]) -> bool {
+    let mut overlaps = hits.iter().take(10).map(|hit| overlap(query, hit));
+    match intent {
+        Intent::Nothing => false,
+        Intent::Past => overlaps.any(|it| {
+            it.has_date
+                || it.telling > 0.0
+                || it.coverage >= 0.2
+                || (it.coverage > 0.0 && !query.names.is_empty())
+        }),
+        Intent::Fact => overlaps.any(|it| {
+            (it.coverage >= 0.45 && it.telling >= 0.8) || (it.coverage >= 0.3 && it.telling >= 1.5)
+        }),
     }
-    let is_short = query.concepts.len() <= 8;
-    // Each row is a coverage, and the telling words that are needed with it.
-    let enough: &[(f32, f32)] = match (query.is_question, query.looks_back) {
-        (true, true) if is_short && has_date => return true,
-        (true, true) if is_short => &[(0.35, 0.0), (0.15, 0.4)],
-        (true, true) => &[(0.4, 0.0), (0.22, 0.8)],
-        (true, false) => &[(0.45, 0.8), (0.3, 1.5)],
-        (false, _) => &[(0.55, 0.8), (0.35, 1.5), (0.25, 4.0)],
-    };
-    enough.iter().any(|(least_coverage, least_telling)| {
-        coverage >= *least_coverage && telling >= *least_telling
-    })
 }
 
 fn overlap(query: &Query, hit: &Hit) -> Overlap {

@@ -3,5 +3,8 @@
 mod chat;
 mod consent;
 mod forgetting;
+mod import;
 mod losses;
 mod privacy;
+mod projects;
+mod speakers;

@@ -60,6 +60,9 @@ pub fn walk(
     scan: Scan,
     visit: &mut dyn FnMut(StoredLine) -> ControlFlow<()>,
 ) -> Result<usize> {
+    if event.context.contains("beforeLastReset") {
+        return walk_earlier(scan, visit);
+    }
     let mut walk = BranchWalk {
         resume_after: closing_reset(event, scan)?,
         follow_links: true,
@@ -73,6 +76,24 @@ pub fn walk(
         walk.run(scan, visit)?;
     }
     Ok(walk.damaged)
+}
+
+/// Visits every message before the last reset, in stored order, for an import.
+fn walk_earlier(scan: Scan, visit: &mut dyn FnMut(StoredLine) -> ControlFlow<()>) -> Result<usize> {
+    let mut is_past_reset = false;
+    scan(&mut |line| {
+        let mut mended = String::new();
+        let Some(entry) = parse(line, &mut mended) else {
+            return Continue(());
+        };
+        is_past_reset |= entry.kind == "reset";
+        entry
+            .message
+            .as_ref()
+            .filter(|_| is_past_reset && entry.append_mode != "side")
+            .map_or(Continue(()), |message| visit(StoredLine::Message(message)))
+    })?;
+    Ok(0)
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ pub struct Location {
     agent_id: String,
     agent_dir: PathBuf,
     /// The event's `storePath`, else `session.store`, else `sessions.json` among the agent's sessions.
-    index: PathBuf,
+    pub index: PathBuf,
 }
 
 impl Location {
@@ -39,7 +39,7 @@ impl Location {
         }
     }
 
-    fn dir(&self) -> &Path {
+    pub fn dir(&self) -> &Path {
         self.index.parent().unwrap_or(&self.agent_dir)
     }
 

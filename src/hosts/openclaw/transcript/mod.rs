@@ -2,6 +2,7 @@
 
 mod branch;
 mod entries;
+pub mod history;
 mod jsonl;
 mod location;
 mod message;

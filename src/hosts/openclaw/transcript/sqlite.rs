@@ -24,11 +24,7 @@ impl SessionRow {
     /// The event's session, if the store has it.
     pub fn open(path: &Path, event: &Event) -> Result<Option<Self>> {
         let open = || {
-            let store = Connection::open_with_flags(
-                path,
-                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-            )?;
-            store.busy_timeout(LOCK_WAIT)?;
+            let store = connect(path)?;
             let (query, argument) = match session::transcript_id(event) {
                 Some(id) => (
                     "SELECT session_id FROM transcript_events WHERE session_id = ?1 LIMIT 1",
@@ -85,6 +81,31 @@ impl SessionRow {
         };
         read().in_file(&self.path)
     }
+}
+
+/// Each session's key, id and size in bytes, oldest first.
+pub fn sessions(path: &Path) -> Result<Vec<(String, String, u64)>> {
+    let size = "SELECT coalesce(sum(coalesce(length(event_json), 1024)), 0) FROM transcript_events e WHERE e.session_id = w.session_id";
+    let read = || -> rusqlite::Result<_> {
+        let store = connect(path)?;
+        let mut statement = store.prepare(&format!(
+            "SELECT session_key, session_id, ({size}) FROM session_windows w ORDER BY updated_at"
+        ))?;
+        statement
+            .query_map([], |row| {
+                Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)? as u64))
+            })?
+            .collect::<rusqlite::Result<Vec<_>>>()
+    };
+    read().in_file(path)
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let store = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
+    store.busy_timeout(LOCK_WAIT).map(|()| store)
 }
 
 fn inflate(decompressor: &mut zstd::bulk::Decompressor, frame: &[u8]) -> Option<Vec<u8>> {

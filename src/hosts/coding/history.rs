@@ -1,0 +1,76 @@
+//! Finds the transcripts of a host's old sessions.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::host::CodingHost;
+use super::session::HostSession;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, InFile, Result};
+use crate::event::CATCH_UP;
+use crate::hosts::contract::OldConversation;
+use crate::{json, platform};
+
+/// A transcript names its folder in one of its first lines.
+const OPENING_BYTES: u64 = 16 << 20;
+
+/// Oldest first.
+pub fn list(host: &CodingHost, config: &Config) -> Vec<Result<OldConversation>> {
+    let folders = host
+        .transcript_folders
+        .iter()
+        .map(|folder| WalkDir::new(host.home().join(folder)));
+    let mut paths: Vec<_> = folders
+        .flatten()
+        .flatten()
+        .map(|entry| entry.into_path())
+        .collect();
+    let is_subagents = |path: &Path| {
+        path.iter().any(|name| name == "subagents") || (host.format.is_subagents)(path)
+    };
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "jsonl")
+            && !is_subagents(path)
+    });
+    paths.sort_by_cached_key(|path| std::cmp::Reverse(platform::age(path)));
+    paths
+        .iter()
+        .filter_map(|path| open(host, path, config).in_file(path).transpose())
+        .collect()
+}
+
+/// `None` if nothing was said in it.
+fn open(host: &CodingHost, path: &Path, config: &Config) -> Result<Option<OldConversation>> {
+    let file = platform::open_for_reading(path)?;
+    let bytes = file.metadata()?.len();
+    let mut is_readable = bytes == 0;
+    for line in BufReader::new(file.take(OPENING_BYTES)).split(b'\n') {
+        let Ok(line) = json::parse::<Value>(&crate::files::decode(&line?)) else {
+            continue;
+        };
+        is_readable = true;
+        let Some(folder) = line["cwd"].as_str().or(line["payload"]["cwd"].as_str()) else {
+            continue;
+        };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let id = line["payload"]["id"].as_str().unwrap_or(&name);
+        let mut session = HostSession::find(config.places(), host.name, id)
+            .unwrap_or_else(|| HostSession::new(host, id, Path::new(folder)));
+        session.transcript = Some(path.to_string_lossy().into());
+        return Ok(Some(OldConversation {
+            event: session.event(CATCH_UP, config),
+            id: session.key,
+            file: path.into(),
+            bytes,
+        }));
+    }
+    if is_readable {
+        Ok(None)
+    } else {
+        Err(Diagnostic::new("no line of it is JSON"))
+    }
+}

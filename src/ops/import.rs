@@ -1,0 +1,116 @@
+//! Makes notes from the transcripts that the hosts already hold.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::builtin::session_memory::Importer;
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::hook::Context;
+use crate::hosts::coding::HostSession;
+use crate::hosts::project::Project;
+use crate::hosts::{HOSTS, OldConversation};
+
+/// The transcripts that have not been imported yet, or have grown since.
+pub struct ImportPlan {
+    importer: Importer,
+    work: Vec<(Context, Vec<OldConversation>)>,
+    /// What there is, and once it has run, what came of it.
+    pub report: ImportReport,
+}
+
+/// What an import finds and does.
+#[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// For each host with any: its name for people, and its number of transcripts.
+    pub transcripts: Vec<(&'static str, usize)>,
+    /// Their size together.
+    pub bytes: u64,
+    /// How many conversations have been saved.
+    pub saved: usize,
+    /// The transcripts that were passed over, in whole or in part.
+    pub problems: Vec<Diagnostic>,
+}
+
+impl ImportPlan {
+    /// Looks for transcripts. It writes nothing.
+    pub fn new(config: &Config) -> Self {
+        let mut plan = Self {
+            importer: Importer::new(config),
+            work: Vec::new(),
+            report: ImportReport::default(),
+        };
+        for host in HOSTS {
+            let (cx, found) = host.old_conversations(config);
+            let found = found.into_iter().filter_map(|old| {
+                old.map_err(|problem| plan.report.problems.push(problem))
+                    .ok()
+            });
+            let new: Vec<_> = found
+                .filter(|old| !plan.importer.is_done(&old.id, old.bytes))
+                .collect();
+            // OpenClaw may have two conversations in one transcript.
+            let transcripts: BTreeSet<_> = new
+                .iter()
+                .map(|old| (&old.file, old.event.context.str("sessionId"), old.bytes))
+                .collect();
+            plan.report.bytes += transcripts.iter().map(|(.., bytes)| bytes).sum::<u64>();
+            plan.report
+                .transcripts
+                .extend((!new.is_empty()).then_some((host.title(), transcripts.len())));
+            plan.work.push((cx, new));
+        }
+        plan
+    }
+
+    /// Imports them. `progress` is told how many conversations are done, and of how many.
+    pub fn run(mut self, progress: impl Fn(usize, usize)) -> ImportReport {
+        let total = self
+            .work
+            .iter()
+            .map(|(_, conversations)| conversations.len())
+            .sum();
+        let all = self
+            .work
+            .iter_mut()
+            .flat_map(|(cx, conversations)| conversations.iter_mut().map(|old| (cx.clone(), old)));
+        let mut projects = BTreeSet::new();
+        for (
+            index,
+            (
+                cx,
+                OldConversation {
+                    event,
+                    id,
+                    file,
+                    bytes,
+                },
+            ),
+        ) in all.enumerate()
+        {
+            let config = cx.config();
+            let new_project = event
+                .context
+                .str("project")
+                .filter(|dir| projects.insert(dir.to_string()));
+            let merged = new_project.map_or(Ok(()), |dir| {
+                Project::of(dir.as_ref())
+                    .adopt_former(config, || HostSession::all_worktrees(config.places()))
+            });
+            match merged.and_then(|()| self.importer.import(event, id, *bytes, &cx)) {
+                Ok(is_saved) => self.report.saved += usize::from(is_saved),
+                Err(problem) => self.report.problems.push(problem.in_file(&*file)),
+            }
+            self.report.problems.extend(
+                event
+                    .warnings()
+                    .iter()
+                    .map(|warning| Diagnostic::new(warning).in_file(&*file)),
+            );
+            progress(index + 1, total);
+        }
+        self.report
+    }
+}
