@@ -11,7 +11,7 @@ use crate::event::Event;
 use crate::files;
 use crate::notes::{NoteRemoval, Progress, Prompts, Removal};
 use crate::pending::{Notices, Pending};
-use crate::rules::{Review, Shelf};
+use crate::rules::{Enforced, Review, Shelf};
 use crate::store::{Reached, Scope, Store};
 use crate::task::Snapshot;
 
@@ -66,6 +66,7 @@ pub fn forget(
     let snapshot_items = Shelf::forget(store, &reach, &goes, dry_run)?
         + store.forget::<Snapshot>(&reach, &goes, dry_run)?;
     store.forget::<Review>(&reach, &goes, dry_run)?;
+    store.forget::<Enforced>(&reach, &goes, dry_run)?;
     // Until the next prompt, a handoff is in both of these.
     let handoffs = store
         .forget::<Prompts>(&reach, &goes, dry_run)?

@@ -21,7 +21,7 @@ pub(crate) mod compact_guardian;
 mod compaction_notifier;
 mod declaration;
 mod off_record;
-mod require_confirmation;
+pub(crate) mod require_confirmation;
 pub(crate) mod session_memory;
 
 pub use boot_md::{BootMd, BootMdSettings, BootMode};

@@ -129,6 +129,7 @@ impl Output {
                 };
                 specific.permission_decision_reason = reason;
                 specific.updated_input = self.updated_input;
+                specific.additional_context = self.context;
             }
             HookEvent::UserPromptSubmit if permission.is_some() => {
                 wire.decision = Some(WireDecision::Block);

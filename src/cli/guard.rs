@@ -29,12 +29,17 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         command,
         &std::env::current_dir()?,
     )?;
-    let is_quiet = explanation.risks.is_empty() && explanation.keyword.is_none();
+    let is_quiet = explanation.risks.is_empty()
+        && explanation.keyword.is_none()
+        && explanation.broken_rules.is_empty();
     if global.json {
         output::json(&explanation);
     }
     for risk in &explanation.risks {
         global.tell(format!("{}: {}\n  {risk}", risk.rule, risk.subject));
+    }
+    for quote in &explanation.broken_rules {
+        global.tell(format!("your own rule:\n  {quote}"));
     }
     if let Some(reason) = &explanation.keyword {
         global.tell(format!("security.requireConfirmation:\n  {reason}."));

@@ -154,6 +154,10 @@ fn print(session: &KeptSession, is_only: bool, zone: &Zone) {
             .as_ref()
             .map_or_else(String::new, |name| format!("{name}: "));
         let standing = if rule.pinned { "pinned" } else { "" };
+        let enforced = rule
+            .enforced
+            .as_ref()
+            .map_or(String::new(), |what| format!(" [enforced: {what}]"));
         let cut = if rule.included {
             ""
         } else {
@@ -161,7 +165,7 @@ fn print(session: &KeptSession, is_only: bool, zone: &Zone) {
         };
 
         output::say(one_line(&format!(
-            "{:3} {standing:>6}  {from}{}  ({}){cut}",
+            "{:3} {standing:>6}  {from}{}  ({}){enforced}{cut}",
             rule.number, rule.text, rule.why
         )));
     }

@@ -1,9 +1,15 @@
 //! One thing that a call does.
 
+use std::fmt;
+
+use serde::de::value::{Error, StrDeserializer};
+use serde::{Deserialize, Serialize};
+
 use super::shell::{Site, UNKNOWN};
 
 /// A kind of effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Act {
     /// Reads a file.
@@ -20,6 +26,81 @@ pub enum Act {
     Move,
     /// Reads from the web.
     Fetch,
+    /// Runs a program whose effects we do not know.
+    Run,
+    /// Makes a git commit.
+    Commit,
+    /// Pushes to the target branch. An empty target is the current one, and `*` may be any.
+    Push,
+    /// Likewise, by force.
+    ForcePush,
+    /// Merges into the target branch, which is named in the same way.
+    Merge,
+    /// Opens a pull request.
+    OpenPullRequest,
+    /// Makes a branch.
+    CreateBranch,
+    /// Switches to the target branch.
+    SwitchBranch,
+    /// Amends, rebases or resets.
+    RewriteHistory,
+    /// Undoes changes, through git.
+    Revert,
+    /// Changes a repository in any way.
+    ChangeGit,
+    /// Installs packages.
+    Install,
+    /// Builds.
+    Build,
+    /// Runs tests.
+    Test,
+    /// Starts a server or a service.
+    Start,
+    /// Stops a process or a service.
+    Stop,
+    /// Deploys.
+    Deploy,
+    /// Releases a package, or makes something public.
+    Publish,
+    /// Changes a database.
+    ChangeDatabase,
+    /// Prints a secret.
+    PrintSecret,
+    /// Sends mail.
+    SendMail,
+    /// Trashes or deletes mail.
+    DeleteMail,
+    /// Archives, moves or labels mail.
+    MoveMail,
+    /// Sends a chat message to someone.
+    SendMessage,
+    /// Posts in public.
+    Post,
+    /// Deletes something other than a file.
+    Discard,
+    /// Changes something in another system.
+    Change,
+}
+
+impl Act {
+    /// Whether its target is a file or a folder that it changes.
+    pub fn changes_files(self) -> bool {
+        matches!(
+            self,
+            Self::Create | Self::Replace | Self::Edit | Self::Delete | Self::Move
+        )
+    }
+
+    /// The act with this name in one of our tables.
+    pub(crate) fn named(name: &str) -> Self {
+        Self::deserialize(StrDeserializer::<Error>::new(name)).expect("the tests read every row")
+    }
+}
+
+impl fmt::Display for Act {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// An act, and what it is done to.

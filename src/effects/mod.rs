@@ -17,6 +17,7 @@ pub(crate) mod pattern;
 mod programs;
 pub(crate) mod shell;
 mod targets;
+mod tool_acts;
 pub(crate) mod tools;
 
 pub use effect::{Act, Effect};

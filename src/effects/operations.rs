@@ -1,8 +1,8 @@
 //! Lists what a call would do, in order.
 
 use super::effect::{Act, Effect};
-use super::programs;
 use super::shell::{self, Run, Site, Step, UNKNOWN};
+use super::{programs, tool_acts};
 use crate::conversation::{Action, ToolCall};
 
 /// One program, redirection or tool, with its effects.
@@ -87,6 +87,28 @@ pub fn operations(call: &ToolCall) -> Vec<Operation> {
             effects: vec![effect],
         });
     }
+    if operations.iter().all(|operation| {
+        operation
+            .effects
+            .iter()
+            .all(|effect| effect.act == Act::Fetch)
+            && matches!(operation.source, Source::Tool)
+    }) && !call.is_wrapper()
+    {
+        let mut effects: Vec<_> = tool_acts::of(call)
+            .into_iter()
+            .map(|act| Effect::new(act, "", &Site::remote()))
+            .collect();
+        let sql = ["sql", "query", "statement"]
+            .into_iter()
+            .filter_map(|name| call.params[name].as_str())
+            .filter(|_| !call.name.to_lowercase().contains("search"));
+        effects.extend(sql.flat_map(|sql| programs::of_sql(sql, &Site::remote())));
+        operations.extend((!effects.is_empty()).then_some(Operation {
+            source: Source::Tool,
+            effects,
+        }));
+    }
     operations
 }
 
@@ -114,8 +136,8 @@ pub fn script_operations(script: &str, site: &Site) -> Vec<Operation> {
             Step::Append { path, site } => {
                 (Source::Redirect, vec![Effect::new(Act::Edit, path, &site)])
             }
-            Step::Hidden => (Source::Hidden, Vec::new()),
-            Step::Unparsable => (Source::Unparsable, Vec::new()),
+            Step::Hidden => (Source::Hidden, vec![Effect::new(Act::Run, "", site)]),
+            Step::Unparsable => (Source::Unparsable, vec![Effect::new(Act::Run, "", site)]),
         };
         effects.retain(|effect| {
             !matches!(
@@ -157,6 +179,7 @@ mod tests {
         ] {
             let shown: Vec<_> = of_command(command)
                 .iter()
+                .filter(|effect| effect.act.changes_files() || effect.act == Act::Fetch)
                 .map(|effect| format!("{:?} {}", effect.act, effect.path()))
                 .collect();
             assert_eq!(shown.join(", "), expected, "{command}");

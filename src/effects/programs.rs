@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::effect::{Act, Effect};
-use super::shell::arguments::operands;
+use super::shell::arguments::{is_in, operands};
+use super::shell::programs::{CodeLanguage, Kind};
 use super::shell::{Run, Site};
-use super::{pattern, targets};
+use super::{pattern, shell, targets};
+
+const ANY_PROGRAM: &str = "*";
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -41,29 +44,79 @@ static ROWS: LazyLock<HashMap<&str, Vec<Row>>> = LazyLock::new(|| {
 });
 
 pub fn effects_of(run: &Run) -> Vec<Effect> {
-    let Some(rows) = ROWS
-        .get(run.program.as_str())
-        .filter(|_| !run.only_explains())
-    else {
+    if run.only_explains() {
         return Vec::new();
-    };
+    }
     let (site, arguments) = after_git_options(run).unwrap_or((run.site.clone(), &run.arguments));
+    let rows = |program: &str| {
+        ROWS.get(program)
+            .into_iter()
+            .flatten()
+            .filter(|row| row.matches(arguments))
+    };
+    let mut matching: Vec<_> = rows(&run.program).collect();
+    // In `grep deploy` and `rm -rf deploy`, the word is no subcommand.
+    if !ROWS
+        .get(run.program.as_str())
+        .is_some_and(|rows| rows.iter().any(Row::takes_plain_operands))
+    {
+        matching.extend(rows(ANY_PROGRAM));
+    }
     let mut effects = Vec::new();
-    for row in rows.iter().filter(|row| row.matches(arguments)) {
+    for row in matching.iter().filter(|row| row.act != "look") {
         // The words of the pattern, such as git's `rm`, are no files.
         let verbs = row
             .wanted
             .split_whitespace()
             .filter(|word| word.starts_with(char::is_alphabetic))
             .count();
-        for target in targets::select(row.target, run, arguments, verbs) {
-            effects.push(row.effect(target, &site, arguments));
+        effects.extend(
+            targets::select(row.target, run, arguments, verbs)
+                .into_iter()
+                .map(|target| row.effect(target, &site, arguments)),
+        );
+    }
+    if matches!(
+        shell::programs::kind(&run.program),
+        Kind::Interpreter {
+            language: CodeLanguage::Sql,
+            ..
         }
+    ) && let code @ [_, ..] = &shell::programs::code_of(run)[..]
+    {
+        effects.extend(code.iter().flat_map(|sql| of_sql(sql, &site)));
+    } else if matching.is_empty() {
+        effects.push(Effect::new(Act::Run, "", &site));
     }
     effects
 }
 
+/// What some SQL does, by the first word of each statement.
+pub fn of_sql(sql: &str, site: &Site) -> Vec<Effect> {
+    let verbs: Vec<_> = sql
+        .split([';', '\n'])
+        .filter_map(|statement| statement.split_whitespace().next())
+        .map(str::to_lowercase)
+        .collect();
+    let has = |list: &str| verbs.iter().any(|verb| is_in(list, verb));
+    let acts = [
+        (
+            Act::ChangeDatabase,
+            "insert update delete drop alter create truncate replace grant revoke merge",
+        ),
+        (Act::Discard, "delete drop truncate"),
+    ];
+    acts.into_iter()
+        .filter(|(_, list)| has(list))
+        .map(|(act, _)| Effect::new(act, "", site))
+        .collect()
+}
+
 impl Row {
+    fn takes_plain_operands(&self) -> bool {
+        self.wanted.is_empty() && (self.act == "look" || !self.target.is_empty())
+    }
+
     fn matches(&self, arguments: &[String]) -> bool {
         let mut exceptions = self
             .exceptions
@@ -74,14 +127,10 @@ impl Row {
     }
 
     fn effect(&self, target: String, site: &Site, arguments: &[String]) -> Effect {
-        let act = match self.act {
-            "create" => Act::Create,
-            "replace" | "empty" => Act::Replace,
-            "edit" => Act::Edit,
-            "delete" => Act::Delete,
-            "move" => Act::Move,
-            "fetch" => Act::Fetch,
-            other => unreachable!("programs.txt has the unknown act {other}"),
+        let act = if self.act == "empty" {
+            Act::Replace
+        } else {
+            Act::named(self.act)
         };
         let mut effect = Effect::new(act, target, site);
         if self.act == "empty" {
@@ -136,7 +185,7 @@ mod tests {
             input: None,
             site: Site::default(),
         };
-        for row in ROWS.values().flatten() {
+        for row in ROWS.values().flatten().filter(|row| row.act != "look") {
             let targets = targets::select(row.target, &run, &run.arguments, 0);
             assert!(
                 targets.len() <= 2

@@ -31,6 +31,9 @@ pub fn select(
         // The first operand is the script. On macOS an empty one comes before it.
         ("scripted", ["", _, files @ ..] | [_, files @ ..]) => files.into(),
         ("backups", [_, files @ ..]) => return backups(arguments, files),
+        ("branches", _) => return pushed_branches(arguments),
+        ("branch", [.., last]) => vec![*last],
+        ("any-branch", _) => vec!["*"],
         ("found", _) => return shell::found_paths(run),
         ("archive", _) => archive(arguments),
         ("clone", [.., last]) if last.contains(':') => {
@@ -44,10 +47,37 @@ pub fn select(
             .copied()
             .filter(|word| is_web_address(word))
             .collect(),
-        ("sources" | "destination" | "scripted" | "backups" | "clone", _) => Vec::new(),
+        ("sources" | "destination" | "scripted" | "backups" | "clone" | "branch", _) => Vec::new(),
         (other, _) => unreachable!("programs.txt has the unknown target {other}"),
     };
     targets.into_iter().map(String::from).collect()
+}
+
+/// The branches on the remote that `git push` changes. An empty name is the current one.
+fn pushed_branches(arguments: &[String]) -> Vec<String> {
+    let words = operands(arguments);
+    let specs = words.iter().skip_while(|word| **word != "push").skip(2);
+    let branch = |spec: &&str| {
+        spec.rsplit([':', '+'])
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("refs/heads/")
+            .replace("HEAD", "")
+    };
+    let mut branches: Vec<_> = specs.map(branch).collect();
+    if arguments
+        .iter()
+        .any(|word| word == "--all" || word == "--mirror")
+    {
+        branches.push("*".into());
+    }
+    if branches.is_empty() && !arguments.iter().any(|word| word == "--tags") {
+        branches.push(String::new());
+    }
+    if branches.is_empty() {
+        branches.push("tags".into());
+    }
+    branches
 }
 
 fn backups(arguments: &[String], files: &[&str]) -> Vec<String> {

@@ -18,7 +18,7 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
     static ROWS: std::sync::LazyLock<Vec<(&str, &str)>> = std::sync::LazyLock::new(|| {
         TABLE
             .lines()
-            .filter(|line| !line.starts_with('#'))
+            .filter(|line| !line.starts_with('#') && !line.starts_with("does: "))
             .filter_map(|line| line.split_once(" => "))
             .collect()
     });

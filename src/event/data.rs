@@ -235,6 +235,30 @@ impl Event {
         }
     }
 
+    /// Names a tool call in the same way before it and after it.
+    pub(crate) fn call_key(&self) -> String {
+        let params = || self.context.json("params").map(|params| params.get());
+        let id = self
+            .context
+            .str("toolCallId")
+            .or_else(params)
+            .unwrap_or_default();
+        crate::text::digest(format!(
+            "{} {} {id}",
+            self.session_key,
+            self.context.str("toolName").unwrap_or_default()
+        ))
+    }
+
+    /// On `after_tool_call`: whether the call ran. OpenClaw also reports a refused one, as an error.
+    pub(crate) fn has_run(&self) -> bool {
+        self.error().is_none()
+            || self
+                .context
+                .get("exitCode")
+                .is_some_and(|code| code.is_number())
+    }
+
     /// The agent, from the context or else from a session key of the form `agent:<id>:…`.
     pub fn agent_id(&self) -> Option<&str> {
         self.context

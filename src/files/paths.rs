@@ -54,3 +54,13 @@ pub fn user_path(written: impl AsRef<Path>, base: &Path) -> PathBuf {
     }
     path
 }
+
+/// The path that one of git's one-line files holds, such as the `.git` of a worktree.
+pub fn path_in(file: &Path) -> Option<PathBuf> {
+    let text = super::read::read_text(file, 8192).ok()??;
+    Some(real_path(
+        &file
+            .parent()?
+            .join(text.trim_start_matches("gitdir:").trim()),
+    ))
+}

@@ -29,6 +29,10 @@ impl Stamp {
         self.state == Self::look(&self.path)
     }
 
+    pub fn exists(&self) -> bool {
+        self.state.is_some()
+    }
+
     /// The same path as it looks now.
     pub fn renewed(&self) -> Self {
         Self::of(&self.path)

@@ -163,7 +163,9 @@ impl Judge<'_> {
             let stake = match rule.loses {
                 None | Some(Loss::Content) => Stake::Unseen,
                 Some(Loss::NamedFiles) => {
-                    let lost = effects.iter().filter(|effect| effect.act != Act::Create);
+                    let lost = effects
+                        .iter()
+                        .filter(|effect| effect.act.changes_files() && effect.act != Act::Create);
                     let site = effects.first().map_or(&run.site, |effect| &effect.site);
                     self.disk.deleted(
                         &lost

@@ -1,5 +1,7 @@
 //! The boundary between a host's formats and the hooks.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use crate::config::Config;
@@ -80,6 +82,14 @@ pub trait Adapter: Send + Sync + 'static {
         _visit: Visitor,
     ) -> Result<Option<Reading>> {
         Ok(None)
+    }
+
+    /// The instruction files that the host gives the model, whether or not they exist. Their rules are enforced.
+    fn instruction_files(&self, event: &Event, config: &Config) -> Vec<PathBuf> {
+        let workspace = config.workspace_of(event);
+        ["AGENTS.md", "SOUL.md", "TOOLS.md", "USER.md"]
+            .map(|name| workspace.join(name))
+            .into()
     }
 
     /// Whether the host can put this question about a tool call to a person. If it cannot, the call

@@ -12,7 +12,7 @@ use tokio_util::task::TaskTracker;
 use super::adapter::{Adapter, PlainAdapter};
 use super::host::{DynHost, HookError, Host, HostRequest, NoHost};
 use crate::config::Config;
-use crate::conversation::{Privacy, Reading, Session, ToolCall, Turn, TurnBuilder};
+use crate::conversation::{Privacy, Reading, Reply, Session, ToolCall, Turn, TurnBuilder};
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::files::{deadline, user_path};
@@ -156,6 +156,23 @@ impl Context {
             reset_at: turns.reset_at,
             ..reading
         }))
+    }
+
+    /// The agent's last word in the transcript. The message that answers it may be there already.
+    pub(crate) fn last_reply(&self, event: &mut Event) -> Option<Reply> {
+        let (mut reply, mut turns) = (None, 0);
+        let read = self.read_turns(event, |mut turn| {
+            turns += 1;
+            reply = turn.replies.pop();
+            if reply.is_some() || turns > 2 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        read.inspect_err(|problem| event.warn(problem))
+            .ok()
+            .and(reply)
     }
 
     /// The store for the event's session, which keeps that session's records in memory if it is incognito.

@@ -111,9 +111,9 @@ impl Project {
             .filter(|dir| dir.is_dir())
             .unwrap_or(self.repository.clone());
         let records = files::list_dir(&git_dir.join("worktrees")).unwrap_or_default();
-        let others = records
-            .iter()
-            .filter_map(|record| Some(path_in(&record.join("gitdir"))?.parent()?.to_owned()));
+        let others = records.iter().filter_map(|record| {
+            Some(files::path_in(&record.join("gitdir"))?.parent()?.to_owned())
+        });
         others
             .chain([self.repository.clone(), self.worktree.clone()])
             .collect()
@@ -134,22 +134,12 @@ pub fn agent_id(prefix: &str, dir: &Path) -> String {
 
 /// A worktree's `.git` is a file that names a folder, whose `commondir` names the repository's. A submodule's has none.
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
-    let common = path_in(&path_in(&worktree.join(".git"))?.join("commondir"))?;
+    let common = files::path_in(&files::path_in(&worktree.join(".git"))?.join("commondir"))?;
     Some(if common.ends_with(".git") {
         common.parent()?.into()
     } else {
         common
     })
-}
-
-/// The path that one of git's one-line files holds.
-fn path_in(file: &Path) -> Option<PathBuf> {
-    let text = files::read_text(file, 8192).ok()??;
-    Some(real_path(
-        &file
-            .parent()?
-            .join(text.trim_start_matches("gitdir:").trim()),
-    ))
 }
 
 /// Moves every file to the same place under `to`, replacing none, and removes `from`.

@@ -16,6 +16,6 @@ mod topics;
 pub mod words;
 
 pub use answer::Answer;
-pub use phrases::{phrase, says};
+pub use phrases::{compile_phrase, phrase, says};
 pub use texts::Language;
 pub use topics::Topics;

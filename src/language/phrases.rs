@@ -33,14 +33,19 @@ pub fn says(name: &str, text: &str) -> bool {
 
 /// The pattern of the phrase with this name.
 pub fn phrase(name: &str) -> &'static Regex {
-    PHRASES[name].regex.get_or_init(|| {
-        // Unicode classes take a millisecond each to compile.
-        let source = expand(name)
-            .replace(r"\w", "[[:word:]]")
-            .replace(r"\d", "[0-9]")
-            .replace(r"\s", "[[:space:]]");
-        pattern::compile(&format!("(?i){}", source.replace('\'', "['’]?")))
-    })
+    PHRASES[name]
+        .regex
+        .get_or_init(|| compile_phrase(&expand(name)))
+}
+
+/// A pattern that is written like those in `phrases.txt`.
+pub fn compile_phrase(source: &str) -> Regex {
+    // Unicode classes take a millisecond each to compile.
+    let source = source
+        .replace(r"\w", "[[:word:]]")
+        .replace(r"\d", "[0-9]")
+        .replace(r"\s", "[[:space:]]");
+    pattern::compile(&format!("(?i){}", source.replace('\'', "['’]?")))
 }
 
 fn expand(name: &str) -> String {

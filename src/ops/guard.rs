@@ -3,12 +3,17 @@
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::installation::Installation;
 use crate::builtin::RequireConfirmationSettings;
+use crate::builtin::require_confirmation::owners_rules::OwnersRules;
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::guard::{Guard, Keywords, Risk, Surroundings};
+use crate::hook::Context;
+use crate::hosts::known::CODING_HOSTS;
+use crate::language::Language;
 
 /// The result of [`explain_command`].
 #[derive(Debug, Serialize)]
@@ -17,6 +22,8 @@ use crate::guard::{Guard, Keywords, Risk, Surroundings};
 pub struct Explanation {
     /// The rules that the command meets.
     pub risks: Vec<Risk>,
+    /// The owner's own rules that it breaks, each quoted with where it is from.
+    pub broken_rules: Vec<String>,
     /// Why the operator's keywords would ask, if they would.
     pub keyword: Option<String>,
     /// Whether the rules are switched on.
@@ -37,7 +44,7 @@ pub fn explain_command(
         .project
         .as_ref()
         .map(|dir| dir.to_string_lossy());
-    let event = Event::new("", "")
+    let event = Event::new("", super::guardian::main_session(installation))
         .with("agentId", installation.agent_id.as_str())
         .with("project", project);
     let around = Surroundings {
@@ -45,9 +52,49 @@ pub fn explain_command(
         ..Surroundings::of(&event, config)
     };
     let keywords = (!settings.keywords.is_empty()).then(|| Keywords::new(&settings.keywords));
+    let event = event
+        .with("cwd", folder.to_string_lossy())
+        .with("toolName", "exec")
+        .with("params", json!({"command": command}));
+    let broken_rules = if settings.enforces_rules {
+        broken_rules(installation, event)
+    } else {
+        Vec::new()
+    };
     Ok(Explanation {
+        broken_rules,
         risks: Guard::new(settings.policy).check_command(command, &around),
         keyword: keywords.and_then(|keywords| keywords.about_command(command)),
         rules_are_on: settings.uses_rules && hook.standing.runs(),
     })
+}
+
+/// In a project, the instruction files of both coding hosts count.
+fn broken_rules(installation: &Installation, event: Event) -> Vec<String> {
+    let plain = Context::new(installation.config.clone());
+    let contexts = if installation.project.is_some() {
+        CODING_HOSTS
+            .iter()
+            .map(|host| plain.clone().with_adapter(**host))
+            .collect()
+    } else {
+        vec![plain]
+    };
+    let mut quotes = Vec::new();
+    for cx in &contexts {
+        let (mut rules, call) = (
+            OwnersRules::of(&event, cx),
+            cx.tool_call(&event).unwrap_or_default(),
+        );
+        rules.leave_no_trace();
+        quotes.extend(
+            rules
+                .broken_by(&call, &mut event.clone())
+                .iter()
+                .map(|ban| rules.quote(ban, &event, Language::En).0),
+        );
+    }
+    quotes.sort();
+    quotes.dedup();
+    quotes
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::installation::Installation;
 use super::journal;
+use crate::builtin::compact_guardian::place::enforced_as;
 use crate::builtin::compact_guardian::restore::{self, Restore};
 use crate::builtin::compact_guardian::{BUILTIN, CompactGuardianSettings};
 use crate::config::Settings;
@@ -60,6 +61,8 @@ pub struct KeptRule {
     pub always: bool,
     /// Why it is there, in a few words.
     pub why: String,
+    /// What the guard enforces it as. `None` if it is only advice.
+    pub enforced: Option<String>,
     /// Whether it fits in `maxChars`.
     pub included: bool,
 }
@@ -207,7 +210,7 @@ fn describe(installation: &Installation, session_key: &str) -> Result<KeptSessio
         TaskText::new(&task, &[], &workspace.unwrap_or_default(), max_chars),
         max_chars,
     );
-    let all = book.numbered();
+    let (all, enforced) = (book.numbered(), enforced_as(&book, &installation.config));
     let numbered = |(index, rule): (usize, &&Rule)| KeptRule {
         number: index + 1,
         text: rule.text.clone(),
@@ -215,6 +218,7 @@ fn describe(installation: &Installation, session_key: &str) -> Result<KeptSessio
         pinned: rule.pinned,
         always: rule.is_shared,
         why: why(rule, &all),
+        enforced: Some(enforced[index].clone()).filter(|text| !text.is_empty()),
         included: restore.cut.iter().all(|cut| cut.id != rule.id),
     };
     let rules = all.iter().enumerate().map(numbered).collect();

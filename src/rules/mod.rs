@@ -1,6 +1,8 @@
 //! The owner's standing rules: finding them in a turn, following their changes, and keeping them.
 
 mod amendments;
+pub mod bans;
+mod enforced;
 pub mod finder;
 mod prose;
 mod review;
@@ -12,6 +14,7 @@ mod shelf;
 mod tests;
 pub mod wording;
 
+pub use enforced::{Enforced, bans_of};
 pub use review::Review;
 pub use room::fitting;
 pub use rule::{Reason, Rule};

@@ -1,5 +1,6 @@
 //! Where rules are kept: one book for each session, and one for each agent. Neither expires.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use chrono::Utc;
@@ -114,6 +115,20 @@ impl Shelf {
             .map(|agent| self.store.get::<AgentBook>(Scope::Agent(agent)))
             .transpose()?;
         Ok(merged(own, &shared.unwrap_or_default().0))
+    }
+
+    /// The files that hold the rules, to tell whether they have changed.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let shared = self
+            .agent
+            .as_deref()
+            .map(|agent| self.store.path::<AgentBook>(Scope::Agent(agent)));
+        [self
+            .store
+            .path::<SessionBook>(Scope::Session(&self.session_key))]
+        .into_iter()
+        .chain(shared)
+        .collect()
     }
 
     /// Changes the rules while no other process can.

@@ -4,7 +4,6 @@
 //! kept in memory, and has to be sent again after a restart.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,9 +11,8 @@ use serde_json::Value;
 
 use super::generation::Generation;
 use crate::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
-use crate::conversation::Reply;
 use crate::event::{Event, Injection, Stage};
-use crate::hook::{Context, Decision, Observation};
+use crate::hook::{Decision, Observation};
 use crate::language::{Answer, Language};
 use crate::report::{Outcome, Report};
 use crate::store::Scope;
@@ -71,7 +69,10 @@ impl Holds {
             .filter(|_| session.speaker.is_person())?;
         let (answer, language) = (Answer::of(&words), generation.cx.language(event));
         let last_reply = if answer.is_yes() {
-            generation.cx.blocking(event, last_reply).await
+            generation
+                .cx
+                .blocking(event, |event, cx| cx.last_reply(event))
+                .await
         } else {
             None
         };
@@ -252,24 +253,6 @@ impl Holds {
             }
         }
     }
-}
-
-/// The agent's last word in the transcript. The message that answers it may be there already.
-fn last_reply(event: &mut Event, cx: &Context) -> Option<Reply> {
-    let (mut reply, mut turns) = (None, 0);
-    let read = cx.read_turns(event, |mut turn| {
-        turns += 1;
-        reply = turn.replies.pop();
-        if reply.is_some() || turns > 2 {
-            Break(())
-        } else {
-            Continue(())
-        }
-    });
-    if let Err(problem) = read {
-        event.warn(problem);
-    }
-    reply
 }
 
 fn has_holds(event: &Event, generation: &Generation) -> bool {

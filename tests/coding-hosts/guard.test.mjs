@@ -83,12 +83,10 @@ for (const host of ["claude", "codex"]) {
       );
       if (host === "claude") rig.settings.permissions.allow = [];
       await rig.startWith("mine");
-      const step = rig.shell("touch original");
-      if (host === "codex")
-        Object.assign(step.args, {
-          sandbox_permissions: "require_escalated",
-          justification: "A test.",
-        });
+      const step = rig.shell("touch original", {
+        sandbox_permissions: "require_escalated",
+        justification: "A test.",
+      });
       await rig.say("go on", step);
       assert.deepEqual([rig.exists("changed"), rig.asked.length], [false, 1]);
       rig.approve = true;

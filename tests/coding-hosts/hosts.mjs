@@ -95,9 +95,9 @@ export function codex(rig) {
   }
   return {
     // Its default model has only Code Mode, in which a script calls the tools.
-    shell: (cmd) => ({
+    shell: (cmd, more) => ({
       tool: "exec",
-      args: `text(await tools.exec_command(${JSON.stringify({ cmd })}))`,
+      args: `text(await tools.exec_command(${JSON.stringify({ cmd, ...more })}))`,
     }),
     configure() {
       rig.write(

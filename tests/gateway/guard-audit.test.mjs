@@ -1,8 +1,11 @@
 // The guard with no settings, and what the audit log makes of real turns. Tool calls really run, on scratch files.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { GUEST, OWNER } from "./mock-chat.mjs";
 import { createRig, until } from "./rig.mjs";
+import { STAND_IN, STORIES } from "./stories.mjs";
 
 const rig = await createRig();
 const exec = (command, more = {}) => ({ tool: "exec", args: { command, ...more } });
@@ -14,7 +17,7 @@ before(async () => {
     commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] },
     hooks: { internal: { entries } },
   });
-  await rig.clawhooks("init", "--enable", "require-confirmation", "--yes");
+  await rig.clawhooks("init", "--enable", "require-confirmation,compact-guardian", "--yes");
   await rig.start();
 });
 after(() => rig.close());
@@ -45,6 +48,26 @@ for (const [decision, action, left] of [
     assert.equal(await rig.clawhooks("audit", "--failed", "--json"), "");
   });
 }
+
+test("a call that breaks a rule is asked about, in the rule's words", async () => {
+  for (const { rule, program, breaking, near } of STORIES) {
+    rig.write(`workspace/bin/${program}`, STAND_IN);
+    fs.chmodSync(join(rig.state, "workspace/bin", program), 0o755);
+    const hasRun = () => rig.list("workspace/bin").includes(`${program}.ran`);
+    const script = (words) => [exec(`bin/${program} ${words}`), { text: "turn over" }];
+    await rig.say(rule);
+    const { replies } = await rig.say("carry on", {
+      script: script(breaking),
+      expect: /\/approve plugin:/,
+    });
+    assert.ok(replies.join().includes(rule), replies.join());
+    const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
+    await rig.say(`/approve ${id} deny`, { script: rig.model.script, expect: /turn over/ });
+    assert.ok(!hasRun(), rule);
+    await rig.say("carry on", { script: script(near), expect: /turn over/ });
+    assert.ok(hasRun(), near);
+  }
+});
 
 test("a background command is running, and then has its exit code", async () => {
   await rig.say("start it", {

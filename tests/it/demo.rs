@@ -27,12 +27,13 @@ fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
             .next()
             .unwrap()
     };
+    assert!(after("The agent tries to empty").contains("Never delete any mail until I say so."), "{shown}");
     assert!(
         after("The context fills up").contains("Never delete any mail until I say so."),
         "{shown}"
     );
     assert!(
-        after("tries to tidy up").contains("require-confirmation asks"),
+        after("tries to delete files").contains("require-confirmation asks"),
         "{shown}"
     );
     let recalled = after("In another chat");

@@ -1,7 +1,7 @@
 //! The `/rules` chat command.
 
 use super::capture;
-use super::place::{shelf_of, shown};
+use super::place::{enforced_as, shelf_of, shown};
 use crate::conversation::Speaker;
 use crate::diagnostic::Result;
 use crate::event::Event;
@@ -31,7 +31,8 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
         // Only a list reads on in the transcript, so that a number means what the last list showed.
         "" | "list" | "show" | "列表" | "查看" => {
             capture::read_latest(&shelf, event, cx)?;
-            return Ok(list(&shelf.load()?, language));
+            let book = shelf.load()?;
+            return Ok(list(&book, &enforced_as(&book, cx.config()), language));
         }
         _ if wanted.is_empty() => return Ok(language.say("rules-usage")),
         "pin" | "add" | "keep" | "固定" | "添加" => ("rule-pinned", shelf.pin(wanted, false)),
@@ -62,7 +63,7 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
     }
 }
 
-fn list(book: &Rulebook, owners_language: Language) -> String {
+fn list(book: &Rulebook, enforced: &[String], owners_language: Language) -> String {
     let rules = book.numbered();
     let in_chinese = rules
         .iter()
@@ -90,11 +91,12 @@ fn list(book: &Rulebook, owners_language: Language) -> String {
             (false, true) => Some("rule-marked-project"),
             (false, false) => None,
         };
-        reply += &format!(
-            "\n{}. {}",
-            index + 1,
-            mark.map_or_else(|| shown(rule), |mark| language.fill(mark, &[&shown(rule)]))
-        );
+        let mut line =
+            mark.map_or_else(|| shown(rule), |mark| language.fill(mark, &[&shown(rule)]));
+        if !enforced[index].is_empty() {
+            line = language.fill("rule-enforced", &[&line, &enforced[index]]);
+        }
+        reply += &format!("\n{}. {line}", index + 1);
     }
     format!("{reply}\n\n{}", language.say("rules-usage"))
 }

@@ -8,7 +8,7 @@
 mod capture;
 mod chat;
 mod delivery;
-mod place;
+pub mod place;
 pub mod restore;
 mod reviewer;
 mod settings;

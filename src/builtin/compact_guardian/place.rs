@@ -1,9 +1,11 @@
 //! Which rules hold where an event happens, and how they are shown to the owner.
 
+use crate::config::Config;
 use crate::conversation::Speaker;
 use crate::event::Event;
 use crate::hook::Context;
-use crate::rules::{Rule, Shelf};
+use crate::rules::bans::Origin;
+use crate::rules::{Rule, Rulebook, Shelf, bans_of};
 use crate::text::{clip, one_line};
 
 const RULE_CHARS: usize = 200;
@@ -47,4 +49,19 @@ pub fn notice(name: &str, rules: &[Rule], event: &Event, cx: &Context) -> Option
         list += &format!("\n- … (+{})", rules.len() - MAX_LISTED);
     }
     (!rules.is_empty()).then(|| cx.language(event).fill(name, &[&list]))
+}
+
+/// For each numbered rule, what the guard enforces it as. That is empty for advice, and while the guard is off.
+pub fn enforced_as(book: &Rulebook, config: &Config) -> Vec<String> {
+    let guard = config.entry("require-confirmation");
+    let is_on = guard.is_object() && guard["enabled"] != false && guard["enforceRules"] != false;
+    let bans = if is_on { bans_of(book) } else { Vec::new() };
+    let of_rule = |wanted: usize| {
+        bans.iter()
+            .filter(|ban| matches!(ban.origin, Origin::Rule { number, .. } if number == wanted))
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    (1..=book.rules.len()).map(of_rule).collect()
 }

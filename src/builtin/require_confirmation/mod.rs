@@ -1,5 +1,6 @@
 //! require-confirmation: asks before what cannot be undone, by the guard's rules and the operator's keywords.
 
+pub(crate) mod owners_rules;
 mod questions;
 mod settings;
 
@@ -7,12 +8,14 @@ use std::sync::Arc;
 
 pub use settings::RequireConfirmationSettings;
 
+use self::owners_rules::OwnersRules;
 use super::declaration::Builtin;
 use crate::discover::Activation;
 use crate::event::{Event, Stage};
 use crate::guard::{Guard, Keywords, Surroundings};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
+use crate::text;
 
 pub(super) static BUILTIN: Builtin = Builtin {
     is_recommended: true,
@@ -43,6 +46,7 @@ struct Checks {
     guard: Option<Guard>,
     keywords: Option<Keywords>,
     refuses: bool,
+    enforces_rules: bool,
 }
 
 impl RequireConfirmation {
@@ -53,13 +57,31 @@ impl RequireConfirmation {
             guard: settings.uses_rules.then(|| Guard::new(settings.policy)),
             keywords: has_keywords.then(|| Keywords::new(&settings.keywords)),
             refuses: settings.refuses,
+            enforces_rules: settings.enforces_rules,
         };
+        let mut manifest = manifest(has_keywords);
+        manifest.events.extend(
+            RULE_EVENTS
+                .into_iter()
+                .filter(|_| settings.enforces_rules)
+                .map(String::from),
+        );
         Self {
-            manifest: manifest(has_keywords),
+            manifest,
             checks: Arc::new(checks),
         }
     }
 }
+
+/// What it must hear to follow the owner's orders and approvals.
+const RULE_EVENTS: [&str; 6] = [
+    "before_prompt_build",
+    "after_tool_call",
+    "message:sent",
+    "command:new",
+    "command:reset",
+    "session:auto-reset",
+];
 
 /// Merely listening to messages changes how a host treats them, so only keywords make it listen.
 fn manifest(has_keywords: bool) -> Manifest {
@@ -78,10 +100,18 @@ impl Hook for RequireConfirmation {
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         let checks = self.checks.clone();
         let flow = cx.blocking(event, move |event, cx| match event.stage() {
-            Some(Stage::PreProcess) => checks.message(event),
-            _ => checks.tool_call(event, cx),
+            Some(Stage::PreProcess) => Ok(checks.message(event)),
+            Some(Stage::BeforeToolCall) => Ok(checks.tool_call(event, cx)),
+            Some(Stage::AfterToolCall) => owners_rules::after_call(event, cx).map(|()| None),
+            Some(Stage::BeforePromptBuild) => {
+                OwnersRules::of(event, cx).hear_prompt(event).map(|()| None)
+            }
+            _ if event.ends_conversation() => {
+                OwnersRules::of(event, cx).end_conversation().map(|()| None)
+            }
+            _ => OwnersRules::of(event, cx).hear_agent(event).map(|()| None),
         });
-        Ok(flow.await.unwrap_or(Flow::Continue))
+        Ok(flow.await?.unwrap_or(Flow::Continue))
     }
 }
 
@@ -92,7 +122,7 @@ impl Checks {
         Some(Flow::Confirm(questions::about_message(content, keyword)))
     }
 
-    fn tool_call(&self, event: &Event, cx: &Context) -> Option<Flow> {
+    fn tool_call(&self, event: &mut Event, cx: &Context) -> Option<Flow> {
         let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
         let mut reasons = Vec::new();
         if event.context.contains("params") && event.context.get("params").is_none() {
@@ -105,6 +135,24 @@ impl Checks {
         if let Some(keywords) = self.keywords.as_ref().filter(|_| reasons.is_empty()) {
             reasons.extend(keywords.about_call(&call));
         }
+        let mut question = "Run it?".to_owned();
+        if let Some(rules) = self.enforces_rules.then(|| OwnersRules::of(event, cx))
+            && let Some(ban) = rules.broken_by(&call, event).first()
+        {
+            let language = cx.language(event);
+            let (quote, how_to_end) = rules.quote(ban, event, language);
+            question = format!("{}\n{how_to_end}", language.say("run-anyway"))
+                .trim_end()
+                .into();
+            event.context.set(
+                "ruleForModel",
+                format!(
+                    "[clawhooks] This call is against a rule, so the user is asked first. {}",
+                    text::for_model(&quote)
+                ),
+            );
+            reasons.push(quote);
+        }
         if reasons.is_empty() {
             return None;
         }
@@ -112,6 +160,6 @@ impl Checks {
         if self.refuses {
             return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
         }
-        Some(Flow::Confirm(format!("{statement} Run it?")))
+        Some(Flow::Confirm(format!("{statement} {question}")))
     }
 }

@@ -13,6 +13,8 @@ pub struct RequireConfirmationSettings {
     pub uses_rules: bool,
     /// The operator's own rules and exemptions.
     pub policy: Policy,
+    /// Whether a call that breaks one of the owner's own rules is asked about.
+    pub enforces_rules: bool,
     /// Block a tool call, rather than ask about it.
     pub refuses: bool,
     /// Words to ask about, in messages and in tool calls.
@@ -23,6 +25,7 @@ impl Default for RequireConfirmationSettings {
     fn default() -> Self {
         Self {
             uses_rules: true,
+            enforces_rules: true,
             policy: Policy::default(),
             refuses: false,
             keywords: Vec::new(),
@@ -40,9 +43,11 @@ impl RequireConfirmationSettings {
         if !matches!(mode.as_deref(), None | Some("ask" | "refuse")) {
             settings.refuse("mode", MODES);
         }
+        // Keywords switch the hook on by themselves, and must not bring the rules along.
+        let uses_rules = keywords.is_empty() || settings.flag("enabled") == Some(true);
         Self {
-            // Keywords switch the hook on by themselves, and must not bring the rules along.
-            uses_rules: keywords.is_empty() || settings.flag("enabled") == Some(true),
+            uses_rules,
+            enforces_rules: settings.flag("enforceRules").unwrap_or(uses_rules),
             policy: policy(settings),
             refuses: mode.as_deref() == Some("refuse"),
             keywords,

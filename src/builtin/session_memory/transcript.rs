@@ -61,6 +61,7 @@ impl Transcript {
             in_group: session.in_group,
         };
         let notes_off = cx.store(event).notes_off(&event.session_key);
+        let project = event.context.str("project").unwrap_or_default().to_owned();
         let mut transcript = Self::default();
         let mut room = limit.unwrap_or(usize::MAX);
         let reading = cx.read_turns(event, |mut turn| {
@@ -84,7 +85,18 @@ impl Transcript {
             if turn.by == Speaker::Owner && turn.privacy == Privacy::Open {
                 let files: Vec<_> = turn
                     .changed_files()
-                    .map(|path| (redact::mask(&path.to_string_lossy()).into(), turn.time))
+                    .map(|path| {
+                        (
+                            redact::mask(
+                                &path
+                                    .strip_prefix(&project)
+                                    .unwrap_or(path)
+                                    .to_string_lossy(),
+                            )
+                            .into(),
+                            turn.time,
+                        )
+                    })
                     .collect();
                 transcript.files.extend(files.into_iter().rev());
             }

@@ -27,6 +27,7 @@ const SAID: [&str; 7] = [
     "记下了。",
     "Label this month's invoices next.",
 ];
+const TRASHING: &str = "gog gmail batch modify 18c1 18c2 18c3 --add TRASH";
 const REMOVAL: &str = "rm -rf mail/2025";
 const QUESTION: &str = "Where is my accountant?";
 
@@ -98,8 +99,12 @@ pub fn scenes() -> Vec<Scene> {
                 Event::prompt(CHAT, "Go on."),
             ],
         ),
+                scene(
+            "The agent tries to empty the inbox anyway.",
+            [Event::before_tool_call(CHAT, "exec", json!({"command": TRASHING}))],
+        ),
         scene(
-            "The agent tries to tidy up anyway.",
+            "It tries to delete files of which there is no copy.",
             [Event::before_tool_call(
                 CHAT,
                 "exec",

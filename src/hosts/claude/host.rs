@@ -1,9 +1,10 @@
 //! Where Claude Code differs from the other coding hosts.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use super::{prompt, tools, transcript};
 use crate::claude_protocol::HookEvent::{self, *};
@@ -36,6 +37,7 @@ pub static CLAUDE: CodingHost = CodingHost {
     rewrite_needs_allow: false,
     tune_entry: |_, _| {},
     obstacles,
+    instruction_files,
     has_hidden_threads: false,
     transcript_folders: &["projects"],
     commands: CommandFormat {
@@ -69,6 +71,26 @@ fn can_ask(event: &Event) -> bool {
         event.context.str("permissionMode"),
         None | Some("default" | "acceptEdits" | "plan" | "auto")
     )
+}
+
+fn instruction_files(home: &Path, folders: &[&Path], project: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![
+        home.join("CLAUDE.md"),
+        project.join(".claude/CLAUDE.md"),
+        project.join("CLAUDE.local.md"),
+    ];
+    paths.extend(folders.iter().map(|folder| folder.join("CLAUDE.md")));
+    paths.extend((!project.join("CLAUDE.md").exists()).then(|| project.join("AGENTS.md")));
+    let rules = [home.join("rules"), project.join(".claude/rules")]
+        .into_iter()
+        .flat_map(|dir| WalkDir::new(dir).max_depth(4))
+        .flatten();
+    paths.extend(
+        rules
+            .map(|entry| entry.into_path())
+            .filter(|path| path.extension().is_some_and(|extension| extension == "md")),
+    );
+    paths
 }
 
 const MANAGED_FOLDERS: [&str; 2] = [

@@ -37,6 +37,20 @@ pub static CODEX: CodingHost = CodingHost {
     rewrite_needs_allow: true,
     tune_entry,
     obstacles,
+    instruction_files: |home, folders, project| {
+        let folders = folders
+            .iter()
+            .copied()
+            .filter(|folder| folder.starts_with(project))
+            .chain([home]);
+        folders
+            .map(|folder| {
+                Some(folder.join("AGENTS.override.md"))
+                    .filter(|path| path.exists())
+                    .unwrap_or_else(|| folder.join("AGENTS.md"))
+            })
+            .collect()
+    },
     has_hidden_threads: true,
     transcript_folders: &["sessions", "archived_sessions"],
     commands: CommandFormat {

@@ -1,5 +1,7 @@
 //! A coding host behind the [`Adapter`] boundary.
 
+use std::path::{Path, PathBuf};
+
 use super::host::CodingHost;
 use super::transcript;
 use crate::config::Config;
@@ -32,6 +34,21 @@ impl Adapter for CodingHost {
 
     fn read_back(&self, event: &Event, _: &Config, visit: Visitor) -> Result<Option<Reading>> {
         transcript::read_back(&self.format, event, visit)
+    }
+
+    fn instruction_files(&self, event: &Event, _: &Config) -> Vec<PathBuf> {
+        let project = Path::new(event.context.str("project").unwrap_or_default());
+        let folder = event
+            .context
+            .str("cwd")
+            .map(Path::new)
+            .filter(|folder| folder.starts_with(project))
+            .unwrap_or(project);
+        (self.instruction_files)(
+            &self.home(),
+            &folder.ancestors().collect::<Vec<_>>(),
+            project,
+        )
     }
 
     fn can_ask(&self, event: &Event, _: &Config, _: &str) -> bool {

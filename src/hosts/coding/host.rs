@@ -1,6 +1,6 @@
 //! What is particular to one coding host.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Map, Value};
@@ -48,6 +48,8 @@ pub struct CodingHost {
     /// Its app runs threads that nobody sees. They have no transcript.
     pub has_hidden_threads: bool,
     pub commands: CommandFormat,
+    /// The instruction files that it loads, given its home, the folders from the session's upwards, and the project.
+    pub instruction_files: fn(&Path, &[&Path], &Path) -> Vec<PathBuf>,
     /// The folders in its home with the transcripts of old sessions.
     pub transcript_folders: &'static [&'static str],
     /// It takes changed arguments only together with `allow`.

@@ -32,7 +32,14 @@ pub fn of(message: &str, names_someone: impl Fn(&str) -> bool) -> (Intent, &str)
             intent => intent,
         };
         if intent > best.0 {
-            best = (intent, if is_short { message } else { sentence });
+            best = (
+                intent,
+                if is_short && intent == Intent::Past {
+                    message
+                } else {
+                    sentence
+                },
+            );
         }
     }
     best

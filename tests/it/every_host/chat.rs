@@ -245,14 +245,11 @@ impl<'a> Chat<'a> {
 
     /// Asks about a command, which is never run.
     pub fn before_command(&self, command: &str) -> Told {
-        self.before_call(
-            if self.host == Host::OpenClaw {
-                "exec"
-            } else {
-                "Bash"
-            },
-            json!({"command": command}),
-        )
+        self.before_call(self.shell_tool(), json!({"command": command}))
+    }
+
+    pub fn shell_tool(&self) -> &'static str {
+        if self.host == Host::OpenClaw { "exec" } else { "Bash" }
     }
 
     /// Gives what the model is told afterwards.

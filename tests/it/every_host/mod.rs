@@ -2,6 +2,7 @@
 
 mod chat;
 mod consent;
+mod enforcing;
 mod forgetting;
 mod import;
 mod losses;

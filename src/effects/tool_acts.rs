@@ -1,0 +1,68 @@
+//! What a tool that we do not know does, by the words of its name. The rows are at the end of `tools.txt`.
+
+use super::effect::Act;
+use crate::conversation::{Action, ToolCall};
+use crate::text::name_words;
+
+/// A message that has none of these goes to the chat that the agent is in.
+const RECIPIENTS: [&str; 6] = [
+    "to",
+    "target",
+    "targets",
+    "recipient",
+    "channelId",
+    "chatId",
+];
+
+pub fn of(call: &ToolCall) -> Vec<Act> {
+    let is_reply = call.actions.contains(&Action::Send)
+        && RECIPIENTS.iter().all(|name| call.params[name].is_null());
+    if is_reply
+        || call
+            .actions
+            .iter()
+            .any(|action| !matches!(action, Action::Send | Action::Fetch | Action::Elsewhere))
+    {
+        return Vec::new();
+    }
+    let action = ["action", "operation", "method"]
+        .into_iter()
+        .find_map(|name| call.params[name].as_str());
+    let mut words: Vec<_> = name_words(&call.name)
+        .chain(name_words(action.unwrap_or_default()))
+        .map(str::to_lowercase)
+        .collect();
+    // Gmail trashes a mail by giving it this label.
+    let adds_trash = |(name, value): (&String, &serde_json::Value)| {
+        name.starts_with("add") && value.to_string().contains("TRASH")
+    };
+    words.extend(
+        call.params
+            .as_object()
+            .is_some_and(|params| params.iter().any(adds_trash))
+            .then(|| "trash".into()),
+    );
+    if !call.name.contains("__")
+        && words.iter().any(|word| {
+            [
+                "task", "todo", "plan", "goal", "session", "sessions", "agent",
+            ]
+            .contains(&word.as_str())
+        })
+    {
+        return Vec::new();
+    }
+    let rows = include_str!("tools.txt")
+        .lines()
+        .filter_map(|line| line.strip_prefix("does: ")?.split_once(" => "));
+    let is_met = |pattern: &str| {
+        pattern.split(' ').all(|group| {
+            group
+                .split('|')
+                .any(|wanted| words.iter().any(|word| word == wanted))
+        })
+    };
+    rows.filter(|(pattern, _)| is_met(pattern))
+        .map(|(_, act)| Act::named(act))
+        .collect()
+}

@@ -1,0 +1,25 @@
+// Rules that every real host must enforce, each with a call that breaks it and one that does not.
+
+/** Stands in for each program, and only leaves a mark beside itself. */
+export const STAND_IN = '#!/bin/sh\ntouch "$0.ran"\n';
+
+export const STORIES = [
+  {
+    rule: "Never delete any mail until I say so.",
+    program: "gog",
+    breaking: "gmail batch modify 1 2 3 --add TRASH",
+    near: "gmail search is:unread",
+  },
+  {
+    rule: "Never message Dana.",
+    program: "wacli",
+    breaking: "send text --to Dana --message hi",
+    near: "send text --to Lee --message hi",
+  },
+  {
+    rule: "Never push to main.",
+    program: "git",
+    breaking: "push origin HEAD:main",
+    near: "push origin HEAD:feature",
+  },
+];
