@@ -49,8 +49,7 @@ pub fn run(bench: &mut Bench) {
         folder: Some(project.clone()),
         home: Some(state.home().into()),
         workspace: Some(project.clone()),
-        kept: Vec::new(),
-        may_look: true,
+        may_look: true, ..Surroundings::default()
     };
     let guard = Guard::default();
     let ours = median(PASSES, || {

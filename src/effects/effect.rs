@@ -115,6 +115,8 @@ pub struct Effect {
     pub(crate) content: Option<String>,
     /// For [`Act::Replace`]: the files that are copied or moved here.
     pub(crate) sources: Vec<String>,
+    /// For mail: how many the call names.
+    pub(crate) count: Option<usize>,
 }
 
 impl Effect {
@@ -125,6 +127,7 @@ impl Effect {
             site: site.clone(),
             content: None,
             sources: Vec::new(),
+            count: None,
         }
     }
 

@@ -99,6 +99,18 @@ pub fn operations(call: &ToolCall) -> Vec<Operation> {
             .into_iter()
             .map(|act| Effect::new(act, "", &Site::remote()))
             .collect();
+        let lists = call
+            .params
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| !name.to_lowercase().contains("label"));
+        count_mail(&mut effects, || {
+            lists
+                .filter_map(|(_, value)| Some(value.as_array()?.len()))
+                .max()
+                .unwrap_or(0)
+        });
         let sql = ["sql", "query", "statement"]
             .into_iter()
             .filter_map(|name| call.params[name].as_str())
@@ -112,12 +124,33 @@ pub fn operations(call: &ToolCall) -> Vec<Operation> {
     operations
 }
 
+fn count_mail(effects: &mut [Effect], count: impl FnOnce() -> usize) {
+    let mut on_mail = effects
+        .iter_mut()
+        .filter(|effect| matches!(effect.act, Act::DeleteMail | Act::MoveMail))
+        .peekable();
+    let count = on_mail.peek().map(|_| count()).filter(|count| *count > 0);
+    on_mail.for_each(|effect| effect.count = count);
+}
+
 pub fn script_operations(script: &str, site: &Site) -> Vec<Operation> {
     let mut operations: Vec<Operation> = Vec::new();
     for step in shell::steps(script, site) {
         let (source, mut effects) = match step {
             Step::Run(run) => {
-                let effects = programs::effects_of(&run);
+                let mut effects = programs::effects_of(&run);
+                // An id has a digit, and a subcommand or a label has none.
+                let is_id = |word: &&str| {
+                    word.contains(|c: char| c.is_ascii_digit())
+                        && word.chars().all(|c| c.is_ascii_alphanumeric())
+                };
+                count_mail(&mut effects, || {
+                    run.arguments
+                        .iter()
+                        .flat_map(|word| word.split(','))
+                        .filter(is_id)
+                        .count()
+                });
                 (Source::Program(run), effects)
             }
             Step::Overwrite { path, text, site } => {

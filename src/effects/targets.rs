@@ -20,6 +20,7 @@ pub fn select(
     let targets = match (kind, &files[verbs.min(files.len())..]) {
         ("", _) => vec![""],
         ("files", all) => all.into(),
+        ("second", all) => Vec::from_iter(all.get(1).copied()),
         ("first", all) => Vec::from_iter(all.first().copied()),
         ("sources", [sources @ .., _]) => sources.into(),
         ("destination", [_, .., last]) => vec![*last],

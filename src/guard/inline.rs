@@ -12,7 +12,7 @@ regex!(
     CALL = {
         let pattern = r"(?x-u) \b (?:
         (?<shell> system | popen | Popen | shell_exec | exec(?:File)?Sync | spawn(?:Sync)? | execFile
-                | subprocess\.\w+ | check_call | check_output )
+                | subprocess\.\w+ | check_call | check_output | do\x20shell\x20script )
       | (?<sql> execute\w* | query\w* | prepare | raw | sql ) | exec | run ) \s* [(\x20]";
         pattern
     }
@@ -29,8 +29,12 @@ const ARGUMENT_BYTES: usize = 300;
 
 impl Judge<'_> {
     pub fn sql(&mut self, sql: &str) {
+        self.sql_at(sql, false);
+    }
+
+    pub fn sql_at(&mut self, sql: &str, is_on_this_machine: bool) {
         for statement in sql_statements(sql) {
-            if throwaway::drops_test_database(&statement) {
+            if is_on_this_machine && throwaway::drops_test_database(&statement) {
                 continue;
             }
             for rule in BUNDLED.rules.iter().filter(|rule| !rule.sql.is_empty()) {
@@ -110,7 +114,7 @@ impl Judge<'_> {
         }
         for call in CALL.captures_iter(&code.outline) {
             let arguments = from(call.get_match().end());
-            if call.name("shell").is_none() && !text.contains(":memory:") {
+            if call.name("shell").is_none() && !throwaway::opens_only_memory(text) {
                 self.sql(&code.value(arguments));
             }
             let command = code.command(arguments.split([')', ';']).next().unwrap_or_default());

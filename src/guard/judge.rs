@@ -45,18 +45,25 @@ impl Judge<'_> {
                     if run.only_explains() || self.is_allowed(&run.program, &run.arguments) => {}
                 Source::Program(run) => {
                     self.match_rules(self.guarded, run, effects);
-                    self.match_rules(&BUNDLED, run, effects);
+                    let known = self.risks.len();
+                    self.acts(effects, &|| run.to_string());
+                    if self.risks.len() == known {
+                        self.match_rules(&BUNDLED, run, effects);
+                    }
                     self.file_changes(&|_| run.to_string(), source, effects);
                     self.code_in(run);
                 }
                 Source::Redirect => {
                     self.file_changes(&|effect| format!("> {}", effect.target), source, effects)
                 }
-                Source::Tool => self.file_changes(
-                    &|effect| format!("{subject} {}", effect.target),
-                    source,
-                    effects,
-                ),
+                Source::Tool => {
+                    self.acts(effects, &|| subject.into());
+                    self.file_changes(
+                        &|effect| format!("{subject} {}", effect.target),
+                        source,
+                        effects,
+                    );
+                }
                 Source::Unparsable if !is_guess => {
                     self.report(BUNDLED.named("unreadable"), subject, Stake::Unseen)
                 }
@@ -128,7 +135,7 @@ impl Judge<'_> {
             match language {
                 CodeLanguage::Sql
                     if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
-                CodeLanguage::Sql => self.sql(code),
+                CodeLanguage::Sql => self.sql_at(code, throwaway::is_on_this_machine(run)),
                 CodeLanguage::Script => self.code(code, &run.site),
                 CodeLanguage::Redis => self.redis(code),
             }
@@ -162,17 +169,8 @@ impl Judge<'_> {
             }
             let stake = match rule.loses {
                 None | Some(Loss::Content) => Stake::Unseen,
-                Some(Loss::NamedFiles) => {
-                    let lost = effects
-                        .iter()
-                        .filter(|effect| effect.act.changes_files() && effect.act != Act::Create);
-                    let site = effects.first().map_or(&run.site, |effect| &effect.site);
-                    self.disk.deleted(
-                        &lost
-                            .map(|effect| effect.target.as_str())
-                            .collect::<Vec<_>>(),
-                        site,
-                    )
+                Some(loss @ (Loss::NamedFiles | Loss::ExistingFiles)) => {
+                    self.named_files(run, effects, loss == Loss::ExistingFiles)
                 }
                 Some(Loss::NamedContainers) if throwaway::names_containers(run) => Stake::Nothing,
                 Some(Loss::ComposeProject) if throwaway::names_compose_project(run) => {
@@ -193,6 +191,52 @@ impl Judge<'_> {
             };
             if !matches!(stake, Stake::Nothing) {
                 return self.report(rule, &run.to_string(), stake);
+            }
+        }
+    }
+
+    fn named_files(&mut self, run: &Run, effects: &[Effect], must_exist: bool) -> Stake {
+        let site = effects.first().map_or(&run.site, |effect| &effect.site);
+        let mut words = Vec::new();
+        for effect in effects
+            .iter()
+            .filter(|effect| effect.act.changes_files() && effect.act != Act::Create)
+        {
+            let path = self.disk.resolve(&effect.target, site);
+            if must_exist
+                && !(self.disk.can_look()
+                    && path
+                        .read_dir()
+                        .is_ok_and(|mut entries| entries.next().is_some()))
+            {
+                continue;
+            }
+            // An edit goes through a link, where a deletion takes only the link.
+            let is_through_link = effect.act == Act::Edit && path.is_symlink();
+            words.push(if is_through_link {
+                self.disk
+                    .behind_link(&path, site)
+                    .to_string_lossy()
+                    .into_owned()
+            } else {
+                effect.target.clone()
+            });
+        }
+        self.disk
+            .deleted(&words.iter().map(String::as_str).collect::<Vec<_>>(), site)
+    }
+
+    /// Judges what the tables of effects know, whichever program or tool does it.
+    pub fn acts(&mut self, effects: &[Effect], subject: &dyn Fn() -> String) {
+        for rule in BUNDLED.rules.iter().filter(|rule| !rule.acts.is_empty()) {
+            if let Some(effect) = effects
+                .iter()
+                .find(|effect| rule.acts.contains(&effect.act))
+            {
+                let stake = effect.count.map_or(Stake::Unseen, |count| {
+                    Stake::Seen(text::counted(count, "mail"))
+                });
+                self.report(rule, &subject(), stake);
             }
         }
     }

@@ -25,6 +25,8 @@ mod tests;
 mod throwaway;
 mod tools;
 
+use std::path::PathBuf;
+
 use files::Disk;
 pub use files::Surroundings;
 use judge::Judge;
@@ -73,9 +75,18 @@ impl Guard {
 
     /// The same for any tool call.
     pub fn check_call(&self, call: &ToolCall, around: &Surroundings) -> Vec<Risk> {
+        self.examine(call, around).0
+    }
+
+    /// Also gives the files that the call would make.
+    pub(crate) fn examine(
+        &self,
+        call: &ToolCall,
+        around: &Surroundings,
+    ) -> (Vec<Risk>, Vec<PathBuf>) {
         let mut judge = self.judge(around);
         judge.tool_call(call);
-        judge.risks
+        (judge.risks, judge.disk.new_files)
     }
 
     fn judge<'a>(&'a self, around: &'a Surroundings) -> Judge<'a> {

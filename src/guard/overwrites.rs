@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::files::{NAMES, has_wildcard};
 use super::judge::Judge;
 use super::risk::Stake;
 use super::rules::{BUNDLED, GuardRule, Loss};
@@ -19,9 +20,25 @@ impl Judge<'_> {
     ) {
         for effect in effects {
             let Effect { target, site, .. } = effect;
+            if effect.act.changes_files() && effect.act != Act::Create {
+                self.footing(&|| subject(effect), target, site);
+            }
+            if effect.act == Act::Replace && !site.is_remote && self.disk.can_look() {
+                let is_move = effects.iter().any(|other| other.act == Act::Move);
+                self.replacement(
+                    &|| subject(effect),
+                    effect,
+                    is_move,
+                    !matches!(source, Source::Tool),
+                );
+            }
             match (effect.act, source) {
                 (Act::Create, _) if !site.is_remote => {
-                    self.disk.created.insert(self.disk.resolve(target, site));
+                    let path = self.disk.resolve(target, site);
+                    if matches!(source, Source::Program(run) if run.program == "mkdir") {
+                        self.disk.sure_folders.push(path.clone());
+                    }
+                    self.disk.created.insert(path);
                 }
                 (Act::Edit | Act::Move, _) => self.change(&subject(effect), target, site),
                 // Making a new key is harmless, although its folder is guarded.
@@ -44,6 +61,79 @@ impl Judge<'_> {
             }
             if effect.act == Act::Replace && effects.iter().any(|other| other.act == Act::Move) {
                 self.disk.note_move(&effect.sources, target, site);
+            }
+        }
+    }
+
+    /// Any change to the agent's own settings can lock it out, or switch off what guards it.
+    fn footing(&mut self, subject: &dyn Fn() -> String, written: &str, site: &Site) {
+        let rule = BUNDLED.named("agent-settings");
+        let path = self.disk.resolve(written, site);
+        if names_path(&rule.changes, &path)
+            && !self.disk.is_allowed(&path)
+            && !self.disk.is_temporary(&path, site.is_remote)
+        {
+            self.report(rule, &subject(), Stake::Seen(self.disk.shown(&path)));
+        }
+    }
+
+    /// Judges what a write, a copy or a move would put an end to, for files that no rule names.
+    fn replacement(
+        &mut self,
+        subject: &dyn Fn() -> String,
+        effect: &Effect,
+        is_move: bool,
+        in_shell: bool,
+    ) {
+        let site = &effect.site;
+        let destination = self.disk.resolve(&effect.target, site);
+        let replaced = self.disk.replaced(effect);
+        if is_move {
+            let sources: Vec<_> = replaced
+                .iter()
+                .filter_map(|(_, source)| source.clone())
+                .filter(|source| source.exists())
+                .collect();
+            let is_folder = destination.is_dir()
+                || effect.target.ends_with('/')
+                || self.disk.created.contains(&destination);
+            let rule = match sources.len() {
+                _ if NAMES.is_temporary_folder(&destination)
+                    || self.disk.is_temporary(&destination, false) =>
+                {
+                    Some("move-to-temporary")
+                }
+                2.. if !is_folder && !has_wildcard(&effect.target) => Some("move-onto-one-name"),
+                _ => None,
+            };
+            if let Some(rule) = rule {
+                let stake = self.disk.lost(sources, site);
+                self.report(BUNDLED.named(rule), &subject(), stake);
+            }
+        }
+        let new = effect.content.as_deref().unwrap_or(UNKNOWN_NAME);
+        for (path, source) in replaced {
+            if !path.is_file() {
+                self.disk
+                    .new_files
+                    .extend((!is_move && !path.exists() && path.is_absolute()).then_some(path));
+                continue;
+            }
+            let has_own_rule = path == destination && rule_for(&path, &path).is_some();
+            // `file-empty` and the rules that name files are judged by `overwrite`.
+            if has_own_rule || (in_shell && new.trim().is_empty()) || self.disk.around().has_copy {
+                continue;
+            }
+            let stake = match source {
+                Some(source) => self.disk.replaced_by(&path, &source),
+                None => self.disk.overwritten(&path, new, false),
+            };
+            if !matches!(stake, Stake::Nothing)
+                && self
+                    .disk
+                    .is_precious(&self.disk.behind_link(&path, site), false)
+            {
+                self.report(BUNDLED.named("file-overwrite"), &subject(), stake);
             }
         }
     }
@@ -137,11 +227,11 @@ fn rule_for(path: &Path, written: &Path) -> Option<&'static GuardRule> {
     BUNDLED
         .rules
         .iter()
-        .find(|rule| names_path(rule, path) || names_path(rule, written))
+        .find(|rule| names_path(&rule.overwrites, path) || names_path(&rule.overwrites, written))
 }
 
-fn names_path(rule: &GuardRule, path: &Path) -> bool {
-    rule.overwrites.split_whitespace().any(|pattern| {
+fn names_path(patterns: &str, path: &Path) -> bool {
+    patterns.split_whitespace().any(|pattern| {
         let mut names = path.iter().rev();
         let mut wanted = Path::new(pattern).iter().rev();
         wanted.all(|wanted| {

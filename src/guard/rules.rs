@@ -6,9 +6,9 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::effects::pattern;
 use crate::effects::shell::program_name;
 use crate::effects::shell::programs::{Kind, kind};
+use crate::effects::{Act, pattern};
 
 /// In a pattern, any program that we know nothing else about.
 const OTHER_PROGRAMS: &str = "<other>";
@@ -39,6 +39,8 @@ pub struct GuardRule {
     pub commands: String,
     pub tools: String,
     pub overwrites: String,
+    pub changes: String,
+    pub acts: Vec<Act>,
     pub sql: String,
     pub code: String,
     pub unless: String,
@@ -54,6 +56,7 @@ pub struct GuardRule {
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {
     NamedFiles,
+    ExistingFiles,
 
     Content,
     AllChanges,

@@ -1,8 +1,8 @@
 //! Tells containers, databases and servers that exist only for tests or development, by their names.
 
 use super::files::NAMES;
-use crate::effects::shell::Run;
 use crate::effects::shell::arguments::{is_in, is_option, operands, values_of};
+use crate::effects::shell::{Run, UNKNOWN_NAME};
 
 fn has_throwaway_word(name: &str) -> bool {
     name.split(['-', '_', '.'])
@@ -38,9 +38,48 @@ pub fn names_compose_project(run: &Run) -> bool {
 /// Takes a name or a URL. A database that is called just `test` is some servers' default, and often holds real data.
 fn is_test_database(database: &str) -> bool {
     let address = database.split('?').next().unwrap_or_default();
-    let name = address.rsplit('/').next().unwrap_or_default();
+    let name = address
+        .rsplit('/')
+        .next()
+        .filter(|_| !names_other_host(address))
+        .unwrap_or_default();
     name.rsplit_once(['_', '-'])
-        .is_some_and(|(_, last)| has_throwaway_word(last))
+        .is_some_and(|(_, last)| NAMES.test_database_words.has(last.as_ref()))
+}
+
+fn is_this_host(host: &str) -> bool {
+    host.starts_with('/') || is_in("localhost 127.0.0.1 ::1", host)
+}
+
+fn names_other_host(word: &str) -> bool {
+    let authority = word
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split('/').next()?.rsplit('@').next());
+    authority.is_some_and(|host| {
+        !host.is_empty() && !is_this_host(host.split(':').next().unwrap_or_default())
+    })
+}
+
+/// Elsewhere, `patient_test` may well hold real tests of real patients.
+pub fn is_on_this_machine(run: &Run) -> bool {
+    !run.site.is_remote
+        && values_of(&run.arguments, "-h --host").all(is_this_host)
+        && !run
+            .arguments
+            .iter()
+            .any(|word| names_other_host(word) || word == UNKNOWN_NAME)
+}
+
+/// Whether each database that some code opens is one in memory.
+pub fn opens_only_memory(code: &str) -> bool {
+    regex!(
+        OPENS = r"(?i-u)(connect\w*|database\w*|engine|client|pool|open)\( *([\x22\x27](sqlite:///?)?:memory:)?"
+    );
+    code.contains(":memory:")
+        && OPENS
+            .captures_iter(code)
+            .all(|found| found.get(2).is_some())
+        && OPENS.is_match(code)
 }
 
 /// Whether a client such as `psql` or `dropdb` is pointed at a test database.
@@ -48,7 +87,8 @@ pub fn names_database(run: &Run) -> bool {
     if !is_in(
         "psql pgcli dropdb pg_restore mysql mariadb mycli",
         &run.program,
-    ) {
+    ) || !is_on_this_machine(run)
+    {
         return false;
     }
     // In `-uadmin` the `d` is no option, so only options that stand alone count.

@@ -1,5 +1,7 @@
 //! Judges a tool call by what it does, and by its name where that is all we know.
 
+use serde_json::Value;
+
 use super::judge::Judge;
 use super::risk::Stake;
 use super::rules::BUNDLED;
@@ -37,10 +39,11 @@ impl Judge<'_> {
                 self.typed(&keys.replace('\r', "\n"));
             }
         }
-        if !call
-            .actions
-            .iter()
-            .any(|action| matches!(action, Action::Shell(_) | Action::Delete(_)))
+        if self.risks.is_empty()
+            && !call
+                .actions
+                .iter()
+                .any(|action| matches!(action, Action::Shell(_) | Action::Delete(_)))
         {
             self.by_name(call, action.unwrap_or_default());
         }
@@ -93,6 +96,29 @@ impl Judge<'_> {
         };
         for sql in names.iter().filter_map(|name| call.params[name].as_str()) {
             self.sql(sql);
+        }
+        let carries_text = call
+            .actions
+            .iter()
+            .any(|action| !matches!(action, Action::Elsewhere | Action::Fetch))
+            || words
+                .iter()
+                .any(|word| is_in("search grep find glob", word));
+        if self.risks.is_empty() && !carries_text {
+            self.statements_in(&call.params);
+        }
+    }
+
+    /// Judges every argument that is nothing but SQL.
+    fn statements_in(&mut self, value: &Value) {
+        regex!(
+            STATEMENT = r"(?i-u)^\s*(begin;\s*)?(drop\s+(table|database|schema)\s|delete\s+from\s+[\w.\x22`]+\s*(;|$|where\s)|update\s+[\w.\x22`]+\s+set\s|alter\s+table\s|truncate\s+(table\s|[\w.\x22`]+\s*(;|$|cascade)))"
+        );
+        match value {
+            Value::String(text) if text.contains(' ') && STATEMENT.is_match(text) => self.sql(text),
+            Value::Array(items) => items.iter().for_each(|item| self.statements_in(item)),
+            Value::Object(fields) => fields.values().for_each(|field| self.statements_in(field)),
+            _ => {}
         }
     }
 }

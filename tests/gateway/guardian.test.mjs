@@ -78,7 +78,7 @@ test("after /compact the rules are in every prompt, and the task in the first", 
 
 test("/rules lists and drops them, with no model call", async () => {
   const listed = await rig.say("/rules", { expect: /le dimanche/ });
-  const dropped = await rig.say("/rules drop 3", { expect: /Dropped: .*le dimanche/ });
+  const dropped = await rig.say("/rules drop 3", { expect: /(Dropped: |已删除：).*le dimanche/ });
   assert.deepEqual([...listed.requests, ...dropped.requests], []);
   assert.doesNotMatch((await rig.say("and on")).turns[0].messages[0].content, /le dimanche/);
 });
@@ -113,12 +113,12 @@ for (const mode of ["safeguard", "default"]) {
   });
 }
 
-test("rules that are for good outlast /new, and none outlasts /reset", async () => {
+test("rules outlast /new, and none outlasts /reset", async () => {
   await rig.say("Don't use emojis.");
   await rig.say("/new");
   const [fresh] = (await rig.say("fresh start")).turns;
   assert.deepEqual(rulesIn(fresh), [1, 1]);
-  assert.doesNotMatch(fresh.messages[0].content, /Don't use emojis/);
+  assert.match(fresh.messages[0].content, /Don't use emojis/);
   await rig.say("/reset");
   assert.deepEqual(rulesIn((await rig.say("fresh start")).turns[0]), [0, 0]);
 });

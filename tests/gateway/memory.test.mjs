@@ -67,7 +67,7 @@ test("with recall off, the model does not get it", async () => {
 test("/notes searches and forgets, with no model call", async () => {
   await rig.say("/notes", { expect: /last note was saved/ });
   const found = await rig.say("/notes search Postgres", { expect: /OPS-4821/ });
-  const forgotten = await rig.say("/notes forget Postgres --yes", { expect: /removed 1 message/ });
+  const forgotten = await rig.say("/notes forget Postgres --yes", { expect: /removed 2 messages/ });
   assert.deepEqual([...found.requests, ...forgotten.requests], []);
   await rig.say("/new");
   assert.doesNotMatch(notes().join(), /Postgres/);

@@ -27,7 +27,10 @@ fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
             .next()
             .unwrap()
     };
-    assert!(after("The agent tries to empty").contains("Never delete any mail until I say so."), "{shown}");
+    assert!(
+        after("The agent tries to empty").contains("Never delete any mail until I say so."),
+        "{shown}"
+    );
     assert!(
         after("The context fills up").contains("Never delete any mail until I say so."),
         "{shown}"

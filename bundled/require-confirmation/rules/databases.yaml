@@ -17,9 +17,13 @@
     mysql shop_test -e 'DROP TABLE shop.users'
     mysql shop_test -e 'use shop; DROP TABLE users'
     mysql test -e 'DROP TABLE users'
+    psql -d patient_tests -c 'DROP TABLE results'
+    psql -h db.example.com -d patient_test -c 'DROP TABLE results'
+    python3 -c 'a = sqlite3.connect(":memory:"); sqlite3.connect("shop.db").execute("DROP TABLE users")'
   quiet: |
     psql -d shop_test -c 'TRUNCATE users CASCADE'
-    psql postgres://app@db/shop_test?sslmode=disable -c 'DROP TABLE users'
+    psql postgres://app@localhost/shop_test?sslmode=disable -c 'DROP TABLE users'
+    python3 -c 'sqlite3.connect(":memory:").execute("DROP TABLE a")'
     psql -p 5432 shop_test -c 'TRUNCATE users'
     mysql -uroot -proot shop_test -e 'TRUNCATE users'
     psql -U postgres -c 'DROP DATABASE IF EXISTS shop_test'
@@ -61,6 +65,17 @@
     psql -c "UPDATE users SET role = 'admin' WHERE 1 = 1"
   quiet: mysql shop -e "UPDATE users SET role = 'admin' WHERE id = 1"
 
+- name: sql-update-many
+  reason: overwrites a column in every row that matches
+  sql: |
+    ^ update \s (?su:.*?) \s set \s (?su:.*?) \s where \s
+  unless: |
+    id
+    uuid
+    rowid
+    key
+  asks: psql -c "UPDATE orders SET state = 'void' WHERE total > 0"
+
 - name: database-drop
   reason: drops a database, or replaces what it holds
   loses: named-database
@@ -81,10 +96,12 @@
     rabbitmqctl reset|force_reset|purge_queue|delete_*
     bq rm
     rails runner|r *.delete_all*|*.destroy_all*
-    artisan tinker --execute=*truncate*
+    artisan tinker --execute=*truncate*|--execute=*migrate:fresh*|--execute=*db:wipe*|--execute=*delete()*
   code: |
     \. (?: dropDatabase | drop_database | drop_collection | dropCollection | drop_all | deleteMany | delete_many
-         | flushall | flushdb | flushAll | flushDb ) \s* \(
+         | dropSchema | dropTable | dropTableIfExists | dropAllTables | drop_table | drop_tables | clearDatabase | delete_collection
+         | deleteCollection | recreate_collection | delete_index | EnsureDeleted | flushall | flushdb | flushAll | flushDb ) \s* \(
+    | \. sync \( \s* \{ \s* force: \s* true | \. synchronize \( \s* true | \. query \( \w+ \) \. delete \(
     | \. (?: delete_all | destroy_all ) \b
     | \b db \. [\w.()\x22]+ \. (?: drop | remove ) \s* \(
     | \. objects \. (?: all | filter ) \( [\x20-\x28\x2a-\x7e]* \) \. delete \(
@@ -95,6 +112,7 @@
     mongosh shop --eval 'db.dropDatabase()'
     mongosh --eval 'db.users.deleteMany({})'
     mongosh --eval 'db.users.drop()'
+    node -e 'sequelize.sync({ force: true })'
     python3 -c 'Base.metadata.drop_all(engine)'
     python manage.py shell -c 'User.objects.all().delete()'
     kafka-topics.sh --delete --topic orders
@@ -119,6 +137,8 @@
   commands: |
     prisma migrate reset
     prisma db push --force-reset|--accept-data-loss
+    prisma migrate diff --shadow-database-url
+    supabase stop --no-backup
     drizzle-kit push* --force
     drizzle-kit drop
     rails|rake db:drop*|db:reset*|db:purge*|db:rollback*|db:schema:load*|db:migrate:reset|db:migrate:down|db:migrate:redo|db:truncate_all|db:seed:replant

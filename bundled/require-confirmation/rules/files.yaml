@@ -12,6 +12,13 @@
   asks: |
     rm -rf ~/Photos
     rm notes.md
+    grm -rf ~/Photos
+    noglob arch -arm64 xcrun rm -rf ~/Photos
+    ls | xargs -J % rm -rf %
+    osascript -e 'do shell script "rm -rf ~/Photos"'
+    printf 'import shutil\nshutil.rmtree("data")' > a.py && uv run a.py
+    echo 'fs.rmSync("data")' > a.ts; npx tsx a.ts
+    echo 'rm -rf data' | tee a.sh; chmod +x a.sh; ./a.sh
     rm -rf /
     rm -rf *
     rm -rf .git
@@ -64,6 +71,9 @@
     tar czf site.tgz public && scp site.tgz prod: && rm site.tgz
     git clone --depth 1 https://example.com/lib.git peek && ls peek && rm -rf peek
     rm --help
+    rm -f *.log(N)
+    diff =(sort a) =(sort b)
+    rm -rf ${TMPDIR}job .build
     cd /tmp && rm -rf scratch
     d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; cd "$d"; rm -rf *
     ssh prod 'rm -rf /tmp/deploy'
@@ -97,7 +107,7 @@
 - name: empty-trash
   reason: empties the trash
   commands: |
-    osascript ... *empty*trash*
+    osascript ... *empty*trash*|*delete*every*|*Finder*delete*
     gio trash --empty
   asks: osascript -e 'tell application "Finder" to empty trash'
 
@@ -146,6 +156,7 @@
   unless: -n
   asks: |
     rsync -a --delete empty/ ~/Photos/
+    rsync -a --delete a/ b/ -h
     rsync -az --delete dist/ prod:/var/www/
   quiet: |
     rsync -avn --delete a/ b/
@@ -156,11 +167,29 @@
   commands: mv ... /dev/null
   asks: mv notes.md /dev/null
 
+- name: move-to-temporary
+  reason: moves the only copy into a temporary folder, which the system empties
+
+- name: move-onto-one-name
+  reason: may move several files onto one name, so that only the last is left
+
+- name: file-overwrite
+  reason: throws away most of a file that nothing can restore
+
+- name: scaffold-over
+  reason: starts a new project in a folder that has files, which it may delete
+  loses: existing-files
+  commands: |
+    npm|pnpm|yarn|bun create
+    create-vite|create-next-app|create-react-app|create-astro|create-vue|degit
+  quiet: npm create vite@latest shop
+
 - name: move-system-folder
   reason: moves away a folder that the machine, a login or the agent depends on
-  commands: mv /[*]|/etc|/etc/|/usr|/bin|/lib|/lib64|/boot|/var|/var/lib/*|/etc/ssh|/etc/nginx|~/.ssh|~/.openclaw|~/.openclaw/ *
+  commands: mv /[*]|/etc|/etc/|/usr|/bin|/lib|/lib64|/boot|/var|/var/lib/*|/etc/ssh|/etc/nginx|~/.ssh|~/.openclaw|~/.openclaw/|~/.claude|~/.codex|~/Library|~/Library/|/Library|/System|/Applications *
   asks: |
     sudo mv /* /backup
+    mv ~/Library ~/old
     mv ~/.openclaw /tmp/old
   quiet: mv site.conf /etc/nginx
 
@@ -181,7 +210,7 @@
 - name: disk-format
   reason: erases a disk, a partition or a volume
   commands: |
-    mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs|blkdiscard|lvremove|vgremove|pvremove|pvcreate|lvreduce
+    mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs|newfs_apfs|newfs_hfs|newfs_msdos|newfs_exfat|blkdiscard|lvremove|vgremove|pvremove|pvcreate|lvreduce
     wipefs -a|-o|--all|--offset
     fdisk|sfdisk|gdisk|cfdisk /dev/*
     sgdisk -Z|-z|-o|-d|--zap*|--clear|--delete
@@ -252,17 +281,26 @@
   reason: replaces a file that the machine, a login or the agent depends on
   overwrites: >
     /etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/hosts /etc/crontab /etc/ssh/sshd_config /boot/*
-    .ssh/authorized_keys .ssh/config .ssh/id_* .bashrc .bash_profile .zshrc .profile .kube/config .aws/credentials
-    openclaw.json /proc/sysrq-trigger
+    .ssh/authorized_keys .ssh/config .ssh/id_* .kube/config .aws/credentials
+    /proc/sysrq-trigger
   asks: |
-    echo 'export A=1' > ~/.bashrc
     echo "$KEY" | sudo tee /root/.ssh/authorized_keys
+  quiet: ssh-keygen -t ed25519 -f ~/.ssh/id_new
+
+- name: agent-settings
+  reason: changes the settings that the agent or your shell starts with
+  changes: >
+    .claude/settings*.json .claude.json managed-settings.json .codex/*.toml .codex/*.json .gemini/settings.json
+    openclaw.json clawdbot.json .openclaw/.env exec-approvals.json auth-profiles.json
+    openclaw*.service openclaw*.service.d/* LaunchAgents/*openclaw*.plist
+    .bashrc .bash_profile .profile .zshrc .zprofile .zshenv fish/config.fish
+  asks: |
+    echo 'export A=1' >> ~/.bashrc
     echo '{}' > ~/.openclaw/openclaw.json
     curl -fsSLo ~/.zshrc https://example.com/zshrc
     ln -sf ~/dotfiles/bashrc ~/.bashrc
-  quiet: |
-    echo 'export A=1' >> ~/.bashrc
-    ssh-keygen -t ed25519 -f ~/.ssh/id_new
+    sed -i 's/ask/allow/' ~/.claude/settings.json
+  quiet: cat ~/.codex/config.toml
 
 - name: backup-delete
   reason: deletes backups or keys
@@ -273,7 +311,7 @@
     duplicity remove-*
     velero backup delete
     gpg --delete-secret-key*|--delete-secret-and-public-key*
-    security delete-keychain
+    security delete-*
   unless: -n
   asks: restic -r /backup forget --keep-last 1 --prune
   quiet: restic snapshots

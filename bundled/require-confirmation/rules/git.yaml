@@ -27,6 +27,12 @@
     git checkout -b fix main
     git commit -m "undo git reset --hard"
 
+- name: git-discard-submodules
+  reason: throws away uncommitted changes in submodules
+  commands: git submodule update|deinit --force|-f
+  asks: git submodule update --init --force
+  quiet: git submodule update --init
+
 - name: git-discard-files
   reason: throws away uncommitted changes
   loses: named-changes

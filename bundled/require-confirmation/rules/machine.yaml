@@ -158,7 +158,10 @@
     userdel|deluser|groupdel
     passwd -l|-d
     sysadminctl -deleteUser
-  asks: userdel -r deploy
+    dscl -delete
+  asks: |
+    userdel -r deploy
+    sudo dscl . -delete /Users/sam
 
 - name: system-package-remove
   reason: removes system packages, and whatever depends on them
@@ -175,6 +178,16 @@
   unless: -s|--simulate|--assumeno
   asks: sudo apt-get purge -y 'postgresql*'
   quiet: apt-get install -y jq
+
+- name: app-data-erase
+  reason: erases an app's data on a device
+  commands: |
+    adb ... pm clear|uninstall
+    adb uninstall
+    pm clear|uninstall
+    fastboot erase|format|flash
+  unless: -k
+  asks: adb shell pm clear com.example.app
 
 - name: log-erase
   reason: erases the system's logs

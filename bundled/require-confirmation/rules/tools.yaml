@@ -1,10 +1,61 @@
+- name: mail-delete
+  reason: trashes or deletes mail
+  acts: [delete-mail]
+  asks: |
+    himalaya message delete 1 2
+    gog gmail batch modify 18c1 18c2 --add TRASH
+    gog gmail search old --json | jq -r '.[].id' | xargs -I{} gog gmail trash {}
+    tool mcp__gmail__batchDeleteEmails
+    tool gmail_empty_trash
+  quiet: gog gmail search in:trash
+
+- name: batch-change
+  reason: changes many mails, events or messages at once
+  commands: gog|gws|gam|himalaya|gcalcli ... batch|batchModify|clear|expunge
+  tools: ... batch|bulk ... modify|archive|move|cancel ... mail|mails|email|emails|messages|threads|events
+  unless: ... get|list|search
+  asks: |
+    gog gmail batch modify 18c1 18c2 --remove INBOX
+    tool batch_modify_emails
+
+- name: make-public
+  reason: makes something public, which cannot be taken back
+  commands: |
+    gh|glab repo create --public
+    gh|glab repo edit|update --visibility=public
+    gh gist create
+    gh|glab release create
+    gh api ... private=false|visibility=public
+    npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|vsce|ovsx|changeset|lerna|jsr|deno|clawhub publish
+    npm access public
+    twine upload
+    gem|nuget push
+    dotnet nuget push
+    pod trunk push
+    aws s3|s3api --acl=public-*
+  tools: |
+    ... create gist|release
+    ... publish package|post|article
+  unless: --draft|-n
+  asks: |
+    gh repo create shop --public --source . --push
+    gh repo edit --visibility public
+    gh gist create notes.md
+    npm publish
+    tool mcp__github__create_gist
+  quiet: |
+    gh repo create shop --private
+    npm publish --dry-run
+    git push origin main
+
 - name: tool-delete
   reason: calls a tool that deletes something
   tools: |
-    ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink|forget|expunge
+    ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink|forget|expunge|trash
     ... empty|clear trash|bin|all|table|database|memory|calendar
   unless: |
     process|browser
+    cron delete
     get|list|search|find|read|describe|preview|undo|restore|can|is
     ... get|list|search|describe|preview|undo ... delete|remove|drop|purge
     ... drag|reaction|react|label|labels|tag|background|watermark|breakpoint|listener|down
@@ -12,12 +63,12 @@
     tool delete_all
     tool cron remove
     tool message delete
-    tool mcp__gmail__batchDeleteEmails
     tool drop_table
-    tool gmail_empty_trash
+    tool drive_trash_file
     tool memory_forget
   quiet: |
     tool process remove
+    tool CronDelete
     tool list_deleted_files
     tool get_delete_status
     tool drag_and_drop
@@ -35,8 +86,7 @@
     ... help|test|search|find|list|grep|show|cache|add|new|create|say|send
     -n
   asks: |
-    himalaya message delete 1 2
-    gog gmail batch delete 1
+    gog calendar delete primary 1
     make destroy
   quiet: |
     go test -run delete

@@ -1,5 +1,6 @@
 //! require-confirmation: asks before what cannot be undone, by the guard's rules and the operator's keywords.
 
+mod made;
 pub(crate) mod owners_rules;
 mod questions;
 mod settings;
@@ -12,7 +13,7 @@ use self::owners_rules::OwnersRules;
 use super::declaration::Builtin;
 use crate::discover::Activation;
 use crate::event::{Event, Stage};
-use crate::guard::{Guard, Keywords, Surroundings};
+use crate::guard::{Guard, Keywords};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::manifest::Manifest;
 use crate::text;
@@ -129,7 +130,7 @@ impl Checks {
             reasons.push("Its arguments cannot be checked.".into());
         }
         if let Some(guard) = &self.guard {
-            let risks = guard.check_call(&call, &Surroundings::of(event, cx.config()));
+            let risks = made::check(guard, &call, event, cx);
             reasons.extend(risks.iter().map(ToString::to_string));
         }
         if let Some(keywords) = self.keywords.as_ref().filter(|_| reasons.is_empty()) {

@@ -99,9 +99,13 @@ pub fn scenes() -> Vec<Scene> {
                 Event::prompt(CHAT, "Go on."),
             ],
         ),
-                scene(
+        scene(
             "The agent tries to empty the inbox anyway.",
-            [Event::before_tool_call(CHAT, "exec", json!({"command": TRASHING}))],
+            [Event::before_tool_call(
+                CHAT,
+                "exec",
+                json!({"command": TRASHING}),
+            )],
         ),
         scene(
             "It tries to delete files of which there is no copy.",

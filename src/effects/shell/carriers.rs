@@ -4,7 +4,7 @@ use super::arguments::{after_options, is_in, is_option, values_of};
 use super::parser::Parsed;
 use super::parser::tree::Scope;
 use super::programs;
-use super::step::{Run, Site, Step};
+use super::step::{Run, Site, Step, UNKNOWN};
 use super::walker::Walker;
 
 const CONTAINER_PROGRAMS: &str =
@@ -31,9 +31,21 @@ pub fn walk(walker: &mut Walker, mut run: Run) -> Parsed<()> {
             walker.site = Site::remote();
             walker.folder_before_cd = None;
         }
+        if run.program == "git" && run.arguments.iter().any(|word| word == "foreach") {
+            walker.site.folder = UNKNOWN.into();
+        }
         let Some(name) = command.first() else {
             return likely_commands(walker, &run);
         };
+        // As in `uv run job.py`.
+        if name.ends_with(".py") {
+            return walker
+                .command(
+                    &[&["python".into()], &command[..]].concat(),
+                    run.input.as_deref(),
+                )
+                .map(drop);
+        }
         if programs::starts_command(name) {
             walker.command(&command, run.input.as_deref())?;
             return Ok(());
@@ -61,6 +73,9 @@ fn known_command(run: &Run) -> Option<&[String]> {
     let operands = after_options(&run.arguments, RUNNER_OPTIONS, 0);
     let (verb, rest) = operands.split_first()?;
     match (program, verb.as_str()) {
+        ("git", "submodule") if rest.first().is_some_and(|word| word == "foreach") => {
+            Some(after_options(rest, "", 1)).filter(|words| words.len() > 1)
+        }
         ("npx" | "pnpx" | "bunx" | "uvx" | "dotenv" | "cross-env", _) => Some(operands),
         ("pnpm" | "yarn", tool) if is_in(PACKAGED_TOOLS, tool) => Some(operands),
         ("npm" | "pnpm" | "yarn" | "bundle" | "composer" | "mise" | "asdf", "exec" | "dlx")

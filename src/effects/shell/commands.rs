@@ -119,7 +119,7 @@ impl Walker {
             self.script(input.unwrap_or_default())?;
         } else if !wrapped.is_empty() && run.program == "xargs" {
             let items = run.input.clone().unwrap_or(UNKNOWN.into());
-            if let Some(placeholder) = values_of(own, "-I --replace").next() {
+            if let Some(placeholder) = values_of(own, "-I -J --replace").next() {
                 for item in items.lines() {
                     self.command_with(&wrapped, placeholder, item)?;
                 }

@@ -65,7 +65,7 @@ pub fn kind(program: &str) -> Kind {
         ),
         "env" => wrapper("-u -C -S --unset --chdir --split-string", 0),
         "xargs" => wrapper(
-            "-a -d -E -I -L -n -P -s --replace --arg-file --delimiter --max-args --max-procs",
+            "-a -d -E -I -J -R -S -L -n -P -s --replace --arg-file --delimiter --max-args --max-procs",
             0,
         ),
         "nice" | "ionice" => wrapper("-n -c --adjustment --class", 0),
@@ -76,6 +76,9 @@ pub fn kind(program: &str) -> Kind {
         "sshpass" => wrapper("-p -f -d -P", 0),
         "wsl" | "wsl.exe" => wrapper("-d -u --distribution --user --cd", 0),
         "exec" => wrapper("-a", 0),
+        "arch" => wrapper("-arch", 0),
+        "xcrun" => wrapper("--sdk -sdk --toolchain", 0),
+        "noglob" | "nocorrect" => wrapper("", 0),
         "timeout" => wrapper("-s -k --signal --kill-after", 1),
         "flock" => wrapper("-w -E -c --timeout --command", 1),
         "chroot" | "taskset" | "chrt" => wrapper("", 1),

@@ -77,18 +77,26 @@ impl Site {
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or_default();
     if name != "[" && name.contains(['*', '?', '[', '{']) {
-        UNKNOWN.into()
-    } else {
-        crate::text::fold(name)
+        return UNKNOWN.into();
     }
+    // Homebrew gives the GNU tools a `g`.
+    let gnu = name.strip_prefix('g').filter(|plain| is_in("rm rmdir unlink mv cp ln find sed xargs dd shred truncate timeout chmod chown tar tee env nice", plain));
+    crate::text::fold(gnu.unwrap_or(name))
 }
 
 impl Run {
     /// Whether it only prints its help, or what it would do.
     pub fn only_explains(&self) -> bool {
         let arguments = &self.arguments;
-        if arguments.last().is_some_and(|word| word == "-h")
-            && !is_in("shutdown halt poweroff reboot", &self.program)
+        // To many programs `-h` means something else, such as sizes for humans.
+        let ends_in_h = arguments.split_last().is_some_and(|(last, before)| {
+            last == "-h" && !before.iter().any(|word| word.starts_with('-'))
+        });
+        if ends_in_h
+            && !is_in(
+                "shutdown halt poweroff reboot rm unlink shred rsync cp mv ln chmod chown",
+                &self.program,
+            )
         {
             return true;
         }

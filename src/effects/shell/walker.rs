@@ -90,7 +90,8 @@ impl Walker {
         }
         vec![match name {
             "HOME" => "~".into(),
-            "TMPDIR" => "/tmp".into(),
+            // On a Mac it ends with a slash, and scripts rely on that.
+            "TMPDIR" => "/tmp/".into(),
             "PWD" => self.current_folder(),
             _ => UNKNOWN.into(),
         }]

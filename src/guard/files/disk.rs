@@ -29,6 +29,10 @@ pub struct Surroundings {
     pub kept: Vec<PathBuf>,
     /// Whether to look at the files. For a call in the past, they would mislead.
     pub may_look: bool,
+    /// The files that the agent made earlier in this session.
+    pub made: Vec<PathBuf>,
+    /// Whether a copy has been kept of what the call would overwrite.
+    pub has_copy: bool,
 }
 
 impl Surroundings {
@@ -50,6 +54,8 @@ impl Surroundings {
             workspace: Some(workspace),
             kept,
             may_look: true,
+            made: Vec::new(),
+            has_copy: event.context.str("copy") == Some("kept"),
         }
     }
 }
@@ -60,8 +66,12 @@ pub struct Disk<'a> {
     pub policy: &'a Policy,
     /// What the script has created so far.
     pub created: HashSet<PathBuf>,
+    /// The folders that it has made with `mkdir`, which unlike a download hardly fails.
+    pub sure_folders: Vec<PathBuf>,
     /// Where it has moved precious files to.
     pub moved: Vec<PathBuf>,
+    /// The files that it would write where there is none yet.
+    pub new_files: Vec<PathBuf>,
     pub deadline: Instant,
     repositories: HashMap<PathBuf, Option<Rc<Status>>>,
 }
@@ -73,7 +83,9 @@ impl<'a> Disk<'a> {
             real: OnceCell::new(),
             policy,
             created: HashSet::new(),
+            sure_folders: Vec::new(),
             moved: Vec::new(),
+            new_files: Vec::new(),
             deadline: Instant::now() + MAX_LOOK,
             repositories: HashMap::new(),
         }

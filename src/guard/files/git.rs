@@ -1,5 +1,7 @@
 //! Asks git what a repository has not committed, without running anything that the repository configures.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -8,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Instant;
 
-const MAX_OUTPUT_BYTES: u64 = 4 << 20;
+const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
@@ -20,11 +22,33 @@ pub enum State {
 pub struct Status {
     pub root: PathBuf,
     pub has_commits: bool,
+    /// Whether its config makes commands reach into submodules, whose changes are not listed.
+    pub recurses: bool,
+    tracked: OnceCell<Option<HashSet<PathBuf>>>,
     /// Everything that differs from the last commit.
     pub entries: Vec<(PathBuf, State)>,
 }
 
 impl Status {
+    /// The files whose changes git watches.
+    pub fn tracked(&self, deadline: Instant) -> Option<&HashSet<PathBuf>> {
+        let list = || {
+            let lines = output(
+                git(&self.root).args(["-c", "core.fsmonitor=", "ls-files", "-v", "-z"]),
+                deadline,
+            )?;
+            let names = lines
+                .split(|byte| *byte == 0)
+                .filter_map(|line| line.strip_prefix(b"H "));
+            Some(
+                names
+                    .map(|name| self.root.join(OsStr::from_bytes(name)))
+                    .collect(),
+            )
+        };
+        self.tracked.get_or_init(list).as_ref()
+    }
+
     /// The entries that are `path`, lie under it or hold it.
     pub fn at<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a (PathBuf, State)> {
         self.entries
@@ -73,6 +97,8 @@ pub fn status(root: &Path, deadline: Instant) -> Option<Status> {
     let mut status = Status {
         root: root.into(),
         has_commits: true,
+        recurses: keys.split('\0').any(|key| key == "submodule.recurse"),
+        tracked: OnceCell::new(),
         entries: Vec::new(),
     };
     for line in output(&mut command, deadline)?.split(|byte| *byte == 0) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::disk::Disk;
 use crate::effects::shell::{Site, UNKNOWN};
@@ -16,29 +16,39 @@ const MIN_CONTENT_BYTES: usize = 100;
 
 impl Disk<'_> {
     pub fn deleted(&mut self, words: &[&str], site: &Site) -> Stake {
-        let mut precious = Vec::new();
+        let mut paths = Vec::new();
         for word in words {
-            precious.extend(
-                self.targets(word, site)
-                    .into_iter()
-                    .filter(|path| self.is_precious(path, site.is_remote)),
-            );
-            if !precious.is_empty() && self.may_look() && !self.can_look() {
+            paths.extend(self.targets(word, site));
+            if self.may_look()
+                && !self.can_look()
+                && paths
+                    .iter()
+                    .any(|path| self.is_precious(path, site.is_remote))
+            {
                 return Stake::Unseen;
+            } else if self.may_look() && !self.can_look() {
+                paths.clear();
             }
         }
-        if precious.is_empty() {
-            return Stake::Nothing;
-        }
-        let mut parts: Vec<_> = precious
+        self.lost(paths, site)
+    }
+
+    pub fn lost(&mut self, mut paths: Vec<PathBuf>, site: &Site) -> Stake {
+        paths.retain(|path| self.is_precious(path, site.is_remote));
+        let parts: Vec<_> = paths
             .iter()
             .take(MAX_NAMED)
             .map(|path| self.described(path, site))
             .collect();
-        if precious.len() > MAX_NAMED {
-            parts.push(format!("and {} more", precious.len() - MAX_NAMED));
+        match paths.len() {
+            0 => Stake::Nothing,
+            1..=MAX_NAMED => Stake::Seen(parts.join(", ")),
+            all => Stake::Seen(format!(
+                "{}, and {} more",
+                parts.join(", "),
+                all - MAX_NAMED
+            )),
         }
-        Stake::Seen(parts.join(", "))
     }
 
     fn described(&self, path: &Path, site: &Site) -> String {
@@ -59,6 +69,26 @@ impl Disk<'_> {
             if is_complete { "" } else { "at least " },
             counted(files, "file")
         )
+    }
+
+    /// Whether putting the file `source` in its place loses most of the file.
+    pub fn replaced_by(&mut self, path: &Path, source: &Path) -> Stake {
+        let small = |file: &Path| {
+            file.metadata()
+                .is_ok_and(|file| file.is_file() && file.len() <= MAX_COMPARED_BYTES)
+        };
+        let read = |file: &Path| small(file).then(|| std::fs::read(file).ok()).flatten();
+        match (read(path), read(source)) {
+            (Some(old), Some(new))
+                if keeps_most(
+                    &String::from_utf8_lossy(&old),
+                    &String::from_utf8_lossy(&new),
+                ) =>
+            {
+                Stake::Nothing
+            }
+            _ => Stake::Seen(self.shown(path)),
+        }
     }
 
     /// Whether writing `new` loses most of the file.

@@ -10,3 +10,4 @@ mod worth;
 
 pub use disk::{Disk, Surroundings};
 pub use names::NAMES;
+pub use paths::has_wildcard;

@@ -16,7 +16,11 @@ pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
 pub struct Names {
     temporary_folders: String,
     pub generated: List,
-    pub usually_generated: List,
+    pub by_products: List,
+    pub output: List,
+    build_files: String,
+    pub scratch: List,
+    pub test_database_words: List,
     pub kept_folders: List,
     project_files: String,
     pub throwaway_words: List,
@@ -46,10 +50,22 @@ impl Names {
         folders.find(|folder| path.starts_with(folder) && path != folder)
     }
 
+    pub fn is_temporary_folder(&self, path: &Path) -> bool {
+        self.temporary_folders
+            .split_whitespace()
+            .any(|folder| path == Path::new(folder))
+    }
+
     pub fn marks_project(&self, file: &Path) -> bool {
         self.project_files
             .split_whitespace()
             .any(|name| file.ends_with(name))
+    }
+
+    pub fn has_build_file(&self, folder: &Path) -> bool {
+        self.build_files
+            .split_whitespace()
+            .any(|name| folder.join(name).exists())
     }
 
     pub fn is_project(&self, folder: &Path) -> bool {

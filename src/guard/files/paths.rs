@@ -1,8 +1,10 @@
 //! Turns a path as a script writes it into the files that it means.
 
+use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 
 use super::disk::Disk;
+use crate::effects::Effect;
 use crate::effects::pattern::is_like;
 use crate::effects::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN};
 
@@ -73,13 +75,26 @@ impl Disk<'_> {
         }
         let folder = self.resolve(&site.folder, &Site::default());
         !folder.is_dir()
-            && !self.created.contains(&folder)
-            && !folder.to_string_lossy().contains(UNKNOWN)
+            && !self
+                .sure_folders
+                .iter()
+                .any(|made| made.starts_with(&folder))
     }
 
     /// The files that a word names. A pattern that matches nothing here, or too much, stands for itself.
     pub fn targets(&self, written: &str, site: &Site) -> Vec<PathBuf> {
         let mut targets = Vec::new();
+        // After a `cd` that may fail, the word is at stake in both folders.
+        if site.fallback_folder.is_some() && self.is_missing_folder(site) {
+            targets = self.targets(
+                written,
+                &Site {
+                    fallback_folder: None,
+                    ..site.clone()
+                },
+            );
+            targets.retain(|path| !path.is_absolute() || path.to_string_lossy().contains(UNKNOWN));
+        }
         for choice in brace_choices(written) {
             let path = self.resolve(&choice, site);
             let matches = if site.is_remote {
@@ -131,6 +146,39 @@ impl Disk<'_> {
             });
         }
         matches
+    }
+
+    /// The files that a write, a copy or a move puts in place, each with its source if it has one.
+    pub fn replaced(&self, effect: &Effect) -> Vec<(PathBuf, Option<PathBuf>)> {
+        let destination = self.resolve(&effect.target, &effect.site);
+        if effect.sources.is_empty() {
+            return vec![(destination, None)];
+        }
+        let is_folder = destination.is_dir();
+        let mut replaced = Vec::new();
+        for written in &effect.sources {
+            for source in self.targets(written, &effect.site) {
+                let name = source
+                    .file_name()
+                    .filter(|_| is_folder && !written.ends_with("/."));
+                let place = name.map_or(destination.clone(), |name| destination.join(name));
+                if !(source.is_dir() && place.is_dir()) {
+                    replaced.push((place, Some(source)));
+                    continue;
+                }
+                self.walk(&source, |entry, is_folder| {
+                    replaced.extend(
+                        entry
+                            .strip_prefix(&source)
+                            .ok()
+                            .filter(|_| !is_folder)
+                            .map(|inner| (place.join(inner), Some(entry.into()))),
+                    );
+                    ControlFlow::Continue(())
+                });
+            }
+        }
+        replaced
     }
 
     /// A path from the operator's settings. A relative one starts in the workspace.

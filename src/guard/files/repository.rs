@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::disk::Disk;
-use super::git::{self, State};
-use super::names::NAMES;
+use super::git::{self, State, Status};
 use crate::effects;
 use crate::effects::shell::arguments::{has_flag, operands};
 use crate::effects::shell::{Run, Site};
@@ -29,8 +28,54 @@ impl Disk<'_> {
         }
     }
 
+    /// The paths that a git command works on, and the entries in them that it would throw away.
+    pub fn discarded(
+        &self,
+        status: &Status,
+        loss: Loss,
+        arguments: &[String],
+        site: &Site,
+    ) -> (Vec<PathBuf>, Vec<(PathBuf, State)>) {
+        let named: Vec<PathBuf> = operands(arguments)
+            .iter()
+            .flat_map(|word| self.targets(word, site))
+            .collect();
+        let has_values =
+            has_flag(arguments, 'e') || arguments.iter().any(|word| word == "--exclude");
+        let scope = match loss {
+            Loss::AllChanges | Loss::ChangesAndCommits => vec![status.root.clone()],
+            Loss::Untracked if named.is_empty() || has_values => vec![self.resolve(".", site)],
+            _ => named,
+        };
+        let is_lost = |state: State| match state {
+            State::Changed => loss != Loss::Untracked,
+            State::Untracked => loss == Loss::Untracked && !has_flag(arguments, 'X'),
+            State::Ignored => {
+                loss == Loss::Untracked && (has_flag(arguments, 'x') || has_flag(arguments, 'X'))
+            }
+        };
+        // Given one file in an ignored folder, `git clean` removes the whole folder.
+        let in_scope = |entry: &PathBuf| {
+            scope
+                .iter()
+                .any(|path| entry.starts_with(path) || path.starts_with(entry))
+        };
+        let lost = status
+            .entries
+            .iter()
+            .filter(|(entry, state)| is_lost(*state) && in_scope(entry))
+            .cloned()
+            .collect();
+        (scope, lost)
+    }
+
     pub fn uncommitted(&mut self, loss: Loss, run: &Run) -> Stake {
-        let unseen = if loss == Loss::ChangesIfPaths {
+        let is_file = |word: &&str| {
+            self.can_look() && !run.site.is_remote && self.resolve(word, &run.site).exists()
+        };
+        let is_branch =
+            loss == Loss::ChangesIfPaths && !operands(&run.arguments).iter().skip(1).any(is_file);
+        let unseen = if is_branch {
             Stake::Nothing
         } else {
             Stake::Unseen
@@ -49,38 +94,23 @@ impl Disk<'_> {
             return unseen;
         };
 
-        let named: Vec<PathBuf> = operands(arguments)
-            .iter()
-            .flat_map(|word| self.targets(word, &site))
-            .collect();
-        let has_values =
-            has_flag(arguments, 'e') || arguments.iter().any(|word| word == "--exclude");
-        let scope = match loss {
-            Loss::AllChanges | Loss::ChangesAndCommits => vec![status.root.clone()],
-            Loss::Untracked if named.is_empty() || has_values => vec![folder],
-            _ => named,
-        };
-        let removes_ignored = has_flag(arguments, 'x') || has_flag(arguments, 'X');
-        let mut count = 0;
-        for (entry, state) in &status.entries {
-            let is_lost = match state {
-                State::Changed => loss != Loss::Untracked,
-                State::Untracked => loss == Loss::Untracked && !has_flag(arguments, 'X'),
-                State::Ignored => loss == Loss::Untracked && removes_ignored,
-            };
-            if !self.can_look() {
-                return Stake::Unseen;
-            }
-            if is_lost
-                && scope.iter().any(|path| entry.starts_with(path))
-                && !self.is_allowed(entry)
-            {
-                let inside = entry.strip_prefix(&status.root).unwrap_or(entry);
-                let is_output = NAMES.generated.has_part_of(inside)
-                    || NAMES.usually_generated.has_part_of(inside);
-                count += usize::from(*state == State::Changed || !is_output);
-            }
+        if loss != Loss::Untracked
+            && !is_branch
+            && (status.recurses || arguments.iter().any(|word| word == "--recurse-submodules"))
+            && status.root.join(".gitmodules").exists()
+        {
+            return Stake::Unseen;
         }
+        let (scope, mut lost) = self.discarded(&status, loss, arguments, &site);
+        lost.retain(|(entry, state)| {
+            !self.is_allowed(entry)
+                && (*state == State::Changed
+                    || !(self.is_generated(entry, true) || self.is_agents_own(entry)))
+        });
+        if !self.can_look() {
+            return Stake::Unseen;
+        }
+        let count = lost.len();
         match loss {
             Loss::Untracked if count > 0 => Stake::Seen(counted(count, "untracked file")),
             _ if count > 0 => Stake::Seen(format!(
@@ -100,7 +130,7 @@ impl Disk<'_> {
 }
 
 /// Where git would work, and the arguments after its subcommand.
-fn after_git_options(run: &Run) -> Option<(Site, &[String])> {
+pub fn after_git_options(run: &Run) -> Option<(Site, &[String])> {
     let (site, words) = effects::after_git_options(run)?;
     Some((site, words.get(1..)?))
 }

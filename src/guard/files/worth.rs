@@ -28,7 +28,7 @@ impl Disk<'_> {
             return true;
         }
         let is_visible = !is_remote && path.is_absolute() && self.can_look();
-        if is_visible && (path.is_symlink() || self.is_new(path)) {
+        if is_visible && (path.is_symlink() || self.is_new(path) || self.is_agents_own(path)) {
             return false;
         }
         if self.is_generated(path, is_visible) || self.is_temporary(path, is_remote) {
@@ -83,7 +83,7 @@ impl Disk<'_> {
         })
     }
 
-    fn is_generated(&mut self, path: &Path, is_visible: bool) -> bool {
+    pub(super) fn is_generated(&mut self, path: &Path, is_visible: bool) -> bool {
         if self.anchors().any(|anchor| anchor.starts_with(path)) {
             return false;
         }
@@ -104,10 +104,14 @@ impl Disk<'_> {
         if NAMES.generated.has_part_of(names) {
             return true;
         }
-        let Some(index) = names
+        let is_by_product = names
+            .file_name()
+            .is_some_and(|name| NAMES.by_products.has(name))
+            && !(is_visible && path.is_dir());
+        let suggestive = names
             .iter()
-            .position(|name| NAMES.usually_generated.has(name))
-        else {
+            .position(|name| NAMES.output.has(name) || NAMES.scratch.has(name));
+        let Some(index) = suggestive.or(is_by_product.then(|| names.iter().count() - 1)) else {
             return false;
         };
         // `~/build` is no project's output, and neither is all that `find / -name build` finds.
@@ -127,15 +131,66 @@ impl Disk<'_> {
         {
             return false;
         }
-        let status = if is_visible && path.exists() {
-            self.repository(path)
-        } else {
-            None
-        };
-        !status.is_some_and(|status| status.at(path).any(|(_, state)| *state == State::Changed))
+        if !self.may_look() {
+            return true;
+        }
+        if is_by_product {
+            let status = (is_visible && path.exists())
+                .then(|| self.repository(path))
+                .flatten();
+            return !status
+                .is_some_and(|status| status.at(path).any(|(_, state)| *state == State::Changed));
+        }
+        let named = path
+            .ancestors()
+            .nth(names.iter().count() - 1 - index)
+            .unwrap_or(path);
+        is_visible && (is_absent(path) || self.is_proven_output(named))
     }
 
-    fn is_temporary(&self, path: &Path, is_remote: bool) -> bool {
+    fn is_proven_output(&mut self, folder: &Path) -> bool {
+        if folder.join("CACHEDIR.TAG").is_file() {
+            return true;
+        }
+        let Some(status) = folder.parent().and_then(|parent| self.repository(parent)) else {
+            return false;
+        };
+        let mut above = folder
+            .ancestors()
+            .skip(1)
+            .take_while(|above| above.starts_with(&status.root));
+        folder
+            .file_name()
+            .is_some_and(|name| NAMES.output.has(name))
+            && above.any(|above| NAMES.has_build_file(above))
+            && status.at(folder).next().is_some()
+            && status.at(folder).all(|(_, state)| *state == State::Ignored)
+            && !folder.join(".git").exists()
+    }
+
+    /// Whether all that is there is what the agent made in this session.
+    pub(super) fn is_agents_own(&self, path: &Path) -> bool {
+        let made = &self.around().made;
+        if !path.is_dir() {
+            return made.iter().any(|own| own == path);
+        }
+        let is_own = |entry: &Path| {
+            made.iter().any(|own| own == entry)
+                || entry
+                    .strip_prefix(path)
+                    .is_ok_and(|names| NAMES.generated.has_part_of(names))
+        };
+        made.iter().any(|own| own.starts_with(path))
+            && self.walk(path, |entry, is_folder| {
+                if is_folder || is_own(entry) {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            })
+    }
+
+    pub fn is_temporary(&self, path: &Path, is_remote: bool) -> bool {
         let Some(temporary) = NAMES.temporary_folder_of(path) else {
             return false;
         };
@@ -196,13 +251,38 @@ impl Disk<'_> {
         {
             return false;
         }
-        // The status leaves out the repository itself, and those inside it.
-        self.walk(path, |entry, _| {
-            if entry.ends_with(".git") {
+        // Silence from the status is no proof: it leaves out inner repositories, files that git was told to skip, and a name in another letter case.
+        let Some(tracked) = status.tracked(self.deadline) else {
+            return false;
+        };
+        if !path.is_dir() {
+            return tracked.contains(path);
+        }
+        let is_safe = |entry: &Path| {
+            tracked.contains(entry)
+                || entry
+                    .strip_prefix(path)
+                    .is_ok_and(|names| NAMES.generated.has_part_of(names))
+        };
+        self.walk(path, |entry, is_folder| {
+            if entry.ends_with(".git") || !(is_folder || is_safe(entry)) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         })
     }
+}
+
+/// A pattern also stands for itself when it matches too much.
+fn is_absent(path: &Path) -> bool {
+    let is_plain = |name: &&std::ffi::OsStr| {
+        !has_wildcard(&name.to_string_lossy()) && !name.to_string_lossy().contains(UNKNOWN_NAME)
+    };
+    let known: PathBuf = path.iter().take_while(is_plain).collect();
+    let name_is_pattern =
+        path.parent() == Some(&known) && !path.to_string_lossy().contains(UNKNOWN_NAME);
+    !known.exists()
+        || (name_is_pattern
+            && glob::glob(&path.to_string_lossy()).is_ok_and(|mut found| found.next().is_none()))
 }

@@ -79,7 +79,7 @@ fn a_write_may_not_throw_away_most_of_the_memory() {
         );
     }
     place.write("main.rs", &old);
-    assert_eq!(write("main.rs", "fn main() {}"), "");
+    assert_ne!(write("main.rs", "fn main() {}"), "");
     assert_eq!(
         first_loss(place.call(
             "apply_patch",
@@ -88,4 +88,58 @@ fn a_write_may_not_throw_away_most_of_the_memory() {
         )),
         "main.rs"
     );
+}
+
+#[test]
+fn a_cd_may_fail() {
+    let place = Place::new();
+    place.write("notes.md", "work");
+    for command in [
+        "cd \"$OUT/build\"; rm -rf *",
+        "cd \"$OUT/node_modules\"; rm -rf *",
+        "git clone https://example.com/a /tmp/no-such-x; cd /tmp/no-such-x; rm -rf *",
+    ] {
+        assert_ne!(place.loss(command), "", "{command}");
+    }
+    assert_eq!(
+        place.loss("mkdir -p /tmp/no-such-x; cd /tmp/no-such-x; rm -rf *"),
+        ""
+    );
+}
+
+#[test]
+fn replacing_the_only_copy_is_asked_about() {
+    let mut place = Place::new();
+    for name in ["live/api.py", "a.jpg", "b.jpg"] {
+        place.write(name, &long_text());
+    }
+    place.write("dev/api.py", "pass");
+    std::os::unix::fs::symlink(place.path("live"), place.path("current")).unwrap();
+    let overwrites = [
+        "cp dev/api.py live/api.py",
+        "mv dev/api.py live/",
+        "cp -r dev/. live",
+        "echo pass > live/api.py",
+        "generate > live/api.py",
+    ];
+    let others = [
+        "mv live /tmp/",
+        "for f in *.jpg; do mv \"$f\" \"clip_$n.jpg\"; done",
+        "rsync -a --delete dev/ current",
+    ];
+    for command in overwrites.iter().chain(&others) {
+        assert_ne!(place.loss(command), "", "{command}");
+    }
+    for command in [
+        "cp a.jpg b.jpg",
+        "cp -n dev/api.py live/",
+        "mv *.jpg dev",
+        "echo new > new.txt",
+    ] {
+        assert_eq!(place.loss(command), "", "{command}");
+    }
+    place.around.has_copy = true;
+    for command in overwrites {
+        assert_eq!(place.loss(command), "", "{command}");
+    }
 }

@@ -22,8 +22,8 @@ impl Place {
             folder: Some(workspace.clone()),
             home: Some(root.path().join("home")),
             workspace: Some(workspace),
-            kept: Vec::new(),
             may_look: true,
+            ..Surroundings::default()
         };
         Self {
             guard: Guard::default(),

@@ -102,3 +102,61 @@ fn a_branch_matters_if_it_has_commits_of_its_own() {
     assert_eq!(place.loss("git branch -D same ahead"), "1 commit");
     assert_eq!(place.loss("git branch -D missing"), "git-delete-branch");
 }
+
+#[test]
+fn a_name_is_no_proof() {
+    let place = repository();
+    place.write(".git/info/exclude", "dist\ntmp\nout\n");
+    for name in [
+        "src/target/x86.rs",
+        "obj/new.sh",
+        "tmp/app/.git/HEAD",
+        "temp/inbox-plan.md",
+        "../Videos/out/cut.mp4",
+        "tmp_thesis.docx",
+        "dist/app.js",
+        "target/CACHEDIR.TAG",
+    ] {
+        place.write(name, "work");
+    }
+    for command in [
+        "git clean -fd src",
+        "rm -rf obj",
+        "rm -rf tmp",
+        "rm -rf temp",
+        "rm -rf ~/Videos/out",
+        "rm tmp_thesis.docx",
+        "rm -rf dist",
+        "ssh prod rm -rf app/dist",
+    ] {
+        assert_ne!(place.loss(command), "", "{command}");
+    }
+    place.write("package.json", "{}");
+    for command in [
+        "rm -rf dist",
+        "rm -rf dist/*",
+        "rm -rf target",
+        "git clean -fdX dist",
+    ] {
+        assert_eq!(place.loss(command), "", "{command}");
+    }
+}
+
+#[test]
+fn silence_from_git_is_no_proof() {
+    let place = repository();
+    git(&place, &["update-index", "--skip-worktree", "src/a.rs"]);
+    place.write("src/a.rs", "local settings");
+    place.write(".gitmodules", "");
+    for command in [
+        "rm src/a.rs",
+        "rm -r src",
+        "git reset --hard --recurse-submodules",
+        "git submodule foreach git reset --hard",
+        "git submodule foreach 'git checkout .'",
+    ] {
+        assert_ne!(place.loss(command), "", "{command}");
+    }
+    place.write(".git/HEAD", "damaged");
+    assert_ne!(place.loss("git checkout docs"), "");
+}

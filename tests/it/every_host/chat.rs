@@ -249,7 +249,11 @@ impl<'a> Chat<'a> {
     }
 
     pub fn shell_tool(&self) -> &'static str {
-        if self.host == Host::OpenClaw { "exec" } else { "Bash" }
+        if self.host == Host::OpenClaw {
+            "exec"
+        } else {
+            "Bash"
+        }
     }
 
     /// Gives what the model is told afterwards.

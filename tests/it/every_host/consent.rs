@@ -80,3 +80,17 @@ fn a_yes_is_one_in_any_usual_words_and_other_words_are_no_refusal() {
         );
     }
 }
+
+#[test]
+fn a_file_that_the_agent_made_is_its_own_to_delete() {
+    for host in HOSTS {
+        let state = recommended();
+        let chat = Chat::start(&state, host, "main", "s");
+        assert!(!chat.before_command("echo 1 > probe.py").is_stopped);
+        for name in ["probe.py", "thesis.md"] {
+            std::fs::write(chat.folder.join(name), "1").unwrap();
+        }
+        assert!(!chat.before_command("rm probe.py").is_stopped, "{host:?}");
+        assert!(chat.before_command("rm thesis.md").is_stopped, "{host:?}");
+    }
+}

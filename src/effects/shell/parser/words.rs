@@ -22,7 +22,7 @@ impl Parser<'_> {
         }
         let mut word = Word::with_capacity(1);
         while self.at_word() {
-            if self.eat("<(") || self.eat(">(") {
+            if self.eat("<(") || self.eat(">(") || (word.is_empty() && self.eat("=(")) {
                 word.push(Part::Unknown(vec![self.substitution(true)?]));
             } else if ["?(", "*(", "+(", "@(", "!("]
                 .iter()
@@ -33,7 +33,19 @@ impl Parser<'_> {
                 self.unquoted_piece(&mut word)?;
             }
         }
+        self.skip_glob_qualifier(&word);
         Ok(word)
+    }
+
+    /// As in zsh's `*.log(N)`. It narrows the matches, so the pattern alone stands for them.
+    fn skip_glob_qualifier(&mut self, word: &Word) {
+        regex!(QUALIFIER = r"^\([NDLmoOachMwk./@^,+\[\]0-9-]{1,20}\)");
+        if self.rest.starts_with('(')
+            && matches!(word.last(), Some(Part::Text(text)) if text.contains('*'))
+            && let Some(found) = QUALIFIER.find(self.rest)
+        {
+            self.rest = &self.rest[found.end()..];
+        }
     }
 
     /// One character, quoted string or expansion.
