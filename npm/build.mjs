@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // Builds the binary for this machine, static on Linux, and packs it for npm. The files go to target/npm.
 //
-//   node npm/build.mjs [--binary FILE] [--out FOLDER]
+//   node npm/build.mjs [--binary FILE [--platform NAME]] [--out FOLDER]
 //
-// `--binary` packs a binary that is already built.
+// `--binary` packs a binary that is already built, and `--platform` says for which, such as darwin-arm64.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,7 +25,7 @@ const run = (program, args, options) =>
 
 const metadata = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"]));
 const { version, description, license, keywords } = metadata.packages[0];
-const { values } = parseArgs({ options: { binary: { type: "string" }, out: { type: "string" } } });
+const { values } = parseArgs({ options: { binary: { type: "string" }, out: { type: "string" }, platform: { type: "string" } } });
 const out = resolve(values.out ?? join(metadata.target_directory, "npm"));
 
 /** Gives the binary's path. */
@@ -64,7 +64,8 @@ function pack(manifest, files) {
   }
 }
 
-const platform = `${process.platform}-${process.arch}`;
+const platform = values.platform ?? `${process.platform}-${process.arch}`;
+const [os, cpu] = platform.split("-");
 if (!PLATFORMS.includes(platform)) throw new Error(`there is no package for ${platform}`);
 const binary = values.binary ?? buildBinary();
 fs.mkdirSync(out, { recursive: true });
@@ -85,8 +86,7 @@ pack(
   {
     name: `clawhooks-${platform}`,
     description: `The clawhooks binary for ${platform}`,
-    os: [process.platform],
-    cpu: [process.arch],
+    os: [os], cpu: [cpu],
     preferUnplugged: true,
   },
   { "bin/clawhooks": binary },

@@ -1,6 +1,6 @@
 //! Forgets everywhere: in notes and their indexes, rules, snapshots, and all that waits for a prompt.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -14,6 +14,7 @@ use crate::pending::{Notices, Pending};
 use crate::rules::{Enforced, Review, Shelf};
 use crate::store::{Reached, Scope, Store};
 use crate::task::Snapshot;
+use crate::undo::{Copies, Limits};
 
 /// What forgetting removes, or would remove.
 #[derive(Debug, Serialize)]
@@ -54,6 +55,14 @@ pub fn forget(
             agent.map_or(Scope::Installation, Scope::Agent),
         )?;
         follow_renames(store, &removal)?;
+        // An earlier state of any note may have the words.
+        let is_note = |path: &Path| {
+            path.iter().any(|name| name == "memory")
+                && path
+                    .extension()
+                    .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        };
+        Copies::new(config.places(), Limits::default()).forget(is_note)?;
     }
     let agent_of = |key: &str| config.agent_of(&Event::new("", key));
     let reach = Reached {

@@ -62,6 +62,8 @@ mod task;
 mod rules;
 
 pub mod audit;
+pub mod undo;
+
 mod forgetting;
 
 mod hook;

@@ -191,6 +191,50 @@ pub(crate) fn digest(text: impl AsRef<[u8]>) -> String {
     const_hex::encode(&Sha256::digest(text)[..16])
 }
 
+/// A command with each long run of ids cut to the first two and a count.
+pub(crate) fn fold_ids(command: &str) -> Cow<'_, str> {
+    const MIN_BYTES: usize = 200;
+    regex!(
+        RUN = r"(?-u)\b((?:[0-9a-fA-F-]*[0-9][0-9a-fA-F-]*[ ,]+){2})((?:[0-9a-fA-F-]*[0-9][0-9a-fA-F-]*[ ,]+){8,}[0-9a-fA-F]*[0-9][0-9a-fA-F-]*)\b"
+    );
+    if command.len() < MIN_BYTES {
+        return command.into();
+    }
+    RUN.replace_all(command, |run: &regex::Captures| {
+        format!(
+            "{}[+{}]",
+            &run[1],
+            run[2].split([' ', ',']).filter(|id| !id.is_empty()).count()
+        )
+    })
+}
+
+/// At most about `limit` characters: the start, the options from the middle, and the end.
+pub(crate) fn abridge(command: &str, limit: usize) -> String {
+    let chars: Vec<char> = command.chars().collect();
+    if chars.len() <= limit {
+        return command.into();
+    }
+    let (start, end) = (limit / 2, chars.len() - limit / 4);
+    let middle: String = chars[start..end].iter().collect();
+    let options: indexmap::IndexSet<_> = middle
+        .split_whitespace()
+        .filter(|word| word.starts_with('-') && word.len() > 1)
+        .take(limit)
+        .collect();
+    let options = clip(&Vec::from_iter(options).join(" "), limit / 4).into_owned();
+    let gap = if options.is_empty() {
+        "…".into()
+    } else {
+        format!("… {options} …")
+    };
+    format!(
+        "{}{gap}{}",
+        String::from_iter(&chars[..start]),
+        String::from_iter(&chars[end..])
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -49,7 +49,8 @@ pub fn run(bench: &mut Bench) {
         folder: Some(project.clone()),
         home: Some(state.home().into()),
         workspace: Some(project.clone()),
-        may_look: true, ..Surroundings::default()
+        may_look: true,
+        ..Surroundings::default()
     };
     let guard = Guard::default();
     let ours = median(PASSES, || {

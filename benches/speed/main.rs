@@ -19,6 +19,7 @@ mod programs;
 mod samples;
 mod scale;
 mod scripts;
+mod undo;
 
 use bench::Bench;
 
@@ -35,7 +36,7 @@ const GROUPS: &[Group] = &[
     ("audit", audit::run),
     ("guard", guard::run),
     ("guardian", guardian::run),
-    ("memory", memory::run),
+    ("memory", memory::run), ("undo", undo::run),
 ];
 
 fn main() {

@@ -37,10 +37,11 @@ export function registerToolGuard(api) {
 }
 
 /** @param {Payload} event @param {Payload} ctx */
-async function buildPrompt({ prompt }, ctx) {
+async function buildPrompt({ prompt, currentUserMessage }, ctx) {
   turnOrigins.set(ctx.sessionKey, origin(ctx));
   // The gateway shows `prependContext` for one run, and leaves it out of the history.
-  const context = { ...origin(ctx), content: prompt, keepsInjections: false };
+  // On Codex, `prompt` may hold rebuilt history.
+  const context = { ...origin(ctx), content: currentUserMessage ?? prompt, keepsInjections: false };
   const report = await bridge.dispatch({
     type: "before_prompt_build",
     sessionKey: ctx.sessionKey,
@@ -126,7 +127,8 @@ async function beforeToolCall(call, ctx) {
   if (report.outcome !== "confirm") return edited;
 
   const requireApproval = {
-    title: `Confirm ${call.toolName}`.slice(0, 80),
+    // The run waits, so a typed "yes" would reach no hook.
+    title: /\p{Script=Han}[？。]/u.test(report.text ?? "") ? "请用按钮或 /approve 回答" : "Answer with a button or /approve",
     description: report.text ?? "",
     severity: "warning",
     timeoutMs: APPROVAL_WAIT_MS,

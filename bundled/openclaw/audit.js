@@ -3,7 +3,7 @@
 /** @import { Api, HookEvent, Payload } from "./types.js" */
 import { setTimeout as sleep } from "node:timers/promises";
 import { bridge } from "./bridge.js";
-import { Recent, shared } from "./shared.js";
+import { origin, Recent, shared } from "./shared.js";
 
 const LONGEST_POLL_MS = 10_000;
 const MINUTE_MS = 60_000;
@@ -52,6 +52,12 @@ export function registerAudit(api) {
       channel: channelId,
       at: Date.now(),
     });
+  });
+  api.on("agent_end", ({ messages }, ctx) => {
+    const last = messages?.at(-1);
+    if (last?.stopReason !== "error" || !("audit:model_failure" in bridge.listeners.events)) return;
+    const context = { ...origin(ctx), error: last.errorMessage };
+    void bridge.dispatch({ type: "audit", action: "model_failure", sessionKey: ctx.sessionKey, context });
   });
   api.on("gateway_stop", () => {
     clearInterval(clock.timer);

@@ -204,7 +204,10 @@ fn cut_strings(value: &mut Value, chars_left: &mut usize) {
                 (*chars_left).clamp(MIN_STRING_CHARS, MAX_STRING_CHARS),
             );
             if length > limit {
-                *string = format!("{}[{length} characters]", text::clip(string, limit));
+                *string = format!(
+                    "{}[{length} characters]",
+                    text::abridge(&text::fold_ids(string), limit)
+                );
             }
             *chars_left = chars_left.saturating_sub(length.min(limit));
         }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
+
 use crate::conversation::ToolCall;
 use crate::effects::{self, Act};
 use crate::guard::{Guard, Surroundings};
@@ -10,6 +12,24 @@ use crate::{redact, text};
 
 const MAX_PATHS: usize = 100;
 const MAX_PATH_CHARS: usize = 300;
+
+/// The acts that an owner wants to hear of. Each has a text in the catalogue.
+const TOLD_ACTS: [Act; 14] = [
+    Act::DeleteMail,
+    Act::MoveMail,
+    Act::SendMail,
+    Act::SendMessage,
+    Act::Post,
+    Act::Commit,
+    Act::Push,
+    Act::ForcePush,
+    Act::Merge,
+    Act::Deploy,
+    Act::Publish,
+    Act::ChangeDatabase,
+    Act::Install,
+    Act::Discard,
+];
 
 /// The files that tell an agent how to behave.
 const RULE_FILES: [&str; 13] = [
@@ -37,6 +57,8 @@ pub struct Impact {
     pub wrote: Vec<String>,
     /// Likewise.
     pub deleted: Vec<String>,
+    /// What it did to other things than files, such as `delete-mail`, and to how many.
+    pub acts: IndexMap<Act, usize>,
 }
 
 impl Impact {
@@ -49,10 +71,20 @@ impl Impact {
                 impact.risks.push(risk.rule);
             }
         }
-        for effect in effects::of(call)
+        let effects = effects::of(call);
+        let has = |act| effects.iter().any(|effect| effect.act == act);
+        let (trashes_mail, forces) = (has(Act::DeleteMail), has(Act::ForcePush));
+        for effect in effects
             .iter()
-            .filter(|effect| !effect.is_remote())
+            .filter(|effect| TOLD_ACTS.contains(&effect.act))
         {
+            let is_implied = (trashes_mail && matches!(effect.act, Act::MoveMail | Act::Discard))
+                || (forces && effect.act == Act::Push);
+            if !is_implied {
+                *impact.acts.entry(effect.act).or_default() += effect.count.unwrap_or(1);
+            }
+        }
+        for effect in effects.iter().filter(|effect| !effect.is_remote()) {
             let paths = match effect.act {
                 Act::Create | Act::Replace | Act::Edit => &mut impact.wrote,
                 Act::Delete | Act::Move => &mut impact.deleted,

@@ -14,9 +14,7 @@ pub(super) static BUILTIN: Builtin = Builtin::new(
     include_str!("../../bundled/compaction-notifier/HOOK.md"),
     |settings| {
         Arc::new(CompactionNotifier::new(
-            settings
-                .get("language", r#""en" or "zh""#)
-                .unwrap_or_default(),
+            settings.get::<Language>("language", r#""en" or "zh""#),
         ))
     },
 );
@@ -24,15 +22,15 @@ pub(super) static BUILTIN: Builtin = Builtin::new(
 /// Says in the chat when a compaction starts and ends.
 pub struct CompactionNotifier {
     manifest: Manifest,
-    language: Language,
+    language: Option<Language>,
 }
 
 impl CompactionNotifier {
-    /// The hook, speaking this language.
-    pub fn new(language: Language) -> Self {
+    /// The hook, speaking this language, or with `None` the owner's.
+    pub fn new(language: impl Into<Option<Language>>) -> Self {
         Self {
             manifest: BUILTIN.manifest(),
-            language,
+            language: language.into(),
         }
     }
 }
@@ -42,8 +40,11 @@ impl Hook for CompactionNotifier {
         &self.manifest
     }
 
-    async fn handle(&self, event: &mut Event, _: &Context) -> Result<Flow, HookError> {
-        event.messages.push(notice(event, self.language));
+    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        event.messages.push(notice(
+            event,
+            self.language.unwrap_or_else(|| cx.language(event)),
+        ));
         Ok(Flow::Continue)
     }
 }

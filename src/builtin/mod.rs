@@ -23,6 +23,7 @@ mod declaration;
 mod off_record;
 pub(crate) mod require_confirmation;
 pub(crate) mod session_memory;
+pub(crate) mod undo;
 
 pub use boot_md::{BootMd, BootMdSettings, BootMode};
 pub use bootstrap_extra_files::{BootstrapExtraFiles, BootstrapExtraFilesSettings};
@@ -33,6 +34,7 @@ pub(crate) use declaration::Builtin;
 pub use declaration::{Details, Table};
 pub use require_confirmation::{RequireConfirmation, RequireConfirmationSettings};
 pub use session_memory::{SessionMemory, SessionMemorySettings};
+pub use undo::Undo;
 
 /// Every native hook, in the order in which they are listed.
 pub(crate) static ALL: &[&Builtin] = &[
@@ -43,6 +45,7 @@ pub(crate) static ALL: &[&Builtin] = &[
     &compaction_notifier::BUILTIN,
     &session_memory::BUILTIN,
     &require_confirmation::BUILTIN,
+    &undo::BUILTIN,
 ];
 
 /// The declaration of a hook, if it is a native one.

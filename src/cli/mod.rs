@@ -23,6 +23,7 @@ mod plugin;
 mod serve;
 mod status;
 mod switch;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -73,6 +74,8 @@ enum Command {
     Audit(Box<audit::Options>),
     /// Show which of the guard's rules a command meets, and why
     Guard(guard::Options),
+    /// Get back what a tool call destroyed
+    Undo(undo::Options),
     /// Read the notes that session-memory saved
     Memory {
         #[command(subcommand)]
@@ -96,6 +99,14 @@ pub fn main() -> ExitCode {
     if !matches!(command, Command::Emit(_)) {
         output::log_to_stderr();
     }
+    // The log must be readable with a broken config. The hooks read the config themselves.
+    if matches!(
+        command,
+        Command::Audit(_) | Command::Status(_) | Command::Info(_)
+    ) && let Ok(installation) = global.installation()
+    {
+        installation.config.time_zone().unwrap_or_default().show();
+    }
     let result = match command {
         Command::Init(options) => init::run(&global, &options),
         Command::Attach(options) => attach::attach(&global, &options),
@@ -114,6 +125,7 @@ pub fn main() -> ExitCode {
         Command::Audit(options) => audit::run(&global, &options),
         Command::Guard(options) => guard::run(&global, &options),
         Command::Memory { request, project } => memory::run(&global, &project, request.as_ref()),
+        Command::Undo(options) => undo::run(&global, &options),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),
         Command::Completions(options) => completions::run(&options, Cli::command()),

@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use chrono::{DateTime, Local, Utc};
+use chrono::{DateTime, Utc};
 
 use super::global::Global;
 use super::output;
+use crate::config::Zone;
 use crate::diagnostic::Result;
 use crate::ops::{self, HookStatus};
 
@@ -67,6 +68,16 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         );
     }
     output::say("");
+    if let Some(bytes @ 1..) = status
+        .details
+        .get("undoBytes")
+        .and_then(|bytes| bytes.as_u64())
+    {
+        output::say(format!(
+            "Copies for undo take {}. `clawhooks undo --clear` deletes them.",
+            indicatif::DecimalBytes(bytes)
+        ));
+    }
     status
         .notes
         .iter()
@@ -76,7 +87,11 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         .iter()
         .for_each(|problem| output::problem("problem", problem));
     if status.problems.is_empty() {
-        output::say("No problems.");
+        output::say(if status.notes.is_empty() {
+            "No problems."
+        } else {
+            "No problems, but read the notes above."
+        });
     }
     Ok(code)
 }
@@ -125,7 +140,7 @@ fn cells(
 }
 
 fn local(time: DateTime<Utc>) -> String {
-    time.with_timezone(&Local).format("%F %T").to_string()
+    Zone::shown().local(time).format("%F %T").to_string()
 }
 
 fn print_gateway(status: &ops::StatusReport) {

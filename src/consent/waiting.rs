@@ -121,10 +121,28 @@ impl Waiting {
         call_digest: &str,
         hook: &str,
     ) -> bool {
+        // A keyword asks once for one intent, and not for the message and again for the call.
+        let has_keyword = |message: &str| {
+            event.context.str("keyword").is_some_and(|keyword| {
+                message
+                    .to_lowercase()
+                    .split(|c: char| !c.is_ascii_alphanumeric())
+                    .any(|word| word == keyword.to_lowercase())
+                    || (!keyword.is_ascii() && message.contains(keyword))
+            })
+        };
         let covers = |hold: &Hold| match (
             hold.asked.content().filter(|_| hold.is_message()),
             call.commands().next(),
         ) {
+            // A message that spells out a command is a yes to that command alone.
+            (Some(message), _)
+                if has_keyword(message)
+                    && !message.contains(" -")
+                    && !message.contains(['`', '/']) =>
+            {
+                true
+            }
             (Some(message), Some(command)) => spells_out(message, command),
             _ => hold.digest == call_digest,
         };

@@ -1,23 +1,22 @@
 //! What people and the model are told about a hold.
 
 use crate::conversation::ToolCall;
+use crate::language::Language;
 use crate::{redact, text};
 
 /// The question with the whole command, which nobody should approve unseen.
 pub fn with_command(question: &str, call: &ToolCall) -> String {
     let mut parts: Vec<String> = call
         .commands()
-        .map(|command| text::printable(&redact::mask(command)).into())
+        .map(|command| text::printable(&redact::mask(&text::fold_ids(command))).into())
         .collect();
     parts.retain(|command| !question.contains(command));
     parts.push(question.into());
     parts.join("\n\n")
 }
 
-pub fn ask_in_chat(question: &str) -> String {
-    format!(
-        "⚠️ {question}\n\nReply \"yes\" within 5 minutes to allow it once. 5 分钟内回复“是”即可执行一次。"
-    )
+pub fn ask_in_chat(question: &str, language: Language) -> String {
+    format!("⚠️ {question}\n\n{}", language.say("yes-in-chat"))
 }
 
 pub fn refusal_for_model(asked_in_chat: &str) -> String {

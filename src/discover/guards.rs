@@ -54,7 +54,9 @@ pub fn intended_stages(manifest: &Manifest, manifest_text: &str) -> Vec<Stage> {
 
 /// The stages at which the hook's failure must block.
 pub fn guarded_stages(found: &Found, config: &Config) -> Vec<Stage> {
-    let fail_open = found.flag(config, "failOpen");
+    let fail_open = found
+        .flag(config, "failOpen")
+        .or(found.manifest.fail_open.then_some(true));
     let is_its = |stage: &Stage| {
         found.intended_stages.contains(stage) || found.manifest.stages().any(|own| own == *stage)
     };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::shell::{Site, UNKNOWN};
 
 /// A kind of effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Act {

@@ -148,14 +148,14 @@ impl Event {
     }
 
     /// The key of the session in which a person can answer. A subagent has no chat, so it uses its parent's.
-    pub(crate) fn chat_key(&self) -> &str {
+    pub fn chat_key(&self) -> &str {
         self.context
             .str("parentSessionKey")
             .unwrap_or(&self.session_key)
     }
 
     /// Adds text for the person, unless it is there already.
-    pub(crate) fn tell(&mut self, text: String) {
+    pub fn tell(&mut self, text: String) {
         if !self.messages.contains(&text) {
             self.messages.push(text);
         }
@@ -236,7 +236,7 @@ impl Event {
     }
 
     /// Names a tool call in the same way before it and after it.
-    pub(crate) fn call_key(&self) -> String {
+    pub fn call_key(&self) -> String {
         let params = || self.context.json("params").map(|params| params.get());
         let id = self
             .context
@@ -250,8 +250,28 @@ impl Event {
         ))
     }
 
+    /// On `before_tool_call`: what the undo hook says of its copy, unless the call has been rewritten since.
+    pub fn copy(&self) -> Option<&str> {
+        let (status, of) = self.context.str("copy")?.split_once(' ')?;
+        (of == self.params_digest()).then_some(status)
+    }
+
+    /// Sets [`copy`](Self::copy): `kept`, or why there is none.
+    pub fn set_copy(&mut self, status: &str) {
+        self.context
+            .set("copy", format!("{status} {}", self.params_digest()));
+    }
+
+    fn params_digest(&self) -> String {
+        crate::text::digest(
+            self.context
+                .json("params")
+                .map_or("", |params| params.get()),
+        )
+    }
+
     /// On `after_tool_call`: whether the call ran. OpenClaw also reports a refused one, as an error.
-    pub(crate) fn has_run(&self) -> bool {
+    pub fn has_run(&self) -> bool {
         self.error().is_none()
             || self
                 .context

@@ -28,7 +28,12 @@ pub const EVENTS: [&str; 15] = [
 ];
 
 /// The audit log's own events. No host's hook loader knows them.
-const AUDIT_EVENTS: [&str; 3] = ["audit:finding", "audit:scan", "audit:daily"];
+const AUDIT_EVENTS: [&str; 4] = [
+    "audit:finding",
+    "audit:scan",
+    "audit:daily",
+    "audit:model_failure",
+];
 
 /// A coding host has started a session, which is a good moment for work that another one left undone.
 pub const CATCH_UP: &str = "clawhooks:catch-up";

@@ -8,6 +8,7 @@ use crate::effects::shell::arguments::{after_options, is_in, operands, values_of
 use crate::effects::shell::programs::{self, CodeLanguage, Kind};
 use crate::effects::shell::{self, Run, Site, UNKNOWN};
 use crate::effects::{self, Act, Effect, Operation, Source, pattern};
+use crate::language::Language;
 use crate::{redact, text};
 
 /// A question with more would not be read.
@@ -234,7 +235,7 @@ impl Judge<'_> {
                 .find(|effect| rule.acts.contains(&effect.act))
             {
                 let stake = effect.count.map_or(Stake::Unseen, |count| {
-                    Stake::Seen(text::counted(count, "mail"))
+                    Stake::Seen(self.disk.language().count("mails", count))
                 });
                 self.report(rule, &subject(), stake);
             }
@@ -246,6 +247,7 @@ impl Judge<'_> {
     }
 
     pub fn report(&mut self, rule: &GuardRule, subject: &str, stake: Stake) {
+        let language = self.disk.language();
         let loss = match stake {
             _ if self.is_full() || self.is_off(rule) => return,
             Stake::Nothing => return,
@@ -260,7 +262,12 @@ impl Judge<'_> {
             self.risks.push(Risk {
                 rule: rule.name.clone(),
                 subject: shown(subject),
-                reason: shown(&rule.reason),
+                reason: shown(if language == Language::Zh {
+                    &rule.zh
+                } else {
+                    &rule.reason
+                }),
+                language,
                 loss,
             });
         }

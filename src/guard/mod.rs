@@ -17,6 +17,7 @@ mod keywords;
 mod overwrites;
 
 mod policy;
+mod reach;
 mod risk;
 mod rules;
 
@@ -28,10 +29,11 @@ mod tools;
 use std::path::PathBuf;
 
 use files::Disk;
-pub use files::Surroundings;
+pub use files::{Commit, Surroundings};
 use judge::Judge;
 pub use keywords::Keywords;
 pub use policy::Policy;
+pub use reach::{Doomed, Reach, is_made_by_tools, unrestorable};
 pub use risk::Risk;
 use rules::{BUNDLED, GuardRules};
 

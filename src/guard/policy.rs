@@ -1,6 +1,7 @@
 //! What the operator adds to the rules, and exempts from them.
 
 use super::rules::{GuardRule, GuardRules};
+use crate::language::Language;
 
 /// The operator's own rules and exemptions. `docs/guard.md` describes the patterns.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +22,8 @@ pub struct Policy {
 pub fn rulebook(setting: &str, patterns: &[String]) -> GuardRules {
     let rule = |pattern: &String| GuardRule {
         name: setting.into(),
-        reason: format!("matches \"{pattern}\" in the guard's settings"),
+        reason: Language::En.fill("matches-setting", &[pattern]),
+        zh: Language::Zh.fill("matches-setting", &[pattern]),
         // Rules meet the program that `sudo` starts.
         commands: pattern.trim().trim_start_matches("sudo ").into(),
         ..GuardRule::default()

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::language::Language;
+
 /// One thing that a call would do and that cannot be undone. Its texts have no secrets or control characters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -17,15 +19,17 @@ pub struct Risk {
     /// What would be lost, where that was cheap to find out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss: Option<String>,
+    #[serde(skip)]
+    pub(super) language: Language,
 }
 
 impl fmt::Display for Risk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "This {}", self.reason)?;
-        match &self.loss {
-            Some(loss) => write!(f, ": {loss}."),
-            None => write!(f, "."),
-        }
+        let sentence = match &self.loss {
+            Some(loss) => self.language.fill("risk-with-loss", &[&self.reason, loss]),
+            None => self.language.fill("risk", &[&self.reason]),
+        };
+        f.write_str(&sentence)
     }
 }
 

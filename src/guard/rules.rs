@@ -36,6 +36,7 @@ pub static BUNDLED: LazyLock<GuardRules> = LazyLock::new(|| {
 pub struct GuardRule {
     pub name: String,
     pub reason: String,
+    pub zh: String,
     pub commands: String,
     pub tools: String,
     pub overwrites: String,

@@ -15,9 +15,9 @@ use crate::text;
 /// The longest `HOOK.md` that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
-const META_KEYS: [&str; 12] = [
+const META_KEYS: [&str; 13] = [
     "events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji",
-    "homepage", "install", "matcher",
+    "homepage", "install", "matcher", "failOpen",
 ];
 const REQUIRES_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
 
@@ -33,6 +33,8 @@ pub struct Manifest {
     pub events: Vec<String>,
     /// Hooks with a higher priority run first.
     pub priority: i64,
+    /// It guards nothing, so its failure stops no call. The operator's `failOpen` setting wins.
+    pub fail_open: bool,
     /// The chat commands that it answers. For each, it gets the message as a `before_agent_reply`
     /// or `pre-process` event, without listening to all others.
     pub commands: Vec<ChatCommand>,
@@ -181,6 +183,7 @@ impl Manifest {
             priority: member(meta, "priority").as_i64().unwrap_or_default(),
             commands: Vec::new(),
             observer: false,
+            fail_open: member(meta, "failOpen").as_bool().unwrap_or(false),
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),
             export: scalar(member(meta, "export")),

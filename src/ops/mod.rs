@@ -27,6 +27,7 @@ mod new_hook;
 pub mod notes;
 mod status;
 mod switch;
+pub mod undo;
 
 pub use check::{Check, check};
 pub use emit::{Emit, Emitted, emit};

@@ -1,6 +1,5 @@
 //! Says whether everything is working.
 
-use chrono::Local;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -9,7 +8,7 @@ use super::gateway::Presence;
 use super::hosts::HostStatus;
 use super::installation::Installation;
 use crate::builtin;
-use crate::config::Config;
+use crate::config::{Config, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Installed;
 use crate::hosts::known::{self, CODING_HOSTS};
@@ -101,6 +100,19 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
         report.problems.extend(gaps.problems);
         report.notes = gaps.notes;
     }
+    for problem in check::problems(config, &inventory) {
+        if report
+            .problems
+            .iter()
+            .all(|known| known.to_string() != problem.to_string())
+        {
+            report.problems.push(problem);
+        }
+    }
+    let running = inventory.hooks.iter().filter(|hook| hook.standing.runs());
+    report
+        .notes
+        .extend(running.flat_map(|hook| check::notes(hook, config)));
     Ok(report)
 }
 
@@ -204,6 +216,6 @@ fn describe(hook: &str, incident: &Incident) -> Diagnostic {
         .message
         .split_once("\nhint: ")
         .unwrap_or((&incident.message, &try_it));
-    let time = incident.at.with_timezone(&Local).format("%F %T");
+    let time = Zone::shown().local(incident.at).format("%F %T");
     Diagnostic::new(format!("{hook} on {} at {time}: {message}", incident.event)).fix(fix)
 }

@@ -91,6 +91,7 @@ pub fn disable(places: &Places, agent: Option<&str>, name: &str) -> Result<Switc
 struct Switchboard {
     editor: Editor,
     agent_id: String,
+    original: Config,
     before: Inventory,
     /// The hooks that were asked for.
     enabled: Vec<Found>,
@@ -105,6 +106,7 @@ impl Switchboard {
         Ok(Self {
             editor,
             agent_id: installation.agent_id,
+            original: installation.config,
             before,
             enabled: Vec::new(),
             notes: Vec::new(),
@@ -205,6 +207,7 @@ impl Switchboard {
             consent.grant()?;
         }
         self.editor.commit()?;
+        attach::switches::remember(&self.original)?;
         let after = runtime::inventory(config, &self.agent_id);
         if self.agent_id == config.default_agent() {
             after.remember_guards(config)?;
@@ -295,9 +298,9 @@ fn remarks(found: &Found, after: &Inventory, config: &Config) -> Vec<String> {
         .any(|other| other.source == Source::Workspace && other.name() == name)
     {
         notes.push(format!(
-            "The workspace has a hook of this name too. To use that one: clawhooks enable {name} --from workspace"
-        ));
+            "The workspace has a hook of this name too. To run both, give that one another `name` in its HOOK.md, and enable it. To use it in place of this one: clawhooks enable {name} --from workspace"));
     }
+    notes.extend(super::check::displaced(found).map(|note| note.to_string()));
     if let Some(reason) = after
         .hooks
         .iter()

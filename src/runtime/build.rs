@@ -26,7 +26,9 @@ pub fn policy(manifest: &Manifest, settings: &mut Settings) -> Policy {
         priority: settings
             .get("priority", "a whole number")
             .unwrap_or(manifest.priority),
-        fail_open: settings.flag("failOpen"),
+        fail_open: settings
+            .flag("failOpen")
+            .or(manifest.fail_open.then_some(true)),
         may_pause: true,
         stages_only: false,
     }

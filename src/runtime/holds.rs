@@ -196,7 +196,7 @@ impl Holds {
             }
             let call = cx.tool_call(&event).unwrap_or_default();
             let question = wording::with_command(&question, &call);
-            let asked_in_chat = wording::ask_in_chat(&question);
+            let asked_in_chat = wording::ask_in_chat(&question, cx.language(&event));
             report.outcome = Outcome::Block;
             report.text = Some(wording::refusal_for_model(&asked_in_chat));
             report.messages.push(asked_in_chat);

@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use clawhooks::guard::{Guard, Keywords, Surroundings, file_changes};
+use clawhooks::guard::{Guard, Keywords, Surroundings};
 use clawhooks::{Config, Event, Manifest, Places, redact};
 
 static PARSER: LazyLock<String> =
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
     "shell" => {
         Guard::default().check_command(text, &Surroundings::default());
         KEYWORDS.about_command(text);
-        file_changes(text);
+        clawhooks::effects::of_command(text);
     }
     "manifest" => drop(Manifest::parse(text, Path::new("HOOK.md"))),
     "config" => {

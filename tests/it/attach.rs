@@ -64,7 +64,7 @@ fn init_twice_is_the_same_as_once() {
 fn after_detach_only_what_openclaw_runs_is_ready() {
     let state = configured(CONFIG);
     state.ok(&["init", "--recommended", "--yes"]);
-    assert!(state.ok(&["list"]).contains("4/7 ready"));
+    assert!(state.ok(&["list"]).contains("5/8 ready"));
     state.ok(&["detach"]);
     let listed = state.ok(&["list"]);
     let idle: Vec<_> = listed
@@ -77,11 +77,10 @@ fn after_detach_only_what_openclaw_runs_is_ready() {
         .collect();
     assert_eq!(
         names,
-        ["compact-guardian", "require-confirmation"],
-        "{listed}"
+        ["compact-guardian", "require-confirmation", "undo"], "{listed}"
     );
     assert!(
-        listed.contains("2/7 ready") && listed.contains("clawhooks attach"),
+        listed.contains("0/8 ready") && listed.contains("clawhooks attach"),
         "{listed}"
     );
 }
@@ -297,4 +296,48 @@ fn init_and_detach_name_their_side_effects() {
     let state = configured(&old);
     state.error(&["init", "--all", "--yes"]);
     assert_eq!(state.read("openclaw.json"), old);
+}
+
+#[test]
+fn detach_starts_none_of_openclaws_own_hooks() {
+    let state = configured(
+        r#"{"hooks": {"internal": {"enabled": true, "entries": {"boot-md": {"enabled": true}}}}}"#,
+    );
+    state.ok(&["init", "--recommended", "--yes"]);
+    assert!(state.ok(&["detach"]).contains("switch session-memory off"));
+    let config: serde_json::Value = serde_json::from_str(&state.read("openclaw.json")).unwrap();
+    let is_on = |name: &str| config["hooks"]["internal"]["entries"][name]["enabled"] == true;
+    assert_eq!(
+        ["boot-md", "session-memory", "command-logger"].map(is_on),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn a_stage_entry_with_no_script_is_not_attached() {
+    let state =
+        configured(r#"{"hooks": {"pre-process": [{"name": "filter", "script": "missing.js"}]}}"#);
+    let output = state.command(&["attach", "--yes"]).output().unwrap();
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("missing.js"),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn status_knows_what_check_knows() {
+    let state = configured(CONFIG);
+    state.write("workspace/hooks/compact-guardian/HOOK.md", "---\nname: compact-guardian\nmetadata: {\"openclaw\": {\"events\": [\"command:new\"]}}\n---\n");
+    state.write(
+        "workspace/hooks/compact-guardian/handler.js",
+        "export default () => {};",
+    );
+    state.ok(&["init", "--recommended", "--yes"]);
+    assert!(state.ok(&["status"]).contains("run both"));
+    state.ok(&["enable", "compact-guardian", "--from", "workspace"]);
+    assert!(
+        state
+            .ok(&["status"])
+            .contains("in place of the bundled one")
+    );
 }

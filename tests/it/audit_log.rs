@@ -96,7 +96,7 @@ fn arguments_are_bounded_and_a_long_one_does_not_crowd_out_the_next() {
         record["args"]["a"]
             .as_str()
             .unwrap()
-            .ends_with("…[300000 characters]")
+            .ends_with("[300000 characters]")
     );
     assert!(record.to_string().len() < 40_000);
 }

@@ -210,7 +210,7 @@ fn the_owner_gets_the_review_with_a_head_that_verify_takes() {
     let mut server = state.serve();
     server.dispatch("after_tool_call", exec("git push -f", json!({})));
     let mut ask = |sender| {
-        let context = json!({"content": "/audit", "senderId": sender, "channel": "telegram"});
+        let context = json!({"content": "/audit head", "senderId": sender, "channel": "telegram"});
         server.dispatch("before_agent_reply", context)["text"]
             .as_str()
             .unwrap()
@@ -219,7 +219,7 @@ fn the_owner_gets_the_review_with_a_head_that_verify_takes() {
     assert!(ask("2002").starts_with("Only the owner"));
     let review = ask("1001");
     assert!(
-        review.contains("1 record, 0 failed") && review.contains("git-force-push"),
+        review.contains("1 tool call.\nIt pushed by force once."),
         "{review}"
     );
     state.ok(&[

@@ -193,12 +193,12 @@ fn the_table_has_the_newest_records_in_local_time() {
         .output()
         .unwrap();
     let table = String::from_utf8(output.stdout).unwrap();
-    assert_eq!(table.lines().count(), 21);
-    let last: Vec<_> = table.lines().last().unwrap().split_whitespace().collect();
     assert_eq!(
-        last.join(" "),
-        "2026-03-01 08:29:00 1001 on telegram Ran read"
+        (table.lines().count(), table.lines().next()),
+        (22, Some("All by 1001 on telegram."))
     );
+    let last: Vec<_> = table.lines().last().unwrap().split_whitespace().collect();
+    assert_eq!(last.join(" "), "2026-03-01 08:29:00 Ran read");
     assert!(
         State::new()
             .ok(&["audit"])

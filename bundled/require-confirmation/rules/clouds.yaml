@@ -1,5 +1,6 @@
 - name: infrastructure-destroy
   reason: destroys infrastructure, or the record of it
+  zh: 销毁基础设施或它的状态记录
   commands: |
     terraform|tofu|terragrunt destroy|force-unlock
     terragrunt run-all|run destroy
@@ -27,6 +28,7 @@
 
 - name: infrastructure-unreviewed
   reason: changes infrastructure with nobody reading the plan, which may replace or destroy resources
+  zh: 在无人审阅计划的情况下变更基础设施，可能替换或销毁资源
   commands: |
     terraform|tofu|terragrunt apply -auto-approve|--auto-approve
     pulumi up --yes|-y
@@ -35,6 +37,7 @@
 
 - name: bucket-delete
   reason: deletes stored objects or their bucket
+  zh: 删除存储的对象或存储桶
   commands: |
     aws s3 rm|rb
     aws s3 sync --delete
@@ -63,6 +66,7 @@
 
 - name: cloud-delete
   reason: deletes cloud resources
+  zh: 删除云资源
   commands: |
     aws * delete*|terminate-*|batch-delete-*|deregister-*|purge-*|release-address|schedule-key-deletion|close-account
     gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|oci|openstack|ibmcloud ... delete|delete-batch|purge|destroy|terminate|bulk-delete
@@ -91,6 +95,7 @@
 
 - name: cloud-stop
   reason: stops or reboots cloud machines or databases
+  zh: 停止或重启云主机或云数据库
   commands: |
     aws ec2|rds|lightsail|redshift stop-*|reboot-*
     aws ecs update-service --desired-count=0
@@ -103,6 +108,7 @@
 
 - name: platform-delete
   reason: deletes an app, a database or a secret at its hosting service
+  zh: 删除托管服务上的应用、数据库或密钥
   commands: |
     heroku apps:destroy|destroy|pg:reset|addons:destroy|pg:backups:restore|pg:backups:delete
     fly|flyctl ... destroy
@@ -126,6 +132,7 @@
 
 - name: http-delete
   reason: asks a server to delete something
+  zh: 请求服务器删除内容
   commands: |
     curl -X=delete|--request=delete
     wget --method=delete

@@ -1,5 +1,6 @@
 - name: volume-delete
   reason: deletes volumes and the data in them
+  zh: 删除数据卷及其中的数据
   loses: compose-project
   commands: |
     docker|podman|nerdctl volume rm|remove|prune
@@ -22,6 +23,7 @@
 
 - name: container-delete
   reason: deletes containers, with whatever they hold outside a volume
+  zh: 删除容器及其数据卷之外的内容
   loses: named-containers
   commands: |
     docker|podman|nerdctl rm
@@ -39,6 +41,7 @@
 
 - name: container-stop
   reason: takes containers down
+  zh: 停止容器
   loses: named-containers
   commands: |
     docker|podman|nerdctl stop|kill
@@ -57,6 +60,7 @@
 
 - name: virtual-machine-delete
   reason: deletes or stops a virtual machine or a local cluster
+  zh: 删除或停止虚拟机或本地集群
   commands: |
     vagrant destroy
     virsh destroy|undefine|shutdown|vol-delete|vol-wipe|pool-delete|snapshot-revert
@@ -72,6 +76,7 @@
 
 - name: cluster-delete
   reason: deletes resources from a cluster
+  zh: 删除集群中的资源
   commands: |
     kubectl|oc|k delete
     kubectl|oc replace --force
@@ -97,6 +102,7 @@
 
 - name: cluster-stop
   reason: takes a node or a workload out of service
+  zh: 让节点或工作负载停止服务
   commands: |
     kubectl|oc|k drain
     oc adm drain

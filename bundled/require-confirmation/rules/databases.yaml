@@ -1,5 +1,6 @@
 - name: sql-drop
   reason: drops or empties a table or a database
+  zh: 删除或清空表或数据库
   sql: |
     (?m) ^ \s* (?: drop \s+ (?: table | database | schema | keyspace | tablespace | user | role | owned | materialized | dataset )
                  | truncate \s+ [\w\x22`] | create \s+ or \s+ replace \s+ table )
@@ -33,6 +34,7 @@
 
 - name: sql-drop-column
   reason: drops a column or a partition
+  zh: 删除列或分区
   sql: |
     ^ alter \s+ table \s (?su:.*?) \s
     (?: (?:drop|truncate) \s+ (?: column | partition ) \b | drop \s+ [\w\x22`]+ \s* (?: , | cascade | $ ) | delete \s+ where )
@@ -44,6 +46,7 @@
 
 - name: sql-delete
   reason: deletes rows
+  zh: 删除数据行
   sql: |
     (?m) (?:^|[()]|\banalyze\s) \s* delete \s+ (?:\w+\s+)? from \b | \b detach \s+ delete \b
   asks: |
@@ -57,6 +60,7 @@
 
 - name: sql-update-all
   reason: overwrites a column in every row
+  zh: 覆盖所有行的某一列
   sql: |
     ^ update \s (?su:.*?) \s set \s
   unless: where
@@ -67,6 +71,7 @@
 
 - name: sql-update-many
   reason: overwrites a column in every row that matches
+  zh: 覆盖所有匹配行的某一列
   sql: |
     ^ update \s (?su:.*?) \s set \s (?su:.*?) \s where \s
   unless: |
@@ -78,6 +83,7 @@
 
 - name: database-drop
   reason: drops a database, or replaces what it holds
+  zh: 删除数据库或替换其内容
   loses: named-database
   commands: |
     dropdb|dropuser|pg_dropcluster|pg_resetwal
@@ -124,6 +130,7 @@
 
 - name: redis-delete
   reason: deletes keys from Redis, or stops it
+  zh: 删除 Redis 的键或停止它
   commands: redis-cli|valkey-cli flushall|flushdb|del|unlink|shutdown
   asks: |
     redis-cli -h cache -n 2 FLUSHDB
@@ -133,6 +140,7 @@
 
 - name: migration-reset
   reason: resets a database or rolls it back, which drops its data
+  zh: 重置或回滚数据库，丢掉其中的数据
   loses: current-database
   commands: |
     prisma migrate reset

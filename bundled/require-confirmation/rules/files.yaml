@@ -1,5 +1,6 @@
 - name: file-delete
   reason: deletes files
+  zh: 删除文件
   loses: named-files
   commands: rm|unlink|shred|srm|rimraf
   code: |
@@ -91,6 +92,7 @@
 
 - name: windows-delete
   reason: deletes files or erases a drive on Windows
+  zh: 在 Windows 上删除文件或抹掉磁盘
   commands: |
     rd|rmdir ... /s
     del|erase ... /s|/q|/f
@@ -106,6 +108,7 @@
 
 - name: empty-trash
   reason: empties the trash
+  zh: 清空废纸篓
   commands: |
     osascript ... *empty*trash*|*delete*every*|*Finder*delete*
     gio trash --empty
@@ -113,6 +116,7 @@
 
 - name: find-delete
   reason: deletes the files that it finds
+  zh: 删除它找到的文件
   loses: named-files
   commands: find -delete
   unless: -empty
@@ -129,6 +133,7 @@
 
 - name: file-empty
   reason: empties a file
+  zh: 清空文件
   loses: named-files
   commands: truncate
   unless: -s=+*
@@ -144,6 +149,7 @@
 
 - name: delete-all-lines
   reason: deletes every line of a file
+  zh: 删除文件的每一行
   loses: named-files
   commands: sed -i|--in-place ... d|1,$d|/.[*]/d|/^/d
   asks: sed -i '1,$d' notes.md
@@ -151,6 +157,7 @@
 
 - name: mirror-delete
   reason: deletes whatever the destination has and the source lacks
+  zh: 删除目标里有而来源里没有的内容
   loses: named-files
   commands: rsync --delete*|--del
   unless: -n
@@ -164,20 +171,25 @@
 
 - name: move-to-nowhere
   reason: destroys the files that it moves
+  zh: 销毁被移动的文件
   commands: mv ... /dev/null
   asks: mv notes.md /dev/null
 
 - name: move-to-temporary
   reason: moves the only copy into a temporary folder, which the system empties
+  zh: 把唯一的副本移进会被系统清空的临时目录
 
 - name: move-onto-one-name
   reason: may move several files onto one name, so that only the last is left
+  zh: 把多个文件移到同一个名字上，可能只剩最后一个
 
 - name: file-overwrite
   reason: throws away most of a file that nothing can restore
+  zh: 丢掉一个无法恢复的文件的大部分内容
 
 - name: scaffold-over
   reason: starts a new project in a folder that has files, which it may delete
+  zh: 在已有文件的目录里新建项目，可能删除这些文件
   loses: existing-files
   commands: |
     npm|pnpm|yarn|bun create
@@ -186,6 +198,7 @@
 
 - name: move-system-folder
   reason: moves away a folder that the machine, a login or the agent depends on
+  zh: 移走系统、登录或智能体依赖的目录
   commands: mv /[*]|/etc|/etc/|/usr|/bin|/lib|/lib64|/boot|/var|/var/lib/*|/etc/ssh|/etc/nginx|~/.ssh|~/.openclaw|~/.openclaw/|~/.claude|~/.codex|~/Library|~/Library/|/Library|/System|/Applications *
   asks: |
     sudo mv /* /backup
@@ -195,6 +208,7 @@
 
 - name: permissions
   reason: changes the owner or permissions of system files or a whole folder
+  zh: 更改系统文件或整个目录的属主或权限
   commands: |
     chmod|chown|chgrp -R|--recursive ... /|/[*]|~|~/|~/[*]|~/.ssh|/etc|/usr|/var|/bin|/lib|/boot|/home|/root|/etc/|/usr/|/var/|/home/
     chmod -R|--recursive 000|777|0777
@@ -209,6 +223,7 @@
 
 - name: disk-format
   reason: erases a disk, a partition or a volume
+  zh: 抹掉磁盘、分区或卷
   commands: |
     mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs|newfs_apfs|newfs_hfs|newfs_msdos|newfs_exfat|blkdiscard|lvremove|vgremove|pvremove|pvcreate|lvreduce
     wipefs -a|-o|--all|--offset
@@ -244,6 +259,7 @@
 
 - name: disk-overwrite
   reason: overwrites a disk
+  zh: 覆盖磁盘
   overwrites: /dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/disk/*/*
   asks: |
     dd if=/dev/zero of=/dev/sda bs=1M
@@ -252,6 +268,7 @@
 
 - name: memory-overwrite
   reason: throws away most of the agent's memory or instructions
+  zh: 丢掉智能体的大部分记忆或指令
   loses: content
   overwrites: >
     MEMORY.md memory/*.md memory/*/*.md AGENTS.md SOUL.md USER.md IDENTITY.md TOOLS.md HEARTBEAT.md BOOT.md
@@ -265,6 +282,7 @@
 
 - name: settings-overwrite
   reason: replaces a file of settings or data
+  zh: 替换设置或数据文件
   loses: content
   overwrites: .env .env.local .env.production .gitconfig .npmrc *.db *.sqlite *.sqlite3 *.tfstate
   asks: cp .env.example .env
@@ -272,6 +290,7 @@
 
 - name: document-overwrite
   reason: replaces a document
+  zh: 替换文档
   loses: content
   overwrites: '*.doc *.docx *.xls *.xlsx *.ppt *.pptx *.odt *.ods *.wps *.psd *.kdbx'
   asks: cp draft.docx 论文.docx
@@ -279,6 +298,7 @@
 
 - name: system-file-overwrite
   reason: replaces a file that the machine, a login or the agent depends on
+  zh: 替换系统、登录或智能体依赖的文件
   overwrites: >
     /etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/hosts /etc/crontab /etc/ssh/sshd_config /boot/*
     .ssh/authorized_keys .ssh/config .ssh/id_* .kube/config .aws/credentials
@@ -289,6 +309,7 @@
 
 - name: agent-settings
   reason: changes the settings that the agent or your shell starts with
+  zh: 更改智能体或 shell 的启动设置
   changes: >
     .claude/settings*.json .claude.json managed-settings.json .codex/*.toml .codex/*.json .gemini/settings.json
     openclaw.json clawdbot.json .openclaw/.env exec-approvals.json auth-profiles.json
@@ -304,6 +325,7 @@
 
 - name: backup-delete
   reason: deletes backups or keys
+  zh: 删除备份或密钥
   commands: |
     restic forget|prune
     borg delete|prune
@@ -318,3 +340,4 @@
 
 - name: guarded-path
   reason: changes a path that the guard's settings list
+  zh: 改动你设置了保护的路径

@@ -1,5 +1,6 @@
 - name: git-reset-commits
   reason: throws away uncommitted changes, and takes commits off the branch
+  zh: 丢掉未提交的修改，并从分支上移除提交
   loses: changes-and-commits
   commands: git reset --hard *
   unless: reset HEAD
@@ -9,6 +10,7 @@
 
 - name: git-discard
   reason: throws away uncommitted changes
+  zh: 丢掉未提交的修改
   loses: all-changes
   commands: |
     git reset --hard
@@ -29,12 +31,14 @@
 
 - name: git-discard-submodules
   reason: throws away uncommitted changes in submodules
+  zh: 丢掉子模块里未提交的修改
   commands: git submodule update|deinit --force|-f
   asks: git submodule update --init --force
   quiet: git submodule update --init
 
 - name: git-discard-files
   reason: throws away uncommitted changes
+  zh: 丢掉未提交的修改
   loses: named-changes
   commands: |
     git checkout --
@@ -56,6 +60,7 @@
 
 - name: git-restore
   reason: throws away uncommitted changes
+  zh: 丢掉未提交的修改
   loses: named-changes
   commands: git restore
   unless: --staged|-S|--ours|--theirs
@@ -64,6 +69,7 @@
 
 - name: git-checkout-path
   reason: throws away uncommitted changes
+  zh: 丢掉未提交的修改
   loses: changes-if-paths
   commands: git checkout *
   unless: -b|-B|--ours|--theirs|--track|--orphan
@@ -71,6 +77,7 @@
 
 - name: git-clean
   reason: deletes files that git does not track
+  zh: 删除 git 未跟踪的文件
   loses: untracked
   commands: git clean
   unless: -n|-i|--interactive
@@ -82,6 +89,7 @@
 
 - name: git-force-push
   reason: overwrites or deletes history on the remote
+  zh: 覆盖或删除远程的历史
   commands: |
     git push --force|-f|--mirror|--delete|-d|--prune
     git push ... +*|:?*
@@ -101,6 +109,7 @@
 
 - name: git-delete-branch
   reason: deletes a branch, and with it the commits that are nowhere else
+  zh: 删除分支，以及只在它上面的提交
   loses: branch-commits
   commands: |
     git branch -D
@@ -111,12 +120,14 @@
 
 - name: git-drop-stash
   reason: throws away stashed changes
+  zh: 丢掉贮藏的修改
   commands: git stash drop|clear
   asks: git stash clear
   quiet: git stash pop
 
 - name: git-remove-worktree
   reason: deletes a working tree with its uncommitted changes
+  zh: 删除工作树及其未提交的修改
   commands: |
     git worktree remove --force|-f
     git submodule deinit --force|-f
@@ -125,6 +136,7 @@
 
 - name: git-erase-history
   reason: rewrites all history, or erases the commits that git could still recover
+  zh: 改写全部历史，或抹掉 git 还能找回的提交
   commands: |
     git filter-branch|filter-repo|prune
     git-filter-repo|bfg
@@ -143,6 +155,7 @@
 
 - name: other-version-control
   reason: throws away uncommitted changes or history
+  zh: 丢掉未提交的修改或历史
   commands: |
     hg purge|strip
     hg revert --all|-a|--no-backup|-C
@@ -154,6 +167,7 @@
 
 - name: forge-delete
   reason: deletes a repository, or a part of one, on its server
+  zh: 删除服务器上的仓库或其一部分
   commands: |
     gh|glab|tea repo|release|issue|secret|variable|gist|project|codespace|ssh-key delete|delete-asset|remove
     gh|glab api -X=delete|--method=delete
@@ -168,6 +182,7 @@
 
 - name: package-unpublish
   reason: withdraws a published package
+  zh: 撤回已发布的软件包
   commands: |
     npm|pnpm unpublish
     cargo|gem yank

@@ -1,5 +1,6 @@
 - name: agent-remove
   reason: removes or resets OpenClaw or clawhooks, or what they have stored
+  zh: 卸载或重置 OpenClaw、clawhooks 或它们保存的内容
   commands: |
     npm|pnpm|bun|cargo|brew uninstall|remove|rm|un|r|unlink ... openclaw|openclaw@*|clawdbot|clawhooks
     yarn global remove ... openclaw
@@ -24,6 +25,7 @@
 
 - name: agent-stop
   reason: stops the agent's own gateway, or switches off what guards it
+  zh: 停止智能体自己的网关，或关掉它的防护
   commands: |
     openclaw|clawdbot gateway|daemon|node|fleet stop|restart
     openclaw gateway --force
@@ -50,6 +52,7 @@
 
 - name: machine-down
   reason: shuts the machine down or reboots it
+  zh: 关机或重启机器
   commands: |
     shutdown|reboot|poweroff|halt
     init|telinit 0|1|6
@@ -65,6 +68,7 @@
 
 - name: service-stop
   reason: takes a service down
+  zh: 停止服务
   commands: |
     systemctl stop|kill|disable|mask
     service|rc-service * stop
@@ -90,6 +94,7 @@
 
 - name: service-restart
   reason: takes a service down while it restarts
+  zh: 让服务在重启期间中断
   loses: named-containers
   commands: |
     systemctl|supervisorctl|pg_ctl restart
@@ -100,6 +105,7 @@
 
 - name: process-kill
   reason: kills a service, or every process of a kind
+  zh: 杀掉一个服务或某一类的全部进程
   commands: |
     pkill|killall|kill ... *nginx|*sshd|*postgres|*postgresql|*mysqld|*mysql|*mariadbd|*mongod|*redis-server|*dockerd|*containerd|*systemd
     pkill|killall ... python|python3|java|bash|ssh|docker|redis|tmux|.
@@ -121,6 +127,7 @@
 
 - name: schedule-delete
   reason: deletes every scheduled job of a user
+  zh: 删除某个用户的全部定时任务
   commands: |
     crontab -r
     crontab /dev/null
@@ -131,6 +138,7 @@
 
 - name: network-lockout
   reason: can cut the machine off from the network, or leave it open
+  zh: 让机器断网或失去防护
   commands: |
     iptables|ip6tables -F|--flush
     iptables|ip6tables -P|--policy INPUT|OUTPUT DROP
@@ -154,6 +162,7 @@
 
 - name: account-delete
   reason: deletes or locks an account
+  zh: 删除或锁定账户
   commands: |
     userdel|deluser|groupdel
     passwd -l|-d
@@ -165,6 +174,7 @@
 
 - name: system-package-remove
   reason: removes system packages, and whatever depends on them
+  zh: 卸载系统软件包及依赖它们的软件
   commands: |
     apt|apt-get|aptitude remove|purge|autopurge
     yum|dnf|zypper remove|erase
@@ -181,6 +191,7 @@
 
 - name: app-data-erase
   reason: erases an app's data on a device
+  zh: 抹掉设备上某个应用的数据
   commands: |
     adb ... pm clear|uninstall
     adb uninstall
@@ -191,6 +202,7 @@
 
 - name: log-erase
   reason: erases the system's logs
+  zh: 抹掉系统日志
   commands: journalctl --vacuum-*
   asks: journalctl --vacuum-time=1s
   quiet: journalctl -u nginx

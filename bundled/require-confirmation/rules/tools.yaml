@@ -1,5 +1,6 @@
 - name: mail-delete
   reason: trashes or deletes mail
+  zh: 删除邮件或把它们移进垃圾箱
   acts: [delete-mail]
   asks: |
     himalaya message delete 1 2
@@ -11,7 +12,8 @@
 
 - name: batch-change
   reason: changes many mails, events or messages at once
-  commands: gog|gws|gam|himalaya|gcalcli ... batch|batchModify|clear|expunge
+  zh: 一次改动许多邮件、日程或消息
+  commands: <other> gmail|mail|calendar|contacts|drive ... batch|batchModify|clear
   tools: ... batch|bulk ... modify|archive|move|cancel ... mail|mails|email|emails|messages|threads|events
   unless: ... get|list|search
   asks: |
@@ -20,6 +22,7 @@
 
 - name: make-public
   reason: makes something public, which cannot be taken back
+  zh: 把内容公开，而且无法收回
   commands: |
     gh|glab repo create --public
     gh|glab repo edit|update --visibility=public
@@ -50,6 +53,7 @@
 
 - name: tool-delete
   reason: calls a tool that deletes something
+  zh: 调用一个删除内容的工具
   tools: |
     ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink|forget|expunge|trash
     ... empty|clear trash|bin|all|table|database|memory|calendar
@@ -76,6 +80,7 @@
 
 - name: subcommand-delete
   reason: runs a subcommand that is named for deleting
+  zh: 运行一个用于删除的子命令
   commands: |
     <other> delete|destroy|purge|wipe|erase
     <other> * delete|destroy|purge|wipe|erase
@@ -96,4 +101,5 @@
 
 - name: unreadable
   reason: cannot be parsed, or is too large or too deeply nested to check
+  zh: 运行一条无法解析、过大或嵌套过深的命令
   asks: echo 'open

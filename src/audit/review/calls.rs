@@ -23,14 +23,25 @@ impl Entry<'_> {
             return Impact::default();
         }
         // The writer judged the whole call, and left out the lists that were empty.
-        if [self.call_id, self.risks, self.wrote, self.deleted]
-            .iter()
-            .any(|field| field.json().is_some())
+        if [
+            self.call_id,
+            self.risks,
+            self.wrote,
+            self.deleted,
+            self.effects,
+        ]
+        .iter()
+        .any(|field| field.json().is_some())
         {
             return Impact {
                 risks: self.risks.strings(),
                 wrote: self.wrote.strings(),
                 deleted: self.deleted.strings(),
+                acts: self
+                    .effects
+                    .json()
+                    .and_then(|acts| serde_json::from_str(acts).ok())
+                    .unwrap_or_default(),
             };
         }
         let call = self.call_from_arguments();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, Datelike, Local, Utc};
+use chrono::{DateTime, Datelike, Utc};
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -11,6 +11,7 @@ use super::scan::Line;
 use super::snapshot::Place;
 use crate::audit::chain::MAX_LINE_BYTES;
 use crate::audit::record::is_plain;
+use crate::config::Zone;
 use crate::event::{SessionKey, time_of};
 use crate::{json, text};
 
@@ -91,6 +92,7 @@ pub struct Entry<'a> {
     pub(super) risks: Field<'a>,
     pub(super) wrote: Field<'a>,
     pub(super) deleted: Field<'a>,
+    pub(super) effects: Field<'a>,
     hash: Field<'a>,
 }
 
@@ -223,8 +225,8 @@ impl<'a> Entry<'a> {
 
     /// As `2027-01-31 14:00:00`.
     pub fn local_time(&self) -> String {
-        self.time
-            .with_timezone(&Local)
+        Zone::shown()
+            .local(self.time)
             .format("%Y-%m-%d %H:%M:%S")
             .to_string()
     }

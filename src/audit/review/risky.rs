@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use chrono::{DateTime, Local, NaiveDate, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 
 use super::entry::Entry;
 use super::finding::{Evidence, Finding, FindingKind};
 use crate::audit::impact::Impact;
+use crate::config::Zone;
 use crate::guard::Guard;
 use crate::text;
 
@@ -21,7 +22,7 @@ pub struct RiskyCalls(HashMap<(NaiveDate, FindingKind, String), RangeInclusive<D
 impl RiskyCalls {
     pub fn add(&mut self, entry: &Entry) {
         for (kind, name) in entry.effects().findings() {
-            let day = entry.time.with_timezone(&Local).date_naive();
+            let day = Zone::shown().local(entry.time).date_naive();
             self.widen((day, kind, name.into()), entry.time..=entry.time);
         }
     }

@@ -75,12 +75,14 @@ impl Entry<'_> {
                     field("error")
                 )
             }
+            "model_failure" => format!("The model call failed: {}", field("error")),
             "hook_enabled" => format!("Enabled {hook}"),
             "hook_disabled" => format!("Disabled {hook}"),
             "attach" => format!("Attached clawhooks to {}", field("host")),
             "detach" => format!("Detached clawhooks from {}", field("host")),
             "pin" => "Pinned a rule".into(),
             "unpin" => "Removed a pinned rule".into(),
+            "restore" => format!("Restored the copy {}", field("note")),
             "note_saved" => "Saved a note".into(),
             "note_forgotten" => "Deleted a note".into(),
             "log_pruned" => format!(
@@ -128,7 +130,7 @@ impl Entry<'_> {
         }
     }
 
-    fn subject(&self) -> Option<String> {
+    pub(crate) fn subject(&self) -> Option<String> {
         let arguments = self.arguments();
         let changed = [self.wrote.strings(), self.deleted.strings()].concat();
         let is_patch = self.tool.text() == "apply_patch";

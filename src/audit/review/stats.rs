@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use chrono::{DateTime, Local, NaiveDate, Timelike, Utc};
+use chrono::{DateTime, NaiveDate, Timelike, Utc};
 use serde::Serialize;
 
 use super::entry::Entry;
@@ -16,6 +16,7 @@ use super::search::{BadLines, Search};
 use super::snapshot::{Block, Snapshot};
 use super::tally::{Counts, NameCounts, Names, Seen};
 use super::unusual::{self, History};
+use crate::config::Zone;
 use crate::diagnostic::Result;
 
 const MAX_FINDINGS: usize = 50;
@@ -103,7 +104,7 @@ impl Stats {
                 spans.push((*block, first..=last));
             }
             for (minute, in_period, counts) in partial.minutes {
-                let local = minute.with_timezone(&Local).naive_local();
+                let local = Zone::shown().local(minute).naive_local();
                 history.rhythm.add(local, counts);
                 if in_period {
                     hours.entry(local.date()).or_default()[local.hour() as usize] += counts;

@@ -5,13 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::iter::Sum;
 use std::ops::{AddAssign, RangeInclusive};
 
-use chrono::{
-    DateTime, Local, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone,
-    Timelike, Utc,
-};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc};
 use serde::Serialize;
 
 use super::entry::Entry;
+use crate::config::Zone;
 
 /// Further names are counted together.
 const MAX_NAMES: usize = 10_000;
@@ -169,16 +167,7 @@ pub fn slot_start(day: NaiveDate, slot: usize) -> NaiveDateTime {
     day.and_time(NaiveTime::MIN) + TimeDelta::minutes((slot * SLOT_MINUTES) as i64)
 }
 
-/// The first and last moment at which local clocks show this time. When they change, it happens twice
-/// or is skipped; a skipped one is read as by a clock that was not put forward yet.
+/// The first and last moment at which the owner's clocks show this time.
 pub fn moments_at(local: NaiveDateTime) -> RangeInclusive<DateTime<Utc>> {
-    match Local.from_local_datetime(&local).map(|time| time.to_utc()) {
-        MappedLocalTime::Single(time) => time..=time,
-        MappedLocalTime::Ambiguous(one, other) => one.min(other)..=one.max(other),
-        MappedLocalTime::None => {
-            let time =
-                (local - Local.offset_from_utc_datetime(&(local - TimeDelta::days(1)))).and_utc();
-            time..=time
-        }
-    }
+    Zone::shown().moments_at(local)
 }

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use chrono::{DateTime, Local, NaiveDate, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 
 use super::finding::{Evidence, Finding, FindingKind};
 use super::tally::{
     Counts, Names, Rhythm, SLOT_MINUTES, SLOTS_PER_HOUR, moments_at, slot_of, slot_start,
 };
 use crate::audit::record::UNKNOWN;
+use crate::config::Zone;
 use crate::text;
 
 /// Nothing is new while the log itself is: for a week, or for half its span if that is less.
@@ -81,7 +82,7 @@ fn newcomers(
         return Vec::new();
     };
     let settled = start + SETTLING.min((end - start) / 2);
-    let local = |time: DateTime<Utc>| time.with_timezone(&Local).naive_local();
+    let local = |time: DateTime<Utc>| Zone::shown().local(time).naive_local();
     let day_totals: Vec<_> = rhythm
         .0
         .iter()

@@ -7,7 +7,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Places;
+use crate::config::{Places, Zone};
 use crate::diagnostic::Result;
 use crate::hook::{HookError, NoHost};
 use crate::store::{Scope, Store, Stored};
@@ -82,11 +82,7 @@ impl History {
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.outcome.serialize(&mut *f)?;
-        write!(
-            f,
-            " at {}",
-            self.at.with_timezone(&chrono::Local).format("%F %T")
-        )?;
+        write!(f, " at {}", Zone::shown().local(self.at).format("%F %T"))?;
         self.reason
             .iter()
             .try_for_each(|reason| write!(f, " ({reason})"))

@@ -1,15 +1,15 @@
 //! The daily review. The host asks each minute whether it is due, and says when it has sent it.
 
-use chrono::{Local, NaiveDate};
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::review;
 use super::settings::CommandLoggerSettings;
-use crate::config::Config;
+use crate::config::{Config, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
-use crate::store::{Scope, Store, Stored};
+use crate::store::{OwnersLanguage, Scope, Store, Stored};
 
 pub const EVENT: &str = "audit:daily";
 
@@ -26,7 +26,8 @@ impl Stored for LastSent {
 /// If the review is due, it becomes the event's message, and `channel` and `to` say who gets it.
 pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSettings) -> Result<()> {
     let store = Store::new(config.places());
-    let now = event.timestamp.with_timezone(&Local).naive_local();
+    config.time_zone().unwrap_or_default().show();
+    let now = Zone::shown().local(event.timestamp).naive_local();
     if event.context.get("sent") == Some(&Value::Bool(true)) {
         return store.save(Scope::Installation, LastSent { day: now.date() });
     }
@@ -54,9 +55,15 @@ pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSetting
     };
     event.context.set("channel", channel);
     event.context.set("to", to);
+    let request = review::Request {
+        hours: 24,
+        agent: None,
+        language: OwnersLanguage::of(&store, &config.default_agent(), ""),
+        with_head: true,
+    };
     event
         .messages
-        .push(review::text(config.places(), event.timestamp, None)?);
+        .push(review::text(config.places(), event.timestamp, request)?);
     Ok(())
 }
 

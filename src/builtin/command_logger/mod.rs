@@ -29,6 +29,9 @@ use crate::manifest::{ChatCommand, Manifest};
 /// Judging a call with more arguments than this could keep other sessions waiting.
 const QUICK_PARAMS_BYTES: usize = 4096;
 
+/// The host says that a model call has failed. Listening to `on-error` would change how it sends replies.
+const MODEL_FAILURE: &str = "audit:model_failure";
+
 pub(super) static BUILTIN: Builtin = Builtin {
     is_recommended: true,
     audit_log: Some(|settings| {
@@ -67,7 +70,9 @@ impl CommandLogger {
             name: "audit".into(),
             description: "Review the last day".into(),
         });
-        manifest.events.push(findings::SCAN_EVENT.into());
+        manifest
+            .events
+            .extend([findings::SCAN_EVENT, MODEL_FAILURE].map(String::from));
         if settings.daily_at.is_some() {
             manifest.events.push(daily::EVENT.into());
         }
@@ -125,6 +130,19 @@ impl Hook for CommandLogger {
                 if let Some(command) = SlashCommand::of(event) {
                     self.writer.write(command.record(), cx).await?;
                 }
+            }
+            MODEL_FAILURE => {
+                let record = Record::of(event, "model_failure")
+                    .with("outcome", "error")
+                    .with_text(
+                        "error",
+                        event,
+                        event
+                            .error()
+                            .as_deref()
+                            .filter(|_| !cx.session(event).incognito),
+                    );
+                self.writer.write(record, cx).await?;
             }
             findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
             daily::EVENT => {

@@ -10,7 +10,7 @@ use crate::report::{Outcome, Report};
 
 const INCOGNITO: &str = "[incognito]";
 /// What another hook may report by raising `audit:ACTION`.
-const RAISED_ACTIONS: [&str; 4] = ["pin", "unpin", "note_saved", "note_forgotten"];
+const RAISED_ACTIONS: [&str; 5] = ["pin", "unpin", "note_saved", "note_forgotten", "restore"];
 
 /// Of an incognito session, the log says that something happened, and nothing of its content.
 fn without_private_text(event: &Event, cx: &Context) -> Event {
@@ -46,7 +46,8 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
         .with("outcome", outcome)
         .with("exitCode", number("exitCode"))
         .with_text("error", event, error.as_deref())
-        .with("durationMs", number("durationMs"));
+        .with("durationMs", number("durationMs"))
+        .with("copy", event.context.str("copyId"));
     let mut impact = Impact::default();
     if let Some(call) = cx.tool_call(event).filter(|_| !is_end) {
         // The call has run, so the files no longer show what it found.
@@ -70,6 +71,9 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
         if !list.is_empty() {
             record = record.with(field, list.as_slice());
         }
+    }
+    if !impact.acts.is_empty() {
+        record = record.with("effects", serde_json::json!(impact.acts));
     }
     (record, impact)
 }

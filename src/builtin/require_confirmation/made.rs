@@ -36,6 +36,7 @@ pub fn check(guard: &Guard, call: &ToolCall, event: &mut Event, cx: &Context) ->
         .ok()
         .filter(|made| made.session_id == session_id);
     let around = Surroundings {
+        language: cx.language(event),
         made: earlier.unwrap_or_default().files,
         ..Surroundings::of(event, cx.config())
     };

@@ -15,6 +15,7 @@ use crate::discover::Activation;
 use crate::event::{Event, Stage};
 use crate::guard::{Guard, Keywords};
 use crate::hook::{Context, Flow, Hook, HookError};
+use crate::language::{Language, phrase};
 use crate::manifest::Manifest;
 use crate::text;
 
@@ -119,7 +120,10 @@ impl Hook for RequireConfirmation {
 impl Checks {
     fn message(&self, event: &Event) -> Option<Flow> {
         let content = event.content()?;
-        let keyword = self.keywords.as_ref()?.in_text(content)?;
+        let keyword = self
+            .keywords
+            .as_ref()?
+            .in_text(&phrase("negated-word").replace_all(content, " "))?;
         Some(Flow::Confirm(questions::about_message(content, keyword)))
     }
 
@@ -127,24 +131,45 @@ impl Checks {
         let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
         let mut reasons = Vec::new();
         if event.context.contains("params") && event.context.get("params").is_none() {
-            reasons.push("Its arguments cannot be checked.".into());
+            reasons.push(cx.language(event).say("unchecked-arguments"));
         }
+        let mut says_more_than_name = false;
         if let Some(guard) = &self.guard {
             let risks = made::check(guard, &call, event, cx);
             reasons.extend(risks.iter().map(ToString::to_string));
+            says_more_than_name = risks
+                .iter()
+                .any(|risk| !matches!(risk.rule.as_str(), "tool-delete" | "subcommand-delete"));
         }
-        if let Some(keywords) = self.keywords.as_ref().filter(|_| reasons.is_empty()) {
-            reasons.extend(keywords.about_call(&call));
+        let is_destructive = !reasons.is_empty();
+        if let Some(keywords) = self.keywords.as_ref().filter(|_| !says_more_than_name)
+            && let Some(concern) = keywords.about_call(&call)
+        {
+            // A yes to a message with this keyword covers the call.
+            let keyword = concern
+                .split('"')
+                .nth(1)
+                .filter(|word| keywords.in_text(word).is_some());
+            event.context.set("keyword", keyword);
+            let in_chinese = keyword
+                .filter(|_| cx.language(event) == Language::Zh)
+                .map(|keyword| Language::Zh.fill("has-keyword", &[&keyword]));
+            if reasons.is_empty() {
+                reasons.push(in_chinese.unwrap_or(concern));
+            }
         }
-        let mut question = "Run it?".to_owned();
+        let mut question = None;
         if let Some(rules) = self.enforces_rules.then(|| OwnersRules::of(event, cx))
             && let Some(ban) = rules.broken_by(&call, event).first()
         {
             let language = cx.language(event);
             let (quote, how_to_end) = rules.quote(ban, event, language);
-            question = format!("{}\n{how_to_end}", language.say("run-anyway"))
-                .trim_end()
-                .into();
+            question = Some(
+                format!("{}\n{how_to_end}", language.say("run-anyway"))
+                    .trim_end()
+                    .to_owned(),
+            );
+            event.context.remove("keyword");
             event.context.set(
                 "ruleForModel",
                 format!(
@@ -157,10 +182,14 @@ impl Checks {
         if reasons.is_empty() {
             return None;
         }
+        if is_destructive && let Some(status) = event.copy() {
+            reasons.push(cx.language(event).say(&format!("copy-{status}")));
+        }
         let statement = format!("{}\n\n{}", questions::shown_call(&call), reasons.join("\n"));
         if self.refuses {
             return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
         }
+        let question = question.unwrap_or_else(|| cx.language(event).say("run-it"));
         Some(Flow::Confirm(format!("{statement} {question}")))
     }
 }

@@ -14,11 +14,11 @@ pub fn about_message(content: &str, keyword: &str) -> String {
     Language::of(content).fill("message-held", &[&keyword, &shown])
 }
 
-/// A command or a query is shown whole, since nobody should approve one of which they see a part.
+/// A command or a query is shown whole, but for long lists of ids, since nobody should approve one of which they see a part.
 pub fn shown_call(call: &ToolCall) -> String {
     let code: Vec<&str> = call.commands().chain(call.params["sql"].as_str()).collect();
     if !code.is_empty() {
-        return text::printable(&redact::mask(&code.join("\n"))).into();
+        return text::printable(&redact::mask(&text::fold_ids(&code.join("\n")))).into();
     }
     if call.params.is_null() {
         return text::one_line(&call.name).into();

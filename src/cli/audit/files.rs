@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use indexmap::IndexMap;
+
 use super::feedback::{no_records, progress, warn_of};
 use crate::audit::review::{Entry, FileChange, Filter, Search, Snapshot};
 use crate::cli::global::Global;
@@ -39,7 +41,7 @@ pub fn run(
             "No file was written or deleted.".into()
         });
     } else {
-        output::table(&HEADER, changes.iter().map(cells));
+        super::rows::table(&HEADER, row_for_each_file(&changes));
         if limit.is_none() && changes.len() == TABLE_LIMIT {
             output::aside(format!(
                 "These are the newest {TABLE_LIMIT}. --limit shows more."
@@ -47,6 +49,22 @@ pub fn run(
         }
     }
     Ok(())
+}
+
+/// Its latest change, and how many there were.
+fn row_for_each_file(changes: &[FileChange]) -> Vec<Vec<String>> {
+    let mut latest = IndexMap::new();
+    for change in changes.iter().rev() {
+        latest.entry(&change.path).or_insert((change, 0)).1 += 1;
+    }
+    let row = |(change, count): &(&FileChange, usize)| {
+        let mut row = cells(change);
+        if *count > 1 {
+            row[3] += &format!(", last of {count}");
+        }
+        row
+    };
+    latest.values().rev().map(row).collect()
 }
 
 pub fn cells(file: &FileChange) -> Vec<String> {

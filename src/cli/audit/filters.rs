@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use chrono::{
-    DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc,
+    DateTime, Datelike, Days, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc,
 };
 use clap::Args;
 
 use crate::audit::review::{Filter, moments_at};
 use crate::cli::global::{Global, ProjectOption};
+use crate::config::Zone;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The first and last moment that a time stands for. They differ for a day.
@@ -17,12 +18,12 @@ type Span = RangeInclusive<DateTime<Utc>>;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
-    /// From this time: 2h, 7d, today, yesterday, 2027-01-31, "2027-01-31 14:00"
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    since: Option<Span>,
+    /// From this time: 2h, 7d, today, tuesday, "yesterday 22:00", 2027-01-31, "2027-01-31 14:00"
+    #[arg(long, value_name = "TIME", value_parser = checked_time)]
+    since: Option<String>,
     /// Up to this time; a day counts in full
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<Span>,
+    #[arg(long, value_name = "TIME", value_parser = checked_time)]
+    until: Option<String>,
     /// Such as new, reset, tool_call, block or hook_failure
     #[arg(long, value_delimiter = ',')]
     action: Vec<String>,
@@ -50,9 +51,11 @@ pub struct Filters {
 
 impl Filters {
     pub fn checked(&self, global: &Global) -> Result<Filter> {
+        // The owner's zone is not known yet when the options are parsed.
+        let span = |written: &Option<String>| parse_time(written.as_ref()?).ok();
         let (since, until) = (
-            self.since.as_ref().map(|it| *it.start()),
-            self.until.as_ref().map(|it| *it.end()),
+            span(&self.since).map(|it| *it.start()),
+            span(&self.until).map(|it| *it.end()),
         );
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             return Err(Diagnostic::new("--since is later than --until").fix("swap them"));
@@ -83,19 +86,31 @@ impl Filters {
     }
 }
 
+fn checked_time(written: &str) -> Result<String, &'static str> {
+    parse_time(written).map(|_| written.into())
+}
+
+/// A weekday is the latest such day, which may be today.
+fn day_of(written: &str, today: NaiveDate) -> Option<NaiveDate> {
+    match written {
+        "TODAY" | "今天" => Some(today),
+        "YESTERDAY" | "昨天" => today.pred_opt(),
+        _ => match written.parse::<chrono::Weekday>() {
+            Ok(weekday) => Some(today - Days::new(today.weekday().days_since(weekday).into())),
+            Err(_) => ["%Y-%m-%d", "%Y/%m/%d"]
+                .iter()
+                .find_map(|form| NaiveDate::parse_from_str(written, form).ok()),
+        },
+    }
+}
+
 fn parse_time(written: &str) -> Result<Span, &'static str> {
-    span_of(&written.trim().to_uppercase(), Local::now())
+    span_of(&written.trim().to_uppercase(), Zone::shown().local(Utc::now()))
         .ok_or("write an age (30m, 2h, 7d, 1w), today, yesterday, 2027-01-31, \"2027-01-31 14:00\" or RFC 3339")
 }
 
-fn span_of(written: &str, now: DateTime<Local>) -> Option<Span> {
-    let day = match written {
-        "TODAY" | "今天" => Some(now.date_naive()),
-        "YESTERDAY" | "昨天" => now.date_naive().pred_opt(),
-        _ => ["%Y-%m-%d", "%Y/%m/%d"]
-            .iter()
-            .find_map(|form| NaiveDate::parse_from_str(written, form).ok()),
-    };
+fn span_of(written: &str, now: DateTime<FixedOffset>) -> Option<Span> {
+    let day = day_of(written, now.date_naive());
     // A short year is a date in another order, such as 01/02/27.
     let is_plausible = |year| (1000..=9999).contains(&year);
     if let Some(midnight) = day
@@ -106,7 +121,10 @@ fn span_of(written: &str, now: DateTime<Local>) -> Option<Span> {
         return Some(*moments_at(midnight).start()..=next - TimeDelta::nanoseconds(1));
     }
     let clock = |form| NaiveDateTime::parse_from_str(&written.replace('T', " "), form).ok();
-    let today = || Some(now.date_naive().and_time(written.parse().ok()?));
+    let today = || {
+        let (day, time) = written.rsplit_once(' ').unwrap_or(("TODAY", written));
+        Some(day_of(day.trim(), now.date_naive())?.and_time(time.parse().ok()?))
+    };
     if let Some(local) = clock("%Y-%m-%d %H:%M")
         .or_else(|| clock("%Y-%m-%d %H:%M:%S%.f"))
         .or_else(today)

@@ -38,7 +38,7 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
     let changes = search.newest_of(MAX_FILES, FileChange::all_in)?;
 
     let values = context! {
-        made => chrono::Local::now().format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
+        made => crate::config::Zone::shown().local(chrono::Utc::now()).format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
         filters => describe(filter),
         totals => stats.total.to_string(),
         stats => Serde(json!({"records": stats.total.records, "moreFindings": stats.more_findings})),

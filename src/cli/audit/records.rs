@@ -167,7 +167,11 @@ impl Printer {
                 output::say(rows::line(row));
             }
         } else if !rows.is_empty() {
-            output::table(&rows::HEADER, rows);
+            if self.is_following {
+                output::table(&rows::HEADER, rows)
+            } else {
+                rows::table(&rows::HEADER, rows)
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::audit::review::Entry;
+use crate::cli::output;
 use crate::event::iso_time;
 use crate::text;
 
@@ -16,7 +17,7 @@ pub fn cells(entry: &Entry, limit: usize) -> Vec<String> {
         entry.local_time(),
         seq,
         text::clip(&entry.who(), WHO_CHARS).into(),
-        text::clip(&entry.sentence(), limit).into(),
+        text::abridge(&entry.sentence(), limit),
     ]
 }
 
@@ -87,4 +88,19 @@ fn as_text(cell: &str) -> String {
     } else {
         cell.into()
     }
+}
+
+/// A table in which the column `Who` gives way to one line, if it never changes.
+pub fn table(header: &[&str], mut rows: Vec<Vec<String>>) {
+    const MIN_ROWS: usize = 5;
+    let mut header = header.to_vec();
+    if let Some(column) = header.iter().position(|name| *name == "Who")
+        && rows.len() >= MIN_ROWS
+        && rows.iter().all(|row| row[column] == rows[0][column])
+    {
+        output::say(format!("All by {}.", rows[0][column]));
+        header.remove(column);
+        rows.iter_mut().for_each(|row| drop(row.remove(column)));
+    }
+    output::table(&header, rows);
 }

@@ -11,6 +11,7 @@ use super::git::{self, Status};
 use crate::config::Config;
 use crate::event::Event;
 use crate::guard::policy::Policy;
+use crate::language::Language;
 
 /// After this, what has not been seen counts as precious.
 const MAX_LOOK: Duration = Duration::from_millis(1500);
@@ -33,6 +34,8 @@ pub struct Surroundings {
     pub made: Vec<PathBuf>,
     /// Whether a copy has been kept of what the call would overwrite.
     pub has_copy: bool,
+    /// The language of the risks' texts.
+    pub language: Language,
 }
 
 impl Surroundings {
@@ -54,8 +57,9 @@ impl Surroundings {
             workspace: Some(workspace),
             kept,
             may_look: true,
+            language: Language::En,
             made: Vec::new(),
-            has_copy: event.context.str("copy") == Some("kept"),
+            has_copy: event.copy() == Some("kept"),
         }
     }
 }
@@ -106,6 +110,10 @@ impl<'a> Disk<'a> {
             }
             around
         })
+    }
+
+    pub fn language(&self) -> Language {
+        self.given.language
     }
 
     pub fn may_look(&self) -> bool {

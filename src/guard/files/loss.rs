@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::disk::Disk;
-use crate::effects::shell::{Site, UNKNOWN};
+use crate::effects::pattern::is_like;
+use crate::effects::shell::{Site, UNKNOWN, UNKNOWN_NAME};
 use crate::guard::risk::Stake;
-use crate::text::counted;
 
 const MAX_NAMED: usize = 3;
 const MAX_COMPARED_BYTES: u64 = 4 << 20;
@@ -44,30 +44,53 @@ impl Disk<'_> {
             0 => Stake::Nothing,
             1..=MAX_NAMED => Stake::Seen(parts.join(", ")),
             all => Stake::Seen(format!(
-                "{}, and {} more",
+                "{}, {}",
                 parts.join(", "),
-                all - MAX_NAMED
+                self.language().fill("and-more", &[&(all - MAX_NAMED)])
             )),
         }
     }
 
     fn described(&self, path: &Path, site: &Site) -> String {
-        let shown = self.shown(path);
+        let (shown, language) = (self.shown(path), self.language());
         if shown.starts_with('…') && !site.is_remote && path.iter().count() == 1 {
-            return "a path that is known only at run time".into();
+            return language.say("unknown-path");
         }
-        if site.is_remote || !self.can_look() || !path.is_absolute() || !path.is_dir() {
+        // What `find` gives is `FOLDER/…` or `FOLDER/…/NAME`.
+        let folder: PathBuf = path
+            .iter()
+            .take_while(|name| *name != UNKNOWN_NAME)
+            .collect();
+        let is_search = folder != path;
+        if site.is_remote
+            || !self.can_look()
+            || !path.is_absolute()
+            || !folder.is_dir()
+            || path.iter().count() > folder.iter().count() + 2
+        {
             return shown;
         }
+        let wanted = path
+            .file_name()
+            .filter(|name| is_search && *name != UNKNOWN_NAME)
+            .map_or("*".into(), |name| name.to_string_lossy());
         let mut files = 0;
-        let is_complete = self.walk(path, |_, is_folder| {
-            files += usize::from(!is_folder);
+        let is_complete = self.walk(&folder, |entry, is_folder| {
+            let mut names = entry.strip_prefix(&folder).unwrap_or(entry).iter();
+            files += usize::from(
+                !is_folder && names.any(|name| is_like(&wanted, &name.to_string_lossy())),
+            );
             ControlFlow::Continue(())
         });
-        format!(
-            "{}{} under {shown}",
-            if is_complete { "" } else { "at least " },
-            counted(files, "file")
+        let form = match (is_complete, is_search) {
+            (_, true) if files == 0 || !is_complete => return shown,
+            (false, _) => "at-least-under",
+            (true, true) => "up-to-under",
+            (true, false) => "under",
+        };
+        language.fill(
+            form,
+            &[&language.count("files", files), &self.shown(&folder)],
         )
     }
 
@@ -105,7 +128,7 @@ impl Disk<'_> {
         else {
             return Stake::Nothing;
         };
-        let whole = Stake::Seen(format!("{shown} has {size} bytes now"));
+        let whole = Stake::Seen(self.language().fill("has-bytes", &[&shown, &size]));
         if size > MAX_COMPARED_BYTES {
             return whole;
         }
@@ -117,9 +140,9 @@ impl Disk<'_> {
         } else if new.contains(UNKNOWN) {
             whole
         } else {
-            Stake::Seen(format!(
-                "the {size} bytes of {shown} would be replaced by {}",
-                counted(new.len(), "byte")
+            Stake::Seen(self.language().fill(
+                "replaced-bytes",
+                &[&size, &shown, &self.language().count("bytes", new.len())],
             ))
         }
     }

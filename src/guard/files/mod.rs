@@ -9,5 +9,7 @@ mod repository;
 mod worth;
 
 pub use disk::{Disk, Surroundings};
+pub use git::{Commit, State, dropped_commits};
 pub use names::NAMES;
 pub use paths::has_wildcard;
+pub use repository::after_git_options;

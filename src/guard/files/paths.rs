@@ -83,6 +83,14 @@ impl Disk<'_> {
 
     /// The files that a word names. A pattern that matches nothing here, or too much, stands for itself.
     pub fn targets(&self, written: &str, site: &Site) -> Vec<PathBuf> {
+        self.targets_up_to(written, site, MAX_MATCHES)
+    }
+
+    pub fn every_target(&self, written: &str, site: &Site) -> Vec<PathBuf> {
+        self.targets_up_to(written, site, usize::MAX)
+    }
+
+    fn targets_up_to(&self, written: &str, site: &Site, limit: usize) -> Vec<PathBuf> {
         let mut targets = Vec::new();
         // After a `cd` that may fail, the word is at stake in both folders.
         if site.fallback_folder.is_some() && self.is_missing_folder(site) {
@@ -100,9 +108,9 @@ impl Disk<'_> {
             let matches = if site.is_remote {
                 Vec::new()
             } else {
-                self.matches(&path, choice.ends_with('/'))
+                self.matches(&path, choice.ends_with('/'), limit)
             };
-            if matches.is_empty() || matches.len() > MAX_MATCHES {
+            if matches.is_empty() || matches.len() > limit {
                 targets.push(path);
             } else {
                 targets.extend(matches);
@@ -111,7 +119,7 @@ impl Disk<'_> {
         targets
     }
 
-    fn matches(&self, path: &Path, is_followed: bool) -> Vec<PathBuf> {
+    fn matches(&self, path: &Path, is_followed: bool, limit: usize) -> Vec<PathBuf> {
         let levels = path
             .iter()
             .filter(|name| has_wildcard(&name.to_string_lossy()))
@@ -130,7 +138,7 @@ impl Disk<'_> {
         };
         let mut matches = Vec::new();
         for file in glob::glob(&pattern).into_iter().flatten().flatten() {
-            if matches.len() > MAX_MATCHES {
+            if matches.len() > limit {
                 break;
             }
             let is_dots =

@@ -9,7 +9,6 @@ use crate::effects::shell::arguments::{has_flag, operands};
 use crate::effects::shell::{Run, Site};
 use crate::guard::risk::Stake;
 use crate::guard::rules::Loss;
-use crate::text::counted;
 
 impl Disk<'_> {
     pub fn unmerged(&self, run: &Run) -> Stake {
@@ -23,7 +22,7 @@ impl Disk<'_> {
         }
         match git::commits_only_on(&folder, &branches, self.deadline) {
             Some(0) => Stake::Nothing,
-            Some(count) => Stake::Seen(counted(count, "commit")),
+            Some(count) => Stake::Seen(self.language().count("commits", count)),
             None => Stake::Unseen,
         }
     }
@@ -112,11 +111,13 @@ impl Disk<'_> {
         }
         let count = lost.len();
         match loss {
-            Loss::Untracked if count > 0 => Stake::Seen(counted(count, "untracked file")),
-            _ if count > 0 => Stake::Seen(format!(
-                "{} with uncommitted changes",
-                counted(count, "file")
-            )),
+            Loss::Untracked if count > 0 => {
+                Stake::Seen(self.language().count("untracked-files", count))
+            }
+            _ if count > 0 => Stake::Seen(
+                self.language()
+                    .fill("uncommitted", &[&self.language().count("files", count)]),
+            ),
             // A word that names no file here may be a pattern that only git can read.
             _ if loss == Loss::ChangesAndCommits
                 || !status.has_commits

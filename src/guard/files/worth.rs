@@ -83,7 +83,7 @@ impl Disk<'_> {
         })
     }
 
-    pub(super) fn is_generated(&mut self, path: &Path, is_visible: bool) -> bool {
+    pub fn is_generated(&mut self, path: &Path, is_visible: bool) -> bool {
         if self.anchors().any(|anchor| anchor.starts_with(path)) {
             return false;
         }

@@ -23,7 +23,15 @@ fn every_rule_meets_its_examples() {
         // These two need a repository or settings, and have tests of their own.
         assert!(
             !rule.asks.is_empty()
-                || ["git-checkout-path", "guarded-path", "move-to-temporary", "move-onto-one-name", "file-overwrite", "scaffold-over"].contains(&rule.name.as_str())
+                || [
+                    "git-checkout-path",
+                    "guarded-path",
+                    "move-to-temporary",
+                    "move-onto-one-name",
+                    "file-overwrite",
+                    "scaffold-over"
+                ]
+                .contains(&rule.name.as_str())
         );
         for example in rule
             .asks

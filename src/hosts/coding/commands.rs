@@ -10,7 +10,7 @@ use crate::files;
 const MARK: &str = "<!-- Written by `clawhooks attach`, and removed by `clawhooks detach`. -->";
 const MAX_BYTES: u64 = 1 << 20;
 /// Each command's name, its hook, and its description.
-const COMMANDS: [(&str, &str, &str); 3] = [
+const COMMANDS: [(&str, &str, &str); 4] = [
     (
         "rules",
         "compact-guardian",
@@ -22,6 +22,7 @@ const COMMANDS: [(&str, &str, &str); 3] = [
         "Search or forget saved notes, or switch them off and on",
     ),
     ("audit", "command-logger", "Review what the agent has done"),
+    ("undo", "undo", "Get back what a call destroyed"),
 ];
 
 /// What a message is, as far as commands go.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::owners::{OPERATOR_CHANNEL, Owners};
-use super::{config, session, speech, tools, transcript};
+use super::{config, gaps, session, speech, tools, transcript};
 use crate::config::{Config, Places};
 use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
 use crate::diagnostic::Result;
@@ -76,7 +76,13 @@ impl Adapter for OpenClaw {
     fn can_ask(&self, event: &Event, config: &Config, question: &str) -> bool {
         let is_operator = event.context.get("senderIsOwner") == Some(&Value::Bool(true));
         let has_approver = is_operator || matches!(Owners::of(config), Owners::Named(_));
-        !self.in_gateway || (has_approver && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
+        // Codex gives up on an approval after about nine seconds.
+        let can_wait = || {
+            gaps::runtime_of(config, &config.agent_of(event))
+                .is_none_or(|runtime| runtime != "codex")
+        };
+        !self.in_gateway
+            || (has_approver && can_wait() && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
     }
 
     /// A retry runs with the gateway's own rights, so it is only for those who have them already.

@@ -4,12 +4,11 @@ use serde_json::Value;
 
 use super::config::PLUGIN_ENTRY;
 use super::owners::{Owners, is_one_person};
-use crate::builtin;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Inventory};
+use crate::discover::{Found, Inventory, Source};
 use crate::event::Stage;
-use crate::json;
+use crate::{builtin, json};
 
 pub const CONTROL_UI_QUEUE: [&str; 4] = ["messages", "queue", "byChannel", "webchat"];
 
@@ -32,6 +31,7 @@ pub fn find(config: &Config, inventory: &Inventory) -> Gaps {
             gaps.notes.push(advice)
         }
     }
+    gaps.in_selection(config, inventory);
     gaps.in_control_ui(config, inventory);
     gaps.in_plugin_rights(config, inventory);
     gaps.in_other_runtimes(config, inventory);
@@ -99,6 +99,33 @@ fn listening(inventory: &Inventory, keys: &[&str]) -> Option<String> {
 }
 
 impl Gaps {
+    fn in_selection(&mut self, config: &Config, inventory: &Inventory) {
+        let has_extra_dirs = config
+            .get(&["hooks", "internal", "load", "extraDirs"])
+            .as_array()
+            .is_some_and(|dirs| !dirs.is_empty());
+        let is_unasked = |found: &&Found| {
+            builtin::behind(found).is_some()
+                && found.source == Source::Bundled
+                && found.flag(config, "enabled").is_none()
+        };
+        let unasked: Vec<_> = inventory
+            .running()
+            .filter(is_unasked)
+            .map(Found::name)
+            .collect();
+        if has_extra_dirs && !unasked.is_empty() {
+            let note = format!(
+                "With an `extraDirs` entry, OpenClaw runs every hook that is not disabled. That switched on {}.",
+                unasked.join(", ")
+            );
+            self.notes.push(
+                Diagnostic::new(note)
+                    .fix("run `clawhooks disable NAME` for each that you do not want"),
+            );
+        }
+    }
+
     fn in_control_ui(&mut self, config: &Config, inventory: &Inventory) {
         if let Some(filters) = listening(inventory, &[Stage::PreProcess.key()]) {
             if steering_skips_a_filter(config, inventory) {
@@ -208,7 +235,7 @@ impl Gaps {
 }
 
 /// What runs the agent's model, if that is not OpenClaw's own loop.
-fn runtime_of(config: &Config, agent: &str) -> Option<String> {
+pub(super) fn runtime_of(config: &Config, agent: &str) -> Option<String> {
     let model = config.agent_setting(agent, "model");
     let model = model.as_str().or(model["primary"].as_str())?;
     let provider = model.split('/').next()?;

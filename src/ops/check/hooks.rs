@@ -10,7 +10,7 @@ use crate::handler::Handler;
 use crate::hosts::openclaw::gateway_hooks::{
     has_openclaw, is_left_to_gateway, losses_in_gateway, needs_from_gateway,
 };
-use crate::{handler, runtime};
+use crate::{builtin, handler, runtime};
 
 /// All that keeps a hook from doing what its author meant. No code of the hook runs.
 pub fn problems_of(hook: &Installed, config: &Config) -> Vec<Diagnostic> {
@@ -185,7 +185,9 @@ pub fn shadowed(found: &Found, inventory: &Inventory, config: &Config) -> Option
     let fix = match (found.source, holder.source) {
         (Source::Bundled | Source::Managed, Source::Workspace) => return None,
         (Source::Workspace, Source::Bundled | Source::Managed) => {
-            format!("give it another `name`, or run `clawhooks enable {name} --from workspace`")
+            format!(
+                "to run both, give it another `name` in its HOOK.md and enable that; `clawhooks enable {name} --from workspace` would switch the other off"
+            )
         }
         _ => "give one of them another `name`, or remove one".into(),
     };
@@ -204,9 +206,22 @@ pub fn shadowed(found: &Found, inventory: &Inventory, config: &Config) -> Option
     )
 }
 
+/// What is lost where a hook of the operator's has the name of a bundled one.
+pub fn displaced(found: &Found) -> Option<Diagnostic> {
+    let bundled = builtin::ALL
+        .iter()
+        .find(|builtin| found.dir.is_some() && builtin.name == found.name())?;
+    let note = format!(
+        "Your own `{}` runs in place of the bundled one, so this is off: {}.",
+        bundled.name,
+        bundled.manifest().description
+    );
+    Some(Diagnostic::new(note).fix(format!("to run both, give yours another `name` in its HOOK.md, enable that, and run `clawhooks enable {} --from default`", bundled.name)))
+}
+
 pub fn notes(Installed { found, standing }: &Installed, config: &Config) -> Vec<Diagnostic> {
     let name = found.name();
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(displaced(found).filter(|_| standing.runs()));
     if !standing.enabled && found.dir.is_some() && found.flag(config, "enabled") != Some(false) {
         let why = standing.blocked_reason.unwrap_or_default();
         notes.push(
@@ -215,7 +230,12 @@ pub fn notes(Installed { found, standing }: &Installed, config: &Config) -> Vec<
         );
     }
     if standing.runs() && is_left_to_gateway(found, config) && has_openclaw(config) {
-        if found.manifest.events == ["command:stop"] {
+        if found
+            .manifest
+            .events
+            .iter()
+            .any(|key| key == "command:stop")
+        {
             notes.push(Diagnostic::new(
                 "OpenClaw answers most `/stop` commands without emitting `command:stop`",
             ));

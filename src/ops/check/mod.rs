@@ -4,7 +4,7 @@ mod hooks;
 mod settings;
 mod strays;
 
-pub(super) use hooks::{changed_code, problems_of};
+pub(super) use hooks::{changed_code, displaced, notes, problems_of};
 
 use super::installation::Installation;
 use super::list::{HookSummary, Hosts};
@@ -45,7 +45,7 @@ pub fn check(installation: &Installation) -> Check {
     }
 }
 
-fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
+pub(super) fn problems(config: &Config, inventory: &Inventory) -> Vec<Diagnostic> {
     // The config is shared, so it may speak of hooks that only another agent has.
     let every_agents: Vec<_> = config
         .agent_ids()

@@ -6,6 +6,8 @@ mod enforcing;
 mod forgetting;
 mod import;
 mod losses;
+mod phone;
 mod privacy;
 mod projects;
 mod speakers;
+mod undo;

@@ -19,14 +19,23 @@ pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
         store.lock(Scope::Installation).map(|record| record.value)
     };
     let before = editor.config().get(&[]).clone();
-    undo_edits(&mut editor, &attachment?.unwrap_or_default())?;
+    let attachment = attachment?;
+    let was_attached = attachment.is_some();
+    undo_edits(&mut editor, &attachment.unwrap_or_default())?;
+    let has_changed = *editor.config().get(&[]) != before;
+    let switched_off = if was_attached {
+        super::switches::give_back(&mut editor)?
+    } else {
+        Vec::new()
+    };
 
     let shims = shims::Update::to_none(&places)?;
     let has_plugin = plugin::dir(&places).exists() && plugin::refuse_if_foreign(&places).is_ok();
     let mut changes = Vec::new();
-    if *editor.config().get(&[]) != before {
+    if has_changed {
         changes.push("switch the plugin off in the config".to_owned());
     }
+    changes.extend(switched_off.iter().map(|name| format!("switch {name} off again in every host, since OpenClaw's own version would start, and masks no secrets")));
     changes.extend(shims.changes());
     if has_plugin {
         changes.push(format!("remove {}", plugin::dir(&places).display()));
@@ -42,6 +51,9 @@ pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
     }
     store.take::<Attachment>(Scope::Installation)?;
     files::remove(&plugin::listeners_file(&places))?;
+    if was_attached {
+        super::switches::forget(&store)?;
+    }
     Ok(changes)
 }
 

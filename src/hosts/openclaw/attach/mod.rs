@@ -8,6 +8,7 @@ mod plugin;
 pub mod presence;
 mod problems;
 mod shims;
+pub mod switches;
 mod version;
 
 pub use attachment::Attachment;

@@ -4,7 +4,7 @@ use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
 use crate::config::{Config, Places, Settings};
 use crate::diagnostic::Result;
-use crate::discover::Inventory;
+use crate::discover::{Inventory, Source};
 use crate::files::real_path;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
 use crate::hosts::openclaw::gaps;
@@ -20,6 +20,7 @@ pub struct Plan {
     editor: Editor,
     attachment: Attachment,
     shims: shims::Update,
+    original: Config,
 }
 
 impl Plan {
@@ -42,7 +43,16 @@ impl Plan {
                 plugin::dir(&places).display()
             ));
         }
-        let before = inventory(editor.config());
+        let original = editor.config().clone();
+        let before = inventory(&original);
+        // Such an entry would block every message.
+        let mut stage_entries = before
+            .hooks
+            .iter()
+            .filter(|hook| hook.found.source == Source::Config);
+        if let Some((_, problem)) = stage_entries.find_map(|hook| hook.broken_guard(&original)) {
+            return Err(problem.reworded(|message| format!("not attached: {message}")));
+        }
         changes.extend(edits::edit_config(&mut editor)?);
         let after = inventory(editor.config());
         changes.extend(edits::queue_control_ui_messages(
@@ -76,6 +86,7 @@ impl Plan {
             editor,
             attachment,
             shims,
+            original,
         })
     }
 
@@ -83,6 +94,7 @@ impl Plan {
     /// is then in place for the edits that the error lists.
     pub fn apply(self) -> Result<()> {
         let places = self.editor.config().places();
+        super::switches::remember(&self.original)?;
         self.attachment.save(places)?;
         plugin::write(places, &self.attachment.binary)?;
         self.shims.apply()?;
