@@ -25,7 +25,9 @@ const run = (program, args, options) =>
 
 const metadata = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"]));
 const { version, description, license, keywords } = metadata.packages[0];
-const { values } = parseArgs({ options: { binary: { type: "string" }, out: { type: "string" }, platform: { type: "string" } } });
+const { values } = parseArgs({
+  options: { binary: { type: "string" }, out: { type: "string" }, platform: { type: "string" } },
+});
 const out = resolve(values.out ?? join(metadata.target_directory, "npm"));
 
 /** Gives the binary's path. */
@@ -86,7 +88,8 @@ pack(
   {
     name: `clawhooks-${platform}`,
     description: `The clawhooks binary for ${platform}`,
-    os: [os], cpu: [cpu],
+    os: [os],
+    cpu: [cpu],
     preferUnplugged: true,
   },
   { "bin/clawhooks": binary },

@@ -36,7 +36,8 @@ const GROUPS: &[Group] = &[
     ("audit", audit::run),
     ("guard", guard::run),
     ("guardian", guardian::run),
-    ("memory", memory::run), ("undo", undo::run),
+    ("memory", memory::run),
+    ("undo", undo::run),
 ];
 
 fn main() {

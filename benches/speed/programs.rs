@@ -79,25 +79,58 @@ fn command_hook(bench: &mut Bench, program: &str, file: &str, code: &str) {
 
 /// The commands are only judged. Nothing runs them.
 fn guard_in_claude_code(bench: &mut Bench, safety_net: &std::path::Path) {
-    let state = State::with_hooks(json!({"require-confirmation": {}, "undo": {}, "command-logger": {}, "compact-guardian": {}, "session-memory": {}}));
+    let state = State::with_hooks(
+        json!({"require-confirmation": {}, "undo": {}, "command-logger": {}, "compact-guardian": {}, "session-memory": {}}),
+    );
     let project = state.home().join("project");
     std::fs::create_dir(&project).unwrap();
-    std::fs::write(project.join("CLAUDE.md"), "- Never deploy without asking.\n- Do not touch `migrations/`.\n").unwrap();
+    std::fs::write(
+        project.join("CLAUDE.md"),
+        "- Never deploy without asking.\n- Do not touch `migrations/`.\n",
+    )
+    .unwrap();
     let mut ours = state.command(&["hook", "claude"]);
     let mut theirs = by_hand(&state, "node");
     theirs.arg(safety_net).args(["hook", "--coding-cli"]);
     for (job, event, command, is_stopped) in [
-        ("before a harmless call", "PreToolUse", "cargo test && git status", false),
-        ("before a stopped call", "PreToolUse", "git push --force origin main", true),
-        ("after a logged call", "PostToolUse", "cargo test && git status", false),
+        (
+            "before a harmless call",
+            "PreToolUse",
+            "cargo test && git status",
+            false,
+        ),
+        (
+            "before a stopped call",
+            "PreToolUse",
+            "git push --force origin main",
+            true,
+        ),
+        (
+            "after a logged call",
+            "PostToolUse",
+            "cargo test && git status",
+            false,
+        ),
     ] {
-        let input = |event| json!({
+        let input = |event| {
+            json!({
             "session_id": "s", "transcript_path": project.join("s.jsonl"), "cwd": project, "permission_mode": "default",
             "hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t",
-        }).to_string();
+        }).to_string()
+        };
         let check = |printed: &str| printed.contains("permissionDecision") == is_stopped;
         // cc-safety-net has no hook after a call, so its check before one stands in.
-        let [ours, theirs] = in_turns(ROUNDS, || [time_of(&mut ours, &input(event), check), time_of(&mut theirs, &input("PreToolUse"), check)]);
-        bench.faster(&format!("hook claude, recommended hooks: {job}"), ours, ("cc-safety-net's check", theirs), 20.0);
+        let [ours, theirs] = in_turns(ROUNDS, || {
+            [
+                time_of(&mut ours, &input(event), check),
+                time_of(&mut theirs, &input("PreToolUse"), check),
+            ]
+        });
+        bench.faster(
+            &format!("hook claude, recommended hooks: {job}"),
+            ours,
+            ("cc-safety-net's check", theirs),
+            20.0,
+        );
     }
 }

@@ -29,24 +29,54 @@ pub fn run(bench: &mut Bench) {
     }
     let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a && sleep 1 && git status -s";
     assert!(shell(&workspace, commit).status().unwrap().success());
-    let (cx, undo) = (Context::new(Config::new(places.clone())), Undo::new(&places, Limits::default()));
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let (cx, undo) = (
+        Context::new(Config::new(places.clone())),
+        Undo::new(&places, Limits::default()),
+    );
+    let tokio = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     let send = |mut event: Event| drop(tokio.block_on(undo.handle(&mut event, &cx)).unwrap());
     let call = |command: &str| Event::before_tool_call("s", "exec", json!({"command": command}));
 
-    bench.show("undo before a call that only reads", median(200, || send(call("grep -rn total src"))));
+    bench.show(
+        "undo before a call that only reads",
+        median(200, || send(call("grep -rn total src"))),
+    );
     let mut round = 0;
     let edit = median(200, || {
         round += 1;
-        std::fs::write(workspace.join("notes.md"), format!("line {round}\n").repeat(2000)).unwrap();
-        send(Event::before_tool_call("s", "edit", json!({"path": "notes.md", "round": round})));
+        std::fs::write(
+            workspace.join("notes.md"),
+            format!("line {round}\n").repeat(2000),
+        )
+        .unwrap();
+        send(Event::before_tool_call(
+            "s",
+            "edit",
+            json!({"path": "notes.md", "round": round}),
+        ));
     });
-    bench.at_most("undo before an edit of 18 KB, with writing that file", edit.as_secs_f64() * 1000.0, 2.0, "ms");
+    bench.at_most(
+        "undo before an edit of 18 KB, with writing that file",
+        edit.as_secs_f64() * 1000.0,
+        2.0,
+        "ms",
+    );
     let snapshot = median(9, || {
         send(Event::prompt("s", "Go on"));
         send(call("./generate"));
     });
-    bench.within("a turn's snapshot among 50,000 tracked files", snapshot, ("git status", median_of_command(9, shell(&workspace, "git status"))), 1.5);
+    bench.within(
+        "a turn's snapshot among 50,000 tracked files",
+        snapshot,
+        (
+            "git status",
+            median_of_command(9, shell(&workspace, "git status")),
+        ),
+        1.5,
+    );
 
     let timed = |work: &dyn Fn()| -> Duration {
         let started = Instant::now();
@@ -54,16 +84,45 @@ pub fn run(bench: &mut Bench) {
         started.elapsed()
     };
     let ours = timed(&|| send(call("rm -rf tree")));
-    let theirs = timed(&|| assert!(shell(&workspace, "cp -al tree ../copy").status().unwrap().success()));
-    bench.within("keeping 50,000 files before rm -rf, once", ours, ("cp -al", theirs), 2.0);
+    let theirs = timed(&|| {
+        assert!(
+            shell(&workspace, "cp -al tree ../copy")
+                .status()
+                .unwrap()
+                .success()
+        )
+    });
+    bench.within(
+        "keeping 50,000 files before rm -rf, once",
+        ours,
+        ("cp -al", theirs),
+        2.0,
+    );
 
-    let rules: String = (0..200).map(|number| format!("- Never run `tool{number} deploy`.\n")).collect();
-    std::fs::write(workspace.join("AGENTS.md"), rules + &"The service keeps its orders in one table.\n".repeat(1000)).unwrap();
+    let rules: String = (0..200)
+        .map(|number| format!("- Never run `tool{number} deploy`.\n"))
+        .collect();
+    std::fs::write(
+        workspace.join("AGENTS.md"),
+        rules + &"The service keeps its orders in one table.\n".repeat(1000),
+    )
+    .unwrap();
     let [without, with] = [false, true].map(|enforces| {
         let mut settings = RequireConfirmationSettings::default();
         settings.enforces_rules = enforces;
         let guard = RequireConfirmation::new(settings);
-        median(200, || drop(tokio.block_on(guard.handle(&mut call("cargo test && git status"), &cx)).unwrap()))
+        median(200, || {
+            drop(
+                tokio
+                    .block_on(guard.handle(&mut call("cargo test && git status"), &cx))
+                    .unwrap(),
+            )
+        })
     });
-    bench.at_most("what 200 rules in a 50 KB file add to a call", with.saturating_sub(without).as_secs_f64() * 1000.0, 0.5, "ms");
+    bench.at_most(
+        "what 200 rules in a 50 KB file add to a call",
+        with.saturating_sub(without).as_secs_f64() * 1000.0,
+        0.5,
+        "ms",
+    );
 }

@@ -128,7 +128,9 @@ async function beforeToolCall(call, ctx) {
 
   const requireApproval = {
     // The run waits, so a typed "yes" would reach no hook.
-    title: /\p{Script=Han}[？。]/u.test(report.text ?? "") ? "请用按钮或 /approve 回答" : "Answer with a button or /approve",
+    title: /\p{Script=Han}[？。]/u.test(report.text ?? "")
+      ? "请用按钮或 /approve 回答"
+      : "Answer with a button or /approve",
     description: report.text ?? "",
     severity: "warning",
     timeoutMs: APPROVAL_WAIT_MS,

@@ -57,7 +57,12 @@ export function registerAudit(api) {
     const last = messages?.at(-1);
     if (last?.stopReason !== "error" || !("audit:model_failure" in bridge.listeners.events)) return;
     const context = { ...origin(ctx), error: last.errorMessage };
-    void bridge.dispatch({ type: "audit", action: "model_failure", sessionKey: ctx.sessionKey, context });
+    void bridge.dispatch({
+      type: "audit",
+      action: "model_failure",
+      sessionKey: ctx.sessionKey,
+      context,
+    });
   });
   api.on("gateway_stop", () => {
     clearInterval(clock.timer);

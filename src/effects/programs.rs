@@ -76,7 +76,7 @@ pub fn effects_of(run: &Run) -> Vec<Effect> {
                 .map(|target| row.effect(target, &site, arguments)),
         );
     }
-        // Several rows may say the same.
+    // Several rows may say the same.
     effects.dedup_by(|one, other| (one.act, &one.target) == (other.act, &other.target));
     if matches!(
         shell::programs::kind(&run.program),

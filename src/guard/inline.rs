@@ -9,19 +9,13 @@ use crate::effects::shell::{Run, Site, UNKNOWN_NAME};
 
 // Calls that take a command line, SQL, or either.
 regex!(
-    CALL = {
-        let pattern = r"(?x-u) \b (?:
+    CALL = r"(?x-u) \b (?:
         (?<shell> system | popen | Popen | shell_exec | exec(?:File)?Sync | spawn(?:Sync)? | execFile
                 | subprocess\.\w+ | check_call | check_output | do\x20shell\x20script )
-      | (?<sql> execute\w* | query\w* | prepare | raw | sql ) | exec | run ) \s* [(\x20]";
-        pattern
-    }
+      | (?<sql> execute\w* | query\w* | prepare | raw | sql ) | exec | run ) \s* [(\x20]"
 );
 regex!(
-    WRITE = {
-        let pattern = r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \(";
-        pattern
-    }
+    WRITE = r"(?x-u) \b open \( (?<path> \x22\d+\x22 | \w+ ) , \s* (?<mode> \x22\d+\x22 ) | \b writeFile(?:Sync)? \("
 );
 regex!(HTTP_METHOD = r"(?-u)\bmethod *[:=]");
 /// How much of a call's arguments is read.

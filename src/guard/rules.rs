@@ -13,21 +13,9 @@ use crate::effects::{Act, pattern};
 /// In a pattern, any program that we know nothing else about.
 const OTHER_PROGRAMS: &str = "<other>";
 
-const FILES: [&str; 7] = [
-    include_str!("../../bundled/require-confirmation/rules/git.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/files.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/databases.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/containers.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/clouds.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/machine.yaml"),
-    include_str!("../../bundled/require-confirmation/rules/tools.yaml"),
-];
-
 pub static BUNDLED: LazyLock<GuardRules> = LazyLock::new(|| {
-    let parse = |file| {
-        serde_saphyr::from_str::<Vec<GuardRule>>(file).expect("the tests read every bundled rule")
-    };
-    GuardRules::new(FILES.into_iter().flat_map(parse).collect())
+    let rules = serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json")));
+    GuardRules::new(rules.expect("the tests read every bundled rule"))
 });
 
 /// `bundled/require-confirmation/rules/README.md` describes the fields.

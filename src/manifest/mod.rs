@@ -125,6 +125,12 @@ impl Manifest {
     pub fn parse(text: &str, file: &Path) -> Result<Self> {
         let mut extensions = Vec::new();
         let top = front_matter::parse(text, &mut extensions).in_file(file)?;
+        let mut manifest = Self::from_front_matter(top, extensions, file)?;
+        manifest.mistakes.extend(crate::files::garbled(file, text));
+        Ok(manifest)
+    }
+
+    fn from_front_matter(top: Value, mut extensions: Vec<Diagnostic>, file: &Path) -> Result<Self> {
         let metadata = member(&top, "metadata");
         let meta = ["openclaw", "clawdbot", "moltbot"]
             .map(|key| member(metadata, key))
@@ -208,7 +214,6 @@ impl Manifest {
             mistakes: misspelt(meta, &META_KEYS)
                 .chain(misspelt(requires, &REQUIRES_KEYS))
                 .map(|problem| problem.in_file(file))
-                .chain(crate::files::garbled(file, text))
                 .collect(),
             extensions: extensions
                 .into_iter()
@@ -251,7 +256,18 @@ impl Manifest {
 
     /// Reads the `HOOK.md` of a hook that is compiled in.
     pub(crate) fn bundled(manual: &str) -> Self {
-        Self::parse(manual, Path::new("HOOK.md")).expect("bundled manifests are valid")
+        // Its front matter is three plain lines, and loading a YAML parser for each hook would slow every start.
+        let field = |name: &str| {
+            manual
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+                .unwrap_or_default()
+        };
+        let metadata: Value =
+            serde_json::from_str(field("metadata")).expect("bundled manifests are valid");
+        let top = serde_json::json!({"name": field("name"), "description": field("description"), "metadata": metadata});
+        Self::from_front_matter(top, Vec::new(), Path::new("HOOK.md"))
+            .expect("bundled manifests are valid")
     }
 
     /// The subscriptions that no host emits.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cues::may_match;
 use super::labels::{Label, labels};
 use super::links::{LONGEST_VALUE, Link, link_after};
 use super::{phrases, values};
@@ -22,7 +23,15 @@ const QUOTES: &[(&str, &str)] = &[
 ];
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let mut secrets = weakly_labelled(text);
+    let has_weak_label = may_match(
+        text,
+        "key|cookie|session|auth|sk|pk|pass|login|creds|account",
+    );
+    let mut secrets = if has_weak_label {
+        weakly_labelled(text)
+    } else {
+        Vec::new()
+    };
     let mut covered = 0;
     for label in labels(text) {
         let is_marker = text[label.range.end..].starts_with(" redacted]");

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cues::may_match;
 use crate::text::{ending, name_words};
 
 const PASSWORD_WORDS: &str = r"password|passwd|pass ?phrase|passcode|_pass\b|pwd|\bpw\b|_pw\b|\bpsk\b|(?u:密码|密碼|口令|授权码|授權碼)";
@@ -61,8 +62,10 @@ impl Label {
 
 pub fn labels(text: &str) -> impl Iterator<Item = Label> {
     ascii_regex!(LABEL = format!("(?i:{PASSWORD_WORDS}|{KEY_WORDS})"));
-    LABEL
-        .find_iter(text)
+    may_match(text, "pass|pw|psk|secret|token|credential|key")
+        .then(|| LABEL.find_iter(text))
+        .into_iter()
+        .flatten()
         .filter_map(|word| label_at(text, word.range()))
 }
 

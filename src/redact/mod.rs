@@ -2,6 +2,7 @@
 //!
 //! Randomness alone is never a reason to mask: commit hashes, ids and paths look just as random.
 
+mod cues;
 mod json;
 mod labelled;
 mod labels;

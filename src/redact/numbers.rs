@@ -2,12 +2,22 @@
 
 use std::ops::Range;
 
+use super::cues::may_match;
+
 pub fn find(text: &str) -> Vec<Range<usize>> {
     // Compiling the patterns is much of what a short-lived process does.
     if !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return Vec::new();
     }
-    let mut secrets = labelled_codes(text);
+    let has_label = may_match(
+        text,
+        "pin|otp|ssn|security|code|cvv|cvc|passport|national id|id card",
+    );
+    let mut secrets = if has_label {
+        labelled_codes(text)
+    } else {
+        Vec::new()
+    };
     secrets.extend(checked_numbers(text));
     secrets
 }

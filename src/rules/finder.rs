@@ -87,7 +87,8 @@ fn list_after<'s>(text: &str, heading: &Sentence, rest: &'s [Sentence]) -> &'s [
     };
     let is_title =
         !words.ends_with(['.', '!', '?', '。', '！', '？']) || says("points-at-template", words);
-    if !ends_in_colon(words) && !(first.is_list_item && !heading.is_list_item && is_title) {
+    let heads_a_list = first.is_list_item && !heading.is_list_item && is_title;
+    if !ends_in_colon(words) && !heads_a_list {
         return &[];
     }
     let has_title = |sentence: &Sentence| text[sentence.line..].starts_with(['#', '【']);

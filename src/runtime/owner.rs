@@ -15,7 +15,7 @@ const MAX_REASON_CHARS: usize = 300;
 pub async fn follow(event: &mut Event, report: &Report, generation: &Generation) -> Result<()> {
     let cx = &generation.cx;
     if event.stage() == Some(Stage::BeforePromptBuild) && cx.session(event).speaker.leads() {
-        return cx.blocking(event, |event, cx| at_prompt(event, cx)).await;
+        return cx.blocking(event, at_prompt).await;
     }
     if !event.ends_conversation() && !event.is("session:compact:before") {
         return Ok(());

@@ -31,9 +31,12 @@ impl Reached<'_> {
     }
 }
 
+/// A record with the key of its session or agent, if it names one.
+type Keyed<T> = (Option<String>, T);
+
 impl Store {
     /// Every session's or agent's record on disk, with its key if it names one, or why it cannot be read.
-    pub fn all<T: Stored>(&self) -> Result<Vec<Result<(Option<String>, T)>>> {
+    pub fn all<T: Stored>(&self) -> Result<Vec<Result<Keyed<T>>>> {
         let read = |path: PathBuf| -> Result<Option<_>> {
             let Some(json) = format::read_json::<T>(&path)? else {
                 return Ok(None);

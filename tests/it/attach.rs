@@ -77,7 +77,8 @@ fn after_detach_only_what_openclaw_runs_is_ready() {
         .collect();
     assert_eq!(
         names,
-        ["compact-guardian", "require-confirmation", "undo"], "{listed}"
+        ["compact-guardian", "require-confirmation", "undo"],
+        "{listed}"
     );
     assert!(
         listed.contains("0/8 ready") && listed.contains("clawhooks attach"),

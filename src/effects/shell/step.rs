@@ -64,7 +64,11 @@ impl Site {
 
     pub fn join(&self, path: &str) -> String {
         // Unknown text may start with a slash, but not after `./`.
-        let path = if path.trim_start_matches("./").starts_with(UNKNOWN) { path } else { path.trim_start_matches("./") };
+        let path = if path.trim_start_matches("./").starts_with(UNKNOWN) {
+            path
+        } else {
+            path.trim_start_matches("./")
+        };
         if self.folder.len() + path.len() > MAX_PATH_BYTES {
             UNKNOWN.into()
         } else if self.folder.is_empty() || path.starts_with(['/', '~', UNKNOWN]) {

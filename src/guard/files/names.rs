@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::effects::pattern::is_like;
 
 pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    let file = include_str!("../../../bundled/require-confirmation/disposable.yaml");
-    serde_saphyr::from_str(file).expect("the tests read this file")
+    let file = include_str!(concat!(env!("OUT_DIR"), "/disposable.json"));
+    serde_json::from_str(file).expect("the tests read this file")
 });
 
 #[derive(Deserialize)]

@@ -1,9 +1,6 @@
 //! JavaScript in a build that has no parser. Node finds its syntax errors, and asks for its imports.
 
 use std::path::Path;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::compiled::{Source, format_of};
 use super::project::is_typescript;
