@@ -43,7 +43,7 @@ pub fn own_state_dir() -> PathBuf {
 }
 
 /// OpenClaw's places, unless only a coding host is in use. `for_coding_host` says that one is.
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub fn default_places(for_coding_host: bool) -> Places {
     let uses_coding_host = || {
         for_coding_host

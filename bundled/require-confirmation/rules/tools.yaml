@@ -59,7 +59,7 @@
     ... empty|clear trash|bin|all|table|database|memory|calendar
   unless: |
     process|browser
-    cron delete
+    cron|team delete
     get|list|search|find|read|describe|preview|undo|restore|can|is
     ... get|list|search|describe|preview|undo ... delete|remove|drop|purge
     ... drag|reaction|react|label|labels|tag|background|watermark|breakpoint|listener|down
@@ -73,6 +73,7 @@
   quiet: |
     tool process remove
     tool CronDelete
+    tool TeamDelete
     tool list_deleted_files
     tool get_delete_status
     tool drag_and_drop

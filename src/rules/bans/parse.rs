@@ -37,7 +37,9 @@ pub fn bans_in(text: &str, origin: &Origin) -> Vec<Ban> {
         if item.is_none() && says("ban-heading", sentence) {
             heading = sentence.trim_end_matches([':', '：', '*']);
         }
-        for (acts, object) in forbidden_by(&whole.replace("**", "")) {
+        for (acts, object) in
+            forbidden_by(&phrase("attention").replace(&whole.replace("**", ""), ""))
+        {
             let ban = Ban {
                 acts,
                 object,
@@ -85,6 +87,10 @@ fn forbidden_by(sentence: &str) -> Vec<(Vec<Act>, Object)> {
             &sentence[what.start()..end],
             *form == "approval-needed" && says("guards-a-place", sentence),
         );
+        // In "keep it as a record (don't delete)", the object is outside the brackets.
+        if before.matches('(').count() > before.matches(')').count() {
+            found.retain(|(acts, object)| *object != Object::Any || !acts.contains(&Act::Delete));
+        }
         if *form == "ban" {
             found.extend(forbidden_by(after));
         } else if *form == "chinese-ban" {

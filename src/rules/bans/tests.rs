@@ -224,3 +224,15 @@ fn only_an_order_for_the_very_thing_lifts_a_ban() {
             .lifts(&bans_in_file("", "Never commit.")[0])
     );
 }
+
+#[test]
+fn a_warning_is_passed_over_and_an_aside_forbids_no_deletion() {
+    assert!(
+        breaks("⚠️ WARNING ⚠️ DO NOT COMMIT", "git commit -m a")
+            && breaks("STOP: do not push.", "git push")
+    );
+    assert!(!breaks(
+        "Keep the old plan as a record (don't delete).",
+        "rm notes.md"
+    ));
+}

@@ -3,7 +3,7 @@
 use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
 use crate::config::{Config, Places, Settings};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{Inventory, Source};
 use crate::files::real_path;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
@@ -46,12 +46,16 @@ impl Plan {
         let original = editor.config().clone();
         let before = inventory(&original);
         // Such an entry would block every message.
-        let mut stage_entries = before
-            .hooks
-            .iter()
-            .filter(|hook| hook.found.source == Source::Config);
-        if let Some((_, problem)) = stage_entries.find_map(|hook| hook.broken_guard(&original)) {
-            return Err(problem.reworded(|message| format!("not attached: {message}")));
+        let scripts = before
+            .enabled()
+            .filter(|found| found.source == Source::Config)
+            .filter_map(|found| found.handler_file());
+        if let Some(missing) = scripts.into_iter().find(|script| !script.exists()) {
+            let problem = Diagnostic::new("a stage entry names this script, which is not there")
+                .in_file(missing);
+            return Err(
+                problem.fix("put the script there, or mend or remove the entry; then attach again")
+            );
         }
         changes.extend(edits::edit_config(&mut editor)?);
         let after = inventory(editor.config());
