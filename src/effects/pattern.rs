@@ -24,7 +24,7 @@ pub fn covers(pattern: &str, arguments: &[String]) -> bool {
 fn has_first_word(pattern: &str, arguments: &[String]) -> bool {
     let first = pattern
         .split_ascii_whitespace()
-        .find(|word| !word.starts_with('-') && *word != ANY_NUMBER);
+        .find(|word| !word.starts_with('-') && *word != ANY_NUMBER && *word != "*");
     let Some(choices) = first else { return true };
     choices
         .split('|')

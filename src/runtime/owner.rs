@@ -24,6 +24,10 @@ pub async fn follow(event: &mut Event, report: &Report, generation: &Generation)
     let failures: Vec<_> = failed
         .map(|run| (run.name.clone(), run.reason.clone().unwrap_or_default()))
         .collect();
+    // Going to another thread costs more than logging the event.
+    if failures.is_empty() && !cx.store(event).notes_off(&event.session_key).is_off() {
+        return Ok(());
+    }
     cx.blocking(event, move |event, cx| {
         at_unseen_moment(event, cx, &failures)
     })

@@ -250,6 +250,10 @@ test("serve ends with the gateway; after detach OpenClaw's own hooks work again"
   await until("serve to end", async () => !(await rig.status()).connected);
   const [saved, resets] = [notes().length, logged("new").length];
   await rig.clawhooks("detach");
+  for (const name of ["session-memory", "command-logger"]) {
+    assert.equal(rig.config().hooks.internal.entries[name].enabled, false);
+    await rig.clawhooks("enable", name);
+  }
   // OpenClaw's own boot run can lock its store against the first message.
   await rig.clawhooks("disable", "boot-md");
   assert.deepEqual([rig.list("hooks"), rig.list("extensions")], [["guard", "hang", "mine"], []]);

@@ -17,7 +17,7 @@ before(async () => {
     commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] },
     hooks: { internal: { entries } },
   });
-  await rig.clawhooks("init", "--enable", "require-confirmation,compact-guardian", "--yes");
+  await rig.clawhooks("init", "--enable", "require-confirmation,compact-guardian,undo", "--yes");
   await rig.start();
 });
 after(() => rig.close());
@@ -79,6 +79,20 @@ test("a background command is running, and then has its exit code", async () => 
   assert.equal(rig.audit().find((record) => record.callId === end.callId).outcome, "running");
 });
 
+test("undo brings back what an approved call deleted", async () => {
+  rig.write("workspace/thesis.md", "three years");
+  const { replies } = await rig.say("tidy up", {
+    script: [exec("rm thesis.md"), { text: "turn over" }],
+    expect: /\/approve plugin:/,
+  });
+  assert.match(replies.join(), /A copy is kept/);
+  const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
+  await rig.say(`/approve ${id} allow-once`, { script: rig.model.script, expect: /turn over/ });
+  assert.equal(rig.read("workspace/thesis.md"), "");
+  await rig.say("/undo last yes", { expect: /Put back 1 file/ });
+  assert.equal(rig.read("workspace/thesis.md"), "three years");
+});
+
 test("slash commands are recorded", async () => {
   await rig.say("/elevated off");
   const record = await recorded("the command", ({ action }) => action === "elevated");
@@ -102,10 +116,10 @@ test("a subagent's command names its parent and the person", async () => {
 });
 
 test("the review reaches the owner, on request and daily, with a head to verify", async () => {
-  const isReview = (reply) => reply.includes("Audit of the last 24 hours");
+  const isReview = (reply) => reply.includes("In the last 24 hours");
   await until("the daily review", () => rig.chat.replies.some(isReview));
-  const { replies } = await rig.say("/audit", { expect: /Head at record/ });
-  assert.match(replies.join(), /Risky call that deletes files/);
+  const { replies } = await rig.say("/audit head", { expect: /Head at record/ });
+  assert.match(replies.join(), /Deleted or moved: .*photos/);
   await rig.clawhooks("audit", "verify", "--head", replies.join().match(/[0-9a-f]{64}/)[0]);
   assert.ok(!(await rig.say("/audit", { from: GUEST })).replies.some(isReview));
 });

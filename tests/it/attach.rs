@@ -165,6 +165,7 @@ fn attach_moves_the_stage_keys_as_they_are_written() {
     let state = configured(&format!(
         "{{\n  hooks: {{ 'pre-process': {scripts} }},\n  security: {{ requireConfirmation: ['rm'], audit: {{}} }},\n}}"
     ));
+    state.write("f.js", "export default () => {};");
     state.ok(&["attach", "--yes"]);
     for command in ["status", "detach"] {
         state.ok(&[command]);

@@ -84,6 +84,7 @@ impl Undo {
             name: "undo".into(),
             description: "Get back what a call destroyed".into(),
         });
+        manifest.events.push("session:auto-reset".into());
         Self {
             manifest,
             copies: Copies::new(places, limits),
@@ -114,6 +115,7 @@ impl Hook for Undo {
                     copies.settle_session(event.chat_key())?;
                     copies.tidy(None)?;
                 }
+                _ if event.ends_conversation() => copies.settle_session(event.chat_key())?,
                 _ => return chat::answer(&copies, event, cx).map(Flow::Reply),
             }
             Ok(Flow::Continue)

@@ -6,6 +6,10 @@ use crate::language::says;
 
 /// Code blocks, comments, quotations and examples have none.
 pub fn bans_in_file(name: &str, text: &str) -> Vec<Ban> {
+    let text = text
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\u{a0}', " ");
     let mut bans = Vec::new();
     // The mark that ends the block that we are in.
     let mut closing: Option<&str> = None;

@@ -236,3 +236,11 @@ fn a_warning_is_passed_over_and_an_aside_forbids_no_deletion() {
         "rm notes.md"
     ));
 }
+
+#[test]
+fn old_line_ends_and_hard_spaces_change_nothing() {
+    assert!(breaks(
+        "# Rules\r- Never\u{a0}run `npm run dev`.\r",
+        "npm run dev"
+    ));
+}

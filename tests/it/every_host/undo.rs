@@ -224,6 +224,22 @@ fn a_failure_to_keep_stops_nothing() {
 }
 
 #[test]
+fn a_file_on_another_file_system_comes_back() {
+    let Ok(other) = tempfile::tempdir_in("/dev/shm") else {
+        return;
+    };
+    let state = with_undo();
+    let (chat, file) = (
+        Chat::start(&state, Host::Claude, "main", "s"),
+        other.path().join("n"),
+    );
+    fs::write(&file, "old").unwrap();
+    run(&chat, &format!("rm {}", file.display()));
+    undo_last(&state);
+    assert_eq!(fs::read_to_string(file).unwrap(), "old");
+}
+
+#[test]
 fn copies_are_private_and_go() {
     let state = State::with_hooks(json!({"undo": {"enabled": true, "maxMegabytes": 1}}));
     let chat = Chat::start(&state, Host::Claude, "main", "s");
