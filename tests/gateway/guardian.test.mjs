@@ -89,7 +89,8 @@ test("the first request after a compaction in mid-run has them, and the person i
   const { turns, replies } = await rig.say("long job", { script, expect: /job done/ });
   assert.deepEqual(rulesIn(turns.at(-1)), [1, 1]);
   assert.deepEqual(
-    ["Compacting this", "Compaction finished"].map((text) => count(replies.join(), text)),
+    // The owner has last written in Chinese.
+    ["正在压缩对话", "压缩完成"].map((text) => count(replies.join(), text)),
     [1, 1],
   );
 });
