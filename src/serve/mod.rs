@@ -37,10 +37,14 @@ struct Server {
     tokio: tokio::runtime::Handle,
 }
 
+/// Each keeps its stack and its share of the heap, and more would only wait for the disk.
+const BLOCKING_THREADS: usize = 32;
+
 /// Serves until standard input ends and every event is answered.
 pub fn run(builder: Builder) -> Result<()> {
     let tokio = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(WORKER_THREADS)
+        .max_blocking_threads(BLOCKING_THREADS)
         .enable_all()
         .build()?;
     let (output, writer) = Output::start()?;
