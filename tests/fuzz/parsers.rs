@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use clawhooks::guard::{Guard, Keywords, Surroundings};
-use clawhooks::{Config, Event, Manifest, Places, redact};
+use clawhooks::{Event, Manifest, Places, redact};
 
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("see tests/fuzz/run"));
