@@ -23,6 +23,13 @@ impl ToolCall {
         self.actions.contains(&Action::Code)
     }
 
+    /// What its arguments say it is to do, for a tool that does several things.
+    pub(crate) fn action_word(&self) -> Option<&str> {
+        ["action", "operation", "method"]
+            .into_iter()
+            .find_map(|name| self.params[name].as_str())
+    }
+
     /// The folder that its own arguments say it runs in.
     pub fn folder(&self) -> Option<&str> {
         ["workdir", "cwd"]

@@ -25,9 +25,7 @@ pub fn of(call: &ToolCall) -> Vec<Act> {
     {
         return Vec::new();
     }
-    let action = ["action", "operation", "method"]
-        .into_iter()
-        .find_map(|name| call.params[name].as_str());
+    let action = call.action_word();
     let mut words: Vec<_> = name_words(&call.name)
         .chain(name_words(action.unwrap_or_default()))
         .map(str::to_lowercase)

@@ -18,9 +18,7 @@ const DATABASE_WORDS: &str =
 
 impl Judge<'_> {
     pub fn tool_call(&mut self, call: &ToolCall) {
-        let action = ["action", "operation", "method"]
-            .into_iter()
-            .find_map(|name| call.params[name].as_str());
+        let action = call.action_word();
         let arguments = Vec::from_iter(action.map(String::from));
         let as_command = Run {
             program: program_name(&call.name),

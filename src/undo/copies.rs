@@ -1,7 +1,7 @@
 //! The store of copies: keeping before a call, and settling after it.
 
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use super::record::Loss;
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard::Doomed;
-use crate::text;
+use crate::{files, text};
 
 /// When copies go. The oldest go first.
 #[derive(Clone, Copy, Debug)]
@@ -54,10 +54,7 @@ impl Copies {
     pub(super) fn lock(&self, is_deleting: bool) -> Result<File> {
         if !self.root.join("calls").is_dir() {
             for name in ["objects", "seen", "open", "calls"] {
-                DirBuilder::new()
-                    .recursive(true)
-                    .mode(0o700)
-                    .create(self.root.join(name))?;
+                files::create_dir(&self.root.join(name))?;
             }
         }
         let folder = File::open(&self.root)?;
@@ -139,10 +136,11 @@ impl Copies {
     /// Does that for a session's calls whose end the host did not report.
     pub fn settle_session(&self, session: &str) -> Result<()> {
         let start = text::digest(session);
-        for file in self.files_in("open").into_iter().filter(|file| {
-            file.file_name()
-                .is_some_and(|name| name.to_string_lossy().starts_with(&start))
-        }) {
+        for file in self
+            .files_in("open")
+            .into_iter()
+            .filter(|file| files::file_name(file).starts_with(&start))
+        {
             self.settle_file(file, false)?;
         }
         Ok(())

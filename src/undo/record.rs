@@ -1,7 +1,5 @@
 //! What one call lost.
 
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
@@ -10,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::{Entry, Gap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard::Commit;
-use crate::{redact, text};
+use crate::{files, redact, text};
 
 const VERSION: u32 = 1;
 const ID_CHARS: usize = 8;
@@ -89,14 +87,6 @@ impl Loss {
 
     /// It does not wait for the disk, since every edit pays for this.
     pub(super) fn write(&self, file: &Path) -> Result<()> {
-        let draft = file.with_extension("draft");
-        std::fs::File::options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .mode(0o600)
-            .open(&draft)?
-            .write_all(&serde_json::to_vec(self).map_err(Diagnostic::new)?)?;
-        Ok(fs_err::rename(draft, file)?)
+        files::write_unsynced(file, &serde_json::to_vec(self).map_err(Diagnostic::new)?)
     }
 }

@@ -9,17 +9,15 @@ use super::entry::Entry;
 use super::keeper::spare_bytes;
 use super::record::Loss;
 use crate::diagnostic::Result;
+use crate::files::file_name;
+use crate::platform;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
 /// After a loss of this size, the limits are looked at without waiting.
 const LARGE_BYTES: u64 = 100 << 20;
 
 fn age(file: &Path) -> Duration {
-    file.symlink_metadata()
-        .and_then(|found| found.modified())
-        .ok()
-        .and_then(|time| time.elapsed().ok())
-        .unwrap_or(Duration::MAX)
+    platform::age(file).unwrap_or(Duration::MAX)
 }
 
 impl Copies {
@@ -122,15 +120,9 @@ impl Copies {
     }
 
     fn sweep(&self, stays: impl Fn(&str, &Path) -> bool) -> Result<()> {
-        let name_of = |file: &Path| {
-            file.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
         self.files_in("objects")
             .iter()
-            .filter(|file| !stays(&name_of(file), file))
+            .filter(|file| !stays(file_name(file), file))
             .try_for_each(fs_err::remove_file)?;
         let is_stale = |seen: &&PathBuf| {
             !seen

@@ -9,6 +9,7 @@ use crate::conversation::ToolCall;
 use crate::event::Event;
 use crate::guard::{Guard, Risk, Surroundings};
 use crate::hook::Context;
+use crate::language::Language;
 use crate::store::{Scope, Stored};
 
 const MAX_FILES: usize = 500;
@@ -28,7 +29,13 @@ impl Stored for Made {
     const IS_DISPOSABLE: bool = true;
 }
 
-pub fn check(guard: &Guard, call: &ToolCall, event: &mut Event, cx: &Context) -> Vec<Risk> {
+pub fn check(
+    guard: &Guard,
+    call: &ToolCall,
+    language: Language,
+    event: &mut Event,
+    cx: &Context,
+) -> Vec<Risk> {
     let (store, key) = (cx.store(event), event.chat_key().to_owned());
     let session_id = event.context.str("sessionId").map(String::from);
     let earlier = store
@@ -36,7 +43,7 @@ pub fn check(guard: &Guard, call: &ToolCall, event: &mut Event, cx: &Context) ->
         .ok()
         .filter(|made| made.session_id == session_id);
     let around = Surroundings {
-        language: cx.language(event),
+        language,
         made: earlier.unwrap_or_default().files,
         ..Surroundings::of(event, cx.config())
     };

@@ -129,13 +129,14 @@ impl Checks {
 
     fn tool_call(&self, event: &mut Event, cx: &Context) -> Option<Flow> {
         let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
+        let language = cx.language(event);
         let mut reasons = Vec::new();
         if event.context.contains("params") && event.context.get("params").is_none() {
-            reasons.push(cx.language(event).say("unchecked-arguments"));
+            reasons.push(language.say("unchecked-arguments"));
         }
         let mut says_more_than_name = false;
         if let Some(guard) = &self.guard {
-            let risks = made::check(guard, &call, event, cx);
+            let risks = made::check(guard, &call, language, event, cx);
             reasons.extend(risks.iter().map(ToString::to_string));
             says_more_than_name = risks
                 .iter()
@@ -152,7 +153,7 @@ impl Checks {
                 .filter(|word| keywords.in_text(word).is_some());
             event.context.set("keyword", keyword);
             let in_chinese = keyword
-                .filter(|_| cx.language(event) == Language::Zh)
+                .filter(|_| language == Language::Zh)
                 .map(|keyword| Language::Zh.fill("has-keyword", &[&keyword]));
             if reasons.is_empty() {
                 reasons.push(in_chinese.unwrap_or(concern));
@@ -162,7 +163,6 @@ impl Checks {
         if let Some(rules) = self.enforces_rules.then(|| OwnersRules::of(event, cx))
             && let Some(ban) = rules.broken_by(&call, event).first()
         {
-            let language = cx.language(event);
             let (quote, how_to_end) = rules.quote(ban, event, language);
             question = Some(
                 format!("{}\n{how_to_end}", language.say("run-anyway"))
@@ -183,13 +183,13 @@ impl Checks {
             return None;
         }
         if is_destructive && let Some(status) = event.copy() {
-            reasons.push(cx.language(event).say(&format!("copy-{status}")));
+            reasons.push(language.say(&format!("copy-{status}")));
         }
         let statement = format!("{}\n\n{}", questions::shown_call(&call), reasons.join("\n"));
         if self.refuses {
             return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
         }
-        let question = question.unwrap_or_else(|| cx.language(event).say("run-it"));
+        let question = question.unwrap_or_else(|| language.say("run-it"));
         Some(Flow::Confirm(format!("{statement} {question}")))
     }
 }

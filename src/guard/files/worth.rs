@@ -174,12 +174,8 @@ impl Disk<'_> {
         if !path.is_dir() {
             return made.iter().any(|own| own == path);
         }
-        let is_own = |entry: &Path| {
-            made.iter().any(|own| own == entry)
-                || entry
-                    .strip_prefix(path)
-                    .is_ok_and(|names| NAMES.generated.has_part_of(names))
-        };
+        let is_own =
+            |entry: &Path| made.iter().any(|own| own == entry) || is_generated_below(path, entry);
         made.iter().any(|own| own.starts_with(path))
             && self.walk(path, |entry, is_folder| {
                 if is_folder || is_own(entry) {
@@ -258,12 +254,7 @@ impl Disk<'_> {
         if !path.is_dir() {
             return tracked.contains(path);
         }
-        let is_safe = |entry: &Path| {
-            tracked.contains(entry)
-                || entry
-                    .strip_prefix(path)
-                    .is_ok_and(|names| NAMES.generated.has_part_of(names))
-        };
+        let is_safe = |entry: &Path| tracked.contains(entry) || is_generated_below(path, entry);
         self.walk(path, |entry, is_folder| {
             if entry.ends_with(".git") || !(is_folder || is_safe(entry)) {
                 ControlFlow::Break(())
@@ -285,4 +276,11 @@ fn is_absent(path: &Path) -> bool {
     !known.exists()
         || (name_is_pattern
             && glob::glob(&path.to_string_lossy()).is_ok_and(|mut found| found.next().is_none()))
+}
+
+/// Whether an entry under `folder` is, or lies in, something that only tools write.
+fn is_generated_below(folder: &Path, entry: &Path) -> bool {
+    entry
+        .strip_prefix(folder)
+        .is_ok_and(|names| NAMES.generated.has_part_of(names))
 }

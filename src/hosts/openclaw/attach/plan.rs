@@ -46,11 +46,11 @@ impl Plan {
         let original = editor.config().clone();
         let before = inventory(&original);
         // Such an entry would block every message.
-        let scripts = before
+        let mut scripts = before
             .enabled()
             .filter(|found| found.source == Source::Config)
             .filter_map(|found| found.handler_file());
-        if let Some(missing) = scripts.into_iter().find(|script| !script.exists()) {
+        if let Some(missing) = scripts.find(|script| !script.exists()) {
             let problem = Diagnostic::new("a stage entry names this script, which is not there")
                 .in_file(missing);
             return Err(
