@@ -1,6 +1,7 @@
 //! Command patterns, such as `git push --force|-f`. `docs/guard.md` describes them.
 
 use glob::{MatchOptions, Pattern};
+use memchr::memmem::Finder;
 
 use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
 
@@ -8,6 +9,36 @@ use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
 const ANY_NUMBER: &str = "...";
 /// Longer words are text, not subcommands or names.
 const MAX_WORD_BYTES: usize = 512;
+
+/// Finds a program's lines in a table whose lines start with names, as in `rm|unlink -r`. An index
+/// would cost a short-lived process more than all its searches.
+pub struct Program<'n>(Finder<'n>);
+
+impl<'n> Program<'n> {
+    pub fn new(name: &'n str) -> Self {
+        Self(Finder::new(name))
+    }
+
+    /// What follows the names on each line that has this one.
+    pub fn lines_in<'t>(&self, table: &'t str) -> impl Iterator<Item = &'t str> {
+        let (bytes, name) = (table.as_bytes(), self.0.needle());
+        let ends_name = |byte: &u8| matches!(byte, b'|' | b' ' | b'\n');
+        let is_plain = !name.is_empty() && !name.iter().any(ends_name);
+        self.0.find_iter(bytes).filter_map(move |start| {
+            let (before, after) = (&bytes[..start], &bytes[start + name.len()..]);
+            let is_whole = is_plain
+                && before.last().is_none_or(ends_name)
+                && after.first().is_none_or(ends_name);
+            if !is_whole || before.iter().rfind(|byte| matches!(byte, b' ' | b'\n')) == Some(&b' ')
+            {
+                return None;
+            }
+            let line = &table
+                [start..start + name.len() + memchr::memchr(b'\n', after).unwrap_or(after.len())];
+            Some(line.split_once([' ']).unwrap_or_default().1)
+        })
+    }
+}
 
 /// Whether the arguments have each of the pattern's options, and start with its other words.
 pub fn starts(pattern: &str, arguments: &[String]) -> bool {

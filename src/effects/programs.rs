@@ -1,6 +1,5 @@
 //! Looks a program's run up in `programs.txt`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::effect::{Act, Effect};
@@ -21,47 +20,27 @@ struct Row {
     exceptions: Option<&'static str>,
 }
 
-static ROWS: LazyLock<HashMap<&str, Vec<Row>>> = LazyLock::new(|| {
-    let mut rows: HashMap<_, Vec<_>> = HashMap::new();
-    let first_word = |text: &'static str| text.split_once(' ').unwrap_or((text, ""));
-    let lines = include_str!("programs.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'));
-    for (pattern, effect) in lines.filter_map(|line| line.split_once(" => ")) {
-        let (programs, wanted) = first_word(pattern);
-        let exceptions = effect.split_once(" unless ");
-        let (act, target) = first_word(exceptions.map_or(effect, |(effect, _)| effect));
-        for program in programs.split('|') {
-            rows.entry(program).or_default().push(Row {
-                wanted,
-                act,
-                target,
-                exceptions: exceptions.map(|(_, rest)| rest),
-            });
-        }
-    }
-    rows
-});
+const TABLE: &str = include_str!("programs.txt");
+
+fn rows_for(program: &str) -> Vec<Row> {
+    pattern::Program::new(program)
+        .lines_in(TABLE)
+        .filter_map(Row::parse)
+        .collect()
+}
 
 pub fn effects_of(run: &Run) -> Vec<Effect> {
     if run.only_explains() {
         return Vec::new();
     }
     let (site, arguments) = after_git_options(run).unwrap_or((run.site.clone(), &run.arguments));
-    let rows = |program: &str| {
-        ROWS.get(program)
-            .into_iter()
-            .flatten()
-            .filter(|row| row.matches(arguments))
-    };
-    let mut matching: Vec<_> = rows(&run.program).collect();
+    let mut matching = rows_for(&run.program);
     // In `grep deploy` and `rm -rf deploy`, the word is no subcommand.
-    if !ROWS
-        .get(run.program.as_str())
-        .is_some_and(|rows| rows.iter().any(Row::takes_plain_operands))
-    {
-        matching.extend(rows(ANY_PROGRAM));
+    if !matching.iter().any(Row::takes_plain_operands) {
+        static FOR_ANY: LazyLock<Vec<Row>> = LazyLock::new(|| rows_for(ANY_PROGRAM));
+        matching.extend(FOR_ANY.iter());
     }
+    matching.retain(|row| row.matches(arguments));
     let mut effects = Vec::new();
     for row in matching.iter().filter(|row| row.act != "look") {
         // The words of the pattern, such as git's `rm`, are no files.
@@ -115,6 +94,20 @@ pub fn of_sql(sql: &str, site: &Site) -> Vec<Effect> {
 }
 
 impl Row {
+    /// From what follows the programs' names.
+    fn parse(line: &'static str) -> Option<Self> {
+        let (wanted, effect) = line.split_once("=> ")?;
+        let exceptions = effect.split_once(" unless ");
+        let effect = exceptions.map_or(effect, |(effect, _)| effect);
+        let (act, target) = effect.split_once(' ').unwrap_or((effect, ""));
+        Some(Self {
+            wanted: wanted.trim_end(),
+            act,
+            target,
+            exceptions: exceptions.map(|(_, list)| list),
+        })
+    }
+
     fn takes_plain_operands(&self) -> bool {
         self.wanted.is_empty() && (self.act == "look" || !self.target.is_empty())
     }
@@ -187,7 +180,11 @@ mod tests {
             input: None,
             site: Site::default(),
         };
-        for row in ROWS.values().flatten().filter(|row| row.act != "look") {
+        let lines = TABLE
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let rows = lines.map(|line| Row::parse(line.split_once(' ').unwrap().1).expect(line));
+        for row in rows.filter(|row| row.act != "look") {
             let targets = targets::select(row.target, &run, &run.arguments, 0);
             assert!(
                 targets.len() <= 2

@@ -1,5 +1,7 @@
 //! What a tool that we do not know does, by the words of its name. The rows are at the end of `tools.txt`.
 
+use std::sync::LazyLock;
+
 use super::effect::Act;
 use crate::conversation::{Action, ToolCall};
 use crate::text::name_words;
@@ -13,6 +15,21 @@ const RECIPIENTS: [&str; 6] = [
     "channelId",
     "chatId",
 ];
+
+/// Each has groups of words, of which a name needs one each, and the act.
+static ROWS: LazyLock<Vec<(Vec<Vec<&str>>, Act)>> = LazyLock::new(|| {
+    let rows = include_str!("tools.txt")
+        .lines()
+        .filter_map(|line| line.strip_prefix("does: ")?.split_once(" => "));
+    let groups = |pattern: &'static str| {
+        pattern
+            .split(' ')
+            .map(|group| group.split('|').collect())
+            .collect()
+    };
+    rows.map(|(pattern, act)| (groups(pattern), Act::named(act)))
+        .collect()
+});
 
 pub fn of(call: &ToolCall) -> Vec<Act> {
     let is_reply = call.actions.contains(&Action::Send)
@@ -50,17 +67,10 @@ pub fn of(call: &ToolCall) -> Vec<Act> {
     {
         return Vec::new();
     }
-    let rows = include_str!("tools.txt")
-        .lines()
-        .filter_map(|line| line.strip_prefix("does: ")?.split_once(" => "));
-    let is_met = |pattern: &str| {
-        pattern.split(' ').all(|group| {
-            group
-                .split('|')
-                .any(|wanted| words.iter().any(|word| word == wanted))
-        })
-    };
-    rows.filter(|(pattern, _)| is_met(pattern))
-        .map(|(_, act)| Act::named(act))
+
+    let is_met = |group: &Vec<&str>| words.iter().any(|word| group.contains(&word.as_str()));
+    ROWS.iter()
+        .filter(|(groups, _)| groups.iter().all(is_met))
+        .map(|(_, act)| *act)
         .collect()
 }

@@ -3,7 +3,7 @@
 use super::code::{Code, sql_statements};
 use super::judge::Judge;
 use super::risk::Stake;
-use super::rules::{BUNDLED, Loss};
+use super::rules::{self, BUNDLED, Loss};
 use super::throwaway;
 use crate::effects::shell::{Run, Site, UNKNOWN_NAME};
 
@@ -31,7 +31,7 @@ impl Judge<'_> {
             if is_on_this_machine && throwaway::drops_test_database(&statement) {
                 continue;
             }
-            for rule in BUNDLED.rules.iter().filter(|rule| !rule.sql.is_empty()) {
+            for rule in BUNDLED.iter().filter(|rule| !rule.sql.is_empty()) {
                 let is_excepted = || {
                     statement
                         .split(|c: char| !c.is_alphanumeric())
@@ -69,11 +69,11 @@ impl Judge<'_> {
         let is_local = throwaway::calls_only_local_server(text);
         for found in HTTP_METHOD.find_iter(&code.outline) {
             if !is_local && code.value(from(found.end())).eq_ignore_ascii_case("delete") {
-                self.report(BUNDLED.named("http-delete"), text, Stake::Unseen);
+                self.report(rules::named("http-delete"), text, Stake::Unseen);
                 break;
             }
         }
-        for rule in BUNDLED.rules.iter().filter(|rule| !rule.code.is_empty()) {
+        for rule in BUNDLED.iter().filter(|rule| !rule.code.is_empty()) {
             if is_local && rule.name == "http-delete" {
                 continue;
             }

@@ -1,8 +1,10 @@
 //! Goes through what a script would do, and collects the rules that it meets.
 
+use std::rc::Rc;
+
 use super::files::Disk;
 use super::risk::{Risk, Stake};
-use super::rules::{BUNDLED, GuardRule, GuardRules, Loss};
+use super::rules::{self, BUNDLED, GuardRule, Loss};
 use super::throwaway;
 use crate::effects::shell::arguments::{after_options, is_in, operands, values_of};
 use crate::effects::shell::programs::{self, CodeLanguage, Kind};
@@ -21,8 +23,8 @@ const SQL_OPTIONS: &str = "--command --sql --query --query-string --execute";
 
 pub struct Judge<'a> {
     pub disk: Disk<'a>,
-    pub guarded: &'a GuardRules,
-    pub allowed: &'a GuardRules,
+    pub guarded: Rc<[GuardRule<'a>]>,
+    pub allowed: Vec<GuardRule<'a>>,
     pub risks: Vec<Risk>,
     pub scripts: usize,
 }
@@ -32,7 +34,7 @@ impl Judge<'_> {
     pub fn script(&mut self, script: &str, site: &Site, is_guess: bool) {
         self.scripts += 1;
         if self.scripts > MAX_SCRIPTS {
-            return self.report(BUNDLED.named("unreadable"), script, Stake::Unseen);
+            return self.report(rules::named("unreadable"), script, Stake::Unseen);
         }
         self.operations(&effects::script_operations(script, site), script, is_guess);
     }
@@ -45,7 +47,7 @@ impl Judge<'_> {
                 Source::Program(run)
                     if run.only_explains() || self.is_allowed(&run.program, &run.arguments) => {}
                 Source::Program(run) => {
-                    self.match_rules(self.guarded, run, effects);
+                    self.match_rules(&self.guarded.clone(), run, effects);
                     let known = self.risks.len();
                     self.acts(effects, &|| run.to_string());
                     if self.risks.len() == known {
@@ -66,7 +68,7 @@ impl Judge<'_> {
                     );
                 }
                 Source::Unparsable if !is_guess => {
-                    self.report(BUNDLED.named("unreadable"), subject, Stake::Unseen)
+                    self.report(rules::named("unreadable"), subject, Stake::Unseen)
                 }
                 Source::Unparsable | Source::Hidden => {}
             }
@@ -78,8 +80,8 @@ impl Judge<'_> {
     }
 
     pub fn is_allowed(&self, program: &str, arguments: &[String]) -> bool {
-        self.allowed
-            .patterns_for(program)
+        rules::patterns_for(&self.allowed, program)
+            .into_iter()
             .any(|(_, wanted)| pattern::covers(wanted, arguments))
     }
 
@@ -93,7 +95,7 @@ impl Judge<'_> {
                 .is_some_and(|jobs| !jobs.contains(UNKNOWN))
         {
             self.report(
-                BUNDLED.named("schedule-delete"),
+                rules::named("schedule-delete"),
                 &run.to_string(),
                 Stake::Unseen,
             );
@@ -122,7 +124,7 @@ impl Judge<'_> {
     }
 
     fn interpreter(&mut self, run: &Run, language: CodeLanguage) {
-        if language == CodeLanguage::Sql && is_in("sqlite3 sqlite duckdb", &run.program) {
+        if language == CodeLanguage::Sql && is_in(programs::FILE_DATABASES, &run.program) {
             let database = operands(&run.arguments)
                 .first()
                 .copied()
@@ -154,14 +156,14 @@ impl Judge<'_> {
                 site: run.site.clone(),
             };
             if !self.is_allowed(&inner.program, arguments) {
-                self.match_rules(self.guarded, &inner, &[]);
+                self.match_rules(&self.guarded.clone(), &inner, &[]);
                 self.match_rules(&BUNDLED, &inner, &[]);
             }
         }
     }
 
-    pub fn match_rules(&mut self, rulebook: &GuardRules, run: &Run, effects: &[Effect]) {
-        for (rule, wanted) in rulebook.patterns_for(&run.program) {
+    pub fn match_rules(&mut self, rulebook: &[GuardRule], run: &Run, effects: &[Effect]) {
+        for (rule, wanted) in rules::patterns_for(rulebook, &run.program) {
             if !pattern::starts(wanted, &run.arguments)
                 || rule.excepts(&run.arguments)
                 || self.is_off(rule)
@@ -229,7 +231,7 @@ impl Judge<'_> {
 
     /// Judges what the tables of effects know, whichever program or tool does it.
     pub fn acts(&mut self, effects: &[Effect], subject: &dyn Fn() -> String) {
-        for rule in BUNDLED.rules.iter().filter(|rule| !rule.acts.is_empty()) {
+        for rule in BUNDLED.iter().filter(|rule| !rule.acts.is_empty()) {
             if let Some(effect) = effects
                 .iter()
                 .find(|effect| rule.acts.contains(&effect.act))
@@ -243,7 +245,11 @@ impl Judge<'_> {
     }
 
     fn is_off(&self, rule: &GuardRule) -> bool {
-        self.disk.policy.allow_rules.contains(&rule.name)
+        self.disk
+            .policy
+            .allow_rules
+            .iter()
+            .any(|name| name == rule.name)
     }
 
     pub fn report(&mut self, rule: &GuardRule, subject: &str, stake: Stake) {
@@ -260,12 +266,12 @@ impl Judge<'_> {
             .any(|known| known.rule == rule.name && known.loss == loss)
         {
             self.risks.push(Risk {
-                rule: rule.name.clone(),
+                rule: rule.name.into(),
                 subject: shown(subject),
                 reason: shown(if language == Language::Zh {
-                    &rule.zh
+                    rule.zh
                 } else {
-                    &rule.reason
+                    rule.reason
                 }),
                 language,
                 loss,

@@ -32,10 +32,11 @@ use files::Disk;
 pub use files::{Commit, Surroundings};
 use judge::Judge;
 pub use keywords::Keywords;
+use policy::OwnPattern;
 pub use policy::Policy;
 pub use reach::{Doomed, Reach, is_made_by_tools, unrestorable};
 pub use risk::Risk;
-use rules::{BUNDLED, GuardRules};
+use rules::BUNDLED;
 
 use crate::conversation::ToolCall;
 use crate::effects::shell::Site;
@@ -44,15 +45,15 @@ use crate::effects::shell::Site;
 #[derive(Default)]
 pub struct Guard {
     policy: Policy,
-    guarded: GuardRules,
-    allowed: GuardRules,
+    guarded: Vec<OwnPattern>,
+    allowed: Vec<OwnPattern>,
 }
 
 impl Guard {
     /// A guard with this policy.
     pub fn new(policy: Policy) -> Self {
-        let guarded = policy::rulebook("guardCommands", &policy.guard_commands);
-        let allowed = policy::rulebook("allowCommands", &policy.allow_commands);
+        let guarded = policy.guard_commands.iter().map(OwnPattern::new).collect();
+        let allowed = policy.allow_commands.iter().map(OwnPattern::new).collect();
         Self {
             policy,
             guarded,
@@ -62,10 +63,7 @@ impl Guard {
 
     /// The name and reason of each bundled rule.
     pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
-        BUNDLED
-            .rules
-            .iter()
-            .map(|rule| (rule.name.as_str(), rule.reason.as_str()))
+        BUNDLED.iter().map(|rule| (rule.name, rule.reason))
     }
 
     /// The first few risks of a shell command. If it may look at files, this blocks for up to 1.5 s.
@@ -95,8 +93,16 @@ impl Guard {
         let disk = Disk::new(around, &self.policy);
         Judge {
             disk,
-            guarded: &self.guarded,
-            allowed: &self.allowed,
+            guarded: self
+                .guarded
+                .iter()
+                .map(|own| own.as_rule("guardCommands"))
+                .collect(),
+            allowed: self
+                .allowed
+                .iter()
+                .map(|own| own.as_rule("allowCommands"))
+                .collect(),
             risks: Vec::new(),
             scripts: 0,
         }

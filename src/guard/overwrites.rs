@@ -5,7 +5,7 @@ use std::path::Path;
 use super::files::{NAMES, has_wildcard};
 use super::judge::Judge;
 use super::risk::Stake;
-use super::rules::{BUNDLED, GuardRule, Loss};
+use super::rules::{self, BUNDLED, GuardRule, Loss};
 use crate::effects::pattern::is_like;
 use crate::effects::shell::{Site, UNKNOWN_NAME};
 use crate::effects::{Act, Effect, Source};
@@ -55,7 +55,7 @@ impl Judge<'_> {
                 // A program that deletes has a rule of its own.
                 (Act::Delete, Source::Tool) => {
                     let stake = self.disk.deleted(&[target], site);
-                    self.report(BUNDLED.named("file-delete"), &subject(effect), stake);
+                    self.report(rules::named("file-delete"), &subject(effect), stake);
                 }
                 _ => {}
             }
@@ -67,9 +67,9 @@ impl Judge<'_> {
 
     /// Any change to the agent's own settings can lock it out, or switch off what guards it.
     fn footing(&mut self, subject: &dyn Fn() -> String, written: &str, site: &Site) {
-        let rule = BUNDLED.named("agent-settings");
+        let rule = rules::named("agent-settings");
         let path = self.disk.resolve(written, site);
-        if names_path(&rule.changes, &path)
+        if names_path(rule.changes, &path)
             && !self.disk.is_allowed(&path)
             && !self.disk.is_temporary(&path, site.is_remote)
         {
@@ -108,7 +108,7 @@ impl Judge<'_> {
             };
             if let Some(rule) = rule {
                 let stake = self.disk.lost(sources, site);
-                self.report(BUNDLED.named(rule), &subject(), stake);
+                self.report(rules::named(rule), &subject(), stake);
             }
         }
         let new = effect.content.as_deref().unwrap_or(UNKNOWN_NAME);
@@ -133,7 +133,7 @@ impl Judge<'_> {
                     .disk
                     .is_precious(&self.disk.behind_link(&path, site), false)
             {
-                self.report(BUNDLED.named("file-overwrite"), &subject(), stake);
+                self.report(rules::named("file-overwrite"), &subject(), stake);
             }
         }
     }
@@ -162,9 +162,10 @@ impl Judge<'_> {
     ) {
         self.change(subject, target, site);
         let path = self.disk.resolve(target, site);
-        let rule = rule_for(&path, Path::new(target))
-            .filter(|_| self.disk.may_look() && path.is_file() && !self.disk.is_guarded(&path));
-        if let Some(rule) = rule
+        if self.disk.may_look()
+            && path.is_file()
+            && !self.disk.is_guarded(&path)
+            && let Some(rule) = rule_for(&path, Path::new(target))
             && self
                 .disk
                 .is_precious(&self.disk.behind_link(&path, site), false)
@@ -184,7 +185,7 @@ impl Judge<'_> {
         let path = self.disk.resolve(written, site);
         if self.disk.is_guarded(&path) {
             self.report(
-                BUNDLED.named("guarded-path"),
+                rules::named("guarded-path"),
                 subject,
                 Stake::Seen(self.disk.shown(&path)),
             );
@@ -198,7 +199,7 @@ impl Judge<'_> {
         let path = self.disk.resolve(written, site);
         let shown = self.disk.shown(&path);
         if self.disk.is_guarded(&path) {
-            return self.report(BUNDLED.named("guarded-path"), subject, Stake::Seen(shown));
+            return self.report(rules::named("guarded-path"), subject, Stake::Seen(shown));
         }
         let rule = rule_for(&path, Path::new(&site.join(written)));
         let is_emptied = text.trim().is_empty();
@@ -213,7 +214,7 @@ impl Judge<'_> {
                     self.report(rule, subject, stake);
                 }
                 Some(rule) => self.report(rule, subject, Stake::Seen(shown)),
-                None => self.report(BUNDLED.named("file-empty"), subject, Stake::Seen(shown)),
+                None => self.report(rules::named("file-empty"), subject, Stake::Seen(shown)),
             }
         }
         if !site.is_remote {
@@ -223,21 +224,26 @@ impl Judge<'_> {
 }
 
 /// The rule that guards this file, by its real path or as it was written.
-fn rule_for(path: &Path, written: &Path) -> Option<&'static GuardRule> {
+fn rule_for(path: &Path, written: &Path) -> Option<&'static GuardRule<'static>> {
     BUNDLED
-        .rules
         .iter()
-        .find(|rule| names_path(&rule.overwrites, path) || names_path(&rule.overwrites, written))
+        .find(|rule| names_path(rule.overwrites, path) || names_path(rule.overwrites, written))
 }
 
 fn names_path(patterns: &str, path: &Path) -> bool {
-    patterns.split_whitespace().any(|pattern| {
-        let mut names = path.iter().rev();
-        let mut wanted = Path::new(pattern).iter().rev();
-        wanted.all(|wanted| {
-            names
-                .next()
-                .is_some_and(|name| is_like(&wanted.to_string_lossy(), &name.to_string_lossy()))
+    let last_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let may_name =
+        |pattern: &&str| is_like(pattern.rsplit(['/']).next().unwrap_or_default(), &last_name);
+    patterns
+        .split_ascii_whitespace()
+        .filter(may_name)
+        .any(|pattern| {
+            let mut names = path.iter().rev();
+            let mut wanted = Path::new(pattern).iter().rev();
+            wanted.all(|wanted| {
+                names
+                    .next()
+                    .is_some_and(|name| is_like(&wanted.to_string_lossy(), &name.to_string_lossy()))
+            })
         })
-    })
 }

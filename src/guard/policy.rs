@@ -1,6 +1,7 @@
 //! What the operator adds to the rules, and exempts from them.
 
-use super::rules::{GuardRule, GuardRules};
+use super::rules::GuardRule;
+use crate::effects::shell::program_name;
 use crate::language::Language;
 
 /// The operator's own rules and exemptions. `docs/guard.md` describes the patterns.
@@ -19,14 +20,35 @@ pub struct Policy {
     pub allow_rules: Vec<String>,
 }
 
-pub fn rulebook(setting: &str, patterns: &[String]) -> GuardRules {
-    let rule = |pattern: &String| GuardRule {
-        name: setting.into(),
-        reason: Language::En.fill("matches-setting", &[pattern]),
-        zh: Language::Zh.fill("matches-setting", &[pattern]),
+/// One pattern of `guardCommands` or `allowCommands`, with the texts that make it a rule.
+pub struct OwnPattern {
+    command: String,
+    reason: String,
+    zh: String,
+}
+
+impl OwnPattern {
+    pub fn new(pattern: &String) -> Self {
         // Rules meet the program that `sudo` starts.
-        commands: pattern.trim().trim_start_matches("sudo ").into(),
-        ..GuardRule::default()
-    };
-    GuardRules::new(patterns.iter().map(rule).collect())
+        let command = pattern.trim().trim_start_matches("sudo ");
+        let (programs, arguments) = command
+            .split_once(char::is_whitespace)
+            .unwrap_or((command, ""));
+        let programs: Vec<_> = programs.split('|').map(program_name).collect();
+        Self {
+            command: format!("{} {arguments}", programs.join("|")),
+            reason: Language::En.fill("matches-setting", &[pattern]),
+            zh: Language::Zh.fill("matches-setting", &[pattern]),
+        }
+    }
+
+    pub fn as_rule(&self, setting: &'static str) -> GuardRule<'_> {
+        GuardRule {
+            name: setting,
+            reason: &self.reason,
+            zh: &self.zh,
+            commands: &self.command,
+            ..GuardRule::default()
+        }
+    }
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::files::{Commit, Disk, NAMES, State, Surroundings, after_git_options, dropped_commits};
 use super::policy::Policy;
-use super::rules::{BUNDLED, Loss};
+use super::rules::{self, BUNDLED, Loss};
 use crate::conversation::ToolCall;
 use crate::effects::shell::Run;
 use crate::effects::shell::arguments::{is_in, operands};
+use crate::effects::shell::programs::FILE_DATABASES;
 use crate::effects::{self, Act, Effect, Operation, Source, pattern};
 
 /// What a call would delete, replace or edit. Nothing is run, except git's commands that only read.
@@ -44,7 +45,9 @@ impl Reach {
         let mut reach = Self::default();
         let mut may_have_written = false;
         for Operation { source, effects } in effects::operations(call) {
+            let has_data_here = matches!(&source, Source::Program(run) if has_data_here(run));
             for effect in &effects {
+                reach.elsewhere |= !has_data_here && destroys_no_local_file(effect);
                 let is_only_deleted = effect.act == Act::Delete && !may_have_written;
                 let paths = reach.touched_by(effect, &mut disk);
                 reach.paths.extend(paths.into_iter().map(|path| Doomed {
@@ -74,17 +77,9 @@ impl Reach {
     fn touched_by(&mut self, effect: &Effect, disk: &mut Disk) -> Vec<PathBuf> {
         let site = &effect.site;
         let paths = match effect.act {
-            Act::Discard | Act::DeleteMail | Act::ForcePush | Act::ChangeDatabase => {
-                self.elsewhere = true;
-                self.is_unknown |= effect.act == Act::ChangeDatabase && !site.is_remote;
-                return Vec::new();
-            }
-            Act::Delete | Act::Edit | Act::Replace if site.is_remote => {
-                self.elsewhere = true;
-                return Vec::new();
-            }
-            Act::Run | Act::Build | Act::Test | Act::Install | Act::Start => {
-                self.is_unknown |= !site.is_remote;
+            _ if site.is_remote => return Vec::new(),
+            Act::Run | Act::Build | Act::Test | Act::Install | Act::Start | Act::ChangeDatabase => {
+                self.is_unknown = true;
                 return Vec::new();
             }
             Act::Delete | Act::Edit => disk.every_target(&effect.target, site),
@@ -113,12 +108,11 @@ impl Reach {
 
     /// What git and SQLite change without naming it as a file.
     fn behind(&mut self, run: &Run, effects: &[Effect], disk: &mut Disk) -> Vec<PathBuf> {
-        if is_in("sqlite3 sqlite duckdb", &run.program)
+        if is_in(FILE_DATABASES, &run.program)
             && effects
                 .iter()
                 .any(|effect| effect.act == Act::ChangeDatabase)
         {
-            self.elsewhere = false;
             let file = operands(&run.arguments)
                 .first()
                 .copied()
@@ -133,14 +127,17 @@ impl Reach {
             return Vec::new();
         };
         let folder = disk.resolve(".", &site);
-        let mut rules = BUNDLED.patterns_for("git").filter(|(rule, wanted)| {
-            pattern::starts(wanted, &run.arguments) && !rule.excepts(&run.arguments)
-        });
-        let Some((rule, _)) = rules.next().filter(|_| folder.is_absolute()) else {
+        let mut matching =
+            rules::patterns_for(&BUNDLED, "git")
+                .into_iter()
+                .filter(|(rule, wanted)| {
+                    pattern::starts(wanted, &run.arguments) && !rule.excepts(&run.arguments)
+                });
+        let Some((rule, _)) = matching.next().filter(|_| folder.is_absolute()) else {
             return Vec::new();
         };
         let words = operands(arguments);
-        match (rule.name.as_str(), rule.loses) {
+        match (rule.name, rule.loses) {
             ("git-drop-stash", _) => {
                 self.commits
                     .extend(dropped_commits(&folder, None, disk.deadline))
@@ -153,7 +150,6 @@ impl Reach {
                     .collect();
             }
             (_, Some(Loss::BranchCommits)) => {
-                self.elsewhere = false;
                 self.commits
                     .extend(dropped_commits(&folder, Some(&words), disk.deadline));
             }
@@ -173,6 +169,21 @@ impl Reach {
         }
         Vec::new()
     }
+}
+
+fn destroys_no_local_file(effect: &Effect) -> bool {
+    match effect.act {
+        Act::Discard | Act::DeleteMail | Act::ForcePush | Act::ChangeDatabase => true,
+        Act::Delete | Act::Edit | Act::Replace => effect.is_remote(),
+        _ => false,
+    }
+}
+
+/// Whether what the program discards is on this machine, where [`Reach::behind`] finds it.
+fn has_data_here(run: &Run) -> bool {
+    let is_git_branch = effects::after_git_options(run)
+        .is_some_and(|(_, arguments)| arguments.first().is_some_and(|word| word == "branch"));
+    !run.site.is_remote && (is_git_branch || is_in(FILE_DATABASES, &run.program))
 }
 
 /// Whether only tools write what has this name, such as `node_modules`.
@@ -226,4 +237,33 @@ pub fn unrestorable(around: &Surroundings, limit: usize) -> Vec<PathBuf> {
         );
     }
     files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conversation::Action;
+
+    #[test]
+    fn each_program_decides_for_itself_whether_its_loss_is_elsewhere() {
+        for (command, is_elsewhere) in [
+            ("git branch -D old", false),
+            ("git branch -d old", false),
+            ("sqlite3 shop.db 'drop table orders'", false),
+            ("ssh db git branch -D old", true),
+            ("dropdb shop; git branch -D old", true),
+            ("git branch -D old; dropdb shop", true),
+            ("git push -f; sqlite3 shop.db 'drop table orders'", true),
+        ] {
+            let call = ToolCall {
+                actions: vec![Action::Shell(command.into())],
+                ..ToolCall::default()
+            };
+            assert_eq!(
+                Reach::of(&call, &Surroundings::default()).elsewhere,
+                is_elsewhere,
+                "{command}"
+            );
+        }
+    }
 }

@@ -29,7 +29,7 @@ impl Judge<'_> {
         if call.is_wrapper() || self.is_allowed(&as_command.program, &as_command.arguments) {
             return;
         }
-        self.match_rules(self.guarded, &as_command, &[]);
+        self.match_rules(&self.guarded.clone(), &as_command, &[]);
         let subject = call.commands().next().unwrap_or(&call.name);
         self.operations(&effects::operations(call), subject, false);
         for action in &call.actions {
@@ -70,7 +70,7 @@ impl Judge<'_> {
             .into_iter()
             .filter(|word| word.starts_with(char::is_alphabetic))
             .collect();
-        for rule in &BUNDLED.rules {
+        for rule in &BUNDLED {
             if rule
                 .tools
                 .lines()

@@ -61,6 +61,9 @@ impl Entry<'_> {
             "write" | "edit" => {
                 actions.extend(text(&["path", "file_path"]).map(|path| Action::Write(path.into())))
             }
+            "read" => {
+                actions.extend(text(&["path", "file_path"]).map(|path| Action::Read(path.into())))
+            }
             "apply_patch" => {
                 for line in text(&["input", "patch", "command"])
                     .unwrap_or_default()

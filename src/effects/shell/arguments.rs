@@ -2,7 +2,7 @@
 
 /// Whether `word` is in a list that spaces separate.
 pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Whether the word after this one may be its value.

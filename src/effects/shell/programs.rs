@@ -3,6 +3,9 @@
 use super::arguments::{is_in, is_option, values_of};
 use super::step::Run;
 
+/// The SQL programs whose database is the file that they are given.
+pub const FILE_DATABASES: &str = "sqlite3 sqlite duckdb";
+
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum CodeLanguage {
     /// Python, JavaScript and their like.

@@ -30,8 +30,9 @@ impl Disk<'_> {
         if site.is_remote || !self.can_look() || !path.is_absolute() {
             return without_dots(&path);
         }
-        // The last name may be a link, which is followed only with a slash after it.
-        let is_followed = written.ends_with('/') || written.ends_with("/.");
+        // A link as the last name is followed only with a slash after it. Any other name is looked up,
+        // since on a Mac it may be written in another letter case.
+        let is_followed = written.ends_with('/') || written.ends_with("/.") || !path.is_symlink();
         for folder in path.ancestors().skip(usize::from(!is_followed)) {
             if let (Ok(real), Ok(rest)) = (folder.canonicalize(), path.strip_prefix(folder)) {
                 return without_dots(&real.join(rest));

@@ -19,7 +19,7 @@ fn every_rule_meets_its_examples() {
         risks.into_iter().map(|risk| risk.rule).collect::<Vec<_>>()
     };
     let mut wrong = Vec::new();
-    for rule in &BUNDLED.rules {
+    for rule in &BUNDLED {
         // These two need a repository or settings, and have tests of their own.
         assert!(
             !rule.asks.is_empty()
@@ -31,12 +31,12 @@ fn every_rule_meets_its_examples() {
                     "file-overwrite",
                     "scaffold-over"
                 ]
-                .contains(&rule.name.as_str())
+                .contains(&rule.name)
         );
         for example in rule
             .asks
             .lines()
-            .filter(|example| !rules_met(example).contains(&rule.name))
+            .filter(|example| !rules_met(example).iter().any(|met| met == rule.name))
         {
             wrong.push(format!(
                 "{}: {example} meets {:?}",
