@@ -1,6 +1,8 @@
 //! Spares compiling a pattern that cannot match. Compiling is most of what masking costs a short-lived process.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use regex::Regex;
 
@@ -49,8 +51,17 @@ fn has_cue(lower: &str, cues: &str) -> bool {
     })
 }
 
-/// Whether a pattern with these cues, and with Chinese words too, may match. A long text is not worth the look.
+/// Whether a pattern with these cues, and with Chinese words too, may match.
 pub fn may_match(text: &str, cues: &str) -> bool {
-    const MAX_BYTES: usize = 4096;
-    text.len() > MAX_BYTES || !text.is_ascii() || has_cue(&text.to_ascii_lowercase(), cues)
+    is_busy(text) || !text.is_ascii() || has_cue(&text.to_ascii_lowercase(), cues)
+}
+
+/// Whether this process has had so much text, this included, that compiled patterns are quicker than cues.
+pub fn is_busy(text: &str) -> bool {
+    const ENOUGH_BYTES: usize = 256 << 10;
+    /// What a look costs besides its text.
+    const BYTES_PER_LOOK: usize = 100;
+    static SEEN: AtomicUsize = AtomicUsize::new(0);
+    let bytes = text.len() + BYTES_PER_LOOK;
+    SEEN.load(Relaxed) > ENOUGH_BYTES || SEEN.fetch_add(bytes, Relaxed) + bytes > ENOUGH_BYTES
 }

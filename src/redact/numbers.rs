@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use super::cues::may_match;
 
+/// An IBAN may have letters for the rest.
+const FEWEST_CHECKED_DIGITS: usize = 8;
+
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    // Compiling the patterns is much of what a short-lived process does.
-    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    if digits == 0 {
         return Vec::new();
     }
     let has_label = may_match(
@@ -18,7 +21,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     } else {
         Vec::new()
     };
-    secrets.extend(checked_numbers(text));
+    if digits >= FEWEST_CHECKED_DIGITS {
+        secrets.extend(checked_numbers(text));
+    }
     secrets
 }
 

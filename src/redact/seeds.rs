@@ -1,16 +1,25 @@
 //! Finds a wallet's seed phrase: by its label, or as twelve words in a row from the BIP-39 list.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use bip39::Language;
 
+use super::cues::may_match;
+
 const SHORTEST_PHRASE: usize = 12;
+/// A listed word has at most eight letters, and a mistyped one may have more.
+const LONGEST_WORD: usize = 10;
 /// Spaces, commas, quotes and the numbers of a list.
 const GAP: &str = r"(?:[\s,.)\d\x22'-]|(?u:[，、\u{3000}]))+";
 /// Twelve words of three bytes, and the gaps between them.
 const SHORTEST_PHRASE_BYTES: usize = 12 * 3 + 11;
 
-ascii_regex!(HINT = "(?i:mnemonic|seed|phrase|words)|(?u:助记词|助記詞|短语)");
+fn has_hint(text: &str) -> bool {
+    const WORDS: &str = "mnemonic|seed|phrase|words";
+    ascii_regex!(HINT = format!("(?i:{WORDS})|(?u:助记词|助記詞|短语)"));
+    may_match(text, WORDS) && HINT.is_match(text)
+}
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     if text.len() < SHORTEST_PHRASE_BYTES {
@@ -33,7 +42,7 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
         }
     );
 
-    if !HINT.is_match(text) {
+    if !has_hint(text) {
         return Vec::new();
     }
     let is_prose = |phrase: &str| {
@@ -51,36 +60,67 @@ fn labelled(text: &str) -> Vec<Range<usize>> {
 /// The list has no "the", "a", "to", "of" or "and", so no sentence has twelve of its words in a row.
 /// People mistype one of them, and near a label more may be wrong.
 fn listed_words(text: &str) -> Vec<Range<usize>> {
-    ascii_regex!(WORDS = format!(r"\b[A-Za-z]{{2,10}}(?:{GAP}[A-Za-z]{{2,10}}\b){{11,}}"));
-    ascii_regex!(WORD = "[A-Za-z]+");
     let mut secrets = Vec::new();
-    for run in WORDS.find_iter(text) {
-        let words: Vec<_> = WORD.find_iter(run.as_str()).collect();
-        let is_listed: Vec<_> = words
+    let words = words_in(text);
+    let is_gap = |c: char| {
+        c.is_ascii_whitespace() || c.is_ascii_digit() || ",.)\"'-，、\u{3000}".contains(c)
+    };
+    let runs = words.chunk_by(|one, next| text[one.end..next.start].chars().all(is_gap));
+    for run in runs.filter(|run| run.len() >= SHORTEST_PHRASE) {
+        let is_listed: Vec<_> = run
             .iter()
-            .map(|word| {
-                Language::English
-                    .find_word(&word.as_str().to_ascii_lowercase())
-                    .is_some()
-            })
+            .map(|word| is_listed(&text[word.clone()]))
             .collect();
-        for (index, phrase) in words.windows(SHORTEST_PHRASE).enumerate() {
-            let (start, end) = (
-                run.start() + phrase[0].start(),
-                run.start() + phrase[SHORTEST_PHRASE - 1].end(),
-            );
-            let listed = &is_listed[index..index + SHORTEST_PHRASE];
-            let typos = listed.iter().filter(|is_listed| !**is_listed).count();
+        for (phrase, listed) in run
+            .windows(SHORTEST_PHRASE)
+            .zip(is_listed.windows(SHORTEST_PHRASE))
+        {
+            let (first, last) = (&phrase[0], &phrase[SHORTEST_PHRASE - 1]);
+            let is_phrase = match listed.iter().filter(|is_listed| !**is_listed).count() {
+                0 => true,
+                1 if listed[0] && listed[SHORTEST_PHRASE - 1] => true,
+                1 | 2 => has_hint(crate::text::ending(&text[..first.start], 200)),
+                _ => false,
+            };
             // The usual test phrase repeats one word, but so does filler text.
-            let varies = phrase
-                .iter()
-                .any(|word| word.as_str() != phrase[0].as_str());
-            let is_labelled = || HINT.is_match(crate::text::ending(&text[..start], 200));
-            let has_typo_inside = typos == 1 && listed[0] && listed[SHORTEST_PHRASE - 1];
-            if varies && (typos == 0 || has_typo_inside || (typos <= 2 && is_labelled())) {
-                secrets.push(start..end);
+            if is_phrase
+                && phrase
+                    .iter()
+                    .any(|word| text[word.clone()] != text[first.clone()])
+            {
+                secrets.push(first.start..last.end);
             }
         }
     }
     secrets
+}
+
+/// The runs of letters that are about as long as a listed word.
+fn words_in(text: &str) -> Vec<Range<usize>> {
+    let mut words = Vec::new();
+    let mut start = 0;
+    for letters in text.as_bytes().split(|byte| !byte.is_ascii_alphabetic()) {
+        if (2..=LONGEST_WORD).contains(&letters.len()) {
+            words.push(start..start + letters.len());
+        }
+        start += letters.len() + 1;
+    }
+    words
+}
+
+fn is_listed(word: &str) -> bool {
+    static LIST: LazyLock<foldhash::HashSet<u64>> = LazyLock::new(|| {
+        Language::English
+            .word_list()
+            .iter()
+            .map(|word| as_number(word))
+            .collect()
+    });
+    LIST.contains(&as_number(word))
+}
+
+/// Five bits for each letter, whatever its case.
+fn as_number(word: &str) -> u64 {
+    word.bytes()
+        .fold(0, |number, letter| number << 5 | u64::from(letter & 31))
 }

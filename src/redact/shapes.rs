@@ -5,14 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::cues::Cued;
+use super::cues::{self, Cued};
 use super::values;
 
 /// The cues for a pattern, which [`Cued`] describes, and the pattern. Text that matches is a secret, or the pattern's group is if it has one.
 type Shape = (&'static str, &'static str);
-
-/// In a longer text most cues turn up, and one pass with all patterns is quicker.
-const MAX_CUED_BYTES: usize = 4096;
 
 const KEYS: &[Shape] = &[
     (
@@ -209,8 +206,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             .collect::<Vec<_>>()
             .join("|")
     );
-    let patterns: Vec<&Regex> = if text.len() > MAX_CUED_BYTES {
-        vec![&ALL]
+    let patterns: Vec<&Regex> = if cues::is_busy(text) && !ALL.is_match(text) {
+        Vec::new()
     } else {
         let lower = text.to_ascii_lowercase();
         SHAPES
