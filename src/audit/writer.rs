@@ -135,7 +135,8 @@ impl Writer {
             }
         })?;
         self.flusher.flush_soon(&self.log.shared);
-        self.set_head(folder, &link)?;
+        // A head that is behind the log does no harm, so it need not reach the disk as soon.
+        head::write(self.head.file(), &link).in_file(&folder.head)?;
         self.end = Some(End {
             length: length + self.line.len() as u64,
             link,
@@ -163,7 +164,8 @@ impl Writer {
             .max_by_key(|link| link.seq)
             .unwrap_or(Link::START);
         if head != Some(link) {
-            self.set_head(folder, &link)?;
+            head::write(self.head.file(), &link).in_file(&folder.head)?;
+            self.flusher.flush_soon(&self.head.shared);
         }
         let lacks_newline =
             folder::lacks_last_newline(self.log.file(), length).in_file(&folder.current)?;
@@ -176,12 +178,6 @@ impl Writer {
             recovered,
             found_at: Instant::now(),
         })
-    }
-
-    fn set_head(&self, folder: &Folder, link: &Link) -> Result<()> {
-        head::write(self.head.file(), link).in_file(&folder.head)?;
-        self.flusher.flush_soon(&self.head.shared);
-        Ok(())
     }
 }
 

@@ -40,7 +40,9 @@ struct Cli {
     command: Option<Command>,
 }
 
+// `hook` runs twice for each tool call, so only the command that is given builds its options.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Choose hooks, and attach to the hosts that are found
     Init(init::Options),

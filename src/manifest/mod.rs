@@ -285,6 +285,7 @@ fn misspelt<'a>(section: &'a Value, known: &'a [&str]) -> impl Iterator<Item = D
         .as_object()
         .into_iter()
         .flat_map(|section| section.keys())
+        .filter(|key| !known.contains(&key.as_str()))
         .filter_map(|key| {
             let meant = text::near_miss(key, known.iter().copied())
                 .filter(|meant| !meant.eq_ignore_ascii_case(key))?;

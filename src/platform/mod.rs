@@ -89,7 +89,10 @@ pub fn changed_since(metadata: &Metadata, time: std::time::SystemTime) -> bool {
 /// Whether `length` bytes can be written to a pipe or socket without waiting for its reader.
 pub fn can_write_now(output: impl AsFd, length: usize) -> bool {
     let mut watched = [PollFd::new(&output, PollFlags::OUT)];
-    length <= rustix::pipe::PIPE_BUF && poll(&mut watched, Some(&Timespec::default())) == Ok(1)
+    // A Mac cannot poll a terminal, and counts that refusal as an event.
+    length <= rustix::pipe::PIPE_BUF
+        && poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0].revents() == PollFlags::OUT
 }
 
 /// Takes away every other user's access to an open file.
