@@ -37,6 +37,7 @@ pub struct Addressee {
 impl Stored for Pending {
     const NAME: &str = "pending";
     const VERSION: u32 = 1;
+    const IS_DISPOSABLE: bool = true;
     const KEPT_FOR: Option<Duration> = Some(KEPT_FOR);
 
     fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {

@@ -98,6 +98,9 @@ fn escape_where(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str>
 
 /// At most `limit` characters, the last being `…` if anything was cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
     let mut starts = text
         .char_indices()
         .map(|(start, _)| start)

@@ -19,6 +19,7 @@ mod programs;
 mod samples;
 mod scale;
 mod scripts;
+mod transcripts;
 mod undo;
 
 use bench::Bench;
@@ -37,6 +38,7 @@ const GROUPS: &[Group] = &[
     ("guard", guard::run),
     ("guardian", guardian::run),
     ("memory", memory::run),
+    ("transcripts", transcripts::run),
     ("undo", undo::run),
 ];
 

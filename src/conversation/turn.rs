@@ -89,6 +89,14 @@ impl Turn {
         self.by.is_person() && !self.words.is_empty()
     }
 
+    /// A name by which to find it again. Only its time tells a turn from a repeat of it.
+    pub(crate) fn bookmark(&self) -> Option<String> {
+        Some(crate::text::digest(format!(
+            "{} {}",
+            self.time?, self.words
+        )))
+    }
+
     /// The files that its calls wrote or deleted, as the agent named them.
     pub fn changed_files(&self) -> impl Iterator<Item = &std::path::Path> {
         let done = self

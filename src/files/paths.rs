@@ -1,6 +1,10 @@
 //! Lists folders, and resolves paths as people write them.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::read::is_absent;
 use crate::diagnostic::Result;
@@ -63,4 +67,16 @@ pub fn path_in(file: &Path) -> Option<PathBuf> {
             .parent()?
             .join(text.trim_start_matches("gitdir:").trim()),
     ))
+}
+
+/// Whether to look through this folder for files to delete. It says yes once an hour in a process.
+pub fn is_sweep_due(dir: &Path) -> bool {
+    const INTERVAL: Duration = Duration::from_secs(3600);
+    static SWEPT: Mutex<BTreeMap<PathBuf, Instant>> = Mutex::new(BTreeMap::new());
+    let mut swept = SWEPT.lock();
+    let is_due = swept.get(dir).is_none_or(|time| time.elapsed() >= INTERVAL);
+    if is_due {
+        swept.insert(dir.into(), Instant::now());
+    }
+    is_due
 }

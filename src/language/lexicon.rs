@@ -1,8 +1,8 @@
 //! The word lists in this folder's text files.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::sections::entries;
@@ -47,7 +47,7 @@ pub fn is_common(stemmed: &str) -> bool {
 #[cfg(feature = "sqlite")]
 pub fn related(stemmed: &str) -> &'static [String] {
     static RELATED: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
-        let mut related: HashMap<String, Vec<String>> = HashMap::new();
+        let mut related: HashMap<String, Vec<String>> = HashMap::default();
         for line in entries(include_str!("related.txt")) {
             let stems = |words: &str| words.split_whitespace().map(stem).collect::<Vec<_>>();
             let (synonyms, examples) = line.split_once('>').unwrap_or((line, ""));

@@ -1,8 +1,8 @@
 //! The phrases in `phrases.txt`. Each is compiled when it is first used.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::sections::{entries, sections};

@@ -1,11 +1,14 @@
 //! Cuts text into words, and into the terms under which it is indexed.
 
+use std::cell::RefCell;
+
 use unicode_normalization::char::is_combining_mark;
 
 use super::lexicon;
 use crate::text;
 
 const MAX_WORD_BYTES: usize = 64;
+const MAX_KNOWN_WORDS: usize = 14_000;
 
 /// Whether a character is from a script that is written without spaces, or with few.
 pub fn is_unspaced(c: char) -> bool {
@@ -15,17 +18,24 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// The words of a text as they are written. A stretch of Chinese counts as one.
 pub fn split(text: &str) -> Vec<&str> {
-    let kind = |c: char| (c.is_alphanumeric() || is_combining_mark(c)).then(|| is_unspaced(c));
+    let kind = |c: char| {
+        if c.is_ascii() {
+            c.is_ascii_alphanumeric().then_some(false)
+        } else {
+            (c.is_alphanumeric() || is_combining_mark(c)).then(|| is_unspaced(c))
+        }
+    };
     let mut words = Vec::new();
     let mut start = 0;
     let mut open = None;
     for (offset, c) in text.char_indices().chain([(text.len(), ' ')]) {
-        if kind(c) != open {
+        let kind = kind(c);
+        if kind != open {
             if open.is_some() {
                 words.push(&text[start..offset]);
             }
             start = offset;
-            open = kind(c);
+            open = kind;
         }
     }
     words
@@ -33,6 +43,23 @@ pub fn split(text: &str) -> Vec<&str> {
 
 /// The term for a word of a spaced script, in any case or width and without accents. `None` for a stop word.
 pub fn term(word: &str) -> Option<String> {
+    // Stemming is slow, and most words come again and again.
+    thread_local!(static KNOWN: RefCell<foldhash::HashMap<String, Option<String>>> = RefCell::default());
+    if word.len() > MAX_WORD_BYTES {
+        return new_term(word);
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if let Some(term) = known.get(word) {
+            return term.clone();
+        }
+        if known.len() >= MAX_KNOWN_WORDS {
+            known.clear();
+        }
+        known.entry(word.into()).or_insert(new_term(word)).clone()
+    })
+}
+
+fn new_term(word: &str) -> Option<String> {
     let mut folded = if word.is_ascii() {
         word.to_ascii_lowercase()
     } else {
@@ -60,6 +87,11 @@ pub fn grams(stretch: &str, length: usize) -> Vec<&str> {
 
 /// The terms of a text: stems, and for Chinese each character and each pair, which needs no dictionary.
 pub fn terms(text: &str) -> Vec<String> {
+    first_terms(text, usize::MAX)
+}
+
+/// Like [`terms`], but it stops after the word with which it has `enough`.
+pub fn first_terms(text: &str, enough: usize) -> Vec<String> {
     let mut terms = Vec::new();
     for word in split(text) {
         if word.starts_with(is_unspaced) {
@@ -69,6 +101,9 @@ pub fn terms(text: &str) -> Vec<String> {
             terms.extend(characters.chain(grams(word, 2)).map(String::from));
         } else {
             terms.extend(term(word));
+        }
+        if terms.len() >= enough {
+            break;
         }
     }
     terms

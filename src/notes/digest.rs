@@ -1,6 +1,6 @@
 //! Picks the sentences that sum a conversation up. It quotes the speakers, and needs no model.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::message::{Message, Role};
 use super::subject::{TopicWeights, shape, start_of};
@@ -43,7 +43,7 @@ impl Quote<'_> {
 pub fn digest(messages: &[Message], mut room: usize) -> String {
     let mut quotes = candidates(messages);
     quotes.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut discounts: HashMap<Kind, f32> = HashMap::new();
+    let mut discounts: HashMap<Kind, f32> = HashMap::default();
     for quote in &mut quotes {
         let discount = discounts.entry(quote.kind).or_insert(1.0);
         quote.score *= *discount;
@@ -52,7 +52,7 @@ pub fn digest(messages: &[Message], mut room: usize) -> String {
     quotes.sort_by(|a, b| b.score.total_cmp(&a.score));
 
     let mut chosen = Vec::new();
-    let mut said = HashSet::new();
+    let mut said = HashSet::default();
     for quote in quotes.into_iter().take(60) {
         let terms = words::terms(quote.sentence);
         let length = quote.line().chars().count();
@@ -82,7 +82,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     let topics = TopicWeights::of(messages);
     let unanswered = last_request(messages).filter(|index| *index == messages.len() - 1);
     let mut quotes = Vec::new();
-    let mut repeats: HashMap<String, f32> = HashMap::new();
+    let mut repeats: HashMap<String, f32> = HashMap::default();
     for (index, message) in messages
         .iter()
         .enumerate()
@@ -137,7 +137,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
         }
     }
     let subject = subject(&quotes, &topics);
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     quotes.retain(|quote| {
         seen.insert(quote.sentence.trim())
             && (quote.kind != Kind::About || Some(quote.position) == subject)
@@ -199,7 +199,7 @@ fn prose(message: &Message) -> Vec<&str> {
     kept.retain(|sentence| {
         !cues::is_small_talk(sentence)
             && !says("machine-line", sentence)
-            && words::terms(sentence).len() >= 2
+            && words::first_terms(sentence, 2).len() >= 2
     });
     kept
 }

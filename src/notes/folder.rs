@@ -235,7 +235,9 @@ pub fn write_new(dir: &Path, stem: &str, content: &[u8]) -> Result<PathBuf> {
 /// A name that no note has, and the lock that keeps it so.
 pub fn free_path(dir: &Path, stem: &str) -> Result<(PathBuf, File)> {
     let lock = files::lock_dir(dir)?;
-    remove_leftovers(dir, Duration::from_secs(30))?;
+    if files::is_sweep_due(dir) {
+        remove_leftovers(dir, Duration::from_secs(30))?;
+    }
     let path = |number: u64| {
         dir.join(if number == 1 {
             format!("{stem}.md")

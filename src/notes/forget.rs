@@ -285,6 +285,7 @@ impl Removal {
         let mut note = Note {
             messages,
             summary: None,
+            last_digest: Default::default(),
             ..Note::from(parsed)
         };
         note.files.retain(|file| !self.words.has_all(file));

@@ -2,6 +2,9 @@
 
 use chrono::NaiveDate;
 
+/// How many of a note's matching passages a search shows.
+pub const SHOWN_PASSAGES: usize = 3;
+
 /// Text for the model.
 pub struct Recalled {
     pub text: String,

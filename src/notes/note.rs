@@ -1,6 +1,10 @@
 //! A note of our own, in format 2. Format 1 had no `Format` line and no digest.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::Path;
+
+use memchr::memmem::Finder;
 
 use super::digest::digest;
 use super::message::{Message, Person, Role};
@@ -16,6 +20,8 @@ const FORMAT: &str = "2";
 const OPENING_CHARS: usize = 1200;
 const MAX_FILES_CHARS: usize = 240;
 const MAX_FIELD_CHARS: usize = 200;
+const OPENING_MESSAGES: usize = 40;
+const RECENT_MESSAGES: usize = 160;
 /// The longest file that is read as a note.
 pub const MAX_READ_BYTES: u64 = 256 << 20;
 
@@ -29,6 +35,15 @@ pub struct Note {
     /// What the host's model made of the conversation.
     pub summary: Option<String>,
     pub messages: Vec<Message>,
+    pub last_digest: LastDigest,
+}
+
+/// The digest that a note had when it was read.
+#[derive(Debug, Default)]
+pub struct LastDigest {
+    /// How many messages it was picked from.
+    messages: usize,
+    quotes: Vec<String>,
 }
 
 impl Note {
@@ -92,7 +107,7 @@ impl Note {
         text += &format!("- **Format**: {FORMAT}\n\n{DIGEST}\n\n");
         let files = self.files_line();
         let room = OPENING_CHARS.saturating_sub(text.chars().count() + files.chars().count());
-        text += &digest(&self.messages, room);
+        text += &digest(&self.to_digest(), room);
         text += &files;
         if let Some(summary) = &self.summary {
             text += &format!("\n{SUMMARY}\n\n{}\n", quoted_for_model(summary));
@@ -114,6 +129,43 @@ impl Note {
             }
         }
         text
+    }
+
+    /// Drops all but the newest messages.
+    pub fn keep_last(&mut self, limit: usize) {
+        let surplus = self.messages.len().saturating_sub(limit);
+        self.messages.drain(..surplus);
+        self.last_digest.messages = self.last_digest.messages.saturating_sub(surplus);
+    }
+
+    /// The messages to pick a digest from. Where a long note has only grown, the middle of its old
+    /// part is represented by what the last digest picked, so the work does not grow with the note.
+    pub fn to_digest(&self) -> Cow<'_, [Message]> {
+        let LastDigest {
+            messages: count,
+            quotes,
+        } = &self.last_digest;
+        if *count <= OPENING_MESSAGES + RECENT_MESSAGES || *count > self.messages.len() {
+            return Cow::Borrowed(&self.messages);
+        }
+        let mut indexes: BTreeSet<_> = (0..OPENING_MESSAGES)
+            .chain(count - RECENT_MESSAGES..self.messages.len())
+            .collect();
+        for quote in quotes.iter().map(Finder::new) {
+            let place = self.messages[..*count]
+                .iter()
+                .position(|message| quote.find(message.text.as_bytes()).is_some());
+            // A proposal counts by the yes that follows it.
+            indexes.extend(
+                place
+                    .into_iter()
+                    .flat_map(|index| index..(index + 2).min(*count)),
+            );
+        }
+        indexes
+            .into_iter()
+            .map(|index| self.messages[index].clone())
+            .collect()
     }
 
     /// The digest's line of the newest changed files, or nothing.
@@ -141,12 +193,17 @@ impl From<Parsed> for Note {
             title,
             fields,
             files,
+            quotes,
             summary,
             messages,
             ..
         }: Parsed,
     ) -> Self {
         Self {
+            last_digest: LastDigest {
+                messages: messages.len(),
+                quotes,
+            },
             title,
             fields,
             files,
@@ -189,7 +246,7 @@ mod tests {
         fn a_note_reads_back_as_it_was_written(messages in proptest::collection::vec(message(), 1..40)) {
             let files = vec!["a \"b\", c.md".to_owned()];
             let summary = Some("two\nlines".to_owned());
-            let note = Note { title: "2027-01-02 10:00:00 UTC".into(), messages, files, summary, fields: Vec::new() };
+            let note = Note { title: "2027-01-02 10:00:00 UTC".into(), messages, files, summary, ..Note::default() };
             let text = note.render();
             let parsed = Parsed::of(&text);
             prop_assert_eq!((&parsed.messages, &parsed.files, &parsed.summary), (&note.messages, &note.files, &note.summary));

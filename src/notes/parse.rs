@@ -14,7 +14,7 @@ pub const CONVERSATION: &str = "## Conversation Summary";
 pub const FILES: &str = "- Files changed: ";
 pub const WITH: &str = "### With ";
 
-/// What a note says, without its digest, which is made from the rest.
+/// What a note says.
 #[derive(Debug, Default)]
 pub struct Parsed {
     /// What follows `# Session: `.
@@ -22,6 +22,8 @@ pub struct Parsed {
     /// The `- **Name**: value` lines under the title.
     pub fields: Vec<(String, String)>,
     pub files: Vec<String>,
+    /// The sentences that the digest quotes. A long one lacks its end.
+    pub quotes: Vec<String>,
     pub summary: Option<String>,
     pub messages: Vec<Message>,
     /// For each message, its lines in the file, counted from 0.
@@ -167,6 +169,11 @@ impl Parser {
                 if let Some(list) = line.strip_prefix(FILES) {
                     self.parsed.files =
                         serde_json::from_str(&format!("[{list}]")).unwrap_or_default();
+                } else if let Some(at) = line.find("): \"") {
+                    let quote = serde_json::from_str::<String>(&line[at + "): ".len()..]);
+                    self.parsed
+                        .quotes
+                        .extend(quote.map(|quote| quote.trim_end_matches('…').into()));
                 }
                 [
                     "- About",

@@ -26,6 +26,16 @@ pub struct Progress {
     /// How often each message has been dealt with, by its fingerprint. So an edit to the note stands.
     pub seen: BTreeMap<String, u32>,
     pub last_save: Option<LastSave>,
+    /// Set only while no save is under way.
+    pub bookmark: Option<Bookmark>,
+}
+
+/// The last turn that a save has seen. The next save reads back only to it, and includes it, since it may have gone on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub turn: String,
+    /// For each message from that turn on, how often it had been said before the turn.
+    pub said_before: BTreeMap<String, u32>,
 }
 
 /// Tells one conversation of a session from the next, as far as the host does.
@@ -69,12 +79,15 @@ pub struct Handoff {
 impl Stored for Progress {
     const NAME: &str = "notes/progress";
     const VERSION: u32 = 1;
+    // The note has reached the disk first, and what it holds counts as saved.
+    const IS_DISPOSABLE: bool = true;
     const KEPT_FOR: Option<Duration> = Some(KEPT_FOR);
 }
 
 impl Stored for Prompts {
     const NAME: &str = "notes/prompts";
     const VERSION: u32 = 1;
+    const IS_DISPOSABLE: bool = true;
     const KEPT_FOR: Option<Duration> = Some(KEPT_FOR);
 
     fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
@@ -105,6 +118,18 @@ impl Progress {
             }
             has_changed
         })
+    }
+
+    /// How often the message had been said before the bookmark.
+    pub fn said_before_bookmark(&self, fingerprint: &str) -> u32 {
+        let of_bookmark = self
+            .bookmark
+            .as_ref()
+            .and_then(|bookmark| bookmark.said_before.get(fingerprint));
+        of_bookmark
+            .or(self.seen.get(fingerprint))
+            .copied()
+            .unwrap_or(0)
     }
 
     /// A reset that we never heard of also ends a conversation, and an event may come twice or late.

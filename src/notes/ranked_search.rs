@@ -6,11 +6,11 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::folder::NoteFile;
-use super::found::SearchHit;
+use super::found::{SHOWN_PASSAGES, SearchHit};
 use super::recall::Index;
 use crate::config::Config;
 
-/// A note, with the speaker and text of each passage that matches.
+/// A note, with the speaker and text of the passages that match best.
 pub type Found = (NoteFile, Vec<(String, String)>);
 
 /// Of the answers to a question, those with less than this share of the best score are left out.
@@ -49,18 +49,22 @@ pub fn search(config: &Config, notes: &[NoteFile], words: &str) -> (Vec<Found>, 
         .into_iter()
         .filter(|(_, hit)| !hit.answers_question || hit.score >= best * MIN_SHARE)
     {
-        by_note.entry(path).or_default().push(hit);
+        by_note.entry(path.into_os_string()).or_default().push(hit);
     }
 
-    let notes: HashMap<_, _> = notes.iter().map(|note| (&note.path, note)).collect();
+    let notes: HashMap<_, _> = notes
+        .iter()
+        .map(|note| (note.path.as_os_str(), note))
+        .collect();
     let mut full = Vec::new();
     let mut partial = Vec::new();
     for (path, hits) in by_note {
-        let Some(note) = notes.get(&path).copied().cloned() else {
+        let Some(note) = notes.get(&*path).copied().cloned() else {
             continue;
         };
         let passages = hits
             .iter()
+            .take(SHOWN_PASSAGES)
             .map(|hit| (hit.role.clone(), hit.text.clone()))
             .collect();
         let wanted = hits[0].has_words.len();

@@ -3,12 +3,12 @@
 use regex::{Regex, RegexBuilder};
 
 use super::folder::{NoteFile, read};
+use super::found::SHOWN_PASSAGES;
 use super::parse::Parsed;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
 
-const SHOWN_PASSAGES: usize = 3;
 const SHOWN_CHARS: usize = 200;
 
 /// The notes that answer a question, or that have all of these words in any form, the best first.
@@ -50,7 +50,6 @@ fn ranked(
     let with_matches = |(mut note, passages): super::ranked_search::Found| {
         note.matches = passages
             .iter()
-            .take(SHOWN_PASSAGES)
             .map(|(speaker, text)| shown(speaker, text, finders))
             .collect();
         note
@@ -103,7 +102,10 @@ fn containing(note: &NoteFile, finders: &[Regex]) -> Option<NoteFile> {
 
 /// One line of plain text, which starts a little before the longest word that is found.
 fn shown(speaker: &str, passage: &str, finders: &[Regex]) -> String {
-    let line = passage.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = passage
+        .split_ascii_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     let found = finders
         .iter()
         .filter_map(|finder| finder.find(&line))

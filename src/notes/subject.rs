@@ -1,7 +1,6 @@
 //! Names a note after what the conversation was mainly about.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::message::{Message, Role};
@@ -20,10 +19,10 @@ pub struct TopicWeights(HashMap<String, f32>);
 impl TopicWeights {
     /// Terms count for more if they recur, if they open the conversation, and if a decision names them.
     pub fn of(messages: &[Message]) -> Self {
-        let mut counts: HashMap<String, f32> = HashMap::new();
-        let mut opening = HashSet::new();
-        let mut decided = HashSet::new();
-        let mut shapes = HashSet::new();
+        let mut counts: HashMap<String, f32> = HashMap::default();
+        let mut opening = HashSet::default();
+        let mut decided = HashSet::default();
+        let mut shapes = HashSet::default();
         for message in messages {
             for sentence in sentences::split(start_of(message)) {
                 if cues::is_small_talk(sentence) || !shapes.insert(shape(sentence)) {
@@ -84,7 +83,7 @@ pub fn name_from_messages(messages: &[Message]) -> Option<String> {
     let replies = messages
         .iter()
         .filter(|message| message.role == Role::Assistant);
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut candidates = Vec::new();
     for word in people
         .chain(replies)

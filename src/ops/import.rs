@@ -1,7 +1,10 @@
 //! Makes notes from the transcripts that the hosts already hold.
 
 use std::collections::BTreeSet;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::builtin::session_memory::Importer;
@@ -11,6 +14,9 @@ use crate::hook::Context;
 use crate::hosts::coding::HostSession;
 use crate::hosts::project::Project;
 use crate::hosts::{HOSTS, OldConversation};
+
+/// Each holds one conversation in memory.
+const MAX_THREADS: usize = 4;
 
 /// The transcripts that have not been imported yet, or have grown since.
 pub struct ImportPlan {
@@ -65,52 +71,65 @@ impl ImportPlan {
         plan
     }
 
-    /// Imports them. `progress` is told how many conversations are done, and of how many.
+    /// Imports them, several at a time. `progress` is told how many conversations are done, and of how many.
     pub fn run(mut self, progress: impl Fn(usize, usize)) -> ImportReport {
-        let total = self
-            .work
-            .iter()
-            .map(|(_, conversations)| conversations.len())
-            .sum();
-        let all = self
-            .work
-            .iter_mut()
-            .flat_map(|(cx, conversations)| conversations.iter_mut().map(|old| (cx.clone(), old)));
-        let mut projects = BTreeSet::new();
-        for (
-            index,
-            (
-                cx,
-                OldConversation {
-                    event,
-                    id,
-                    file,
-                    bytes,
-                },
-            ),
-        ) in all.enumerate()
-        {
-            let config = cx.config();
-            let new_project = event
-                .context
-                .str("project")
-                .filter(|dir| projects.insert(dir.to_string()));
-            let merged = new_project.map_or(Ok(()), |dir| {
-                Project::of(dir.as_ref())
-                    .adopt_former(config, || HostSession::all_worktrees(config.places()))
-            });
-            match merged.and_then(|()| self.importer.import(event, id, *bytes, &cx)) {
-                Ok(is_saved) => self.report.saved += usize::from(is_saved),
-                Err(problem) => self.report.problems.push(problem.in_file(&*file)),
+        let ready = self.prepare();
+        let total = ready.len();
+        let waiting = Mutex::new(ready.into_iter());
+        let (sender, results) = mpsc::channel();
+        let work = |sender: Sender<_>| {
+            let next = || waiting.lock().next();
+            while let Some((cx, mut old)) = next() {
+                let result = self
+                    .importer
+                    .import(&mut old.event, &old.id, old.bytes, &cx);
+                let _ = sender.send((old, result));
             }
-            self.report.problems.extend(
-                event
-                    .warnings()
-                    .iter()
-                    .map(|warning| Diagnostic::new(warning).in_file(&*file)),
-            );
-            progress(index + 1, total);
-        }
+        };
+        thread::scope(|scope| {
+            let threads = thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MAX_THREADS);
+            for sender in vec![sender; threads] {
+                scope.spawn(|| work(sender));
+            }
+            for (index, (old, result)) in results.into_iter().enumerate() {
+                self.report.saved += usize::from(result == Ok(true));
+                let problems = result
+                    .err()
+                    .into_iter()
+                    .chain(old.event.warnings().iter().map(Diagnostic::new));
+                self.report
+                    .problems
+                    .extend(problems.map(|problem| problem.in_file(&old.file)));
+                progress(index + 1, total);
+            }
+        });
         self.report
+    }
+
+    /// Does what must come before any note is written, and gives the conversations for which that worked.
+    fn prepare(&mut self) -> Vec<(Context, OldConversation)> {
+        let mut ready = Vec::new();
+        let mut projects = BTreeSet::new();
+        for (cx, conversations) in std::mem::take(&mut self.work) {
+            let config = cx.config();
+            for old in conversations {
+                let new_project = old
+                    .event
+                    .context
+                    .str("project")
+                    .filter(|dir| projects.insert(dir.to_string()));
+                let merged = new_project.map_or(Ok(()), |dir| {
+                    Project::of(dir.as_ref())
+                        .adopt_former(config, || HostSession::all_worktrees(config.places()))
+                });
+                match merged.and_then(|()| self.importer.prepare(&old.event, config)) {
+                    Ok(()) => ready.push((cx.clone(), old)),
+                    Err(problem) => self.report.problems.push(problem.in_file(&old.file)),
+                }
+            }
+        }
+        ready
     }
 }

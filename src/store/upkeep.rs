@@ -1,18 +1,14 @@
 //! Work on all the records of one type: listing, expiry and forgetting.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-
-use parking_lot::Mutex;
+use std::time::Duration;
 
 use super::format::{self, Header, Scope, Stored};
 use super::records::Store;
 use crate::diagnostic::Result;
+use crate::files::lock::FileLock;
 use crate::files::{self, file_name};
 use crate::platform;
-
-const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// Whose records forgetting acts on.
 pub struct Reached<'a> {
@@ -96,6 +92,7 @@ impl Store {
             self.files::<T>(".unreadable")?
                 .iter()
                 .try_for_each(|path| files::remove(path))?;
+            self.remove_leftovers::<T>()?;
             self.memory.edit_each(&self.folder::<T>(), |path, json| {
                 if let Some((_, value, key)) = forget_in(path, json) {
                     *json = format::to_json(&value, key.as_deref()).unwrap_or_default();
@@ -107,19 +104,26 @@ impl Store {
 
     /// The records that have not been written for `limit`, and what a kill left among them. A process looks once an hour.
     pub(crate) fn stale<T: Stored>(&self, limit: Duration) -> Vec<PathBuf> {
-        static SWEPT: Mutex<BTreeMap<PathBuf, Instant>> = Mutex::new(BTreeMap::new());
-        let mut swept = SWEPT.lock();
-        if swept
-            .get(&self.folder::<T>())
-            .is_some_and(|time| time.elapsed() < SWEEP_INTERVAL)
-        {
+        if !files::is_sweep_due(&self.folder::<T>()) {
             return Vec::new();
         }
-        swept.insert(self.folder::<T>(), Instant::now());
-        drop(swept);
         let mut paths = self.files::<T>("").unwrap_or_default();
         paths.retain(|path| platform::age(path).is_some_and(|age| age > limit));
         paths
+    }
+
+    /// Deletes what killed writes have left: `NAME.json.new`, and on a Mac `.NAME.json.XXXXXX`.
+    fn remove_leftovers<T: Stored>(&self) -> Result<()> {
+        for path in self.files::<T>("")? {
+            if let Some((name, _)) = file_name(&path)
+                .trim_start_matches('.')
+                .split_once(".json.")
+            {
+                let _no_writer = FileLock::take(&path.with_file_name(name))?;
+                files::remove(&path)?;
+            }
+        }
+        Ok(())
     }
 
     /// The session key or agent id that a record's file names.

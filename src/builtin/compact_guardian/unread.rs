@@ -9,7 +9,6 @@ use crate::redact;
 use crate::rules::{Rule, Rulebook, Speech};
 use crate::store::OwnersLanguage;
 use crate::task::Task;
-use crate::text::digest;
 
 /// Only so many of the newest turns can be the task at hand.
 const RECENT_TURNS: usize = 40;
@@ -29,7 +28,7 @@ impl Unread {
         let is_off = cx.store(event).notes_off(&event.session_key).is_off();
         let mut turns = Vec::new();
         let read = cx.read_turns(event, |mut turn| {
-            let is_last = bookmark.is_some() && bookmark_of(&turn).as_deref() == bookmark;
+            let is_last = bookmark.is_some() && turn.bookmark().as_deref() == bookmark;
             if !turns.is_empty() {
                 turn.replies
                     .iter_mut()
@@ -61,7 +60,7 @@ impl Unread {
     }
 
     pub fn bookmark(&self) -> Option<String> {
-        self.turns.iter().rev().find_map(bookmark_of)
+        self.turns.iter().rev().find_map(Turn::bookmark)
     }
 
     /// Gives the lines that the owner said.
@@ -104,9 +103,4 @@ impl Unread {
             task.end_with(last);
         }
     }
-}
-
-/// Only its time tells a turn from a repeat of it.
-fn bookmark_of(turn: &Turn) -> Option<String> {
-    Some(digest(format!("{} {}", turn.time?, turn.words)))
 }

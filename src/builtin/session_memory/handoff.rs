@@ -21,7 +21,7 @@ pub fn compose(
         Saved {
             note: Some((note, path)),
             ..
-        } => (note.messages.clone(), note.files_line(), path, true),
+        } => (note.to_digest().into_owned(), note.files_line(), path, true),
         // A person who is not the owner has a session of their own, but no note in the workspace.
         Saved {
             held: Some((_, path)),

@@ -9,7 +9,7 @@ use super::chat::Chat;
 use super::model::{Answers, Questions};
 use super::save::Job;
 use super::settings::SessionMemorySettings;
-use super::transcript::Transcript;
+use super::transcript::{Extent, Transcript};
 use super::{handoff, reader, recall, save};
 use crate::builtin::declaration::Builtin;
 use crate::builtin::off_record;
@@ -221,10 +221,19 @@ fn prepare(event: &mut Event, cx: &Context, settings: &SessionMemorySettings) ->
     if !event.ends_conversation() && (session.in_subagent || session.is_scheduled) {
         return Ok(Prepared::Nothing("no person is in this session"));
     }
-    let transcript = Transcript::read(event, cx, settings.messages)?;
+
     let progress = store
         .load::<Progress>(Scope::Session(&event.session_key))
         .unwrap_or_default();
+    let extent = match (settings.messages, &progress) {
+        (Some(limit), _) => Extent::LastMessages(limit),
+        // A model's summary is made from the transcript, and so is the handoff where there is no note of the owner's.
+        (None, Some(progress)) if progress.note.is_some() && !settings.llm_summary => {
+            Extent::Unsaved(progress)
+        }
+        (None, _) => Extent::Whole,
+    };
+    let transcript = Transcript::read(event, cx, extent)?;
     let is_under_way = progress
         .as_ref()
         .is_some_and(|progress| !progress.has_ended && !progress.seen.is_empty());

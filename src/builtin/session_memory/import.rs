@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::model::Answers;
 use super::save::{self, Job};
 use super::settings::SessionMemorySettings;
-use super::transcript::Transcript;
+use super::transcript::{Extent, Transcript};
 use crate::config::{Config, Settings};
 use crate::conversation::Privacy;
 use crate::diagnostic::Result;
@@ -53,21 +53,21 @@ impl Importer {
             .is_ok_and(|imported| imported.bytes == bytes)
     }
 
-    /// Saves the conversation with this id, and says whether it gave a note anything.
-    pub fn import(
-        &mut self,
-        event: &mut Event,
-        id: &str,
-        bytes: u64,
-        cx: &Context,
-    ) -> Result<bool> {
+    /// Saves the conversation with this id, and says whether it gave a note anything. [`Self::prepare`] has seen its event.
+    pub fn import(&self, event: &mut Event, id: &str, bytes: u64, cx: &Context) -> Result<bool> {
         let session = cx.session(event);
         let is_wanted = !(session.incognito
             || session.in_subagent
             || session.is_scheduled
             || self.settings.excludes(&event.session_key));
         let transcript = if is_wanted {
-            Transcript::read(event, cx, self.settings.messages)?
+            Transcript::read(
+                event,
+                cx,
+                self.settings
+                    .messages
+                    .map_or(Extent::Whole, Extent::LastMessages),
+            )?
         } else {
             None
         };
@@ -77,7 +77,7 @@ impl Importer {
                 .iter()
                 .any(|line| line.message.is_from_person())
         }) {
-            let known = self.known_to(event, cx.config())?;
+            let known = &self.known[&cx.config().agent_of(event)];
             for line in transcript.lines.iter_mut().filter(|line| {
                 line.privacy == Privacy::Open && known.contains(&fingerprint(&line.message))
             }) {
@@ -105,7 +105,8 @@ impl Importer {
         Ok(!event.raised.is_empty())
     }
 
-    fn known_to(&mut self, event: &Event, config: &Config) -> Result<&HashSet<String>> {
+    /// Reads the notes that the event's agent has already.
+    pub fn prepare(&mut self, event: &Event, config: &Config) -> Result<()> {
         let agent = config.agent_of(event);
         if !self.known.contains_key(&agent) {
             let mut known = HashSet::new();
@@ -122,7 +123,7 @@ impl Importer {
             }
             self.known.insert(agent.clone(), known);
         }
-        Ok(&self.known[&agent])
+        Ok(())
     }
 }
 

@@ -17,6 +17,7 @@ use crate::notes::{
     self, HELD_FIELD, KEPT_FOR, LastSave, MAX_NOTE_BYTES, Note, NotesFolder, PART_OF, Progress,
 };
 use crate::store::{Forgotten, Locked, Scope};
+use crate::undo::{Copies, Limits};
 use crate::{redact, text};
 
 /// The digest has room for fewer.
@@ -126,6 +127,7 @@ impl Saver<'_> {
                 ..Progress::default()
             };
         }
+        progress.bookmark = None;
         if progress.conversation.first.is_none() {
             progress.conversation = transcript.identity.clone();
         }
@@ -160,7 +162,7 @@ impl Saver<'_> {
                 }
             }
             for line in &lines[..saved_lines] {
-                *self.progress().seen.entry(key(line)).or_default() += 1;
+                *self.progress().seen.entry(line.key()).or_default() += 1;
             }
         }
         Ok(())
@@ -168,7 +170,9 @@ impl Saver<'_> {
 
     fn finish(&mut self, saved: &Saved, transcript: &Transcript) {
         let (time, has_ended) = (self.event.timestamp, self.event.ends_conversation());
+        let bookmark = transcript.bookmark().filter(|_| self.limit.is_none());
         let progress = self.progress();
+        progress.bookmark = bookmark;
         if let Some((_, path)) = saved.note.as_ref().or(saved.held.as_ref()) {
             progress.last_save = Some(LastSave {
                 time,
@@ -203,22 +207,28 @@ impl Saver<'_> {
         let withheld = transcript
             .lines
             .iter()
-            .filter(|line| line.privacy == Privacy::Withheld && seen.contains_key(&key(line)));
+            .filter(|line| line.privacy == Privacy::Withheld && seen.contains_key(&line.key()));
         // After a rewind, the same words may have been said again.
         let open: HashSet<_> = transcript
             .lines
             .iter()
             .filter(|line| line.privacy == Privacy::Open && line.message.is_from_person())
-            .map(key)
+            .map(NoteLine::key)
             .collect();
         let withheld: Vec<_> = withheld
-            .filter(|line| !open.contains(&key(line)))
+            .filter(|line| !open.contains(&line.key()))
             .map(|line| &line.message)
             .collect();
         let places = self.cx.config().places();
         for part in [NoteKind::Owners, NoteKind::Held] {
             if let Some(path) = self.path(part).as_mut().filter(|_| !withheld.is_empty()) {
+                let before = path.clone();
                 *path = notes::take_back(places, path, &withheld)?;
+                if before != *path {
+                    // The agent's commands may have had the undo hook copy the note.
+                    Copies::new(places, Limits::default())
+                        .forget(|copied| copied.file_name() == before.file_name())?;
+                }
             }
         }
         Ok(())
@@ -250,8 +260,8 @@ impl Saver<'_> {
             .sum();
         let mut counts: HashMap<String, u32> = HashMap::new();
         for line in lines_of(transcript, part) {
-            let (key, written) = (key(line), line.message.to_line());
-            let count = counts.get(&key).unwrap_or(&0) + 1;
+            let (key, written) = (line.key(), line.message.to_line());
+            let count = line.said_before + 1;
             let saved = self
                 .progress()
                 .seen
@@ -269,12 +279,7 @@ impl Saver<'_> {
             }
             counts.insert(key, count);
         }
-        note.messages.drain(
-            ..note
-                .messages
-                .len()
-                .saturating_sub(self.limit.unwrap_or(usize::MAX)),
-        );
+        note.keep_last(self.limit.unwrap_or(usize::MAX));
         Ok(self
             .write(part, &mut note, transcript, owners_note, &counts)?
             .map(|path| (note, path)))
@@ -419,13 +424,4 @@ fn lines_of(transcript: &Transcript, part: NoteKind) -> Vec<&NoteLine> {
         .iter()
         .filter(|line| line.is_owners == (part == NoteKind::Owners))
         .collect()
-}
-
-/// The same reply may be in both notes.
-fn key(line: &NoteLine) -> String {
-    format!(
-        "{}{}",
-        line.fingerprint,
-        if line.is_owners { "" } else { "h" }
-    )
 }

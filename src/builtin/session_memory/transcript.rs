@@ -1,5 +1,6 @@
 //! Turns a conversation's turns into the lines of a note, with secrets masked.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow::{Break, Continue};
 
 use chrono::{DateTime, Utc};
@@ -10,7 +11,9 @@ use crate::conversation::{Privacy, Speaker, Turn};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Event;
 use crate::hook::Context;
-use crate::notes::{self, ConversationId, MAX_MESSAGE_CHARS, Message, Person, Role};
+use crate::notes::{
+    self, Bookmark, ConversationId, MAX_MESSAGE_CHARS, Message, Person, Progress, Role,
+};
 use crate::redact;
 use crate::store::Forgotten;
 
@@ -24,6 +27,19 @@ pub struct NoteLine {
     pub is_owners: bool,
     /// Only an open line goes into a note. A withheld one is also taken out again.
     pub privacy: Privacy,
+    /// How often it had been said before in the conversation.
+    pub said_before: u32,
+}
+
+impl NoteLine {
+    /// Its name in [`Progress::seen`]. The same reply may be in both notes.
+    pub fn key(&self) -> String {
+        format!(
+            "{}{}",
+            self.fingerprint,
+            if self.is_owners { "" } else { "h" }
+        )
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +49,17 @@ pub struct Transcript {
     pub lines: Vec<NoteLine>,
     /// The files that the agent changed for the owner.
     pub files: Vec<(String, Option<DateTime<Utc>>)>,
+    /// The bookmark of the newest turn in which a person spoke openly, and how many lines there are from it on.
+    newest_turn: Option<(String, usize)>,
+}
+
+/// How much of a conversation to read.
+#[derive(Clone, Copy)]
+pub enum Extent<'a> {
+    Whole,
+    LastMessages(usize),
+    /// Back to the bookmark in this progress. Where that is not met, the whole.
+    Unsaved(&'a Progress),
 }
 
 /// What a turn's lines need, besides the turn.
@@ -45,8 +72,8 @@ struct Setting {
 }
 
 impl Transcript {
-    /// The event's conversation, or its last `limit` messages. `None` if there is no transcript.
-    pub fn read(event: &mut Event, cx: &Context, limit: Option<usize>) -> Result<Option<Self>> {
+    /// The event's conversation. `None` if there is no transcript.
+    pub fn read(event: &mut Event, cx: &Context, extent: Extent) -> Result<Option<Self>> {
         let session = cx.session(event);
         let names_person =
             session.speaker.leads() && event.ends_conversation() && !session.in_project;
@@ -63,7 +90,13 @@ impl Transcript {
         let notes_off = cx.store(event).notes_off(&event.session_key);
         let project = event.context.str("project").unwrap_or_default().to_owned();
         let mut transcript = Self::default();
-        let mut room = limit.unwrap_or(usize::MAX);
+        let (mut room, saved) = match extent {
+            Extent::Whole => (usize::MAX, None),
+            Extent::LastMessages(limit) => (limit, None),
+            Extent::Unsaved(progress) => (usize::MAX, Some(progress)),
+        };
+        let bookmark = saved.and_then(|progress| Some(&progress.bookmark.as_ref()?.turn));
+        let mut has_met_bookmark = false;
         let reading = cx.read_turns(event, |mut turn| {
             // `/notes off` also covers what had been said before it, and was not saved yet.
             let is_before_on = notes_off
@@ -100,8 +133,21 @@ impl Transcript {
                     .collect();
                 transcript.files.extend(files.into_iter().rev());
             }
-            Continue(())
+            // If the turn has been undone since, so may those before it.
+            let mark = turn
+                .bookmark()
+                .filter(|_| turn.is_speech() && turn.privacy != Privacy::Withheld);
+            has_met_bookmark = mark.is_some() && mark.as_ref() == bookmark;
+            if transcript.newest_turn.is_none() {
+                transcript.newest_turn = mark.map(|mark| (mark, transcript.lines.len()));
+            }
+            if has_met_bookmark {
+                Break(())
+            } else {
+                Continue(())
+            }
         });
+        let saved = saved.filter(|_| has_met_bookmark);
         transcript.lines.reverse();
         transcript.files.reverse();
         transcript.identity.session_id = session.id;
@@ -111,11 +157,19 @@ impl Transcript {
             .and_then(|line| Some((line.time?, line.fingerprint.clone())));
         match reading {
             Err(problem) if transcript.lines.is_empty() => return Err(problem),
-            Err(problem) => event.warn(problem),
+            Err(problem) => {
+                event.warn(problem);
+                // The next save must try the older turns again.
+                transcript.newest_turn = None;
+            }
             Ok(None) => return Ok(None),
             Ok(Some(reading)) if transcript.lines.is_empty() && reading.damaged > 0 => {
                 let problem = Diagnostic::new("no message of the transcript could be read");
                 return Err(problem.fix("it must be UTF-8 JSON, one entry a line"));
+            }
+            // An older turn may explain the distrust.
+            Ok(Some(reading)) if reading.distrusted && saved.is_some() => {
+                return Self::read(event, cx, Extent::Whole);
             }
             Ok(Some(reading)) => {
                 transcript.identity.reset_at = reading.reset_at;
@@ -125,12 +179,38 @@ impl Transcript {
                 }
             }
         }
+        if let Some(Progress { conversation, .. }) = saved {
+            transcript.identity.first.clone_from(&conversation.first);
+            transcript.identity.reset_at = conversation.reset_at;
+        }
+        transcript.count_repeats(saved);
         Ok(Some(transcript))
+    }
+
+    fn count_repeats(&mut self, saved: Option<&Progress>) {
+        let mut counts = HashMap::new();
+        for line in &mut self.lines {
+            let count = counts.entry(line.key()).or_insert_with_key(|key| {
+                saved.map_or(0, |progress| progress.said_before_bookmark(key))
+            });
+            line.said_before = *count;
+            *count += 1;
+        }
+    }
+
+    /// Where the next save may stop reading, once all these lines are saved.
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let (turn, lines) = self.newest_turn.clone()?;
+        let mut said_before = BTreeMap::new();
+        for line in &self.lines[self.lines.len() - lines..] {
+            said_before.entry(line.key()).or_insert(line.said_before);
+        }
+        Some(Bookmark { turn, said_before })
     }
 
     /// The model may repeat forgotten words, however much later, as long as it has them in its context.
     pub fn omit_forgotten(&mut self, forgotten: &Forgotten) {
-        let began = self.lines.first().and_then(|line| line.time);
+        let began = self.identity.first.as_ref().map(|(time, _)| *time);
         for line in self
             .lines
             .iter_mut()
@@ -209,6 +289,7 @@ impl Setting {
                     is_trusted,
                     is_owners: is_trusted && turn.by == Speaker::Owner,
                     privacy: turn.privacy,
+                    said_before: 0,
                 }
             };
         said.into_iter().map(line).collect()

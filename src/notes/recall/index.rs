@@ -11,7 +11,7 @@ use super::intent::{self, Intent};
 use super::pack::pack;
 use super::query::{Kind, Query};
 use super::rank::{Effort, Hit, Ranker};
-use super::store::{AudienceFilter, IndexFile, Totals};
+use super::store::{AudienceFilter, IDS_PER_NOTE, IndexFile, Totals};
 use super::{passage, relevance};
 use crate::config::Places;
 use crate::diagnostic::{Diagnostic, InFile, Result};
@@ -116,8 +116,10 @@ impl Index {
     ) -> Result<Vec<SearchHit>> {
         self.with_open(|open| {
             let query = Query::new(words, &open.totals.speakers, today);
+            let hits = open.hits(&query, reader, SEARCH)?;
+            let names = open.store.names()?;
             let mut found = Vec::new();
-            for hit in open.hits(&query, reader, SEARCH)? {
+            for hit in hits {
                 if hit.own.iter().all(|strength| *strength == 0.0) && !query.is_question {
                     continue;
                 }
@@ -126,7 +128,10 @@ impl Index {
                         !matches!(concept.kind, Kind::Date | Kind::CommonPair)
                     });
                 found.push(SearchHit {
-                    note: open.store.note_of(hit.id)?,
+                    note: names
+                        .get(&(hit.id / IDS_PER_NOTE))
+                        .cloned()
+                        .unwrap_or_default(),
                     has_words: words.map(|(_, strength)| *strength == 1.0).collect(),
                     answers_question: query.is_question,
                     day: hit.passage.day,

@@ -163,12 +163,12 @@ impl IndexFile {
         rows.collect()
     }
 
-    /// The file name of a passage's note.
-    pub fn note_of(&self, passage_id: i64) -> Result<String> {
-        let mut query = self
-            .0
-            .prepare_cached("SELECT name FROM notes WHERE id = ?")?;
-        query.query_row([passage_id / IDS_PER_NOTE], |row| row.get(0))
+    /// Each note's file name, by its id.
+    pub fn names(&self) -> Result<HashMap<i64, String>> {
+        self.0
+            .prepare("SELECT id, name FROM notes")?
+            .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect()
     }
 }
 

@@ -81,6 +81,9 @@ impl<'a> Chat<'a> {
         );
         self.lines += 1;
         line["timestamp"] = json!(chrono::Utc::now());
+        if self.host == Host::OpenClaw && line["message"].is_object() {
+            line["message"]["timestamp"] = chrono::Utc::now().timestamp_millis().into();
+        }
         let [id_field, parent_field] = if self.host == Host::Claude {
             ["uuid", "parentUuid"]
         } else {

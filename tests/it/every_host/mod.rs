@@ -4,6 +4,7 @@ mod chat;
 mod consent;
 mod enforcing;
 mod forgetting;
+mod growing;
 mod import;
 mod losses;
 mod phone;
