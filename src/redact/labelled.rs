@@ -254,9 +254,8 @@ fn bare<'a>(text: &str, rest: &'a str, label: &Label, link: Link) -> Option<&'a 
         word
     };
     if link == Link::Prose && label.is_password && !values::is_odd(word) {
-        let is_own = !text[label.range.clone()].is_ascii() || is_someones(label.before(text));
-        let words = value.split(' ').count();
-        let is_long_enough = words >= 3 || (is_own && value.len() >= 6) || values::is_odd(value);
+        let is_long_enough =
+            value.split(' ').count() >= 3 || value.len() >= 6 || values::is_odd(value);
         return (is_long_enough && phrases::is_spelled_out(value) && !after.starts_with(is_han))
             .then_some(value);
     }
@@ -275,16 +274,6 @@ fn bare<'a>(text: &str, rest: &'a str, label: &Label, link: Link) -> Option<&'a 
 fn chinese_password(rest: &str) -> Option<&str> {
     ascii_regex!(PASSWORD = r"^((?u:[\x{4e00}-\x{9fff}]{1,8})\d{3,}[!-~]*)(?:$|\s|(?u:[，。]))");
     Some(PASSWORD.captures(rest)?.get(1)?.as_str())
-}
-
-/// "My password is …" tells one. "The password is …" mostly describes one.
-fn is_someones(before: &str) -> bool {
-    const OWNERS: [&str; 8] = ["my", "our", "wifi", "wi-fi", "root", "admin", "new", "sudo"];
-    before
-        .split_whitespace()
-        .rev()
-        .take(2)
-        .any(|word| OWNERS.iter().any(|owner| owner.eq_ignore_ascii_case(word)))
 }
 
 /// Prose follows these words too ("the token is expired"), so a looser link needs a stranger value.

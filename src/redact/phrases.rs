@@ -11,6 +11,10 @@ const ENDING_WORDS: &str = "and but so then please pls thanks for if when becaus
 const PROSE_WORDS: &str = "the of on by as be been being are was too very also still already from into over that \
     wrong right weak strong long short fine good bad valid safe secure sent kept set shown hidden blank different \
     visible gone lost old case plain somewhere here known given taken written stolen forgotten secret private";
+/// Alone, one of these describes a password. Among other words it may be part of one.
+const DESCRIBING_WORDS: &str = "public correct mandatory necessary unique random static dynamic plaintext cleartext \
+    insecure unsafe sensitive simple complex present absent temporary permanent broken identical similar obsolete \
+    important irrelevant useless shorter longer stronger weaker";
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace()
@@ -54,7 +58,7 @@ pub fn extend<'a>(rest: &'a str, first: &str) -> &'a str {
 
 /// Whether "the password is …" goes on with the password itself, and not with a statement about it.
 pub fn is_spelled_out(phrase: &str) -> bool {
-    !phrase.split(' ').any(is_prose)
+    !is_among(DESCRIBING_WORDS, phrase) && !phrase.split(' ').any(is_prose)
 }
 
 fn is_prose(word: &str) -> bool {
