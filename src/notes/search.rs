@@ -24,7 +24,7 @@ pub fn search(
         .split_whitespace()
         .map(finder)
         .collect::<Result<Vec<_>>>()?;
-    let (mut found, partial) = ranked(config, notes, words, &finders);
+    let (mut found, partial) = ranked(config, notes, words, &finders, limit);
     if found.is_empty() {
         found = notes
             .iter()
@@ -35,7 +35,6 @@ pub fn search(
     if found.is_empty() {
         found = partial;
     }
-    found.truncate(limit);
     Ok(found)
 }
 
@@ -46,6 +45,7 @@ fn ranked(
     notes: &[NoteFile],
     words: &str,
     finders: &[Regex],
+    limit: usize,
 ) -> (Vec<NoteFile>, Vec<NoteFile>) {
     let with_matches = |(mut note, passages): super::ranked_search::Found| {
         note.matches = passages
@@ -56,14 +56,20 @@ fn ranked(
     };
     let (full, partial) = super::ranked_search::search(config, notes, words);
     (
-        full.into_iter().map(with_matches).collect(),
-        partial.into_iter().map(with_matches).collect(),
+        full.into_iter().take(limit).map(with_matches).collect(),
+        partial.into_iter().take(limit).map(with_matches).collect(),
     )
 }
 
 /// Without SQLite there is no index.
 #[cfg(not(feature = "sqlite"))]
-fn ranked(_: &Config, _: &[NoteFile], _: &str, _: &[Regex]) -> (Vec<NoteFile>, Vec<NoteFile>) {
+fn ranked(
+    _: &Config,
+    _: &[NoteFile],
+    _: &str,
+    _: &[Regex],
+    _: usize,
+) -> (Vec<NoteFile>, Vec<NoteFile>) {
     Default::default()
 }
 

@@ -101,7 +101,9 @@ impl State {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_clawhooks"));
+        // The variable is for timing another build, such as the one in the npm package.
+        let other = std::env::var_os("CLAWHOOKS");
+        let mut command = Command::new(other.unwrap_or(env!("CARGO_BIN_EXE_clawhooks").into()));
         command
             .args(args)
             .current_dir(self.home())
