@@ -8,6 +8,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use crate::platform;
+
 /// Leaves the disk most of the promised second.
 const DELAY: Duration = Duration::from_millis(250);
 /// Bounds the files that are held open while they wait.
@@ -76,7 +78,7 @@ fn flush_all(written: &Receiver<Arc<Flushed>>) {
             .collect::<Vec<_>>()
         {
             waiting.is_waiting.store(false, Ordering::Release);
-            if let Err(error) = waiting.file.sync_data() {
+            if let Err(error) = platform::flush(&waiting.file) {
                 tracing::warn!("the newest audit records may not have reached the disk: {error}");
             }
         }

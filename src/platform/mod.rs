@@ -45,6 +45,11 @@ pub fn replace_file(path: &Path, keep_mode: bool) -> io::Result<AtomicWriteFile>
         .open(path)
 }
 
+/// Hands what was written to the drive. On a Mac, `File::sync_data` also empties the drive's cache, which is far slower.
+pub fn flush(file: &File) -> io::Result<()> {
+    Ok(rustix::fs::fsync(file)?)
+}
+
 /// How long ago the file was last written.
 pub fn age(path: &Path) -> Option<std::time::Duration> {
     path.metadata().ok()?.modified().ok()?.elapsed().ok()
