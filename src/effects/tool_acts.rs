@@ -16,8 +16,13 @@ const RECIPIENTS: [&str; 6] = [
     "chatId",
 ];
 
-/// Each has groups of words, of which a name needs one each, and the act.
-static ROWS: LazyLock<Vec<(Vec<Vec<&str>>, Act)>> = LazyLock::new(|| {
+struct Row {
+    /// A tool's name needs one word of each group.
+    groups: Vec<Vec<&'static str>>,
+    act: Act,
+}
+
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let rows = include_str!("tools.txt")
         .lines()
         .filter_map(|line| line.strip_prefix("does: ")?.split_once(" => "));
@@ -27,8 +32,11 @@ static ROWS: LazyLock<Vec<(Vec<Vec<&str>>, Act)>> = LazyLock::new(|| {
             .map(|group| group.split('|').collect())
             .collect()
     };
-    rows.map(|(pattern, act)| (groups(pattern), Act::named(act)))
-        .collect()
+    rows.map(|(pattern, act)| Row {
+        groups: groups(pattern),
+        act: Act::named(act),
+    })
+    .collect()
 });
 
 pub fn of(call: &ToolCall) -> Vec<Act> {
@@ -70,7 +78,7 @@ pub fn of(call: &ToolCall) -> Vec<Act> {
 
     let is_met = |group: &Vec<&str>| words.iter().any(|word| group.contains(&word.as_str()));
     ROWS.iter()
-        .filter(|(groups, _)| groups.iter().all(is_met))
-        .map(|(_, act)| *act)
+        .filter(|row| row.groups.iter().all(is_met))
+        .map(|row| row.act)
         .collect()
 }

@@ -52,8 +52,16 @@ pub struct Guard {
 impl Guard {
     /// A guard with this policy.
     pub fn new(policy: Policy) -> Self {
-        let guarded = policy.guard_commands.iter().map(OwnPattern::new).collect();
-        let allowed = policy.allow_commands.iter().map(OwnPattern::new).collect();
+        let guarded = policy
+            .guard_commands
+            .iter()
+            .map(|pattern| OwnPattern::new(pattern))
+            .collect();
+        let allowed = policy
+            .allow_commands
+            .iter()
+            .map(|pattern| OwnPattern::new(pattern))
+            .collect();
         Self {
             policy,
             guarded,

@@ -28,7 +28,7 @@ pub struct OwnPattern {
 }
 
 impl OwnPattern {
-    pub fn new(pattern: &String) -> Self {
+    pub fn new(pattern: &str) -> Self {
         // Rules meet the program that `sudo` starts.
         let command = pattern.trim().trim_start_matches("sudo ");
         let (programs, arguments) = command
@@ -37,8 +37,8 @@ impl OwnPattern {
         let programs: Vec<_> = programs.split('|').map(program_name).collect();
         Self {
             command: format!("{} {arguments}", programs.join("|")),
-            reason: Language::En.fill("matches-setting", &[pattern]),
-            zh: Language::Zh.fill("matches-setting", &[pattern]),
+            reason: Language::En.fill("matches-setting", &[&pattern]),
+            zh: Language::Zh.fill("matches-setting", &[&pattern]),
         }
     }
 
