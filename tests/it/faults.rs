@@ -17,7 +17,8 @@ fn all_writers() -> State {
     State::with_hooks(json!({"command-logger": {}, "session-memory": {}, "compact-guardian": {}}))
 }
 
-/// Every note ends with its last message, and every JSON file parses, temporary ones included.
+/// Every note ends with its last message, and every JSON file parses, temporary ones included. Only
+/// the `.new` file of an unsynced write may be cut short: nothing reads it, and the next write replaces it.
 fn assert_whole(state: &State) {
     for path in files_under(&state.path("")) {
         let (name, text) = (
@@ -28,8 +29,9 @@ fn assert_whole(state: &State) {
             !name.contains(".md") || text.ends_with("assistant: \"the end\"\n"),
             "{path:?}: {text}"
         );
+        let is_json = name.contains(".json") && !name.ends_with(".json.new");
         assert!(
-            !name.contains(".json") || serde_json::from_str::<Value>(&text).is_ok(),
+            !is_json || serde_json::from_str::<Value>(&text).is_ok(),
             "{path:?}: {text}"
         );
     }
