@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::Value;
@@ -11,7 +12,10 @@ use super::load::{self, INCLUDE};
 use crate::config::{Config, Places};
 use crate::diagnostic::{Diagnostic, InFile, Result};
 use crate::json5::Document;
-use crate::{files, json, redact};
+use crate::{files, json, platform, redact};
+
+/// An older lock of OpenClaw's was left by a crash.
+const HOST_LOCK_LIFE: Duration = Duration::from_secs(30);
 
 /// Collects edits in memory while it holds the config's lock. Nothing is written before `commit`.
 pub struct Editor {
@@ -40,7 +44,9 @@ struct Spot {
 impl Editor {
     /// Locks and reads the config. One that cannot be parsed is refused.
     pub fn open(places: &Places) -> Result<Self> {
-        Self::with_lock(places, Some(files::lock_dir(places.config_dir())?))
+        let lock = files::lock_dir(places.config_dir())?;
+        wait_for_openclaw(places.config_file());
+        Self::with_lock(places, Some(lock))
     }
 
     /// For showing what edits would do: it takes no lock and creates nothing.
@@ -313,6 +319,14 @@ impl Editor {
             .into_iter()
             .max_by_key(|spot| spot.depth)
             .unwrap_or(here))
+    }
+}
+
+/// OpenClaw keeps `openclaw.json.lock` until it has read its own write back, and fails if that has changed.
+fn wait_for_openclaw(config_file: &Path) {
+    let lock = config_file.with_added_extension("lock");
+    while platform::age(&lock).is_some_and(|age| age < HOST_LOCK_LIFE) {
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

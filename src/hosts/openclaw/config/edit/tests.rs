@@ -23,6 +23,43 @@ fn enabled(texts: &[(&str, &str)]) -> Result<Vec<String>> {
 }
 
 #[test]
+fn an_edit_waits_until_openclaw_has_finished_its_own() {
+    let dir = tempfile::tempdir().unwrap();
+    let places = Places::new(dir.path());
+    let (config, lock) = (places.config_file(), dir.path().join("openclaw.json.lock"));
+    let written = "{hooks: {a: {enabled: false}}}";
+    std::fs::write(&lock, "").unwrap();
+    std::fs::write(config, written).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let mut editor = Editor::open(&places).unwrap();
+            editor.set(&PATH, true).unwrap();
+            editor.commit().unwrap();
+        });
+        std::thread::sleep(Duration::from_millis(200));
+        assert_eq!(std::fs::read_to_string(config).unwrap(), written);
+        std::fs::remove_file(&lock).unwrap();
+    });
+    assert_eq!(
+        std::fs::read_to_string(config).unwrap(),
+        written.replace("false", "true")
+    );
+}
+
+#[test]
+fn a_lock_that_a_crash_left_stops_no_edit() {
+    let dir = tempfile::tempdir().unwrap();
+    let lock = File::create(dir.path().join("openclaw.json.lock")).unwrap();
+    lock.set_modified(std::time::SystemTime::now() - HOST_LOCK_LIFE)
+        .unwrap();
+    let places = Places::new(dir.path());
+    let mut editor = Editor::open(&places).unwrap();
+    editor.set(&PATH, true).unwrap();
+    editor.commit().unwrap();
+    assert!(places.config_file().exists());
+}
+
+#[test]
 fn only_the_value_changes() {
     let text = "\u{feff}// 注释\r\n{\r\n\tmeta: {v: 0x10}, token: '${HOME}',\r\n\thooks: {a: {enabled: /* why */ false,},},\r\n}";
     assert_eq!(
