@@ -70,11 +70,11 @@ mod hook;
 
 mod dispatch;
 
+pub mod builtin;
+
 mod handler;
 
 mod discover;
-
-pub mod builtin;
 
 mod runtime;
 

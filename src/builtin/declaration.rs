@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use crate::audit::Log;
 use crate::config::{Config, Settings};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::Activation;
 use crate::hook::DynHook;
+use crate::manifest::Activation;
 use crate::manifest::Manifest;
 
 type OwnSetting = fn(&Config, &mut Vec<Diagnostic>) -> Option<Manifest>;

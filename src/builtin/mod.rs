@@ -47,11 +47,3 @@ pub(crate) static ALL: &[&Builtin] = &[
     &require_confirmation::BUILTIN,
     &undo::BUILTIN,
 ];
-
-/// The declaration of a hook, if it is a native one.
-pub(crate) fn behind(found: &crate::discover::Found) -> Option<&'static Builtin> {
-    let has_files = found.dir.is_some() || found.handler.is_some() || found.problem.is_some();
-    ALL.iter()
-        .copied()
-        .find(|builtin| !has_files && builtin.name == found.name())
-}

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::found::{Activation, Found, Source};
+use super::found::{Found, Source};
 use crate::claude_protocol::{HookEvent, HooksFile};
-use crate::dispatch::DEFAULT_TIMEOUT;
 use crate::event::Stage;
 use crate::files::{self, file_name, find_named};
 use crate::handler::Handler;
+use crate::manifest::Activation;
+use crate::manifest::DEFAULT_TIMEOUT;
 use crate::manifest::{self, Manifest};
 
 const FILE: &str = "hooks.json";

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::builtin::{self, Builtin};
 use crate::config::{Config, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::event::Stage;
 use crate::handler::Handler;
 use crate::json;
+use crate::manifest::Activation;
 use crate::manifest::Manifest;
 
 /// Where a hook comes from, in OpenClaw's words.
@@ -41,17 +43,6 @@ impl Source {
     }
 }
 
-/// What it takes to switch a hook on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
-    /// An entry, or a config that selects every hook.
-    Selected,
-    /// Like `Selected`, but in a host that lacks this hook, attaching must not switch it on unasked.
-    ByNameOnceAttached,
-    /// An entry.
-    ByName,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     pub manifest: Manifest,
@@ -71,6 +62,15 @@ pub struct Found {
 }
 
 impl Found {
+    /// Its declaration, if it is a native hook.
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        let has_files = self.dir.is_some() || self.handler.is_some() || self.problem.is_some();
+        builtin::ALL
+            .iter()
+            .copied()
+            .find(|builtin| !has_files && builtin.name == self.name())
+    }
+
     /// A hook with no files, whose settings are in `hooks.internal.entries`.
     pub fn new(manifest: Manifest, source: Source) -> Self {
         let entry_path = ["hooks", "internal", "entries", manifest.key()]

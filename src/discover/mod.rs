@@ -11,7 +11,7 @@ mod stages;
 pub mod stand_in;
 
 pub use eligibility::{config_is_truthy, missing};
-pub use found::{Activation, Found, Source};
+pub use found::{Found, Source};
 pub use inventory::{Installed, Inventory};
 pub use scan::{Scan, looks_like_hook};
 pub use selection::{OTHER_WORKSPACE, Selection};

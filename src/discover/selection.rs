@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::eligibility::missing;
-use super::found::{Activation, Found, Source};
+use super::found::{Found, Source};
 use crate::config::{Config, INTERNAL};
 use crate::json;
+use crate::manifest::Activation;
 use crate::manifest::Requirements;
 
 pub const OTHER_WORKSPACE: &str = "only the default agent's workspace is loaded";

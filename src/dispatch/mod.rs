@@ -11,7 +11,7 @@ use std::time::Instant;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 pub use queue::{QueueTicket, SessionQueue};
-pub use slot::{DEFAULT_TIMEOUT, Policy, Slot};
+pub use slot::{Policy, Slot};
 
 use crate::event::{Event, Stage};
 use crate::hook::{Context, Flow};

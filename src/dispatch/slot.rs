@@ -12,8 +12,6 @@ use crate::hook::{Context, DynHook, Flow, HookError, Observation};
 use crate::manifest::Manifest;
 use crate::report::Status;
 
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-
 /// How one hook is run.
 #[derive(Clone, Debug)]
 pub struct Policy {

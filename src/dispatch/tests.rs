@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::config::{Config, Places};
 use crate::hook::{Hook, HookError};
-use crate::manifest::Manifest;
+use crate::manifest::{DEFAULT_TIMEOUT, Manifest};
 use crate::testing::seeded;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,6 +15,9 @@ use crate::text;
 /// The longest `HOOK.md` that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
+/// A hook's deadline, unless it or the operator sets another.
+pub(crate) const DEFAULT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+
 const META_KEYS: [&str; 13] = [
     "events", "event", "requires", "os", "always", "export", "hookKey", "priority", "emoji",
     "homepage", "install", "matcher", "failOpen",
@@ -56,6 +59,17 @@ pub struct Manifest {
     pub(crate) extensions: Vec<Diagnostic>,
     /// Misspelt keys, and text that could not be decoded.
     pub(crate) mistakes: Vec<Diagnostic>,
+}
+
+/// What it takes to switch a hook on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    /// An entry, or a config that selects every hook.
+    Selected,
+    /// Like `Selected`, but in a host that lacks this hook, attaching must not switch it on unasked.
+    ByNameOnceAttached,
+    /// An entry.
+    ByName,
 }
 
 /// A command that people type in the chat, such as `/rules`.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::check;
 use super::installation::Installation;
 use super::list::{HookSummary, Hosts};
-use crate::builtin::{self, Details};
+use crate::builtin::Details;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{Found, Installed, config_is_truthy};
@@ -43,7 +43,7 @@ pub fn info(installation: &Installation, name: &str) -> Result<HookInfo> {
     let inventory = installation.inventory();
     let hook = inventory.find(name)?;
     let found = &hook.found;
-    let builtin = builtin::behind(found);
+    let builtin = found.builtin();
     let details = match builtin.and_then(|builtin| builtin.info) {
         Some(tell) => tell(&mut found.settings(config), &installation.agent_id)?,
         None => Details::default(),

@@ -1,7 +1,6 @@
 //! Adds what an operator does to the audit log.
 
 use crate::audit::{Log, Record};
-use crate::builtin;
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::discover::Inventory;
@@ -10,7 +9,7 @@ use crate::event::Event;
 /// The audit log, if a running hook keeps one.
 pub fn open(config: &Config, inventory: &Inventory) -> Option<Log> {
     inventory.running().find_map(|found| {
-        let open = builtin::behind(found)?.audit_log?;
+        let open = found.builtin()?.audit_log?;
         Some(open(&mut found.settings(config)))
     })
 }

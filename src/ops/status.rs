@@ -7,7 +7,6 @@ use super::check;
 use super::gateway::Presence;
 use super::hosts::HostStatus;
 use super::installation::Installation;
-use crate::builtin;
 use crate::config::{Config, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::Installed;
@@ -122,7 +121,7 @@ impl StatusReport {
         if standing.enabled {
             self.problems.extend(hook_problems(hook, counts, config));
         }
-        if let Some(tell) = builtin::behind(found).and_then(|builtin| builtin.status) {
+        if let Some(tell) = found.builtin().and_then(|builtin| builtin.status) {
             let details = noting(tell(config), &mut self.problems);
             self.details.extend(details.fields);
             if standing.runs() {

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{Found, Inventory, Selection, Source, missing};
 use crate::hosts::openclaw::config::Editor;
 use crate::hosts::openclaw::{attach, gateway_hooks};
-use crate::{builtin, runtime};
+use crate::runtime;
 
 /// A hook to switch on.
 #[derive(Clone, Debug)]
@@ -160,7 +160,7 @@ impl Switchboard {
     }
 
     fn set(&mut self, found: &Found, enabled: bool) -> Result<()> {
-        if !enabled && found.source == Source::Config && builtin::behind(found).is_some() {
+        if !enabled && found.source == Source::Config && found.builtin().is_some() {
             self.notes.push(
                 "Its keywords are off too. To keep only those, remove `enabled` from its entry."
                     .into(),

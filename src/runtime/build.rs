@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::builtin;
 use crate::config::{Config, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::discover::{Found, Source};
-use crate::dispatch::{DEFAULT_TIMEOUT, Policy};
+use crate::dispatch::Policy;
 use crate::event::Stage;
 use crate::handler::{self, Consent};
 use crate::hook::{DynHook, hook_fn};
+use crate::manifest::DEFAULT_TIMEOUT;
 use crate::manifest::Manifest;
 
 /// Reads the settings that every hook takes.
@@ -59,7 +59,7 @@ pub fn consent(found: &Found, config: &Config) -> Option<Consent> {
 /// With a `consent`, the hook runs only the code that it covers.
 pub fn hook(found: &Found, consent: Option<Consent>, settings: &mut Settings) -> Arc<dyn DynHook> {
     let manifest = found.manifest.clone();
-    match (&found.problem, &found.handler, builtin::behind(found)) {
+    match (&found.problem, &found.handler, found.builtin()) {
         (None, Some(handler), _) => {
             handler::hook(manifest, handler, found.dir.as_deref(), consent, settings)
         }
@@ -80,5 +80,5 @@ pub fn settings_problems(found: &Found, config: &Config) -> Vec<Diagnostic> {
     max_retries(&found.manifest, &mut settings);
     hook(found, None, &mut settings);
     // A script may read any setting of its own from `context.cfg`.
-    settings.problems(builtin::behind(found).is_some())
+    settings.problems(found.builtin().is_some())
 }

@@ -23,9 +23,9 @@ pub use settings::CompactGuardianSettings;
 
 use super::declaration::Builtin;
 use super::off_record;
-use crate::discover::Activation;
 use crate::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::hook::{Context, Flow, Hook, HookError};
+use crate::manifest::Activation;
 use crate::manifest::{ChatCommand, Manifest};
 use crate::rules::{Review, Shelf};
 

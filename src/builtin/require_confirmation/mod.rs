@@ -11,11 +11,11 @@ pub use settings::RequireConfirmationSettings;
 
 use self::owners_rules::OwnersRules;
 use super::declaration::Builtin;
-use crate::discover::Activation;
 use crate::event::{Event, Stage};
 use crate::guard::{Guard, Keywords};
 use crate::hook::{Context, Flow, Hook, HookError};
 use crate::language::{Language, phrase};
+use crate::manifest::Activation;
 use crate::manifest::Manifest;
 use crate::text;
 

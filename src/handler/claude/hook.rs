@@ -12,11 +12,11 @@ use super::inputs::{self, Occasion};
 use super::session_start::SessionStart;
 use crate::claude_protocol::{HookEntry, HookEvent, HooksFile, Input};
 use crate::config::Settings;
-use crate::dispatch::DEFAULT_TIMEOUT;
 use crate::event::{Event, Stage};
 use crate::handler::command::Runner;
 use crate::handler::consent::Consent;
 use crate::hook::{Context, Flow, Hook, HookError};
+use crate::manifest::DEFAULT_TIMEOUT;
 use crate::manifest::Manifest;
 
 /// An event's commands run side by side, as in Claude Code, up to this many.

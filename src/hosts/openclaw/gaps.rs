@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{Found, Inventory, Source};
 use crate::event::Stage;
-use crate::{builtin, json};
+use crate::json;
 
 pub const CONTROL_UI_QUEUE: [&str; 4] = ["messages", "queue", "byChannel", "webchat"];
 
@@ -42,7 +42,7 @@ pub fn find(config: &Config, inventory: &Inventory) -> Gaps {
 pub fn owner_advice(config: &Config, inventory: &Inventory) -> Option<Diagnostic> {
     inventory
         .running()
-        .find(|found| builtin::behind(found).is_some_and(|builtin| builtin.needs_owner))?;
+        .find(|found| found.builtin().is_some_and(|builtin| builtin.needs_owner))?;
     let (effect, people) = match Owners::of(config) {
         Owners::Named(_) | Owners::Unknown => return None,
         Owners::Sole(person) => {
@@ -105,7 +105,7 @@ impl Gaps {
             .as_array()
             .is_some_and(|dirs| !dirs.is_empty());
         let is_unasked = |found: &&Found| {
-            builtin::behind(found).is_some()
+            found.builtin().is_some()
                 && found.source == Source::Bundled
                 && found.flag(config, "enabled").is_none()
         };
@@ -187,8 +187,7 @@ impl Gaps {
                 .push(problem.fix("set it to true, or remove it"));
         }
         let names_a_model = |found: &&Found| {
-            builtin::behind(found).is_some()
-                && json::member(found.entry(config), "model").is_string()
+            found.builtin().is_some() && json::member(found.entry(config), "model").is_string()
         };
         if let Some(found) = inventory
             .running()
