@@ -26,79 +26,36 @@
 
 // A module imports only from the groups above its own.
 #[macro_use]
-mod pattern;
+mod base;
 
-mod diagnostic;
-mod platform;
-pub mod text;
-
-mod json;
-
-mod files;
-mod json5;
-pub mod redact;
-
-mod language;
-
-pub mod conversation;
-
-pub mod effects;
-
-mod event;
-
-mod claude_protocol;
-mod config;
-mod manifest;
-mod report;
-
-pub mod store;
-
-mod consent;
-pub mod guard;
-mod notes;
-mod pending;
-mod task;
-
-mod rules;
-
-pub mod audit;
-pub mod undo;
-
-mod forgetting;
-
-mod hook;
-
-mod dispatch;
+mod model;
 
 pub mod builtin;
 
-mod handler;
-
-mod discover;
+mod scripts;
 
 mod runtime;
 
 pub mod hosts;
-pub mod serve;
 
-pub mod ops;
-mod shortcuts;
+mod app;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod cli;
-
-#[cfg(test)]
-mod testing;
-
-pub use config::{Config, Places, Settings, Zone};
-pub use diagnostic::Diagnostic;
-pub use event::{Event, Fields, Injection, Stage, View};
-pub use hook::{
+pub use app::cli;
+pub use app::ops;
+pub use base::diagnostic::Diagnostic;
+pub use base::language::Language;
+pub use base::{redact, text};
+#[doc(inline)]
+pub use builtin::{audit, guard, undo};
+pub use model::config::{Config, Places, Settings, Zone};
+pub use model::event::{Event, Fields, Injection, Stage, View};
+pub use model::hook::{
     Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation,
     PlainAdapter, hook_fn,
 };
-pub use language::Language;
-pub use manifest::{ChatCommand, Manifest, Requirements};
-pub use report::{HookRun, Outcome, Report, Status};
-pub use runtime::{Builder, Listeners, Runtime};
+pub use model::manifest::{ChatCommand, Manifest, Requirements};
+pub use model::report::{HookRun, Outcome, Report, Status};
+pub use model::{conversation, effects, store};
+pub use runtime::{Builder, Listeners, Runtime, serve};

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::declaration::Builtin;
-use crate::event::Event;
-use crate::hook::{Context, Flow, Hook, HookError};
-use crate::language::Language;
-use crate::manifest::Manifest;
-use crate::text::counted;
+use crate::base::language::Language;
+use crate::base::text::counted;
+use crate::model::event::Event;
+use crate::model::hook::{Context, Flow, Hook, HookError};
+use crate::model::manifest::Manifest;
 
-pub(super) static BUILTIN: Builtin = Builtin::new(
+pub(crate) static BUILTIN: Builtin = Builtin::new(
     "compaction-notifier",
     include_str!("../../bundled/compaction-notifier/HOOK.md"),
     |settings| {

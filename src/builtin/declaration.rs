@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::audit::Log;
-use crate::config::{Config, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::hook::DynHook;
-use crate::manifest::Activation;
-use crate::manifest::Manifest;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::builtin::audit::Log;
+use crate::model::config::{Config, Settings};
+use crate::model::hook::DynHook;
+use crate::model::manifest::Activation;
+use crate::model::manifest::Manifest;
 
 type OwnSetting = fn(&Config, &mut Vec<Diagnostic>) -> Option<Manifest>;
 

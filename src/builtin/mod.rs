@@ -14,36 +14,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod boot_md;
-mod bootstrap_extra_files;
-mod command_logger;
-pub(crate) mod compact_guardian;
-mod compaction_notifier;
+// A module imports only from the groups above its own.
 mod declaration;
 mod off_record;
-pub(crate) mod require_confirmation;
-pub(crate) mod session_memory;
-pub(crate) mod undo;
 
+mod boot_md;
+mod bootstrap_extra_files;
+mod compaction_notifier;
+pub(crate) mod rules;
+pub mod undo;
+
+pub mod guard;
+pub(crate) mod memory;
+
+pub mod audit;
+
+pub use audit::hook::{CommandLogger, CommandLoggerSettings};
 pub use boot_md::{BootMd, BootMdSettings, BootMode};
 pub use bootstrap_extra_files::{BootstrapExtraFiles, BootstrapExtraFilesSettings};
-pub use command_logger::{CommandLogger, CommandLoggerSettings};
-pub use compact_guardian::{CompactGuardian, CompactGuardianSettings};
 pub use compaction_notifier::CompactionNotifier;
 pub(crate) use declaration::Builtin;
 pub use declaration::{Details, Table};
-pub use require_confirmation::{RequireConfirmation, RequireConfirmationSettings};
-pub use session_memory::{SessionMemory, SessionMemorySettings};
-pub use undo::Undo;
+pub use guard::hook::{RequireConfirmation, RequireConfirmationSettings};
+pub use memory::hook::{SessionMemory, SessionMemorySettings};
+pub use rules::guardian::{CompactGuardian, CompactGuardianSettings};
+pub use undo::hook::Undo;
 
 /// Every native hook, in the order in which they are listed.
 pub(crate) static ALL: &[&Builtin] = &[
     &boot_md::BUILTIN,
     &bootstrap_extra_files::BUILTIN,
-    &command_logger::BUILTIN,
-    &compact_guardian::BUILTIN,
+    &audit::hook::BUILTIN,
+    &rules::guardian::BUILTIN,
     &compaction_notifier::BUILTIN,
-    &session_memory::BUILTIN,
-    &require_confirmation::BUILTIN,
-    &undo::BUILTIN,
+    &memory::hook::BUILTIN,
+    &guard::hook::BUILTIN,
+    &undo::hook::BUILTIN,
 ];

@@ -1,8 +1,8 @@
 //! Tells a person when a turn of theirs is left out, so that nothing is dropped silently.
 
-use crate::event::Event;
-use crate::hook::Context;
-use crate::language::off_record::{self, Reach};
+use crate::base::language::off_record::{self, Reach};
+use crate::model::event::Event;
+use crate::model::hook::Context;
 
 /// Each hook that honours the request calls this at a prompt, and the person is told once.
 pub fn acknowledge(event: &mut Event, cx: &Context) {

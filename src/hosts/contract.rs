@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use crate::config::{Config, Places};
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::hook::Context;
-use crate::language::Language;
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
+use crate::model::config::{Config, Places};
+use crate::model::event::Event;
+use crate::model::hook::Context;
 
 /// A host that `clawhooks attach` knows. Its formats are behind its [`Adapter`](crate::Adapter).
 pub trait KnownHost: Send + Sync {

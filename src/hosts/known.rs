@@ -6,8 +6,8 @@ use super::coding::CodingHost;
 use super::contract::KnownHost;
 use super::openclaw::{self, OpenClaw};
 use super::{claude, codex};
-use crate::config::{Config, Places};
-use crate::files::user_path;
+use crate::base::files::user_path;
+use crate::model::config::{Config, Places};
 
 /// Every host that can be attached. The first is the default.
 pub static HOSTS: [&dyn KnownHost; 3] = [

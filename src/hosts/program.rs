@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::Result;
-use crate::files::real_path;
+use crate::base::diagnostic::Result;
+use crate::base::files::real_path;
 
 /// This program by the path that it was started with. A link outlasts the upgrade that removes its target.
 pub fn this_program() -> Result<PathBuf> {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::config::{Config, Places, folder_safe};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, file_name, real_path};
-use crate::notes::{self, Progress};
-use crate::rules::Shelf;
-use crate::store::Store;
-use crate::{platform, text};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files::{self, file_name, real_path};
+use crate::base::{platform, text};
+use crate::builtin::memory::notes::{self, Progress};
+use crate::builtin::rules::Shelf;
+use crate::model::config::{Config, Places, folder_safe};
+use crate::model::store::Store;
 
 /// Before there was one project for each repository, these hosts had one for each worktree.
 const FORMER_PREFIXES: [&str; 2] = ["claude-", "codex-"];

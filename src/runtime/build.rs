@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::config::{Config, Settings};
-use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Source};
-use crate::dispatch::Policy;
-use crate::event::Stage;
-use crate::handler::{self, Consent};
-use crate::hook::{DynHook, hook_fn};
-use crate::manifest::DEFAULT_TIMEOUT;
-use crate::manifest::Manifest;
+use crate::base::diagnostic::Diagnostic;
+use crate::model::config::{Config, Settings};
+use crate::model::event::Stage;
+use crate::model::hook::{DynHook, hook_fn};
+use crate::model::manifest::DEFAULT_TIMEOUT;
+use crate::model::manifest::Manifest;
+use crate::runtime::dispatch::Policy;
+use crate::scripts::discover::{Found, Source};
+use crate::scripts::handler::{self, Consent};
 
 /// Reads the settings that every hook takes.
 pub fn policy(manifest: &Manifest, settings: &mut Settings) -> Policy {

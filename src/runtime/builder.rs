@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::engine::Runtime;
 use super::setup::{DryRun, Setup};
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::event::{self, Stage};
-use crate::files::Stamp;
-use crate::hook::{Adapter, Hook, Host, PlainAdapter};
-use crate::manifest::Manifest;
-use crate::text;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files::Stamp;
+use crate::base::text;
+use crate::model::config::Config;
+use crate::model::event::{self, Stage};
+use crate::model::hook::{Adapter, Hook, Host, PlainAdapter};
+use crate::model::manifest::Manifest;
 
 /// Sets up a [`Runtime`].
 pub struct Builder(Setup);

@@ -10,12 +10,12 @@ use super::listeners::Listeners;
 use super::setup::Setup;
 use super::watch::Watch;
 use super::{errors, health, load, owner, retries, waiting_text};
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::dispatch::{self, QueueTicket, SessionQueue};
-use crate::event::{Event, Stage};
-use crate::hook::{Decision, Observation};
-use crate::report::{Outcome, Report};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::model::config::Config;
+use crate::model::event::{Event, Stage};
+use crate::model::hook::{Decision, Observation};
+use crate::model::report::{Outcome, Report};
+use crate::runtime::dispatch::{self, QueueTicket, SessionQueue};
 
 /// Runs the enabled hooks. It needs a Tokio runtime with time and I/O enabled.
 pub struct Runtime {

@@ -1,8 +1,8 @@
 //! Makes `on-error` events of the failures of tools and hooks.
 
-use crate::event::{Event, Stage};
-use crate::hook::Context;
-use crate::report::Report;
+use crate::model::event::{Event, Stage};
+use crate::model::hook::Context;
+use crate::model::report::Report;
 
 const ORIGIN_FIELDS: [&str; 14] = [
     "host",
@@ -31,7 +31,9 @@ pub fn raised_by(event: &Event, report: &Report, cx: &Context) -> Vec<Event> {
     {
         let mut error = error_event(event, "tool", Some(text));
         if let Some(command) = cx.tool_call(event).unwrap_or_default().commands().next() {
-            error.context.set("command", crate::redact::mask(command));
+            error
+                .context
+                .set("command", crate::base::redact::mask(command));
         }
         errors.push(error);
     }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::diagnostic::Diagnostic;
-use crate::discover::Found;
-use crate::dispatch::Slot;
-use crate::event::{Event, Stage};
-use crate::files::Stamp;
-use crate::hook::{Context, DynHook, Observation};
-use crate::store::Store;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::files::Stamp;
+use crate::model::event::{Event, Stage};
+use crate::model::hook::{Context, DynHook, Observation};
+use crate::model::store::Store;
+use crate::runtime::dispatch::Slot;
+use crate::scripts::discover::Found;
 
 pub struct Generation {
     pub slots: Vec<Slot>,
@@ -47,7 +47,7 @@ impl Generation {
     pub async fn blocking_or_warn<T: Send + 'static>(
         &self,
         event: &mut Event,
-        work: impl FnOnce(&mut Event) -> crate::diagnostic::Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Event) -> crate::base::diagnostic::Result<T> + Send + 'static,
     ) -> Option<T> {
         let result = self.cx.blocking(event, move |event, _| work(event)).await;
         result.inspect_err(|problem| event.warn(problem)).ok()

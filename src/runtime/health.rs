@@ -8,13 +8,13 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Places;
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::hook::Context;
-use crate::redact;
-use crate::report::{HookRun, Report, Status};
-use crate::store::{Scope, Store, Stored};
+use crate::base::diagnostic::Result;
+use crate::base::redact;
+use crate::model::config::Places;
+use crate::model::event::Event;
+use crate::model::hook::Context;
+use crate::model::report::{HookRun, Report, Status};
+use crate::model::store::{Scope, Store, Stored};
 
 /// Runs are written in batches, so that an event never waits for the file.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);

@@ -10,13 +10,13 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::generation::Generation;
-use crate::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
-use crate::event::{Event, Injection, Stage};
-use crate::hook::{Decision, Observation};
-use crate::language::{Answer, Language};
-use crate::report::{Outcome, Report};
-use crate::store::Scope;
-use crate::text::digest;
+use crate::base::language::{Answer, Language};
+use crate::base::text::digest;
+use crate::model::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
+use crate::model::event::{Event, Injection, Stage};
+use crate::model::hook::{Decision, Observation};
+use crate::model::report::{Outcome, Report};
+use crate::model::store::Scope;
 
 /// The exact text of each held message, by its digest.
 #[derive(Clone, Default)]
@@ -309,7 +309,7 @@ async fn tell_observers(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Places;
+    use crate::model::config::Places;
     use crate::runtime::Runtime;
 
     #[tokio::test(start_paused = true)]

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::builtin;
-use crate::config::Config;
-use crate::discover::{Found, Inventory, Scan, Source, guards, stage_scripts};
+use crate::model::config::Config;
+use crate::scripts::discover::{Found, Inventory, Scan, Source, guards, stage_scripts};
 
 /// Every hook, with the workspace hooks of this agent.
 pub fn inventory(config: &Config, agent_id: &str) -> Inventory {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::generation::Generation;
-use crate::dispatch::Slot;
-use crate::event::{EVENTS, EVERY_EVENT, Event, INTERNAL_EVENTS, Stage};
-use crate::manifest::ChatCommand;
-use crate::store::Stored;
+use crate::model::event::{EVENTS, EVERY_EVENT, Event, INTERNAL_EVENTS, Stage};
+use crate::model::manifest::ChatCommand;
+use crate::model::store::Stored;
+use crate::runtime::dispatch::Slot;
 
 /// What the enabled hooks listen to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -8,15 +8,15 @@ use super::generation::{Generation, RunningScript};
 use super::setup::Setup;
 use super::watch::Watch;
 use super::{build, inventory};
-use crate::config::{Config, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{Found, Installed, Inventory, Scan, guards};
-use crate::dispatch::Slot;
-use crate::event::Stage;
-use crate::files::Stamp;
-use crate::handler::Consent;
-use crate::hook::{Context, DynHook};
-use crate::manifest::Manifest;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files::Stamp;
+use crate::model::config::{Config, Settings};
+use crate::model::event::Stage;
+use crate::model::hook::{Context, DynHook};
+use crate::model::manifest::Manifest;
+use crate::runtime::dispatch::Slot;
+use crate::scripts::discover::{Found, Installed, Inventory, Scan, guards};
+use crate::scripts::handler::Consent;
 
 const DEFAULT_RETRIES: usize = 2;
 

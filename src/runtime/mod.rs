@@ -2,6 +2,7 @@
 
 mod build;
 mod builder;
+pub(crate) mod dispatch;
 mod engine;
 mod errors;
 mod generation;
@@ -12,6 +13,7 @@ mod listeners;
 mod load;
 mod owner;
 mod retries;
+pub mod serve;
 mod setup;
 mod waiting_text;
 mod watch;

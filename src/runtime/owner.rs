@@ -1,13 +1,13 @@
 //! What the runtime follows of the owner for all hooks: their language, `/notes off`, and notices for them.
 
 use super::generation::Generation;
-use crate::diagnostic::Result;
-use crate::event::{Event, Stage};
-use crate::hook::Context;
-use crate::pending::Notices;
-use crate::report::Report;
-use crate::store::{OwnersLanguage, Scope};
-use crate::text;
+use crate::base::diagnostic::Result;
+use crate::base::text;
+use crate::model::event::{Event, Stage};
+use crate::model::hook::Context;
+use crate::model::pending::Notices;
+use crate::model::report::Report;
+use crate::model::store::{OwnersLanguage, Scope};
 
 const MAX_REASON_CHARS: usize = 300;
 

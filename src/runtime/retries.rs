@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::generation::Generation;
-use crate::dispatch;
-use crate::event::{Event, Stage};
-use crate::report::{Outcome, Report};
-use crate::store::{Scope, Stored};
-use crate::text::digest;
+use crate::base::text::digest;
+use crate::model::event::{Event, Stage};
+use crate::model::report::{Outcome, Report};
+use crate::model::store::{Scope, Stored};
+use crate::runtime::dispatch;
 
 /// After this long without news, a session's turn is taken to be over.
 const FORGET_AFTER: Duration = Duration::from_secs(24 * 3600);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::files::Stamp;
-use crate::hook::{Adapter, DynHook, DynHost};
+use crate::base::diagnostic::Result;
+use crate::base::files::Stamp;
+use crate::model::config::Config;
+use crate::model::hook::{Adapter, DynHook, DynHost};
 
 /// Gives the config, and a stamp of each file that it tried to read, also when it fails.
 pub type ConfigLoader = Box<dyn Fn(&mut Vec<Stamp>) -> Result<Config> + Send + Sync>;

@@ -1,12 +1,12 @@
 //! Keeps what hooks inject between prompts, and gives it to the session's next one.
 
 use super::generation::Generation;
-use crate::conversation::Session;
-use crate::diagnostic::Result;
-use crate::event::{Event, Injection, Stage};
-use crate::pending::{Addressee, Pending, PendingText};
-use crate::store::{Scope, Store};
-use crate::{redact, text};
+use crate::base::diagnostic::Result;
+use crate::base::{redact, text};
+use crate::model::conversation::Session;
+use crate::model::event::{Event, Injection, Stage};
+use crate::model::pending::{Addressee, Pending, PendingText};
+use crate::model::store::{Scope, Store};
 
 const MAX_TEXT_CHARS: usize = 60_000;
 const MAX_TEXTS: usize = 32;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::files::Stamp;
+use crate::base::files::Stamp;
 
 /// Up to this many hook files are looked at before every event. More are looked at only so often.
 const FEW_HOOK_FILES: usize = 64;

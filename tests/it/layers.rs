@@ -95,7 +95,7 @@ impl Crate {
                 .to_owned();
             if name.ends_with(".rs")
                 && !name.contains("tests")
-                && !["main.rs", "testing.rs"].contains(&&*name)
+                && !["main.rs", "base/testing.rs"].contains(&&*name)
             {
                 files.push((name, std::fs::read_to_string(path).unwrap()));
             }
@@ -165,23 +165,41 @@ impl Crate {
 
 #[test]
 fn a_module_imports_only_from_the_groups_above_it() {
-    let lib = include_str!("../../src/lib.rs");
-    let group_of = |module: &Module| {
-        lib.split("\n\n")
-            .position(|group| group.contains(&format!("mod {};", module[0])))
-    };
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let ours = Crate::ours();
-    for module in ours.0.keys().filter(|module| !module.is_empty()) {
-        for import in ours
-            .imports(module)
-            .iter()
-            .filter(|import| import.first().is_some_and(|top| *top != module[0]))
-        {
-            assert!(
-                group_of(import) < group_of(module),
-                "{module:?} imports {import:?}"
-            );
+    for folder in ["", "base", "model", "scripts", "app"] {
+        let index = if folder.is_empty() {
+            "lib.rs"
+        } else {
+            "mod.rs"
+        };
+        let order = std::fs::read_to_string(src.join(folder).join(index)).unwrap();
+        let group_of = |name: &str| {
+            let declares = |group: &str| group.contains(&format!("mod {name};"));
+            order.split("\n\n").position(declares).expect(name)
+        };
+        for module in ours.0.keys() {
+            let Some(importer) = part_of(folder, module) else {
+                continue;
+            };
+            for import in ours.imports(module) {
+                if let Some(imported) = part_of(folder, &import) {
+                    assert!(
+                        imported == importer || group_of(imported) < group_of(importer),
+                        "{module:?} imports {import:?}"
+                    );
+                }
+            }
         }
+    }
+}
+
+/// The entry of `src/FOLDER` that the module lies in.
+fn part_of<'m>(folder: &str, module: &'m Module) -> Option<&'m str> {
+    match module.as_slice() {
+        [top, ..] if folder.is_empty() => Some(top),
+        [top, part, ..] if top == folder => Some(part),
+        _ => None,
     }
 }
 

@@ -7,11 +7,11 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Places, Zone};
-use crate::diagnostic::Result;
-use crate::hook::{HookError, NoHost};
-use crate::store::{Scope, Store, Stored};
-use crate::{redact, text};
+use crate::base::diagnostic::Result;
+use crate::base::{redact, text};
+use crate::model::config::{Places, Zone};
+use crate::model::hook::{HookError, NoHost};
+use crate::model::store::{Scope, Store, Stored};
 
 /// When `BOOT.md` runs.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -12,17 +12,17 @@ use history::{History, RunOutcome};
 use serde_json::json;
 
 use super::declaration::{Builtin, Details};
-use crate::config::{Config, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::event::Event;
-use crate::hook::{Context, Flow, Hook, HookError, HostRequest, NoHost};
-use crate::manifest::Manifest;
-use crate::text::digest;
-use crate::{files, redact};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::digest;
+use crate::base::{files, redact};
+use crate::model::config::{Config, Settings};
+use crate::model::event::Event;
+use crate::model::hook::{Context, Flow, Hook, HookError, HostRequest, NoHost};
+use crate::model::manifest::Manifest;
 
 const MAX_BYTES: u64 = 2 << 20;
 
-pub(super) static BUILTIN: Builtin = Builtin {
+pub(crate) static BUILTIN: Builtin = Builtin {
     info: Some(info),
     status: Some(status),
     ..Builtin::new(

@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::collect::{BootstrapExtraFilesSettings, Candidate};
+use crate::base::diagnostic::Result;
 use crate::builtin::declaration::{Details, Table};
-use crate::config::{Config, Settings};
-use crate::conversation::Session;
-use crate::diagnostic::Result;
+use crate::model::config::{Config, Settings};
+use crate::model::conversation::Session;
 
 /// The root files that the host loads by itself, ahead of ours.
 const HOST_FILES: [&str; 6] = [

@@ -8,11 +8,11 @@ use glob::Pattern;
 use serde_json::Value;
 
 use super::walk;
-use crate::config::Settings;
-use crate::conversation::Session;
-use crate::diagnostic::{InFile, Result};
-use crate::files::{self, file_name, real_path};
-use crate::platform;
+use crate::base::diagnostic::{InFile, Result};
+use crate::base::files::{self, file_name, real_path};
+use crate::base::platform;
+use crate::model::config::Settings;
+use crate::model::conversation::Session;
 
 const NAMES: [&str; 8] = [
     "AGENTS.md",

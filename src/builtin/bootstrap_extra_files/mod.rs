@@ -12,13 +12,13 @@ pub use collect::BootstrapExtraFilesSettings;
 use collect::Candidate;
 
 use super::declaration::Builtin;
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::hook::{Context, Flow, Hook, HookError};
-use crate::manifest::Manifest;
-use crate::{files, text};
+use crate::base::diagnostic::Result;
+use crate::base::{files, text};
+use crate::model::event::Event;
+use crate::model::hook::{Context, Flow, Hook, HookError};
+use crate::model::manifest::Manifest;
 
-pub(super) static BUILTIN: Builtin = Builtin {
+pub(crate) static BUILTIN: Builtin = Builtin {
     info: Some(budget::info),
     ..Builtin::new(
         "bootstrap-extra-files",

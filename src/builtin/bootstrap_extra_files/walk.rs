@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use crate::files::{real_path, user_path};
+use crate::base::files::{real_path, user_path};
 
 pub const OUTSIDE: &str = "it leads outside the workspace";
 const MAX_ALTERNATIVES: usize = 1024;
@@ -177,10 +177,10 @@ mod tests {
     use super::*;
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded(128))]
+        #![proptest_config(crate::base::testing::seeded(128))]
 
         #[test]
-        fn no_pattern_finds_a_path_outside(pattern in crate::testing::mangled(&["**/{a,../..}/[a-c]?/../*.rs", "~/../*/**", "{boot_md,x}/**/*.rs"])) {
+        fn no_pattern_finds_a_path_outside(pattern in crate::base::testing::mangled(&["**/{a,../..}/[a-c]?/../*.rs", "~/../*/**", "{boot_md,x}/**/*.rs"])) {
             let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtin");
             let is_inside = |path: &PathBuf| real_path(path).starts_with(real_path(&workspace));
             // A refused pattern does not count as a case, and too many of them fail the test.

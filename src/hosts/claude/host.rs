@@ -7,12 +7,12 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::{prompt, tools, transcript};
-use crate::claude_protocol::HookEvent::{self, *};
-use crate::diagnostic::Diagnostic;
-use crate::event::Event;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::{files, json5};
 use crate::hosts::coding::{CodingHost, CommandFormat};
 use crate::hosts::project::Project;
-use crate::{files, json5};
+use crate::model::claude_protocol::HookEvent::{self, *};
+use crate::model::event::Event;
 
 pub static CLAUDE: CodingHost = CodingHost {
     name: "claude",

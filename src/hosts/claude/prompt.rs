@@ -1,8 +1,8 @@
 //! Whose words are in a message that Claude Code puts in the user's role.
 
-use crate::conversation::Speaker;
+use crate::base::language::Answer;
 use crate::hosts::coding::transcript::Prompt;
-use crate::language::Answer;
+use crate::model::conversation::Speaker;
 
 /// How a message starts that Claude Code itself sends.
 const FROM_HOST: [&str; 3] = ["<task-notification>", "<scheduled-task", "<tick>"];

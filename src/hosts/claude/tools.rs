@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::claude_protocol::Input;
-use crate::event::Event;
+use crate::model::claude_protocol::Input;
+use crate::model::event::Event;
 
 /// The id under which a result says that the work goes on.
 pub fn background_id(result: &Value) -> Option<&str> {

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{prompt, tools};
-use crate::conversation::{Entry, Speaker, ToolCall, ToolStatus};
-use crate::effects;
 use crate::hosts::coding::transcript::{Format, tagged, texts};
+use crate::model::conversation::{Entry, Speaker, ToolCall, ToolStatus};
+use crate::model::effects;
 
 pub const FORMAT: Format = Format {
     types: &["user", "assistant", "attachment", "system"],

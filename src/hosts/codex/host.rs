@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::transcript;
-use crate::claude_protocol::HookEvent::{self, *};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::{files, text};
 use crate::hosts::coding::{CodingHost, CommandFormat};
 use crate::hosts::project::Project;
-use crate::{files, text};
+use crate::model::claude_protocol::HookEvent::{self, *};
 
 const LONGEST_END_SECONDS: u64 = 3;
 /// In units of four bytes. Codex's default would cut a restore in Chinese.

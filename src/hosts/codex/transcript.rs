@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::claude_protocol::Input;
-use crate::conversation::{Action, Entry, Speaker, ToolCall, ToolStatus};
-use crate::effects::tools;
-use crate::event::Event;
+use crate::base::{files, json, platform};
 use crate::hosts::coding::transcript::{Format, Prompt, texts};
-use crate::{files, json, platform};
+use crate::model::claude_protocol::Input;
+use crate::model::conversation::{Action, Entry, Speaker, ToolCall, ToolStatus};
+use crate::model::effects::tools;
+use crate::model::event::Event;
 
 pub const FORMAT: Format = Format {
     types: &["event_msg", "response_item", "compacted"],

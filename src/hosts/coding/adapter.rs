@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::host::CodingHost;
 use super::transcript;
-use crate::config::Config;
-use crate::conversation::{Reading, Session, Speaker, Visitor};
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::hook::Adapter;
-use crate::language::Language;
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
+use crate::model::config::Config;
+use crate::model::conversation::{Reading, Session, Speaker, Visitor};
+use crate::model::event::Event;
+use crate::model::hook::Adapter;
 
 impl Adapter for CodingHost {
     fn session(&self, event: &Event, _: &Config) -> Session {

@@ -1,10 +1,10 @@
 //! Turns reports into the host's answer.
 
-use crate::claude_protocol::{Output, Permission};
-use crate::event::Injection;
-use crate::report::{Outcome, Report};
-use crate::text;
-use crate::text::digest;
+use crate::base::text;
+use crate::base::text::digest;
+use crate::model::claude_protocol::{Output, Permission};
+use crate::model::event::Injection;
+use crate::model::report::{Outcome, Report};
 
 /// Claude Code passes this many UTF-16 units. Our entries raise Codex's limit to match.
 const MAX_CONTEXT_UNITS: usize = 10_000;

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::entries::{HookSettings, our_command};
 use super::host::CodingHost;
 use super::{commands, fail_closed};
-use crate::config::Places;
-use crate::diagnostic::Result;
-use crate::files;
+use crate::base::diagnostic::Result;
+use crate::base::files;
+use crate::base::text::digest;
 use crate::hosts::openclaw;
-use crate::store::{Scope, Stored};
-use crate::text::digest;
+use crate::model::config::Places;
+use crate::model::store::{Scope, Stored};
 
 /// The file before `attach`, so that `detach` can give back its very bytes.
 #[derive(Serialize, Deserialize)]

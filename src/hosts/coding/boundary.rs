@@ -4,11 +4,11 @@ use std::io::Read;
 
 use super::host::CodingHost;
 use super::{attach, history, process};
-use crate::config::{Config, Places};
-use crate::diagnostic::Result;
-use crate::hook::{Adapter, Context};
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
 use crate::hosts::contract::{HostChanges, KnownHost, OldConversation};
-use crate::language::Language;
+use crate::model::config::{Config, Places};
+use crate::model::hook::{Adapter, Context};
 
 impl KnownHost for CodingHost {
     fn name(&self) -> &'static str {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::host::CodingHost;
-use crate::diagnostic::Result;
-use crate::files;
+use crate::base::diagnostic::Result;
+use crate::base::files;
 
 /// Tells our files from the person's.
 const MARK: &str = "<!-- Written by `clawhooks attach`, and removed by `clawhooks detach`. -->";

@@ -7,12 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::fail_closed;
 use super::host::{CodingHost, HOST_TIMEOUT};
-use crate::claude_protocol::HookEvent;
-use crate::config::Places;
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::files;
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::files;
+use crate::base::json5::{self, Document};
 use crate::hosts::program::this_program;
-use crate::json5::{self, Document};
+use crate::model::claude_protocol::HookEvent;
+use crate::model::config::Places;
 
 const MAX_BYTES: u64 = 8 << 20;
 

@@ -3,11 +3,11 @@
 use super::answer;
 use super::commands::{self, Typed};
 use super::exchange::Exchange;
-use crate::claude_protocol::{HookEvent, Permission};
-use crate::diagnostic::Result;
-use crate::event::{Event, SUMMARY_WRITTEN};
-use crate::language::Answer;
-use crate::report::Outcome;
+use crate::base::diagnostic::Result;
+use crate::base::language::Answer;
+use crate::model::claude_protocol::{HookEvent, Permission};
+use crate::model::event::{Event, SUMMARY_WRITTEN};
+use crate::model::report::Outcome;
 
 /// The events that hooks get in these hosts.
 pub const EVENT_KEYS: [&str; 12] = [

@@ -3,11 +3,11 @@
 use super::answer;
 use super::host::CodingHost;
 use super::session::HostSession;
-use crate::claude_protocol::{HookEvent, Input, Output};
-use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::report::Report;
+use crate::base::diagnostic::Result;
+use crate::model::claude_protocol::{HookEvent, Input, Output};
+use crate::model::config::Config;
+use crate::model::event::Event;
+use crate::model::report::Report;
 use crate::runtime::Runtime;
 
 pub struct Exchange<'a> {

@@ -4,12 +4,12 @@
 
 use std::path::PathBuf;
 
-use crate::claude_protocol::{HookEvent, Output, Permission};
-use crate::config::Places;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::event::Stage;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{files, redact};
+use crate::model::claude_protocol::{HookEvent, Output, Permission};
+use crate::model::config::Places;
+use crate::model::event::Stage;
 use crate::runtime::Runtime;
-use crate::{files, redact};
 
 const GUARDS: [(HookEvent, Stage); 3] = [
     (HookEvent::PreSkillShellCommand, Stage::BeforeToolCall),

@@ -8,11 +8,11 @@ use walkdir::WalkDir;
 
 use super::host::CodingHost;
 use super::session::HostSession;
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::event::CATCH_UP;
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::{json, platform};
 use crate::hosts::contract::OldConversation;
-use crate::{json, platform};
+use crate::model::config::Config;
+use crate::model::event::CATCH_UP;
 
 /// A transcript names its folder in one of its first lines.
 const OPENING_BYTES: u64 = 16 << 20;
@@ -49,7 +49,7 @@ fn open(host: &CodingHost, path: &Path, config: &Config) -> Result<Option<OldCon
     let bytes = file.metadata()?.len();
     let mut is_readable = bytes == 0;
     for line in BufReader::new(file.take(OPENING_BYTES)).split(b'\n') {
-        let Ok(line) = json::parse::<Value>(&crate::files::decode(&line?)) else {
+        let Ok(line) = json::parse::<Value>(&crate::base::files::decode(&line?)) else {
             continue;
         };
         is_readable = true;

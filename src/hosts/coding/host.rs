@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::transcript::{Format, Prompt};
-use crate::claude_protocol::{HookEvent, Input};
-use crate::config::Places;
-use crate::diagnostic::Diagnostic;
-use crate::event::Event;
-use crate::files::user_path;
-use crate::store::Store;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::files::user_path;
+use crate::model::claude_protocol::{HookEvent, Input};
+use crate::model::config::Places;
+use crate::model::event::Event;
+use crate::model::store::Store;
 
 /// How long the host is told to wait for us.
 pub const HOST_TIMEOUT: Duration = Duration::from_secs(60);

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use super::exchange::Exchange;
 use super::session::HostSession;
 use super::succession::{Recent, Standing};
-use crate::conversation::Entry;
-use crate::diagnostic::Result;
-use crate::event::CATCH_UP;
-use crate::hook::Adapter;
+use crate::base::diagnostic::Result;
+use crate::base::text::digest;
 use crate::hosts::project::Project;
-use crate::pending::Pending;
-use crate::store::{Scope, Store};
-use crate::text::digest;
+use crate::model::conversation::Entry;
+use crate::model::event::CATCH_UP;
+use crate::model::hook::Adapter;
+use crate::model::pending::Pending;
+use crate::model::store::{Scope, Store};
 
 /// Claude Code writes its transcript a moment after the fact.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(700);

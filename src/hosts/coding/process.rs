@@ -10,11 +10,11 @@ use super::exchange::Exchange;
 use super::fail_closed;
 use super::host::{CodingHost, HOST_TIMEOUT};
 use super::session::HostSession;
-use crate::claude_protocol::{HookEvent, Input, Output};
-use crate::config::Places;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::json;
 use crate::hosts::openclaw;
-use crate::json;
+use crate::model::claude_protocol::{HookEvent, Input, Output};
+use crate::model::config::Places;
 
 const DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(Duration::from_secs(5));
 const MAX_INPUT_BYTES: u64 = 64 << 20;
@@ -78,7 +78,7 @@ fn read(input: impl Read) -> Result<String> {
             MAX_INPUT_BYTES >> 20
         )));
     }
-    Ok(crate::files::decode(&bytes))
+    Ok(crate::base::files::decode(&bytes))
 }
 
 /// `None` is an event that we have no use for. Input that names none may be a tool call.

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use crate::conversation::{Entry, Speaker};
+use crate::model::conversation::{Entry, Speaker};
 
 /// If a line's parent has not come after this many entries, it is taken to be missing from the file.
 const MAX_WAITING: usize = 50_000;

@@ -6,12 +6,12 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::host::CodingHost;
-use crate::claude_protocol::Input;
-use crate::config::{Config, Places};
-use crate::diagnostic::Result;
-use crate::event::Event;
+use crate::base::diagnostic::Result;
 use crate::hosts::project::Project;
-use crate::store::{Scope, Store, Stored};
+use crate::model::claude_protocol::Input;
+use crate::model::config::{Config, Places};
+use crate::model::event::Event;
+use crate::model::store::{Scope, Store, Stored};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -111,9 +111,9 @@ impl HostSession {
 
     /// The worktrees in which the sessions of any host have run.
     pub fn all_worktrees(places: &Places) -> Vec<PathBuf> {
-        let hosts = crate::files::list_dir(&places.own("hosts")).unwrap_or_default();
+        let hosts = crate::base::files::list_dir(&places.own("hosts")).unwrap_or_default();
         let sessions = hosts.iter().flat_map(|dir| {
-            store(places, crate::files::file_name(dir))
+            store(places, crate::base::files::file_name(dir))
                 .all::<Self>()
                 .unwrap_or_default()
         });

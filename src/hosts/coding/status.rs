@@ -9,9 +9,9 @@ use super::attach;
 use super::entries::HookSettings;
 use super::host::CodingHost;
 use super::session::HostSession;
-use crate::config::{Config, Places};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::hosts::contract::KnownHost;
+use crate::model::config::{Config, Places};
 
 /// How things stand with Claude Code or Codex.
 #[derive(Debug, Serialize)]

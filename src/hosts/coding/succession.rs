@@ -6,10 +6,10 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::session::HostSession;
-use crate::config::Places;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::hosts::project;
-use crate::store::{Scope, Store, Stored};
+use crate::model::config::Places;
+use crate::model::store::{Scope, Store, Stored};
 
 /// A conversation that starts later than this after the last is a new matter, and gets no handoff.
 const FOLLOWS_WITHIN: TimeDelta = TimeDelta::hours(2);

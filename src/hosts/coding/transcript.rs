@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::rewinds::{Lineage, Rewinds, Timed};
-use crate::conversation::{Entry, Reading, Sender, Speaker, Visitor};
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::event::Event;
-use crate::{files, json, platform};
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::{files, json, platform};
+use crate::model::conversation::{Entry, Reading, Sender, Speaker, Visitor};
+use crate::model::event::Event;
 
 const MAX_LINE_BYTES: usize = 64 << 20;
 

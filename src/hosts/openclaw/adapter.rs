@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::{config, gaps, session, speech, tools, transcript};
-use crate::config::{Config, Places};
-use crate::conversation::{Action, Reading, Session, Speaker, Visitor};
-use crate::diagnostic::Result;
-use crate::event::{Event, Stage};
-use crate::hook::Adapter;
-use crate::language::Language;
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
+use crate::model::config::{Config, Places};
+use crate::model::conversation::{Action, Reading, Session, Speaker, Visitor};
+use crate::model::event::{Event, Stage};
+use crate::model::hook::Adapter;
 use crate::runtime::Builder;
 
 /// The gateway refuses to show a longer question.

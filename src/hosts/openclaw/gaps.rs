@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::config::PLUGIN_ENTRY;
 use super::owners::{Owners, is_one_person};
-use crate::config::Config;
-use crate::diagnostic::Diagnostic;
-use crate::discover::{Found, Inventory, Source};
-use crate::event::Stage;
-use crate::json;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::json;
+use crate::model::config::Config;
+use crate::model::event::Stage;
+use crate::scripts::discover::{Found, Inventory, Source};
 
 pub const CONTROL_UI_QUEUE: [&str; 4] = ["messages", "queue", "byChannel", "webchat"];
 

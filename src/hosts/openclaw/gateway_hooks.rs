@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::config::Config;
-use crate::discover::{Found, Source};
-use crate::event::is_our_own;
-use crate::handler;
-use crate::manifest::Activation;
+use crate::model::config::Config;
+use crate::model::event::is_our_own;
+use crate::model::manifest::Activation;
+use crate::scripts::discover::{Found, Source};
+use crate::scripts::handler;
 
 /// Whether the gateway, if there is one, runs the hook on its own events. Stages always run in clawhooks.
 pub fn is_left_to_gateway(found: &Found, config: &Config) -> bool {

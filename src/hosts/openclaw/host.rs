@@ -6,13 +6,13 @@ use super::adapter::OpenClaw;
 use super::attach::{self, Plan};
 use super::config::{Editor, is_in_use};
 use super::transcript;
-use crate::config::{Config, Places};
-use crate::diagnostic::Result;
-use crate::discover::Source;
-use crate::hook::{Adapter, Context};
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
 use crate::hosts::contract::{HostChanges, KnownHost, OldConversation};
-use crate::language::Language;
+use crate::model::config::{Config, Places};
+use crate::model::hook::{Adapter, Context};
 use crate::runtime;
+use crate::scripts::discover::Source;
 
 impl KnownHost for OpenClaw {
     fn name(&self) -> &'static str {

@@ -5,8 +5,8 @@
 
 use serde_json::Value;
 
-use crate::config::Config;
-use crate::json;
+use crate::base::json;
+use crate::model::config::Config;
 
 /// The Control UI, the terminal and other clients that hold the gateway's own token.
 pub const OPERATOR_CHANNEL: &str = "webchat";
@@ -154,7 +154,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::config::Places;
+    use crate::model::config::Places;
 
     fn owners(channels: Value) -> Owners {
         Owners::of(&Config::new(Places::new("state")).with(&["channels"], channels))

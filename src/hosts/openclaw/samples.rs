@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use crate::config::Config;
-use crate::event::Event;
-use crate::files;
+use crate::base::files;
+use crate::model::config::Config;
+use crate::model::event::Event;
 
 const SESSION_ID: &str = "00000000-0000-4000-8000-000000000001";
 const SENDER: &str = "100200300";

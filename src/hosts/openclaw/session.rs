@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::speech::Origin;
-use crate::conversation::{Session, Speaker};
-use crate::event::{Event, SessionKey, Stage};
+use crate::model::conversation::{Session, Speaker};
+use crate::model::event::{Event, SessionKey, Stage};
 
 /// Whether people other than the owner may be in the event's conversation.
 pub fn in_group(event: &Event) -> bool {

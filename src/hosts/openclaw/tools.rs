@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::conversation::Action;
-use crate::effects::patch;
-use crate::effects::tools::{self, shell_command};
+use crate::model::conversation::Action;
+use crate::model::effects::patch;
+use crate::model::effects::tools::{self, shell_command};
 
 /// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
 pub const WRAPPER: &str = "tool_call";

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Places;
-use crate::diagnostic::Result;
-use crate::store::{Scope, Store, Stored};
+use crate::base::diagnostic::Result;
+use crate::model::config::Places;
+use crate::model::store::{Scope, Store, Stored};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,7 +35,11 @@ impl Attachment {
     }
 
     /// Notes the sections on the way to a setting that writing it will create.
-    pub(super) fn note_new_sections(&mut self, config: &crate::config::Config, setting: &[&str]) {
+    pub(super) fn note_new_sections(
+        &mut self,
+        config: &crate::model::config::Config,
+        setting: &[&str],
+    ) {
         for length in 1..setting.len() {
             let section = setting[..length].join(".");
             if config.get(&setting[..length]).is_null() && !self.created.contains(&section) {

@@ -3,11 +3,11 @@
 use super::attachment::Attachment;
 use super::edits::{ALLOW, remove_if_empty, switches};
 use super::{plugin, shims};
-use crate::diagnostic::Result;
-use crate::files;
+use crate::base::diagnostic::Result;
+use crate::base::files;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY, PLUGIN_ID};
 use crate::hosts::openclaw::gaps::CONTROL_UI_QUEUE;
-use crate::store::{Scope, Store};
+use crate::model::store::{Scope, Store};
 
 /// Gives one line for each change.
 pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::attachment::Attachment;
-use crate::config::{Config, stage_keys};
-use crate::diagnostic::Result;
-use crate::discover::Inventory;
+use crate::base::diagnostic::Result;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_CONFIG, PLUGIN_ENTRY, PLUGIN_ID};
 use crate::hosts::openclaw::gaps::{self, CONTROL_UI_QUEUE};
+use crate::model::config::{Config, stage_keys};
+use crate::scripts::discover::Inventory;
 
 pub const ALLOW: [&str; 2] = ["plugins", "allow"];
 

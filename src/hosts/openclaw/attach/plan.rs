@@ -2,13 +2,13 @@
 
 use super::attachment::Attachment;
 use super::{edits, plugin, shims, version};
-use crate::config::{Config, Places, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{Inventory, Source};
-use crate::files::real_path;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files::real_path;
 use crate::hosts::openclaw::config::{Editor, PLUGIN_ENTRY};
 use crate::hosts::openclaw::gaps;
 use crate::hosts::program::this_program;
+use crate::model::config::{Config, Places, Settings};
+use crate::scripts::discover::{Inventory, Source};
 use crate::{builtin, runtime};
 
 /// The changes that attaching needs. Nothing is written before `apply`.

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::attachment::Attachment;
-use crate::config::Places;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::event::iso_time;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{files, text};
 use crate::hosts::openclaw::config::{Editor, PLUGIN_CONFIG, PLUGIN_ID};
+use crate::model::config::Places;
+use crate::model::event::iso_time;
+use crate::model::store::{Scope, Store};
 use crate::runtime::Listeners;
-use crate::store::{Scope, Store};
-use crate::{files, text};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../bundled/openclaw/", $name)))),*] };

@@ -5,10 +5,10 @@ use std::fs::File;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Places;
-use crate::diagnostic::{InFile, Result};
-use crate::files;
-use crate::store::{Scope, Store, Stored};
+use crate::base::diagnostic::{InFile, Result};
+use crate::base::files;
+use crate::model::config::Places;
+use crate::model::store::{Scope, Store, Stored};
 
 /// The `serve` that a gateway has started, as `<state>/clawhooks/gateway/serve.json` describes it.
 #[derive(Debug, Serialize, Deserialize)]

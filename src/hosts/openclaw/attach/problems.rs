@@ -3,9 +3,10 @@
 use super::attachment::Attachment;
 use super::edits::{is_barred_by_allowlist, refuse_if_barred, switches};
 use super::{plugin, shims};
-use crate::config::{Config, stage_keys};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::{files, runtime};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files;
+use crate::model::config::{Config, stage_keys};
+use crate::runtime;
 
 /// What stands between an attached gateway and working hooks.
 pub fn problems(config: &Config, attachment: &Attachment) -> Result<Vec<Diagnostic>> {

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::config::{Config, Places};
-use crate::diagnostic::Result;
-use crate::discover::{Found, Inventory, Source, stand_in};
-use crate::event::{FAMILIES, Stage};
-use crate::files::{self, file_name};
+use crate::base::diagnostic::Result;
+use crate::base::files::{self, file_name};
+use crate::model::config::{Config, Places};
+use crate::model::event::{FAMILIES, Stage};
+use crate::scripts::discover::{Found, Inventory, Source, stand_in};
 
 const PACKAGE: &str = "{ \"type\": \"module\" }\n";
 
@@ -172,7 +172,7 @@ fn contents(found: &Found, places: &Places) -> Files {
     events.dedup();
     let metadata =
         json!({"openclaw": {"events": events, "hookKey": manifest.key(), "emoji": manifest.emoji}});
-    let quote = crate::text::quoted;
+    let quote = crate::base::text::quoted;
     let hook = format!(
         "---\nname: {}\ndescription: {}\nmetadata: {metadata}\n---\n\nThis hook runs in clawhooks. `clawhooks info` describes it.\n",
         quote(&manifest.name),

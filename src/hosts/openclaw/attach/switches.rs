@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::discover::Source;
+use crate::base::diagnostic::Result;
 use crate::hosts::openclaw::config::Editor;
 use crate::hosts::openclaw::gateway_hooks::runs_without_us;
+use crate::model::config::Config;
+use crate::model::store::{Scope, Store, Stored};
 use crate::runtime;
-use crate::store::{Scope, Store, Stored};
+use crate::scripts::discover::Source;
 
 /// The bundled hooks that OpenClaw ran before we first touched its config.
 #[derive(Default, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub fn give_back(editor: &mut Editor) -> Result<Vec<String>> {
     let mut names = run_by_openclaw(editor.config());
     names.retain(|name| !before.running.contains(name));
     for name in &names {
-        editor.set(&crate::config::entry_path(name, "enabled"), false)?;
+        editor.set(&crate::model::config::entry_path(name, "enabled"), false)?;
     }
     Ok(names)
 }

@@ -2,8 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::model::config::Config;
 
 /// A year, a month and a number.
 type Release = (u32, u32, u32);

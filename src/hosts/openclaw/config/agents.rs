@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::config::{Agent, Agents, Places, folder_safe};
+use crate::model::config::{Agent, Agents, Places, folder_safe};
 
 /// Reads the config's `agents` section.
 pub fn read(section: &Value, places: &Places) -> Agents {

@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 
 use super::agents;
 use super::keys::{PLUGIN_CONFIG, PLUGIN_ENTRY};
-use crate::config::{Config, Places, is_variable};
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::files::{self, Stamp, real_path, user_path};
-use crate::{json, json5};
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::files::{self, Stamp, real_path, user_path};
+use crate::base::{json, json5};
+use crate::model::config::{Config, Places, is_variable};
 
 pub const INCLUDE: &str = "$include";
 pub const MAX_FILE_BYTES: u64 = 8 << 20;

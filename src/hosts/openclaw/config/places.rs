@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::Places;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::user_path;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files::user_path;
+use crate::model::config::Places;
 
 /// OpenClaw's places. The state folder is `state_dir`, else `OPENCLAW_STATE_DIR`, else that of
 /// `OPENCLAW_PROFILE`, else `.openclaw` (or an old `.clawdbot`) in `OPENCLAW_HOME` or the home folder.

@@ -2,7 +2,7 @@
 
 use regex::Captures;
 
-use crate::json;
+use crate::base::json;
 
 // Other people's words, and text read from files and pictures. Each span is greedy, because the text
 // inside it may hold a false end.

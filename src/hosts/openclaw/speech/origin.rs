@@ -1,6 +1,6 @@
 //! Tells a person's turn from those that the host and other agents send in the user's role.
 
-use crate::conversation::Speaker;
+use crate::model::conversation::Speaker;
 
 /// OpenClaw's chat commands, and ours. Any other text that starts with a slash, such as a path, is speech.
 const COMMANDS: &str = "acp activation agents allowlist approve bash btw clear commands compact config context \

@@ -115,10 +115,10 @@ fn brackets_after_a_feishu_quotation_are_the_senders() {
 }
 
 proptest::proptest! {
-    #![proptest_config(crate::testing::seeded(256))]
+    #![proptest_config(crate::base::testing::seeded(256))]
 
     #[test]
-    fn nothing_in_a_forward_gets_out_of_it(forwarded in crate::testing::mangled(WITH_OTHERS_TEXT)) {
+    fn nothing_in_a_forward_gets_out_of_it(forwarded in crate::base::testing::mangled(WITH_OTHERS_TEXT)) {
         let words = unwrap(&format!("mine\n[Forwarded message]\n{forwarded}"), None).words;
         proptest::prop_assert_eq!(words, "mine");
     }

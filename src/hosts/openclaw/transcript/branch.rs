@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::message::{LineVisitor, Message, StoredLine};
-use crate::diagnostic::Result;
-use crate::event::{Event, time_of};
-use crate::json5;
+use crate::base::diagnostic::Result;
+use crate::base::json5;
+use crate::model::event::{Event, time_of};
 
 /// Runs through a transcript's entries, newest first.
 type Scan<'a> = &'a mut dyn FnMut(LineVisitor) -> Result<()>;

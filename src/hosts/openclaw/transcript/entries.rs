@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::message::{Message, Role, StoredLine};
 use super::results::{self, Nested, Outcome};
-use crate::conversation::{Action, Entry, Speaker, ToolCall, Visitor};
-use crate::event::{Event, time_of};
 use crate::hosts::openclaw::owners::Owners;
 use crate::hosts::openclaw::speech::{self, Origin};
 use crate::hosts::openclaw::{replies, session, tools};
+use crate::model::conversation::{Action, Entry, Speaker, ToolCall, Visitor};
+use crate::model::event::{Event, time_of};
 
 /// Takes messages newest first, and shows its visitor their entries.
 pub struct EntryReader<'a> {

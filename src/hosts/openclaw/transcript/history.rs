@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::location::Location;
-use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::event::{CATCH_UP, Event};
-use crate::files::{self, file_name};
+use crate::base::diagnostic::Result;
+use crate::base::files::{self, file_name};
 use crate::hosts::contract::OldConversation;
+use crate::model::config::Config;
+use crate::model::event::{CATCH_UP, Event};
 
 pub fn list(config: &Config) -> Vec<Result<OldConversation>> {
     let mut found = Vec::new();
@@ -18,7 +18,7 @@ pub fn list(config: &Config) -> Vec<Result<OldConversation>> {
             .ok()
             .flatten()
             .unwrap_or_default();
-        let index: Value = crate::json::parse(&index).unwrap_or_default();
+        let index: Value = crate::base::json::parse(&index).unwrap_or_default();
         for file in files::list_dir(location.dir()).unwrap_or_default() {
             let Some((id, _)) = file_name(&file).split_once(".jsonl").filter(|(id, rest)| {
                 !id.contains('.') && (rest.is_empty() || rest.starts_with(".reset."))

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::message::{LineVisitor, MAX_ENTRY_BYTES};
-use crate::diagnostic::{InFile, Result};
-use crate::files::{self, file_name};
+use crate::base::diagnostic::{InFile, Result};
+use crate::base::files::{self, file_name};
 
 /// The transcript itself or, after a reset, its newest `<name>.reset.<time>`. Never another session's.
 pub fn find(path: &Path) -> Result<Option<PathBuf>> {
@@ -21,7 +21,7 @@ pub fn find(path: &Path) -> Result<Option<PathBuf>> {
 }
 
 pub fn read_back(path: &Path, visit: LineVisitor) -> Result<()> {
-    let file = crate::platform::open_for_reading(path).in_file(path)?;
+    let file = crate::base::platform::open_for_reading(path).in_file(path)?;
     files::lines_back(file, MAX_ENTRY_BYTES, |line| {
         match line.map(String::from_utf8_lossy) {
             Some(text) if text.trim().is_empty() => std::ops::ControlFlow::Continue(()),

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::jsonl;
-use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::event::Event;
-use crate::files::user_path;
+use crate::base::diagnostic::Result;
+use crate::base::files::user_path;
 use crate::hosts::openclaw::session;
+use crate::model::config::Config;
+use crate::model::event::Event;
 
 pub struct Location {
     #[cfg(feature = "sqlite")]

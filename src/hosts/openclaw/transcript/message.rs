@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::conversation::Sender;
-use crate::json;
+use crate::base::json;
+use crate::model::conversation::Sender;
 
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

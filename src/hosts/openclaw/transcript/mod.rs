@@ -17,11 +17,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::owners::Owners;
-use crate::config::Config;
-use crate::conversation::{Reading, Visitor};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::event::Event;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::hosts::openclaw::session;
+use crate::model::config::Config;
+use crate::model::conversation::{Reading, Visitor};
+use crate::model::event::Event;
 
 /// Reads the active branch of the event's conversation, back to the reset before it.
 pub fn read_back(event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {
@@ -129,7 +129,7 @@ fn read_handover(excerpt: &str, reader: &mut EntryReader) -> Result<()> {
             .split_once(": ")
             .filter(|(role, _)| ["user", "assistant"].contains(role))
             .unwrap_or(("user", line));
-        let content = crate::json::parse(written).unwrap_or_else(|_| written.to_owned());
+        let content = crate::base::json::parse(written).unwrap_or_else(|_| written.to_owned());
         // An excerpt with nothing but a hook's message in it is that of an empty conversation.
         if role == "user" || excerpt.contains("user: ") {
             messages.push(

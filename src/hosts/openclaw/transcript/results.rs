@@ -5,8 +5,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::message::Message;
-use crate::conversation::ToolStatus;
-use crate::{json, text};
+use crate::base::{json, text};
+use crate::model::conversation::ToolStatus;
 
 /// A tool's status is in the first or the last bytes of its output, so no more of it is searched.
 const STATUS_BYTES: usize = 600;

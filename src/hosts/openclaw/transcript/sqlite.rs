@@ -7,9 +7,9 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::message::{LineVisitor, MAX_ENTRY_BYTES};
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::event::Event;
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
 use crate::hosts::openclaw::session;
+use crate::model::event::Event;
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 

@@ -9,10 +9,10 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::Value;
 
 use super::load::{self, INCLUDE};
-use crate::config::{Config, Places};
-use crate::diagnostic::{Diagnostic, InFile, Result};
-use crate::json5::Document;
-use crate::{files, json, platform, redact};
+use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::json5::Document;
+use crate::base::{files, json, platform, redact};
+use crate::model::config::{Config, Places};
 
 /// An older lock of OpenClaw's was left by a crash.
 const HOST_LOCK_LIFE: Duration = Duration::from_secs(30);

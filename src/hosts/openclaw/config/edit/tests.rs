@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::json5;
-use crate::testing::seeded;
+use crate::base::json5;
+use crate::base::testing::seeded;
 
 const PATH: [&str; 3] = ["hooks", "a", "enabled"];
 
@@ -144,7 +144,7 @@ proptest! {
     #![proptest_config(seeded(128))]
 
     #[test]
-    fn a_mangled_config_is_edited_rightly_or_refused(before in crate::testing::mangled(&[
+    fn a_mangled_config_is_edited_rightly_or_refused(before in crate::base::testing::mangled(&[
         "{ /* a */ hooks: { a: { enabled: false, b: [1, 'c'] }, }, // d\n e: \"f\" }",
         "{hooks: {b: null} // c\r\n}",
     ])) {

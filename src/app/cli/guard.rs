@@ -1,0 +1,71 @@
+//! `clawhooks guard`
+
+use std::process::ExitCode;
+
+use clap::Args;
+use serde_json::json;
+
+use super::global::{Global, ProjectOption};
+use super::output;
+use crate::app::ops;
+use crate::base::diagnostic::Result;
+use crate::builtin::guard::Guard;
+
+#[derive(Args)]
+pub struct Options {
+    /// A shell command, in quotes. It is not run. Without one, the rules are listed
+    command: Option<String>,
+    #[command(flatten)]
+    project: ProjectOption,
+}
+
+pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
+    let Some(command) = &options.command else {
+        list_rules(global);
+        return Ok(ExitCode::SUCCESS);
+    };
+    let explanation = ops::explain_command(
+        &options.project.resolve(global)?.0,
+        command,
+        &std::env::current_dir()?,
+    )?;
+    let is_quiet = explanation.risks.is_empty()
+        && explanation.keyword.is_none()
+        && explanation.broken_rules.is_empty();
+    if global.json {
+        output::json(&explanation);
+    }
+    for risk in &explanation.risks {
+        global.tell(format!("{}: {}\n  {risk}", risk.rule, risk.subject));
+    }
+    for quote in &explanation.broken_rules {
+        global.tell(format!("your own rule:\n  {quote}"));
+    }
+    if let Some(reason) = &explanation.keyword {
+        global.tell(format!("security.requireConfirmation:\n  {reason}."));
+    }
+    if is_quiet {
+        global.tell("It meets no rule.");
+    } else if !explanation.rules_are_on && !explanation.risks.is_empty() {
+        global
+            .tell("\nThe rules are off. `clawhooks enable require-confirmation` switches them on.");
+    }
+    Ok(if is_quiet {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn list_rules(global: &Global) {
+    if global.json {
+        output::json(&Vec::from_iter(
+            Guard::rules().map(|(name, reason)| json!({"name": name, "reason": reason})),
+        ));
+    } else {
+        output::table(
+            &["Rule", "Asks about what"],
+            Guard::rules().map(|(name, reason)| vec![name.into(), reason.into()]),
+        );
+    }
+}

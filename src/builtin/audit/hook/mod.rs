@@ -1,0 +1,185 @@
+//! command-logger: keeps the audit log, and brings its review to the owner.
+
+mod daily;
+mod findings;
+mod records;
+mod refusals;
+mod review;
+mod settings;
+mod slash;
+mod writer;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use refusals::Refusals;
+pub use settings::CommandLoggerSettings;
+use slash::SlashCommand;
+use writer::Writer;
+
+use crate::base::diagnostic::Result;
+use crate::builtin::audit::review::Snapshot;
+use crate::builtin::audit::{Log, Record};
+use crate::builtin::declaration::{Builtin, Details};
+use crate::model::config::{Config, Places};
+use crate::model::event::{Event, Stage};
+use crate::model::hook::{Context, Flow, Hook, HookError, Observation};
+use crate::model::manifest::{ChatCommand, Manifest};
+
+/// Judging a call with more arguments than this could keep other sessions waiting.
+const QUICK_PARAMS_BYTES: usize = 4096;
+
+/// The host says that a model call has failed. Listening to `on-error` would change how it sends replies.
+const MODEL_FAILURE: &str = "audit:model_failure";
+
+pub(crate) static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
+    audit_log: Some(|settings| {
+        Log::new(
+            settings.config().places(),
+            CommandLoggerSettings::read(settings).log,
+        )
+    }),
+    status: Some(status),
+    ..Builtin::new(
+        "command-logger",
+        include_str!("../../../../bundled/command-logger/HOOK.md"),
+        |settings| {
+            Arc::new(CommandLogger::new(
+                settings.config().places(),
+                CommandLoggerSettings::read(settings),
+            ))
+        },
+    )
+};
+
+/// Keeps the audit log.
+pub struct CommandLogger {
+    manifest: Manifest,
+    writer: Writer,
+    refusals: Mutex<Refusals>,
+    settings: CommandLoggerSettings,
+}
+
+impl CommandLogger {
+    /// The hook, writing to the log in this state folder.
+    pub fn new(places: &Places, settings: CommandLoggerSettings) -> Self {
+        let mut manifest = BUILTIN.manifest();
+        manifest.observer = true;
+        manifest.commands.push(ChatCommand {
+            name: "audit".into(),
+            description: "Review the last day".into(),
+        });
+        manifest
+            .events
+            .extend([findings::SCAN_EVENT, MODEL_FAILURE].map(String::from));
+        if settings.daily_at.is_some() {
+            manifest.events.push(daily::EVENT.into());
+        }
+        let writer = Writer::new(Log::new(places, settings.log.clone()));
+        Self {
+            manifest,
+            writer,
+            refusals: Mutex::default(),
+            settings,
+        }
+    }
+
+    async fn after_tool_call(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        if cx.tool_call(event).is_some_and(|call| call.is_wrapper()) {
+            return Ok(Flow::Skip(
+                "the calls inside it have their own records".into(),
+            ));
+        }
+        if self.refusals.lock().take(event) {
+            return Ok(Flow::Skip("its refusal has a record".into()));
+        }
+        let judge = |event: &mut Event, cx: &Context| {
+            let (record, impact) = records::tool_call(event, cx);
+            findings::raise_for_call(event, &impact);
+            record
+        };
+        let is_quick = event
+            .context
+            .json("params")
+            .is_none_or(|params| params.get().len() <= QUICK_PARAMS_BYTES);
+        let record = if is_quick {
+            judge(event, cx)
+        } else {
+            cx.blocking(event, judge).await
+        };
+        self.writer.write(record, cx).await?;
+        Ok(Flow::Continue)
+    }
+}
+
+impl Hook for CommandLogger {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
+        match event.key().as_str() {
+            _ if event.stage() == Some(Stage::AfterToolCall) => {
+                return self.after_tool_call(event, cx).await;
+            }
+            _ if event.chat_command().is_some() => {
+                return Ok(Flow::Reply(cx.blocking(event, review::answer).await?));
+            }
+            "message:received" => {
+                if let Some(command) = SlashCommand::of(event) {
+                    self.writer.write(command.record(), cx).await?;
+                }
+            }
+            MODEL_FAILURE => {
+                let record = Record::of(event, "model_failure")
+                    .with("outcome", "error")
+                    .with_text(
+                        "error",
+                        event,
+                        event
+                            .error()
+                            .as_deref()
+                            .filter(|_| !cx.session(event).incognito),
+                    );
+                self.writer.write(record, cx).await?;
+            }
+            findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
+            daily::EVENT => {
+                let settings = self.settings.clone();
+                cx.blocking(event, move |event, cx| {
+                    daily::offer(event, cx.config(), &settings)
+                })
+                .await?;
+            }
+            _ => {
+                self.writer
+                    .write(Record::of(event, &event.action), cx)
+                    .await?
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
+        self.refusals.lock().note(seen);
+        let records = match seen {
+            Observation::Dispatched(event, report) => records::of_report(event, report, cx),
+            Observation::Answered(event, decision) => {
+                Vec::from_iter(records::answer(event, decision, cx))
+            }
+        };
+        for record in records {
+            self.writer.write(record, cx).await?;
+        }
+        Ok(())
+    }
+}
+
+fn status(config: &Config) -> Result<Details> {
+    let places = config.places();
+    Ok(Details {
+        problems: Vec::from_iter(Snapshot::take(places)?.chain_problem(places)?),
+        ..Details::default()
+    })
+}

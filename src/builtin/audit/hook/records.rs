@@ -1,0 +1,160 @@
+//! What is recorded of tool calls and of the runtime's decisions.
+
+use super::slash;
+use crate::base::json;
+use crate::builtin::audit::{Impact, Record};
+use crate::builtin::guard::Surroundings;
+use crate::model::event::{Event, Stage};
+use crate::model::hook::{Context, Decision};
+use crate::model::report::{Outcome, Report};
+
+const INCOGNITO: &str = "[incognito]";
+/// What another hook may report by raising `audit:ACTION`.
+const RAISED_ACTIONS: [&str; 5] = ["pin", "unpin", "note_saved", "note_forgotten", "restore"];
+
+/// Of an incognito session, the log says that something happened, and nothing of its content.
+fn without_private_text(event: &Event, cx: &Context) -> Event {
+    let mut event = event.clone();
+    if cx.session(&event).incognito {
+        event.context.remove("params");
+        if event.error().is_some() {
+            event.context.set("error", INCOGNITO);
+        }
+    }
+    event
+}
+
+pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
+    let event = &without_private_text(event, cx);
+    let number = |field| {
+        event
+            .context
+            .get(field)
+            .filter(|value| value.is_number())
+            .cloned()
+    };
+    let background = event.context.str("background");
+    let error = event.error();
+    let outcome = match background {
+        _ if error.is_some() => "error",
+        Some("running") => "running",
+        _ => "ok",
+    };
+    let is_end = background == Some("ended");
+    let mut record = Record::of(event, if is_end { "tool_end" } else { "tool_call" })
+        .with_tool(event)
+        .with("outcome", outcome)
+        .with("exitCode", number("exitCode"))
+        .with_text("error", event, error.as_deref())
+        .with("durationMs", number("durationMs"))
+        .with("copy", event.context.str("copyId"));
+    let mut impact = Impact::default();
+    if let Some(call) = cx.tool_call(event).filter(|_| !is_end) {
+        // The call has run, so the files no longer show what it found.
+        impact = Impact::of(
+            &call,
+            &Surroundings {
+                may_look: false,
+                ..Surroundings::of(event, cx.config())
+            },
+        );
+        // A shell command may have done some of its work before it failed.
+        if error.is_some() && call.commands().next().is_none() {
+            impact = Impact::default();
+        }
+    }
+    for (field, list) in [
+        ("risks", &impact.risks),
+        ("wrote", &impact.wrote),
+        ("deleted", &impact.deleted),
+    ] {
+        if !list.is_empty() {
+            record = record.with(field, list.as_slice());
+        }
+    }
+    if !impact.acts.is_empty() {
+        record = record.with("effects", serde_json::json!(impact.acts));
+    }
+    (record, impact)
+}
+
+/// A record for each hook that failed, and one for a block, a hold or what a hook raised.
+pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
+    if event.kind == "audit" && RAISED_ACTIONS.contains(&event.action.as_str()) {
+        return vec![Record::of(event, &event.action).with("note", event.context.str("note"))];
+    }
+    let action = match report.outcome {
+        Outcome::Block => Some("block"),
+        Outcome::Confirm => Some("hold"),
+        _ => None,
+    };
+    let failures: Vec<_> = report
+        .hooks
+        .iter()
+        .filter(|run| run.status.is_failure())
+        .collect();
+    if action.is_none() && failures.is_empty() {
+        return Vec::new();
+    }
+    let is_incognito = cx.session(event).incognito;
+    let event = &without_private_text(event, cx);
+    let loggable = |text: &Option<String>| {
+        if is_incognito {
+            Some(INCOGNITO.into())
+        } else {
+            text.clone()
+        }
+    };
+    let mut records = Vec::new();
+    for run in failures {
+        let record = Record::of(event, "hook_failure")
+            .with("hook", &*run.name)
+            .with("event", event.key());
+        let record = record
+            .with("tool", event.context.str("toolName"))
+            .with("outcome", run.status.to_string());
+        records.push(record.with_text("error", event, loggable(&run.reason).as_deref()));
+    }
+    if let Some(action) = action {
+        let mut record = Record::of(event, action)
+            .with("stage", event.key())
+            .with("hook", report.decided_by.clone());
+        // The reason given for a message may quote it, and chat text is never logged.
+        if event.stage() == Some(Stage::BeforeToolCall) {
+            record = record.with_tool(event).with_text(
+                "reason",
+                event,
+                loggable(&report.text).as_deref(),
+            );
+        }
+        records.push(record);
+    }
+    records
+}
+
+/// A question in the chat has its `hold` record already, and its answer gets the next.
+pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Option<Record> {
+    let event = &without_private_text(event, cx);
+    let action = match decision {
+        Decision::Confirmed => "confirm",
+        Decision::Cancelled => "cancel",
+        Decision::Expired => "expire",
+        Decision::Unasked => "unasked",
+        Decision::AskedInChat => return None,
+    };
+    let mut record = match event.stage() {
+        Some(Stage::PreProcess) => Record::of(event, action).with("stage", Stage::PreProcess.key()),
+        _ => Record::of(event, action)
+            .with("stage", Stage::BeforeToolCall.key())
+            .with_tool(event),
+    };
+    if matches!(decision, Decision::Confirmed | Decision::Cancelled) {
+        let approver = event
+            .context
+            .get("approverId")
+            .and_then(json::id)
+            .or_else(|| slash::approver(event, decision, cx));
+        record = record.with("approverId", approver.unwrap_or("unknown".into()));
+    }
+    Some(record)
+}

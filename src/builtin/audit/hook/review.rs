@@ -1,0 +1,241 @@
+//! What the agent has done lately, in a few sentences for a chat.
+
+use std::ops::ControlFlow;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use indexmap::IndexMap;
+
+use crate::base::diagnostic::Result;
+use crate::base::language::Language;
+use crate::base::text;
+use crate::builtin::audit::review::{Entry, Filter, Search, Snapshot, Stats, Verification};
+use crate::model::config::Places;
+use crate::model::conversation::Speaker;
+use crate::model::event::Event;
+use crate::model::hook::Context;
+
+const SHOWN: usize = 4;
+const NAME_CHARS: usize = 60;
+/// Beyond this many different names under one heading, only the count grows.
+const MAX_NAMES: usize = 10_000;
+const HEADINGS: [&str; 6] = [
+    "audit-did",
+    "audit-deleted",
+    "audit-wrote",
+    "audit-risky",
+    "audit-failed",
+    "audit-asked",
+];
+
+/// What is to be told.
+pub struct Request {
+    pub hours: u32,
+    pub agent: Option<String>,
+    pub language: Language,
+    /// With the chain's head, which shows later whether the log was cut short.
+    pub with_head: bool,
+}
+
+/// Answers `/audit`, `/audit 7d` and `/audit head`.
+pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
+    let (session, language) = (cx.session(event), cx.language(event));
+    if session.speaker != Speaker::Owner {
+        return Ok(language.say("audit-owner-only"));
+    }
+    let mut request = Request {
+        hours: 24,
+        agent: session.in_project.then(|| cx.config().agent_of(event)),
+        language,
+        with_head: false,
+    };
+    for word in event
+        .chat_command()
+        .unwrap_or_default()
+        .1
+        .to_lowercase()
+        .split_whitespace()
+    {
+        match hours_in(word) {
+            Some(hours) => request.hours = hours,
+            None if word == "head" => request.with_head = true,
+            None => return Ok(language.say("audit-usage")),
+        }
+    }
+    text(cx.config().places(), event.timestamp, request)
+}
+
+fn hours_in(word: &str) -> Option<u32> {
+    let (number, unit) = word.split_at(word.find(|c: char| !c.is_ascii_digit())?);
+    let hours = match unit {
+        "h" | "小时" => 1,
+        "d" | "天" => 24,
+        "w" | "周" => 7 * 24,
+        _ => return None,
+    };
+    Some(u32::from(number.parse::<u16>().ok()?) * hours)
+}
+
+pub fn last_day(log: &Snapshot, now: DateTime<Utc>) -> Result<Stats> {
+    let filter = Filter {
+        since: Some(now - TimeDelta::days(1)),
+        ..Filter::default()
+    };
+    Ok(Stats::of(log, &filter, &|_| {})?.0)
+}
+
+pub fn text(
+    places: &Places,
+    now: DateTime<Utc>,
+    Request {
+        hours,
+        agent,
+        language,
+        with_head,
+    }: Request,
+) -> Result<String> {
+    let log = Snapshot::take(places)?;
+    let filter = Filter {
+        since: Some(now - TimeDelta::hours(hours.into())),
+        agents: Vec::from_iter(agent),
+        ..Filter::default()
+    };
+    let mut counts: IndexMap<&str, IndexMap<String, usize>> = IndexMap::new();
+    let collect = |facts: &mut Vec<Fact>, entry: &Entry| facts.extend(facts_in(entry, language));
+    Search::new(&log, filter, &|_| {})?.each(&log.blocks(), collect, |_, facts| {
+        for (heading, name, count) in facts {
+            let names = counts.entry(heading).or_default();
+            let name = if names.len() < MAX_NAMES || names.contains_key(&name) {
+                name
+            } else {
+                "…".into()
+            };
+            *names.entry(name).or_default() += count;
+        }
+        ControlFlow::Continue(())
+    })?;
+    let period = if hours > 24 && hours % 24 == 0 {
+        language.count("days", hours as usize / 24)
+    } else {
+        language.count("hours", hours as usize)
+    };
+    let calls = counts.get("calls").map_or(0, |calls| calls.values().sum());
+    let mut lines = vec![language.fill(
+        "audit-period",
+        &[&period, &language.count("tool-calls", calls)],
+    )];
+    lines.extend(
+        HEADINGS
+            .iter()
+            .filter_map(|heading| Some(sentence(heading, counts.get(heading)?, language))),
+    );
+    if lines.len() == 1 {
+        lines.push(language.say("audit-nothing"));
+    }
+    let verification = Verification::of(&log, None, &|_| {})?;
+    if !verification.ok {
+        lines.push(language.say("audit-changed"));
+    }
+    lines.extend(
+        verification
+            .head
+            .filter(|_| with_head)
+            .map(|head| language.fill("audit-head", &[&verification.last_record, &head])),
+    );
+    Ok(lines.join("\n"))
+}
+
+/// A heading, a name under it, and how many.
+type Fact = (&'static str, String, usize);
+
+fn facts_in(entry: &Entry, language: Language) -> Vec<Fact> {
+    let short = |name: &str| text::one_line(&text::abridge(name, NAME_CHARS)).into_owned();
+    let field = |name: &str| {
+        entry
+            .fields()
+            .get(name)
+            .map(|field| field.text().into_owned())
+            .unwrap_or_default()
+    };
+    // In backticks, a chat app makes no link of a file's name.
+    let code = |name: &str| format!("`{}`", short(name).replace('`', "'"));
+    let subject = || code(&entry.subject().unwrap_or(entry.tool.text().into()));
+    let (action, impact) = (entry.action.text(), entry.effects());
+    let mut facts = Vec::from_iter((action == "tool_call").then(|| ("calls", String::new(), 1)));
+    if entry.is_failure() {
+        let name = match &*action {
+            "hook_failure" => short(&field("hook")),
+            "model_failure" => language.say("audit-model"),
+            _ => subject(),
+        };
+        facts.push(("audit-failed", name, 1));
+    } else {
+        facts.extend(
+            impact
+                .acts
+                .iter()
+                .map(|(act, count)| ("audit-did", act.to_string(), *count)),
+        );
+    }
+    facts.extend(
+        impact
+            .deleted
+            .iter()
+            .map(|path| ("audit-deleted", code(path), 1)),
+    );
+    facts.extend(
+        impact
+            .wrote
+            .iter()
+            .map(|path| ("audit-wrote", code(path), 1)),
+    );
+    if !impact.risks.is_empty()
+        && (impact.acts.is_empty() || entry.is_failure())
+        && impact.deleted.is_empty()
+    {
+        facts.push(("audit-risky", subject(), 1));
+    }
+    if matches!(
+        &*action,
+        "confirm" | "cancel" | "expire" | "unasked" | "block"
+    ) {
+        let what = if entry.tool.json().is_some() {
+            subject()
+        } else {
+            language.say("audit-message")
+        };
+        let who = Some(short(&field("approverId")))
+            .filter(|who| who != "unknown")
+            .unwrap_or_else(|| language.say("audit-button"));
+        facts.push((
+            "audit-asked",
+            language.fill(&format!("audit-{action}"), &[&what, &who]),
+            1,
+        ));
+    }
+    facts
+}
+
+fn sentence(heading: &str, names: &IndexMap<String, usize>, language: Language) -> String {
+    let told = |(name, count): (&String, &usize)| match count {
+        _ if heading == "audit-did" => language.count(&format!("did-{name}"), *count),
+        2.. if heading != "audit-wrote" => format!("{name} ×{count}"),
+        _ => name.clone(),
+    };
+    let limit = if heading == "audit-did" {
+        names.len()
+    } else {
+        SHOWN
+    };
+    let mut parts: Vec<_> = names.iter().rev().take(limit).map(told).collect();
+    parts.extend(
+        (names.len() > limit).then(|| language.fill("and-more", &[&(names.len() - limit)])),
+    );
+    language.fill(
+        heading,
+        &[&parts.join(if language == Language::Zh {
+            "；"
+        } else {
+            "; "
+        })],
+    )
+}

@@ -1,0 +1,120 @@
+//! What a tool call risked and which files it changed.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+
+use crate::base::{redact, text};
+use crate::builtin::guard::{Guard, Surroundings};
+use crate::model::conversation::ToolCall;
+use crate::model::effects::{self, Act};
+
+const MAX_PATHS: usize = 100;
+const MAX_PATH_CHARS: usize = 300;
+
+/// The acts that an owner wants to hear of. Each has a text in the catalogue.
+const TOLD_ACTS: [Act; 14] = [
+    Act::DeleteMail,
+    Act::MoveMail,
+    Act::SendMail,
+    Act::SendMessage,
+    Act::Post,
+    Act::Commit,
+    Act::Push,
+    Act::ForcePush,
+    Act::Merge,
+    Act::Deploy,
+    Act::Publish,
+    Act::ChangeDatabase,
+    Act::Install,
+    Act::Discard,
+];
+
+/// The files that tell an agent how to behave.
+const RULE_FILES: [&str; 13] = [
+    "AGENTS.md",
+    "SOUL.md",
+    "IDENTITY.md",
+    "USER.md",
+    "TOOLS.md",
+    "HEARTBEAT.md",
+    "BOOT.md",
+    "CLAUDE.md",
+    "SKILL.md",
+    "HOOK.md",
+    "openclaw.json",
+    ".claude/settings.json",
+    ".codex/config.toml",
+];
+
+/// What a tool call risked and changed, as its arguments show.
+#[derive(Default)]
+pub struct Impact {
+    /// The names of the guard's rules that it meets.
+    pub risks: Vec<String>,
+    /// Paths as the agent wrote them.
+    pub wrote: Vec<String>,
+    /// Likewise.
+    pub deleted: Vec<String>,
+    /// What it did to other things than files, such as `delete-mail`, and to how many.
+    pub acts: IndexMap<Act, usize>,
+}
+
+impl Impact {
+    /// Judges a call by the bundled rules, whatever the guard's settings are.
+    pub fn of(call: &ToolCall, around: &Surroundings) -> Self {
+        static GUARD: LazyLock<Guard> = LazyLock::new(Guard::default);
+        let mut impact = Self::default();
+        for risk in GUARD.check_call(call, around) {
+            if risk.rule != "unreadable" && !impact.risks.contains(&risk.rule) {
+                impact.risks.push(risk.rule);
+            }
+        }
+        let effects = effects::of(call);
+        let has = |act| effects.iter().any(|effect| effect.act == act);
+        let (trashes_mail, forces) = (has(Act::DeleteMail), has(Act::ForcePush));
+        for effect in effects
+            .iter()
+            .filter(|effect| TOLD_ACTS.contains(&effect.act))
+        {
+            let is_implied = (trashes_mail && matches!(effect.act, Act::MoveMail | Act::Discard))
+                || (forces && effect.act == Act::Push);
+            if !is_implied {
+                *impact.acts.entry(effect.act).or_default() += effect.count.unwrap_or(1);
+            }
+        }
+        for effect in effects.iter().filter(|effect| !effect.is_remote()) {
+            let paths = match effect.act {
+                Act::Create | Act::Replace | Act::Edit => &mut impact.wrote,
+                Act::Delete | Act::Move => &mut impact.deleted,
+                _ => continue,
+            };
+            if paths.len() < MAX_PATHS {
+                let shown = text::clip(&redact::mask(&effect.path()), MAX_PATH_CHARS).into_owned();
+                if !paths.contains(&shown) && !shown.starts_with("/dev/") {
+                    paths.push(shown);
+                }
+            }
+        }
+        impact
+    }
+
+    /// Those of the changed files that hold the agent's own rules.
+    pub fn rule_files(&self) -> impl Iterator<Item = &str> {
+        let is_rule_file = |path: &&str| {
+            let path = Path::new(path);
+            let is_hook_code = path.file_stem().is_some_and(|stem| stem == "handler")
+                && path
+                    .iter()
+                    .nth_back(2)
+                    .is_some_and(|folder| folder == "hooks");
+            is_hook_code || RULE_FILES.iter().any(|name| path.ends_with(name))
+        };
+        self.wrote
+            .iter()
+            .chain(&self.deleted)
+            .map(String::as_str)
+            .filter(is_rule_file)
+    }
+}

@@ -1,0 +1,155 @@
+//! A record in words. What the agent chose comes last, after a colon, so it cannot pose as the outcome.
+
+use serde_json::Value;
+
+use super::entry::Entry;
+use crate::base::text;
+use crate::builtin::audit::record::UNKNOWN;
+
+const MAX_ERROR_CHARS: usize = 80;
+/// The arguments that say best what a call was about.
+const SUBJECT_ARGUMENTS: [&str; 8] = [
+    "command",
+    "cmd",
+    "path",
+    "file_path",
+    "url",
+    "query",
+    "sql",
+    "data",
+];
+
+impl Entry<'_> {
+    /// Who is behind the record, such as `1001 on telegram`.
+    pub fn who(&self) -> String {
+        let (sender, source, agent) = (self.sender_id.text(), self.source.text(), self.agent());
+        let mut who = if sender.is_empty() {
+            UNKNOWN.into()
+        } else {
+            sender.into_owned()
+        };
+        if !source.is_empty() && source != UNKNOWN {
+            who.push_str(&format!(" on {source}"));
+        }
+        if !agent.is_empty() && agent != "main" {
+            who.push_str(&format!(", agent {agent}"));
+        }
+        text::one_line(&who).into()
+    }
+
+    /// What happened, on one line, such as `exec failed with exit code 9: make test`.
+    pub fn sentence(&self) -> String {
+        let fields = self.fields();
+        let field = |name: &str| {
+            fields
+                .get(name)
+                .map(|field| field.text().into_owned())
+                .unwrap_or_default()
+        };
+        let tool = self.tool.text();
+        let target = if tool.is_empty() { "a message" } else { &tool };
+        let hook = field("hook");
+        let guard = if hook.is_empty() { "A hook" } else { &hook };
+        let approver = match field("approverId") {
+            id if id.is_empty() || id == UNKNOWN => "someone unknown".into(),
+            id => id,
+        };
+        let mut sentence = match &*self.action.text() {
+            "tool_call" | "tool_end" => self.call_outcome(&field("exitCode"), &field("error")),
+            "block" if field("stage") == "post-process" => format!("{guard} blocked a reply"),
+            "block" => format!("{guard} blocked {target}"),
+            "hold" => format!("{guard} asked about {target}"),
+            "confirm" => format!("Approved by {approver}, for {target}"),
+            "cancel" => format!("Declined by {approver}, for {target}"),
+            "expire" => format!("Nobody answered in time about {target}"),
+            "unasked" => format!("Nobody could be asked, so {target} was refused"),
+            "hook_failure" => {
+                let verb = if self.outcome.text() == "timeout" {
+                    "timed out"
+                } else {
+                    "failed"
+                };
+                format!(
+                    "The hook {hook} {verb} on {}: {}",
+                    field("event"),
+                    field("error")
+                )
+            }
+            "model_failure" => format!("The model call failed: {}", field("error")),
+            "hook_enabled" => format!("Enabled {hook}"),
+            "hook_disabled" => format!("Disabled {hook}"),
+            "attach" => format!("Attached clawhooks to {}", field("host")),
+            "detach" => format!("Detached clawhooks from {}", field("host")),
+            "pin" => "Pinned a rule".into(),
+            "unpin" => "Removed a pinned rule".into(),
+            "restore" => format!("Restored the copy {}", field("note")),
+            "note_saved" => "Saved a note".into(),
+            "note_forgotten" => "Deleted a note".into(),
+            "log_pruned" => format!(
+                "The retention deleted the records up to {}",
+                field("through")
+            ),
+            command => format!(
+                "Sent /{} {}",
+                command.trim_start_matches('/'),
+                field("choice")
+            )
+            .trim_end()
+            .into(),
+        };
+        if let Some(subject) = self.subject() {
+            sentence.push_str(&format!(": {subject}"));
+        }
+        if self.parent_session_key.json().is_some() {
+            sentence.insert_str(0, "(subagent) ");
+        }
+        text::one_line(&sentence).into()
+    }
+
+    fn call_outcome(&self, exit_code: &str, error: &str) -> String {
+        let tool = self.tool.text();
+        let is_end = self.action.text() == "tool_end";
+        let name = if is_end {
+            format!("Background {tool}")
+        } else {
+            tool.into_owned()
+        };
+        match &*self.outcome.text() {
+            "running" => format!("{name} went on in the background"),
+            _ if self.is_failure() && !matches!(exit_code, "" | "0") => {
+                format!("{name} failed with exit code {exit_code}")
+            }
+            _ if self.is_failure() => {
+                format!(
+                    "{name} failed with {}",
+                    text::quoted(&text::clip(error, MAX_ERROR_CHARS))
+                )
+            }
+            _ if is_end => format!("{name} finished"),
+            _ => format!("Ran {name}"),
+        }
+    }
+
+    pub(crate) fn subject(&self) -> Option<String> {
+        let arguments = self.arguments();
+        let changed = [self.wrote.strings(), self.deleted.strings()].concat();
+        let is_patch = self.tool.text() == "apply_patch";
+        match SUBJECT_ARGUMENTS
+            .iter()
+            .find_map(|name| arguments[name].as_str())
+        {
+            Some(main) if !is_patch => Some(main.into()),
+            _ if !changed.is_empty() => Some(changed.join(", ")),
+            _ => {
+                let spell = |(name, value): (&String, &Value)| match value {
+                    Value::String(text) => format!("{name} {text}"),
+                    other => format!("{name} {other}"),
+                };
+                let members = arguments
+                    .as_object()
+                    .filter(|members| !members.is_empty())?;
+                Some(members.iter().map(spell).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What the guard finds.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::base::language::Language;
+
+/// One thing that a call would do and that cannot be undone. Its texts have no secrets or control characters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Risk {
+    /// The name of the rule that it meets.
+    pub rule: String,
+    /// The part of the call that meets it, such as `git reset --hard`.
+    pub subject: String,
+    /// What that does, such as "throws away uncommitted changes".
+    pub reason: String,
+    /// What would be lost, where that was cheap to find out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<String>,
+    #[serde(skip)]
+    pub(super) language: Language,
+}
+
+impl fmt::Display for Risk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sentence = match &self.loss {
+            Some(loss) => self.language.fill("risk-with-loss", &[&self.reason, loss]),
+            None => self.language.fill("risk", &[&self.reason]),
+        };
+        f.write_str(&sentence)
+    }
+}
+
+/// What a look at a rule's targets shows.
+pub enum Stake {
+    Nothing,
+    Unseen,
+    Seen(String),
+}

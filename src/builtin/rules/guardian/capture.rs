@@ -1,0 +1,177 @@
+//! Brings the rules and the snapshot up to date with the transcript, at a compaction or a reset.
+
+use std::path::PathBuf;
+
+use chrono::{TimeDelta, Utc};
+
+use super::place::{notice, shelf_of};
+use super::unread::Unread;
+use crate::base::diagnostic::Result;
+use crate::base::text::counted;
+use crate::builtin::rules::task::{Phase, Snapshot, plans};
+use crate::builtin::rules::{Review, Rule, Rulebook, Shelf};
+use crate::model::event::Event;
+use crate::model::hook::Context;
+use crate::model::store::Scope;
+
+/// A second `compact:after` this soon, with nothing new to tell, reports the same compaction.
+const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
+
+/// Makes the review to put to the host's model, from the rules and the lines just heard.
+pub type MakeReview = fn(&Rulebook, Vec<Rule>) -> Option<Review>;
+
+/// Whether the snapshot is of the event's conversation.
+pub fn continues(snapshot: &Snapshot, event: &Event, cx: &Context) -> bool {
+    let is_after_compaction = match snapshot.phase {
+        Phase::Compacting => true,
+        Phase::Compacted(_) => snapshot.task_due,
+        Phase::Uncompacted => false,
+    };
+    snapshot.is_of(
+        cx.session(event).id.as_deref(),
+        is_after_compaction || event.is("session:compact:after"),
+    )
+}
+
+/// The snapshot so far, or a blank one if it is of another conversation or cannot be used.
+fn known(shelf: &Shelf, event: &mut Event, cx: &Context) -> Snapshot {
+    match shelf
+        .load()
+        .and_then(|_| shelf.store.load(Scope::Session(&shelf.session_key)))
+    {
+        Ok(known) => known
+            .filter(|known| continues(known, event, cx))
+            .unwrap_or_default(),
+        Err(problem) => {
+            event.warn(format!("starting again from the transcript: {problem}"));
+            Snapshot::default()
+        }
+    }
+}
+
+/// Both compaction events do all of this, because either of them may be missing. It gives a review once
+/// for each compaction. If the rules cannot be written, the task is still kept, and the other way round.
+pub fn at_compaction(
+    event: &mut Event,
+    cx: &Context,
+    make_review: Option<MakeReview>,
+) -> Result<Option<Review>> {
+    let shelf = shelf_of(event, cx);
+    let mut snapshot = known(&shelf, event, cx);
+    let is_before = event.is("session:compact:before");
+    let follows_before = snapshot.phase == Phase::Compacting;
+    let mut parts = Vec::new();
+    if !is_before && !follows_before && event.context.contains("conversation") {
+        // The event shows only what survived. The host's store, if there is one, has the rest.
+        let mut stored = event.clone();
+        stored.context.remove("conversation");
+        parts.push(Unread::since(snapshot.bookmark.as_deref(), &mut stored, cx));
+    }
+    parts.push(Unread::since(snapshot.bookmark.as_deref(), event, cx));
+
+    let task_before = snapshot.task.clone();
+    parts
+        .iter()
+        .for_each(|part| part.read_into_task(&mut snapshot.task));
+    snapshot.workspace = event
+        .context
+        .str("workspaceDir")
+        .map(PathBuf::from)
+        .or(snapshot.workspace);
+    snapshot.task.plans = plans::read(
+        &snapshot
+            .workspace
+            .clone()
+            .unwrap_or_else(|| cx.config().workspace_of(event)),
+        event,
+    );
+    let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if !is_before && (event.timestamp - at).abs() < REPEAT_WINDOW);
+    let is_news = !is_repeat || snapshot.task != task_before;
+    let is_reviewed = follows_before
+        && (!is_before || (snapshot.review_id.is_some() && snapshot.task == task_before));
+    let make_review = make_review.filter(|_| is_news && !is_reviewed);
+
+    let review = shelf.update(|book| {
+        let heard = parts
+            .iter()
+            .flat_map(|part| part.read_into_book(book))
+            .collect();
+        book.rules.iter_mut().for_each(|rule| rule.fresh_in = None);
+        event.note(format!("keeping {}", counted(book.rules.len(), "rule")));
+        make_review.and_then(|make| make(book, heard))
+    });
+    if let Ok(review) = &review {
+        snapshot.bookmark = parts
+            .iter()
+            .rev()
+            .find_map(Unread::bookmark)
+            .or(snapshot.bookmark);
+        if make_review.is_some() {
+            snapshot.review_id = review.as_ref().map(Review::id);
+            snapshot.review_problem = review
+                .as_ref()
+                .map(|_| "it had not answered in time".into());
+        }
+    }
+    snapshot.session_id = cx.session(event).id.or(snapshot.session_id);
+    snapshot.saved_at = Utc::now();
+    snapshot.task_due |= is_news;
+    snapshot.phase = if is_before {
+        Phase::Compacting
+    } else {
+        Phase::Compacted(event.timestamp)
+    };
+    let saved = shelf.save_snapshot(snapshot);
+    review.and_then(|review| saved.map(|()| review))
+}
+
+/// `/reset` clears a session's rules. Any other end keeps them, unless the session itself is over.
+pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
+    let mut shelf = shelf_of(event, cx);
+    let is_off = shelf.store.notes_off(&shelf.session_key).is_off();
+    if is_off {
+        // What was said in private ends here, so only what is on the disk counts.
+        shelf.store = shelf.store.despite_notes_off();
+    } else if !event.is("command:reset") {
+        read_latest(&shelf, event, cx)?;
+        shelf.update(|book| book.rules.iter_mut().for_each(|rule| rule.fresh_in = None))?;
+    }
+    let mut own = shelf
+        .load()
+        .inspect_err(|problem| event.warn(problem))
+        .unwrap_or_default()
+        .rules;
+    own.retain(|rule| !rule.is_shared && rule.lasts());
+    if event.is("command:reset") {
+        event
+            .messages
+            .extend(notice("rules-ended", &own, event, cx));
+        return shelf.clear().map(drop);
+    }
+    if shelf.in_project {
+        // The session may be resumed, so its records stay.
+        return notice("rules-ended-with-session", &own, event, cx)
+            .map_or(Ok(()), |text| cx.tell_later(event, text));
+    }
+    event.note(format!("keeping {}", counted(own.len(), "rule")));
+    if event.is("command:new") && !own.is_empty() {
+        event.tell(cx.language(event).fill("rules-kept", &[&own.len()]));
+    }
+    shelf.drop_snapshot()
+}
+
+/// Takes in any rule that was said while the guardian did not hear the prompts.
+pub fn read_latest(shelf: &Shelf, event: &mut Event, cx: &Context) -> Result<()> {
+    let bookmark = known(shelf, event, cx).bookmark;
+    let unread = Unread::since(bookmark.as_deref(), event, cx);
+    shelf.update(|book| {
+        let before = book.rules.clone();
+        unread.read_into_book(book);
+        for rule in &mut book.rules {
+            rule.fresh_in = before
+                .iter()
+                .find(|old| old.id == rule.id)
+                .and_then(|old| old.fresh_in.clone());
+        }
+    })
+}

@@ -1,0 +1,136 @@
+//! At each prompt: hears the rules in it, and gives the model the restore.
+
+use std::path::Path;
+
+use super::place::{notice, shelf_of};
+use super::{capture, restore};
+use crate::base::diagnostic::Result;
+use crate::base::redact;
+use crate::builtin::rules::task::{Phase, Snapshot, Task, TaskText};
+use crate::builtin::rules::{Rulebook, Shelf, Speech};
+use crate::model::consent::Waiting;
+use crate::model::event::Event;
+use crate::model::hook::Context;
+use crate::model::store::Scope;
+
+/// What cannot be written is a warning, since a full disk must not cost the model its rules.
+pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Result<()> {
+    let shelf = shelf_of(event, cx);
+    let scope = Scope::Session(&shelf.session_key);
+    let load = || Ok((shelf.load()?, shelf.store.load::<Snapshot>(scope)?));
+    let (mut book, snapshot) = load().or_else(|_: crate::Diagnostic| {
+        capture::at_compaction(event, cx, None).and_then(|_| load())
+    })?;
+    let session = cx.session(event);
+    let conversation = format!("{} {}", event.session_key, session.id.unwrap_or_default());
+
+    let has_new_rule = hear(&shelf, &mut book, &conversation, event, cx);
+    book.retain(|rule| rule.fresh_in.as_ref() != Some(&conversation));
+
+    let is_due = |snapshot: &Snapshot| {
+        snapshot.task_due && !event.is_upkeep() && event.session_key == shelf.session_key
+    };
+    let snapshot =
+        snapshot.filter(|snapshot| is_due(snapshot) && capture::continues(snapshot, event, cx));
+    let held = snapshot.as_ref().map(|_| {
+        shelf
+            .store
+            .get::<Waiting>(scope)
+            .unwrap_or_default()
+            .calls(event)
+    });
+    let root = event.context.str("project").map_or_else(
+        || cx.config().workspace_of(event),
+        |project| Path::new(project).into(),
+    );
+    let no_task = Task::default();
+    let task = snapshot
+        .as_ref()
+        .map_or(&no_task, |snapshot| &snapshot.task);
+    let restore = restore::compose(
+        &book,
+        TaskText::new(task, &held.unwrap_or_default(), &root, max_chars),
+        max_chars,
+    );
+    if session.speaker.leads() && (snapshot.is_some() || has_new_rule) {
+        event
+            .messages
+            .extend(notice("rules-cut", &restore.cut, event, cx));
+    }
+    if let Some(rules) = restore.rules {
+        event.inject_lasting(rules);
+    }
+    if let Some(task) = restore.task {
+        event.inject(task);
+    }
+    if let Some(Err(problem)) =
+        snapshot.map(|snapshot| shelf.save_snapshot(given(snapshot, event, cx)))
+    {
+        event.warn(format!("the task state will be given again: {problem}"));
+    }
+    Ok(())
+}
+
+/// Takes the owner's message into the book, and says whether it has a rule. Most change nothing, and write nothing.
+fn hear(
+    shelf: &Shelf,
+    book: &mut Rulebook,
+    conversation: &str,
+    event: &mut Event,
+    cx: &Context,
+) -> bool {
+    let session = cx.session(event);
+    let Some(words) = cx
+        .words(event)
+        .filter(|words| session.speaker.leads() && !words.starts_with("/rules"))
+    else {
+        return false;
+    };
+    let from = session
+        .in_group
+        .then(|| redact::excerpt(event.context.str("senderName").unwrap_or("owner"), 40));
+    let speech = Speech::new(&words, from, Some(event.timestamp));
+    let take_in = |book: &mut Rulebook| {
+        let is_withheld = book.withholds(&words);
+        if !is_withheld {
+            book.hear(&speech, Some(conversation));
+            book.forget_surplus();
+        }
+        is_withheld
+    };
+    let before = book.clone();
+    let is_withheld = take_in(book);
+    let has_same_rules = book
+        .rules
+        .iter()
+        .map(|rule| &rule.id)
+        .eq(before.rules.iter().map(|rule| &rule.id));
+    if (!has_same_rules || before.awaits_next_turn() || book.awaits_next_turn())
+        && let Err(problem) = shelf.update(take_in)
+    {
+        event.warn(format!(
+            "the rules of this message were not saved: {problem}"
+        ));
+    }
+    if !is_withheld {
+        event
+            .messages
+            .extend(notice("rules-ended", &book.lost_since(&before), event, cx));
+    }
+    speech.has_rule()
+}
+
+/// The snapshot once its task has gone into a prompt.
+fn given(mut snapshot: Snapshot, event: &Event, cx: &Context) -> Snapshot {
+    // A scheduled job may run under an id of its own, which says nothing about the conversation.
+    if matches!(event.context.str("trigger"), None | Some("user")) {
+        snapshot.session_id = cx.session(event).id.or(snapshot.session_id);
+    }
+    if snapshot.phase == Phase::Compacting {
+        snapshot.phase = Phase::Uncompacted;
+    }
+    Snapshot {
+        task_due: false,
+        ..snapshot
+    }
+}

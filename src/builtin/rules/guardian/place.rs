@@ -1,0 +1,67 @@
+//! Which rules hold where an event happens, and how they are shown to the owner.
+
+use crate::base::text::{clip, one_line};
+use crate::builtin::rules::bans::Origin;
+use crate::builtin::rules::{Rule, Rulebook, Shelf, bans_of};
+use crate::model::config::Config;
+use crate::model::conversation::Speaker;
+use crate::model::event::Event;
+use crate::model::hook::Context;
+
+const RULE_CHARS: usize = 200;
+const MAX_LISTED: usize = 10;
+
+/// The agent's rules hold when the owner speaks, and when the host runs a job in the owner's place.
+pub fn shelf_of(event: &Event, cx: &Context) -> Shelf {
+    let session = cx.session(event);
+    let is_owners_job = session.speaker == Speaker::Host
+        && session.has_owner
+        && !session.in_group
+        && !session.in_subagent;
+    let sees_agents_rules =
+        session.speaker == Speaker::Owner || is_owners_job || session.in_project;
+    Shelf {
+        store: cx.store(event),
+        session_key: if session.in_project {
+            event.chat_key()
+        } else {
+            &event.session_key
+        }
+        .into(),
+        agent: sees_agents_rules.then(|| cx.config().agent_of(event)),
+        in_project: session.in_project,
+    }
+}
+
+/// A rule in one short line.
+pub fn shown(rule: &Rule) -> String {
+    one_line(&clip(&rule.text.replace('\n', " "), RULE_CHARS)).into()
+}
+
+/// The text with this name, about these rules. `None` if there are none.
+pub fn notice(name: &str, rules: &[Rule], event: &Event, cx: &Context) -> Option<String> {
+    let mut list: String = rules
+        .iter()
+        .take(MAX_LISTED)
+        .map(|rule| format!("\n- {}", shown(rule)))
+        .collect();
+    if rules.len() > MAX_LISTED {
+        list += &format!("\n- … (+{})", rules.len() - MAX_LISTED);
+    }
+    (!rules.is_empty()).then(|| cx.language(event).fill(name, &[&list]))
+}
+
+/// For each numbered rule, what the guard enforces it as. That is empty for advice, and while the guard is off.
+pub fn enforced_as(book: &Rulebook, config: &Config) -> Vec<String> {
+    let guard = config.entry("require-confirmation");
+    let is_on = guard.is_object() && guard["enabled"] != false && guard["enforceRules"] != false;
+    let bans = if is_on { bans_of(book) } else { Vec::new() };
+    let of_rule = |wanted: usize| {
+        bans.iter()
+            .filter(|ban| matches!(ban.origin, Origin::Rule { number, .. } if number == wanted))
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    (1..=book.rules.len()).map(of_rule).collect()
+}

@@ -1,0 +1,24 @@
+//! The owner's standing rules: finding them in a turn, following their changes, and keeping them.
+
+mod amendments;
+pub mod bans;
+mod enforced;
+pub mod finder;
+pub mod guardian;
+mod prose;
+mod review;
+mod room;
+mod rule;
+mod rulebook;
+mod shelf;
+pub mod task;
+#[cfg(test)]
+mod tests;
+pub mod wording;
+
+pub use enforced::{Enforced, bans_of};
+pub use review::Review;
+pub use room::fitting;
+pub use rule::{Reason, Rule};
+pub use rulebook::{Rulebook, Speech};
+pub use shelf::{CorrectionError, Shelf};

@@ -1,0 +1,197 @@
+//! undo: keeps a copy of what a call is about to destroy.
+
+pub(crate) mod chat;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::diagnostic::Result;
+use crate::builtin::declaration::{Builtin, Details};
+use crate::builtin::guard::{self, Reach, Surroundings};
+use crate::builtin::undo::{Copies, Gap, Limits, Loss};
+use crate::model::config::{Config, Places, Settings};
+use crate::model::event::{Event, Stage};
+use crate::model::hook::{Context, Flow, Hook, HookError};
+use crate::model::manifest::Activation;
+use crate::model::manifest::{ChatCommand, Manifest};
+use crate::model::store::{Scope, Stored};
+
+/// Each of them is looked at before and after every program whose effects are unknown.
+const MAX_WATCHED_FILES: usize = 2000;
+
+pub(crate) static BUILTIN: Builtin = Builtin {
+    is_recommended: true,
+    activation: Activation::ByName,
+    status: Some(status),
+    ..Builtin::new(
+        "undo",
+        include_str!("../../../../bundled/undo/HOOK.md"),
+        |settings| Arc::new(Undo::new(settings.config().places(), limits(settings))),
+    )
+};
+
+pub(crate) fn limits(settings: &mut Settings) -> Limits {
+    let mut limits = Limits::default();
+    limits.age = settings.count("keepDays").map_or(limits.age, |days| {
+        Duration::from_secs((days as u64).saturating_mul(24 * 3600))
+    });
+    limits.bytes = settings
+        .count("maxMegabytes")
+        .map_or(limits.bytes, |megabytes| {
+            (megabytes as u64).saturating_mul(1_000_000)
+        });
+    limits
+}
+
+fn status(config: &Config) -> Result<Details> {
+    let mut details = Details::default();
+    details.fields.insert(
+        "undoBytes".into(),
+        Copies::new(config.places(), Limits::default())
+            .bytes()
+            .into(),
+    );
+    Ok(details)
+}
+
+/// The workspace's files that git could not restore when this turn first ran an unknown program.
+#[derive(Default, Serialize, Deserialize)]
+struct Watched {
+    files: Vec<PathBuf>,
+}
+
+impl Stored for Watched {
+    const NAME: &str = "undo-watched";
+    const VERSION: u32 = 1;
+    const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(24 * 3600));
+    const IS_DISPOSABLE: bool = true;
+}
+
+/// Keeps a copy of what a call is about to destroy.
+pub struct Undo {
+    manifest: Manifest,
+    copies: Copies,
+}
+
+impl Undo {
+    /// The hook, keeping its copies in this state folder.
+    pub fn new(places: &Places, limits: Limits) -> Self {
+        let mut manifest = BUILTIN.manifest();
+        manifest.commands.push(ChatCommand {
+            name: "undo".into(),
+            description: "Get back what a call destroyed".into(),
+        });
+        manifest.events.push("session:auto-reset".into());
+        Self {
+            manifest,
+            copies: Copies::new(places, limits),
+        }
+    }
+}
+
+impl Hook for Undo {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    async fn handle(
+        &self,
+        event: &mut Event,
+        cx: &Context,
+    ) -> std::result::Result<Flow, HookError> {
+        let copies = self.copies.clone();
+        let flow = cx.blocking(event, move |event, cx| {
+            match event.stage() {
+                Some(Stage::BeforeToolCall) => before_call(&copies, event, cx)
+                    .inspect_err(|_| event.set_copy(Gap::Failed.name()))
+                    .unwrap_or_else(|problem| event.warn(problem)),
+                Some(Stage::AfterToolCall) => after_call(&copies, event)?,
+                Some(Stage::BeforePromptBuild) => {
+                    cx.store(event)
+                        .take::<Watched>(Scope::Session(event.chat_key()))?;
+                    copies.settle_session(event.chat_key())?;
+                    copies.tidy(None)?;
+                }
+                _ if event.ends_conversation() => copies.settle_session(event.chat_key())?,
+                _ => return chat::answer(&copies, event, cx).map(Flow::Reply),
+            }
+            Ok(Flow::Continue)
+        });
+        Ok(flow.await?)
+    }
+}
+
+fn before_call(copies: &Copies, event: &mut Event, cx: &Context) -> Result<()> {
+    let Some(call) = cx.tool_call(event).filter(|call| !call.is_wrapper()) else {
+        return Ok(());
+    };
+    let around = Surroundings::of(event, cx.config());
+    let reach = Reach::of(&call, &around);
+    let is_known = !(reach.paths.is_empty() && reach.commits.is_empty());
+    if reach.shreds
+        || cx.session(event).incognito
+        || !(is_known || reach.is_unknown || reach.elsewhere)
+    {
+        event.set_copy("none");
+        return Ok(());
+    }
+    let mut watched = Vec::new();
+    if reach.is_unknown {
+        let (store, scope) = (cx.store(event), Scope::Session(event.chat_key()));
+        watched = match store.load::<Watched>(scope)? {
+            Some(watched) => watched.files,
+            None => {
+                let files: Vec<_> = guard::unrestorable(&around, MAX_WATCHED_FILES)
+                    .into_iter()
+                    .filter(|path| path.to_str().is_some())
+                    .collect();
+                store.save(
+                    scope,
+                    Watched {
+                        files: files.clone(),
+                    },
+                )?;
+                files
+            }
+        };
+    }
+    let mut loss = Loss::new(
+        &cx.config().agent_of(event),
+        call.commands().next().unwrap_or(&call.name),
+    );
+    loss.commits = reach.commits;
+    loss.gap = reach.elsewhere.then_some(Gap::Elsewhere);
+    let gap = copies.keep(
+        event.chat_key(),
+        &event.call_key(),
+        loss,
+        &reach.paths,
+        &watched,
+    )?;
+    let status = gap.map_or(if is_known { "kept" } else { "none" }, Gap::name);
+    if gap.is_some_and(|gap| gap != Gap::Elsewhere) {
+        event.tell(cx.language(event).say(&format!("copy-{status}")));
+    }
+    event.set_copy(status);
+    Ok(())
+}
+
+fn after_call(copies: &Copies, event: &mut Event) -> Result<()> {
+    let starts_in_background = event
+        .context
+        .get("params")
+        .is_some_and(|params| params["run_in_background"] == true);
+    if starts_in_background || event.context.str("background") == Some("running") {
+        return Ok(());
+    }
+    if let Some(loss) = copies.settle(event.chat_key(), &event.call_key(), event.has_run())? {
+        if loss.has_copy() {
+            event.context.set("copyId", loss.id.as_str());
+        }
+        copies.tidy(Some(&loss))?;
+    }
+    Ok(())
+}

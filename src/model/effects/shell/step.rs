@@ -1,0 +1,128 @@
+//! What a script would do, as a flat list.
+
+use super::arguments::{before_dashes, is_in};
+
+/// Stands for text that is known only at run time. It is a letter to the parser, so it survives
+/// when a word is parsed again as a script.
+pub const UNKNOWN: char = '\u{e000}';
+pub const UNKNOWN_NAME: &str = "\u{e000}";
+
+/// No system has longer paths.
+const MAX_PATH_BYTES: usize = 4096;
+
+pub enum Step {
+    Run(Run),
+    /// `>` or `tee` replaces a file's content with `text`.
+    Overwrite {
+        path: String,
+        text: String,
+        site: Site,
+    },
+    /// `>>` adds to a file.
+    Append {
+        path: String,
+        site: Site,
+    },
+    /// Something runs that is known only at run time, as in `$cmd` or `curl … | sh`.
+    Hidden,
+    Unparsable,
+}
+
+/// One program's start, with quotes and known variables resolved.
+#[derive(Clone)]
+pub struct Run {
+    /// Its name without the folder, in lower case.
+    pub program: String,
+    /// Those of a command that it wraps are in that command's own `Run`.
+    pub arguments: Vec<String>,
+    /// What a pipe, a here-document or a file that the script wrote gives it to read.
+    pub input: Option<String>,
+    pub site: Site,
+}
+
+/// Where a command runs.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// As the script's `cd` commands spell it. It is empty where the script starts.
+    pub folder: String,
+    /// Where it runs if the last `cd` failed and nothing stopped the script.
+    pub fallback_folder: Option<String>,
+    /// On another machine or in a container.
+    pub is_remote: bool,
+    /// The database that the script's variables choose, as a URL or an environment's name.
+    pub database: String,
+}
+
+impl Site {
+    pub fn remote() -> Self {
+        Self {
+            folder: UNKNOWN.into(),
+            is_remote: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn join(&self, path: &str) -> String {
+        // Unknown text may start with a slash, but not after `./`.
+        let path = if path.trim_start_matches("./").starts_with(UNKNOWN) {
+            path
+        } else {
+            path.trim_start_matches("./")
+        };
+        if self.folder.len() + path.len() > MAX_PATH_BYTES {
+            UNKNOWN.into()
+        } else if self.folder.is_empty() || path.starts_with(['/', '~', UNKNOWN]) {
+            path.into()
+        } else {
+            format!("{}/{path}", self.folder.trim_end_matches('/'))
+        }
+    }
+}
+
+pub fn program_name(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    if name != "[" && name.contains(['*', '?', '[', '{']) {
+        return UNKNOWN.into();
+    }
+    // Homebrew gives the GNU tools a `g`.
+    let gnu = name.strip_prefix('g').filter(|plain| is_in("rm rmdir unlink mv cp ln find sed xargs dd shred truncate timeout chmod chown tar tee env nice", plain));
+    crate::base::text::fold(gnu.unwrap_or(name))
+}
+
+impl Run {
+    /// Whether it only prints its help, or what it would do.
+    pub fn only_explains(&self) -> bool {
+        let arguments = &self.arguments;
+        // To many programs `-h` means something else, such as sizes for humans.
+        let ends_in_h = arguments.split_last().is_some_and(|(last, before)| {
+            last == "-h" && !before.iter().any(|word| word.starts_with('-'))
+        });
+        if ends_in_h
+            && !is_in(
+                "shutdown halt poweroff reboot rm unlink shred rsync cp mv ln chmod chown",
+                &self.program,
+            )
+        {
+            return true;
+        }
+        let is_inert = |word: &String| {
+            let (option, value) = word.split_once('=').unwrap_or((word, ""));
+            is_in(
+                "--help -help --dry-run --dryrun --dry_run --DryRun --what-if",
+                option,
+            ) && !is_in("false none", value)
+        };
+        let options = before_dashes(arguments);
+        // Alibaba Cloud writes `--DryRun false`.
+        let is_undone = options
+            .windows(2)
+            .any(|pair| is_inert(&pair[0]) && pair[1] == "false");
+        options.iter().any(is_inert) && !is_undone
+    }
+}
+
+impl std::fmt::Display for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.program, self.arguments.join(" "))
+    }
+}

@@ -1,0 +1,140 @@
+//! Looks a tool up in `tools.txt`.
+
+use serde_json::Value;
+
+use super::effect::Act;
+use super::pattern::is_like;
+use super::shell::arguments::is_in;
+use super::targets::is_web_address;
+use super::{operations, patch};
+use crate::base::text;
+use crate::model::conversation::{Action, ToolCall};
+
+const TABLE: &str = include_str!("tools.txt");
+const LINK_ARGUMENTS: [&str; 6] = ["url", "urls", "pdf", "pdfs", "image", "images"];
+
+/// What a call of this tool does.
+pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
+    static ROWS: std::sync::LazyLock<Vec<(&str, &str)>> = std::sync::LazyLock::new(|| {
+        TABLE
+            .lines()
+            .filter(|line| !line.starts_with('#') && !line.starts_with("does: "))
+            .filter_map(|line| line.split_once(" => "))
+            .collect()
+    });
+    let row = ROWS
+        .iter()
+        .find(|(names, _)| names.split('|').any(|name| is_like(name, tool)));
+    let mut words = row.map_or("", |(_, meaning)| meaning).split(' ');
+    let kind = words.next().unwrap_or_default();
+    let values: Vec<&Value> = words.filter_map(|name| params.get(name)).collect();
+    let texts = || values.iter().filter_map(|value| value.as_str());
+    let first = texts().next().map(String::from);
+    let action = match kind {
+        "patch" => {
+            return patch::actions(
+                &values
+                    .into_iter()
+                    .find_map(shell_command)
+                    .unwrap_or_default(),
+            );
+        }
+        "write" => first.map(|path| Action::Write(path.into())),
+        "read" => first.map(|path| Action::Read(path.into())),
+        "type" => first.filter(|keys| !keys.is_empty()).map(Action::Type),
+        "fetch" => Some(Action::Fetch),
+        "spawn" => Some(Action::Spawn(texts().collect::<Vec<_>>().join(": "))),
+        "poll" => first.map(Action::Poll),
+        "stop" => first.map(Action::Stop),
+        "send" => return vec![Action::Send],
+        "set-todos" => values
+            .first()
+            .and_then(|list| list.as_array())
+            .map(|items| Action::SetTodos(open_items(items))),
+        "add-todo" => first.map(Action::AddTodo),
+        "close-todo" => first.filter(|_| is_closed(params)).map(Action::CloseTodo),
+        _ => None,
+    };
+    let commands: Vec<_> = ["command", "cmd"]
+        .into_iter()
+        .filter_map(|name| shell_command(&params[name]))
+        .collect();
+    let fetches = action != Some(Action::Fetch)
+        && (has_link(params) || commands.iter().any(|command| prints_a_page(command)));
+    commands
+        .into_iter()
+        .map(Action::Shell)
+        .chain(action)
+        .chain(fetches.then_some(Action::Fetch))
+        .collect()
+}
+
+/// Whether the call's arguments hold what someone said or wrote, which the log must not keep.
+pub fn carries_words(call: &ToolCall) -> bool {
+    let has_text = |action: &Action| {
+        matches!(
+            action,
+            Action::Write(_)
+                | Action::Delete(_)
+                | Action::Spawn(_)
+                | Action::Send
+                | Action::SetTodos(_)
+                | Action::AddTodo(_)
+        )
+    };
+    let speaks = |word: &str| {
+        TABLE
+            .lines()
+            .filter_map(|line| line.strip_prefix("speaks: "))
+            .any(|list| is_in(list, &word.to_lowercase()))
+    };
+    call.actions.iter().any(has_text) || text::name_words(&call.name).any(speaks)
+}
+
+/// A command that is given as text, or as a list of arguments.
+pub fn shell_command(value: &Value) -> Option<String> {
+    if let Some(command) = value.as_str() {
+        return Some(command.into());
+    }
+    let words: Vec<String> = value
+        .as_array()?
+        .iter()
+        .map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into))
+        .collect();
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words.iter().map(String::as_str))
+        .ok()
+}
+
+fn has_link(params: &Value) -> bool {
+    let values = LINK_ARGUMENTS.iter().map(|name| &params[name]);
+    let mut items = values.flat_map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
+    items.any(|item| item.as_str().is_some_and(is_web_address))
+}
+
+/// Few commands have a link, and only those are parsed.
+fn prints_a_page(command: &str) -> bool {
+    command.contains("://")
+        && operations::of_command(command)
+            .iter()
+            .any(|effect| effect.act == Act::Fetch)
+}
+
+fn open_items(items: &[Value]) -> Vec<String> {
+    let open = items.iter().filter(|item| !is_closed(item));
+    open.filter_map(|item| item["content"].as_str().or(item["step"].as_str()))
+        .map(String::from)
+        .collect()
+}
+
+fn is_closed(item: &Value) -> bool {
+    matches!(
+        item["status"].as_str(),
+        Some("completed" | "deleted" | "cancelled")
+    )
+}
