@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::generation::Generation;
-use crate::base::language::{Answer, Language};
+use crate::base::language::{Answer, Language, Text};
 use crate::base::text::digest;
 use crate::model::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
 use crate::model::event::{Event, Injection, Stage};
@@ -97,11 +97,12 @@ impl Holds {
         for (hold, settlement) in settled {
             let decision = match settlement {
                 Settlement::StillHeld => {
-                    reminder.get_or_insert_with(|| language.fill("still-held", &[&hold.subject()]));
+                    reminder
+                        .get_or_insert_with(|| language.fill(Text::StillHeld, &[&hold.subject()]));
                     continue;
                 }
                 Settlement::Superseded => {
-                    event.tell(language.fill("answered-another-question", &[&hold.subject()]));
+                    event.tell(language.fill(Text::AnsweredAnotherQuestion, &[&hold.subject()]));
                     Decision::Expired
                 }
                 Settlement::Confirmed if hold.is_message() => {
@@ -110,7 +111,7 @@ impl Holds {
                 Settlement::Confirmed => Decision::Confirmed,
                 Settlement::Refused | Settlement::Lapsed => {
                     if hold.is_message() {
-                        event.tell(Language::of(&hold.subject()).say("message-cancelled"));
+                        event.tell(Language::of(&hold.subject()).say(Text::MessageCancelled));
                     }
                     if settlement == Settlement::Refused {
                         Decision::Cancelled
@@ -134,7 +135,7 @@ impl Holds {
             self.0.lock().get(&hold.digest).cloned()
         };
         let Some(exact) = exact else {
-            event.tell(Language::of(stored).say("held-secret-is-gone"));
+            event.tell(Language::of(stored).say(Text::HeldSecretIsGone));
             return Decision::Cancelled;
         };
         let more = event.content().filter(|_| answer == Answer::YesAndMore);
@@ -176,7 +177,7 @@ impl Holds {
             if event.context.get("hasAttachments") == Some(&Value::Bool(true)) {
                 report.text = Some(format!(
                     "{question}\n{}",
-                    Language::of(content).say("attachments-are-not-held")
+                    Language::of(content).say(Text::AttachmentsAreNotHeld)
                 ));
             }
             self.0.lock().insert(digest(content), content.into());

@@ -2,6 +2,7 @@
 
 use super::generation::Generation;
 use crate::base::diagnostic::Result;
+use crate::base::language::Text;
 use crate::base::text;
 use crate::model::event::{Event, Stage};
 use crate::model::hook::Context;
@@ -62,9 +63,9 @@ fn at_unseen_moment(event: &Event, cx: &Context, failures: &[(String, String)]) 
         store.change_notes_off(key, |notes| notes.switch_on(event.timestamp))?;
     }
     let name = if event.ends_conversation() {
-        "failed-at-end"
+        Text::FailedAtEnd
     } else {
-        "failed-before-compaction"
+        Text::FailedBeforeCompaction
     };
     for (hook, reason) in failures {
         cx.tell_later(

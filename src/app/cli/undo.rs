@@ -8,7 +8,7 @@ use super::global::{Global, ProjectOption};
 use super::{ask, output};
 use crate::app::ops::undo;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::builtin::undo::Loss;
 use crate::builtin::undo::hook::chat;
 
@@ -55,7 +55,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         if global.json {
             output::json(&losses.iter().map(as_json).collect::<Value>());
         } else if losses.is_empty() {
-            output::say(Language::En.say("undo-nothing"));
+            output::say(Language::En.say(Text::UndoNothing));
         } else {
             output::table(
                 &["Id", "Time", "Call", "Lost"],

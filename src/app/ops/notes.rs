@@ -3,7 +3,7 @@
 use super::journal;
 use crate::base::diagnostic::Result;
 use crate::base::files::file_name;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::text;
 use crate::builtin::memory::forgetting;
 pub use crate::builtin::memory::forgetting::Forgetting;
@@ -45,7 +45,7 @@ pub fn out_of_reach(config: &Config, agent: Option<&str>) -> String {
         .into_iter()
         .map(|host| host.transcripts_notice(Language::En));
     hosts
-        .chain([Language::En.say("log-keeps")])
+        .chain([Language::En.say(Text::LogKeeps)])
         .collect::<Vec<_>>()
         .join("\n")
 }

@@ -1,6 +1,6 @@
 //! Reads a person's answer to a question.
 
-use super::phrases::says;
+use super::phrases::Phrase;
 use crate::base::text;
 
 /// A longer message is more than an answer.
@@ -24,11 +24,11 @@ impl Answer {
             return Self::Other;
         }
         let folded = text::fold(message);
-        if says("yes", &folded) {
+        if Phrase::Yes.is_in(&folded) {
             Self::Yes
-        } else if says("no", &folded) {
+        } else if Phrase::No.is_in(&folded) {
             Self::No
-        } else if says("yes-and", &folded) && !says("reservation", &folded) {
+        } else if Phrase::YesAnd.is_in(&folded) && !Phrase::Reservation.is_in(&folded) {
             Self::YesAndMore
         } else {
             Self::Other

@@ -5,10 +5,14 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::sections::entries;
-
 static STOP: LazyLock<HashSet<&str>> =
     LazyLock::new(|| words_in(include_str!("stop.txt")).collect());
+
+/// The lines of a list that are neither blank nor comments.
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
 
 fn words_in(list: &str) -> impl Iterator<Item = &str> {
     entries(list).flat_map(str::split_whitespace)

@@ -9,13 +9,12 @@ pub mod dates;
 pub mod lexicon;
 pub mod off_record;
 mod phrases;
-mod sections;
 pub mod sentences;
 mod texts;
 mod topics;
 pub mod words;
 
 pub use answer::Answer;
-pub use phrases::{compile_phrase, phrase, says};
-pub use texts::Language;
+pub use phrases::{Phrase, compile_phrase};
+pub use texts::{Language, Text};
 pub use topics::Topics;

@@ -1,6 +1,6 @@
 //! Tells when a person asks that something not be saved.
 
-use super::phrases::{phrase, says};
+use super::phrases::Phrase;
 use super::topics::Topics;
 use crate::base::text;
 
@@ -38,9 +38,9 @@ pub fn request_in(words: &str) -> Option<Reach> {
         return None;
     }
     let has_content = start.trim_end_matches(':').contains(':');
-    Some(if says("points-back", &start) {
+    Some(if Phrase::PointsBack.is_in(&start) {
         Reach::AlsoPrevious
-    } else if !has_content && says("points-ahead", &start) {
+    } else if !has_content && Phrase::PointsAhead.is_in(&start) {
         Reach::AlsoNext
     } else {
         Reach::ThisTurn
@@ -48,11 +48,8 @@ pub fn request_in(words: &str) -> Option<Reach> {
 }
 
 fn asks(folded: &str) -> bool {
-    says("off-the-record", folded)
-        && says(
-            "off-the-record",
-            &phrase("not-off-the-record").replace_all(folded, " "),
-        )
+    Phrase::OffTheRecord.is_in(folded)
+        && Phrase::OffTheRecord.is_in(&Phrase::NotOffTheRecord.regex().replace_all(folded, " "))
 }
 
 #[cfg(test)]

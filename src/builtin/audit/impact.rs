@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
+use crate::base::language::Text;
 use crate::base::{redact, text};
 use crate::builtin::guard::{Guard, Surroundings};
 use crate::model::conversation::ToolCall;
@@ -13,22 +14,22 @@ use crate::model::effects::{self, Act};
 const MAX_PATHS: usize = 100;
 const MAX_PATH_CHARS: usize = 300;
 
-/// The acts that an owner wants to hear of. Each has a text in the catalogue.
-const TOLD_ACTS: [Act; 14] = [
-    Act::DeleteMail,
-    Act::MoveMail,
-    Act::SendMail,
-    Act::SendMessage,
-    Act::Post,
-    Act::Commit,
-    Act::Push,
-    Act::ForcePush,
-    Act::Merge,
-    Act::Deploy,
-    Act::Publish,
-    Act::ChangeDatabase,
-    Act::Install,
-    Act::Discard,
+/// The acts that an owner wants to hear of, each with the text that tells it.
+pub const TOLD_ACTS: [(Act, Text); 14] = [
+    (Act::DeleteMail, Text::DidDeleteMail),
+    (Act::MoveMail, Text::DidMoveMail),
+    (Act::SendMail, Text::DidSendMail),
+    (Act::SendMessage, Text::DidSendMessage),
+    (Act::Post, Text::DidPost),
+    (Act::Commit, Text::DidCommit),
+    (Act::Push, Text::DidPush),
+    (Act::ForcePush, Text::DidForcePush),
+    (Act::Merge, Text::DidMerge),
+    (Act::Deploy, Text::DidDeploy),
+    (Act::Publish, Text::DidPublish),
+    (Act::ChangeDatabase, Text::DidChangeDatabase),
+    (Act::Install, Text::DidInstall),
+    (Act::Discard, Text::DidDiscard),
 ];
 
 /// The files that tell an agent how to behave.
@@ -76,7 +77,7 @@ impl Impact {
         let (trashes_mail, forces) = (has(Act::DeleteMail), has(Act::ForcePush));
         for effect in effects
             .iter()
-            .filter(|effect| TOLD_ACTS.contains(&effect.act))
+            .filter(|effect| TOLD_ACTS.iter().any(|(act, _)| *act == effect.act))
         {
             let is_implied = (trashes_mail && matches!(effect.act, Act::MoveMail | Act::Discard))
                 || (forces && effect.act == Act::Push);

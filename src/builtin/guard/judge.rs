@@ -6,7 +6,7 @@ use super::files::Disk;
 use super::risk::{Risk, Stake};
 use super::rules::{self, BUNDLED, GuardRule, Loss};
 use super::throwaway;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::model::effects::shell::arguments::{after_options, is_in, operands, values_of};
 use crate::model::effects::shell::programs::{self, CodeLanguage, Kind};
@@ -237,7 +237,7 @@ impl Judge<'_> {
                 .find(|effect| rule.acts.contains(&effect.act))
             {
                 let stake = effect.count.map_or(Stake::Unseen, |count| {
-                    Stake::Seen(self.disk.language().count("mails", count))
+                    Stake::Seen(self.disk.language().count(Text::Mails, count))
                 });
                 self.report(rule, &subject(), stake);
             }

@@ -1,7 +1,7 @@
 //! What the operator adds to the rules, and exempts from them.
 
 use super::rules::GuardRule;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::model::effects::shell::program_name;
 
 /// The operator's own rules and exemptions. `docs/guard.md` describes the patterns.
@@ -37,8 +37,8 @@ impl OwnPattern {
         let programs: Vec<_> = programs.split('|').map(program_name).collect();
         Self {
             command: format!("{} {arguments}", programs.join("|")),
-            reason: Language::En.fill("matches-setting", &[&pattern]),
-            zh: Language::Zh.fill("matches-setting", &[&pattern]),
+            reason: Language::En.fill(Text::MatchesSetting, &[&pattern]),
+            zh: Language::Zh.fill(Text::MatchesSetting, &[&pattern]),
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 
 /// One thing that a call would do and that cannot be undone. Its texts have no secrets or control characters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -26,8 +26,10 @@ pub struct Risk {
 impl fmt::Display for Risk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sentence = match &self.loss {
-            Some(loss) => self.language.fill("risk-with-loss", &[&self.reason, loss]),
-            None => self.language.fill("risk", &[&self.reason]),
+            Some(loss) => self
+                .language
+                .fill(Text::RiskWithLoss, &[&self.reason, loss]),
+            None => self.language.fill(Text::Risk, &[&self.reason]),
         };
         f.write_str(&sentence)
     }

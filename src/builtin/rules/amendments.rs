@@ -2,7 +2,7 @@
 
 use super::rule::{Reason, Rule};
 use super::wording;
-use crate::base::language::{Topics, says};
+use crate::base::language::{Phrase, Topics};
 
 /// What a line does to the rules with these indexes.
 #[derive(Debug, PartialEq)]
@@ -33,20 +33,20 @@ pub fn change_by(line: &Rule, rules: &[Rule]) -> Change {
     if earlier.is_empty() {
         return Change::Nothing;
     }
-    if says("takes-back", &line.text) {
+    if Phrase::TakesBack.is_in(&line.text) {
         return match named_by(line, rules, &earlier)[..] {
             [] => Change::Nothing,
             [only] if is_forgotten_by(line, &rules[only]) => Change::Ends(only),
             ref several => Change::Amends(several.to_vec()),
         };
     }
-    if line.text.ends_with(['?', '？']) || says("one-off", &line.text) {
+    if line.text.ends_with(['?', '？']) || Phrase::OneOff.is_in(&line.text) {
         return Change::Nothing;
     }
     if let Some(index) = revalued_by(line, rules, &earlier) {
         return Change::Amends(vec![index]);
     }
-    let marks_a_change = says("marks-a-change", &line.text);
+    let marks_a_change = Phrase::MarksAChange.is_in(&line.text);
     let mut amended = Vec::new();
     for index in earlier {
         let rule = &rules[index];
@@ -97,7 +97,7 @@ fn named_by(line: &Rule, rules: &[Rule], earlier: &[usize]) -> Vec<usize> {
 fn is_forgotten_by(line: &Rule, rule: &Rule) -> bool {
     let topics = &line.traits().topics;
     let is_clear = topics.shared_with(&rule.traits().topics) * 3 >= topics.len();
-    is_clear && !rule.pinned && says("asks-to-forget", &line.text)
+    is_clear && !rule.pinned && Phrase::AsksToForget.is_in(&line.text)
 }
 
 fn follows(line: &Rule, rule: &Rule) -> bool {
@@ -131,12 +131,12 @@ fn release(line: &Rule, hold: &Rule) -> Release {
     let mut clauses = hold.text.split([',', ';', '.', '，', '。', '；']);
     let forbidden = Topics::of(
         clauses
-            .find(|clause| says("forbids", clause))
+            .find(|clause| Phrase::Forbids.is_in(clause))
             .unwrap_or(&hold.text),
     );
     let topics = &line.traits().topics;
     let names_it = !forbidden.is_empty() && forbidden.shared_with(topics) == forbidden.len();
-    let gives_word = says("gives-the-word", &line.text);
+    let gives_word = Phrase::GivesTheWord.is_in(&line.text);
     if gives_word && names_it {
         return Release::Whole;
     }
@@ -152,16 +152,19 @@ fn release(line: &Rule, hold: &Rule) -> Release {
 
 /// The rule whose figure "make it 1000" or "改成1000块吧" changes: one that has a figure and was just said, or has the same unit.
 fn revalued_by(line: &Rule, rules: &[Rule], earlier: &[usize]) -> Option<usize> {
-    if line.text.len() > 80 || !says("digit", &line.text) || !says("changes-a-value", &line.text) {
+    if line.text.len() > 80
+        || !Phrase::Digit.is_in(&line.text)
+        || !Phrase::ChangesAValue.is_in(&line.text)
+    {
         return None;
     }
     let is_about = |rule: &Rule| {
         follows(line, rule)
-            || (says("money", &line.text) && says("money", &rule.text))
+            || (Phrase::Money.is_in(&line.text) && Phrase::Money.is_in(&rule.text))
             || has_same_subject(line, rule)
     };
     earlier
         .iter()
         .copied()
-        .rfind(|index| says("digit", &rules[*index].text) && is_about(&rules[*index]))
+        .rfind(|index| Phrase::Digit.is_in(&rules[*index].text) && is_about(&rules[*index]))
 }

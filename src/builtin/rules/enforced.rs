@@ -12,7 +12,8 @@ use super::shelf::Shelf;
 use super::wording;
 use crate::base::diagnostic::Result;
 use crate::base::files::{self, Stamp, file_name, user_path};
-use crate::base::language::says;
+use crate::base::language::Phrase;
+
 use crate::base::redact;
 use crate::base::text::digest;
 use crate::model::store::Stored;
@@ -111,7 +112,7 @@ impl Enforced {
 /// The bans of a book's rules, leaving out the rules that the owner has since withdrawn.
 pub fn bans_of(book: &Rulebook) -> Vec<Ban> {
     let withdraws =
-        |later: &Rule| wording::is_permission(&later.text) || says("takes-back", &later.text);
+        |later: &Rule| wording::is_permission(&later.text) || Phrase::TakesBack.is_in(&later.text);
     let stands = |rule: &Rule| {
         rule.lasts()
             && (rule.pinned

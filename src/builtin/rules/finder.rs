@@ -2,7 +2,7 @@
 
 use super::prose::{Sentence, own_sentences};
 use super::wording::is_rule;
-use crate::base::language::{Answer, Topics, phrase, says};
+use crate::base::language::{Answer, Phrase, Topics};
 use crate::base::text::is_han;
 
 /// A longer sentence is pasted matter, and a longer list is kept in parts.
@@ -36,7 +36,7 @@ pub fn read(text: &str) -> Vec<Said> {
         }
         let items = list_after(text, sentence, &sentences[index..]);
         if !items.is_empty()
-            && (is_rule(words) || (says("rule-heading", words) && words.len() <= 60))
+            && (is_rule(words) || (Phrase::RuleHeading.is_in(words) && words.len() <= 60))
         {
             found.extend(with_heading(text, sentence, items));
             index += items.len();
@@ -55,7 +55,7 @@ pub fn read(text: &str) -> Vec<Said> {
             let before = before.filter(|before| {
                 before.line == sentence.line
                     && before.range.len() <= 200
-                    && says("refers-back", words)
+                    && Phrase::RefersBack.is_in(words)
             });
             let start = match before {
                 Some(before) if found.pop_if(|last| !last.is_rule).is_some() => before.range.start,
@@ -85,8 +85,8 @@ fn list_after<'s>(text: &str, heading: &Sentence, rest: &'s [Sentence]) -> &'s [
     else {
         return &[];
     };
-    let is_title =
-        !words.ends_with(['.', '!', '?', '。', '！', '？']) || says("points-at-template", words);
+    let is_title = !words.ends_with(['.', '!', '?', '。', '！', '？'])
+        || Phrase::PointsAtTemplate.is_in(words);
     let heads_a_list = first.is_list_item && !heading.is_list_item && is_title;
     if !ends_in_colon(words) && !heads_a_list {
         return &[];
@@ -137,7 +137,7 @@ fn with_heading(text: &str, heading: &Sentence, items: &[Sentence]) -> Vec<Said>
 
 /// Where the rule starts in "merge this, and never force-push", so that the order does not last with it.
 fn start_after_order(words: &str) -> usize {
-    let clause = phrase("rule-clause").find(words);
+    let clause = Phrase::RuleClause.regex().find(words);
     clause
         .filter(|clause| !is_rule(&words[..clause.start()]))
         .map_or(0, |clause| clause.start() + ", ".len())
@@ -152,7 +152,7 @@ fn appended_rule(words: &str) -> Option<usize> {
     starts.into_iter().find(|start| {
         let rest = &words[*start..];
         (rest.starts_with(char::is_uppercase)
-            || (rest.starts_with(is_han) && says("broad-rule", rest)))
+            || (rest.starts_with(is_han) && Phrase::BroadRule.is_in(rest)))
             && is_rule(rest)
     })
 }
@@ -164,7 +164,8 @@ fn template_end(text: &str, sentence: &Sentence, next: Option<&Sentence>) -> usi
         .get(end..next.map_or(text.len(), |next| next.line))
         .unwrap_or_default()
         .trim_end();
-    let has_template =
-        ends_in_colon(words) && says("points-at-template", words) && block.len() <= MAX_LINE_BYTES;
+    let has_template = ends_in_colon(words)
+        && Phrase::PointsAtTemplate.is_in(words)
+        && block.len() <= MAX_LINE_BYTES;
     end + if has_template { block.len() } else { 0 }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::language::says;
+use crate::base::language::Phrase;
 use crate::base::language::sentences::{self, quotation_len};
 use crate::base::text::is_han;
 
@@ -45,15 +45,15 @@ pub fn own_sentences(text: &str) -> Vec<Sentence> {
             && own
                 .last()
                 .is_some_and(|last: &Sentence| last.range == all[index - 1].range);
-        in_document &=
-            !(in_document && ((!is_first_line && is_closing_remark()) || says("aside", words)));
+        in_document &= !(in_document
+            && ((!is_first_line && is_closing_remark()) || Phrase::Aside.is_in(words)));
         if in_document {
             continue;
         }
         let start = &words[..words.floor_char_boundary(LONGEST_INTRODUCTION)];
         let introduces = start.contains([':', '：', '-'])
-            && says("introduces-document", start)
-            && !says("for-good", start.split([':', '：']).next().unwrap_or(start));
+            && Phrase::IntroducesDocument.is_in(start)
+            && !Phrase::ForGood.is_in(start.split([':', '：']).next().unwrap_or(start));
         // A fence says where the document ends.
         in_document = introduces && !all.get(index + 1).is_some_and(|next| next.follows_block);
         if !introduces || words.ends_with([':', '：']) {

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::rule::{Reason, Rule};
 use super::rulebook::Rulebook;
 use super::wording;
-use crate::base::language::says;
+use crate::base::language::Phrase;
+
 use crate::base::text::{clip, digest, for_model};
 use crate::model::store::Stored;
 
@@ -42,7 +43,7 @@ impl Review {
         // Our phrases are English and Chinese, so they cannot rule out a line in another script.
         heard.retain(|line| {
             line.lasts()
-                || says("may-be-rule", &line.text)
+                || Phrase::MayBeRule.is_in(&line.text)
                 || line
                     .text
                     .chars()
@@ -57,7 +58,7 @@ impl Review {
         }
         heard.retain(|line| !book.was_ended(line) && !book.has_ended_a_rule(line));
         heard.reverse();
-        heard.sort_by_cached_key(|line| !says("may-be-rule", &line.text));
+        heard.sort_by_cached_key(|line| !Phrase::MayBeRule.is_in(&line.text));
         let mut rules = book.rules.clone();
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.rank()));
         rules.truncate(MAX_CANDIDATES / 2);
@@ -150,7 +151,7 @@ impl Review {
             let withdraws = |later: &Rule| {
                 later.amends.contains(&rule.id)
                     && is_withdrawal(later)
-                    && says("marks-a-change", &later.text)
+                    && Phrase::MarksAChange.is_in(&later.text)
             };
             if rule.is_for_good() && !book.rules.iter().any(withdraws) {
                 spared.push(candidate);
@@ -179,10 +180,14 @@ impl Review {
                     });
                 }
                 // The model has seen a withdrawal in other words than the rule's own.
-                (true, [rule]) if rule.place < line.place && says("asks-to-forget", &line.text) => {
+                (true, [rule])
+                    if rule.place < line.place && Phrase::AsksToForget.is_in(&line.text) =>
+                {
                     book.reject(&rule.id)
                 }
-                (true, [rule]) if rule.place < line.place && says("marks-a-change", &line.text) => {
+                (true, [rule])
+                    if rule.place < line.place && Phrase::MarksAChange.is_in(&line.text) =>
+                {
                     book.insert(Rule {
                         reason: Reason::Amendment,
                         amends: vec![rule.id.clone()],
@@ -198,13 +203,13 @@ impl Review {
 
 fn is_withdrawal(line: &Rule) -> bool {
     line.reason == Reason::Amendment
-        || says("takes-back", &line.text)
+        || Phrase::TakesBack.is_in(&line.text)
         || wording::is_permission(&line.text)
 }
 
 /// As in "you can always commit without asking".
 fn stands_though_it_permits(line: &Rule) -> bool {
-    (line.lasts() || says("for-good", &line.text)) && !says("takes-back", &line.text)
+    (line.lasts() || Phrase::ForGood.is_in(&line.text)) && !Phrase::TakesBack.is_in(&line.text)
 }
 
 fn numbered(number: usize, line: &Rule) -> String {

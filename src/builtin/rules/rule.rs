@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::wording;
-use crate::base::language::{Topics, phrase, says};
+use crate::base::language::{Phrase, Topics};
 use crate::base::{redact, text};
 
 pub const MAX_PIN_CHARS: usize = 1000;
@@ -115,7 +115,7 @@ impl Rule {
     pub fn traits(&self) -> &Traits {
         self.traits.get_or_init(|| Traits {
             topics: Topics::of(&self.text),
-            forbids: says("forbids", &self.text),
+            forbids: Phrase::Forbids.is_in(&self.text),
             awaits_release: wording::awaits_release(&self.text),
         })
     }
@@ -125,7 +125,8 @@ impl Rule {
 pub fn id_of(text: &str) -> String {
     let is_punctuation = |c: char| " ,.!:;'’\"。、".contains(c);
     text::digest(
-        phrase("repeats")
+        Phrase::Repeats
+            .regex()
             .replace(&text::fold(text), "")
             .replace(is_punctuation, ""),
     )

@@ -1,48 +1,51 @@
 //! What a sentence says in so many words: that it is a rule, that it is for good, that it permits.
 
-use crate::base::language::{phrase, says, sentences};
+use crate::base::language::{Phrase, sentences};
 
 /// Whether the sentence is plainly worded as a standing rule.
 pub fn is_rule(sentence: &str) -> bool {
-    let is_plain = || says("plain-rule", sentence);
+    let is_plain = || Phrase::PlainRule.is_in(sentence);
     let is_general = || {
-        says("broad-rule", sentence)
-            || (says("general-rule", sentence) && !says("programmers-words", sentence))
+        Phrase::BroadRule.is_in(sentence)
+            || (Phrase::GeneralRule.is_in(sentence) && !Phrase::ProgrammersWords.is_in(sentence))
     };
-    let is_worded_so = says("weighty-rule", sentence)
+    let is_worded_so = Phrase::WeightyRule.is_in(sentence)
         || is_plain()
-        || (is_general() && !says("points-at-task", sentence));
+        || (is_general() && !Phrase::PointsAtTask.is_in(sentence));
     if !is_worded_so
-        || says("asks-to-forget", sentence)
-        || (says("idiom", sentence)
-            && !says("plain-rule", &phrase("idiom").replace_all(sentence, "_")))
+        || Phrase::AsksToForget.is_in(sentence)
+        || (Phrase::Idiom.is_in(sentence)
+            && !Phrase::PlainRule.is_in(&Phrase::Idiom.regex().replace_all(sentence, "_")))
     {
         return false;
     }
     // A stale restriction costs a question, but a stale order or permission does harm.
-    let is_lasting = is_plain() && says("for-good", sentence);
+    let is_lasting = is_plain() && Phrase::ForGood.is_in(sentence);
     if sentences::is_question(sentence) {
-        return is_plain() && says("polite-order", sentence) && !says("wants-an-answer", sentence);
+        return is_plain()
+            && Phrase::PoliteOrder.is_in(sentence)
+            && !Phrase::WantsAnAnswer.is_in(sentence);
     }
-    is_lasting || !(is_permission(sentence) || says("one-off", sentence))
+    is_lasting || !(is_permission(sentence) || Phrase::OneOff.is_in(sentence))
 }
 
 /// Says that it is for good, and so outlives its conversation in any host.
 pub fn is_for_good(text: &str) -> bool {
-    says("for-good", text) && !says("for-this-conversation", text)
+    Phrase::ForGood.is_in(text) && !Phrase::ForThisConversation.is_in(text)
 }
 
 /// Forbids something only for the moment: "not yet", "for now".
 pub fn is_for_now(text: &str) -> bool {
-    says("for-now", text) && !is_for_good(text)
+    Phrase::ForNow.is_in(text) && !is_for_good(text)
 }
 
 /// Forbids something until the owner gives the word, or until something has happened.
 pub fn awaits_release(text: &str) -> bool {
-    (says("for-now", text) || says("until", text)) && !is_for_good(text)
+    (Phrase::ForNow.is_in(text) || Phrase::Until.is_in(text)) && !is_for_good(text)
 }
 
 /// Allows something, and sets no limit to it.
 pub fn is_permission(text: &str) -> bool {
-    says("permits", text) && !says("limits", &phrase("permits").replace_all(text, " "))
+    Phrase::Permits.is_in(text)
+        && !Phrase::Limits.is_in(&Phrase::Permits.regex().replace_all(text, " "))
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::language::Text;
+
 /// Why no copy was kept.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,6 +26,15 @@ pub enum Gap {
 }
 
 impl Gap {
+    pub(crate) fn text(self) -> Text {
+        match self {
+            Self::TooLarge => Text::CopyTooLarge,
+            Self::NoRoom => Text::CopyNoRoom,
+            Self::Failed => Text::CopyFailed,
+            Self::Elsewhere => Text::CopyElsewhere,
+        }
+    }
+
     /// Its name in [`Event::copy`](crate::Event::copy).
     pub fn name(self) -> &'static str {
         match self {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::host::CodingHost;
 use super::transcript;
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::model::config::Config;
 use crate::model::conversation::{Reading, Session, Speaker, Visitor};
 use crate::model::event::Event;
@@ -56,6 +56,9 @@ impl Adapter for CodingHost {
     }
 
     fn own_copies(&self, language: Language) -> String {
-        language.fill("coding-host-keeps", &[&self.title, &self.home().display()])
+        language.fill(
+            Text::CodingHostKeeps,
+            &[&self.title, &self.home().display()],
+        )
     }
 }

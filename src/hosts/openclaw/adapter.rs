@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::{config, gaps, session, speech, tools, transcript};
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::model::config::{Config, Places};
 use crate::model::conversation::{Action, Reading, Session, Speaker, Visitor};
 use crate::model::event::{Event, Stage};
@@ -69,7 +69,7 @@ impl Adapter for OpenClaw {
     }
 
     fn own_copies(&self, language: Language) -> String {
-        language.say("openclaw-keeps")
+        language.say(Text::OpenclawKeeps)
     }
 
     /// Without a named owner the gateway fails the call, and asks nobody.

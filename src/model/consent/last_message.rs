@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::language::{Topics, phrase, says, sentences};
+use crate::base::language::{Phrase, Topics, sentences};
 use crate::base::text;
 
 /// A question that is further from the message's end is not the one being answered.
@@ -22,26 +22,30 @@ impl LastMessage {
     pub fn of(message: &str, subject: &str, asked: &str) -> Self {
         let ending = text::ending(message, ENDING_BYTES);
         let asks =
-            |sentence: &&str| sentences::is_question(sentence) || says("asks-leave", sentence);
+            |sentence: &&str| sentences::is_question(sentence) || Phrase::AsksLeave.is_in(sentence);
         match sentences::split(ending).into_iter().rfind(asks) {
             Some(question) if is_about(question, subject, asked) => Self::AsksAboutHold,
             Some(_) => Self::MovesOn,
-            None if says("gave-up", ending) => Self::MovesOn,
+            None if Phrase::GaveUp.is_in(ending) => Self::MovesOn,
             None => Self::AsksNothing,
         }
     }
 }
 
 fn is_about(question: &str, subject: &str, asked: &str) -> bool {
-    if says("gave-up", question) {
+    if Phrase::GaveUp.is_in(question) {
         return false;
     }
-    let without_filler = phrase("asks-leave").replace_all(question, " ");
-    let topics = Topics::of(&phrase("approval-words").replace_all(&without_filler, " "));
+    let without_filler = Phrase::AsksLeave.regex().replace_all(question, " ");
+    let topics = Topics::of(
+        &Phrase::ApprovalWords
+            .regex()
+            .replace_all(&without_filler, " "),
+    );
     let shared = topics.shared_with(&Topics::of(asked));
     topics.is_empty()
         || question.contains(subject)
-        || (says("approval-words", question) && shared * 2 > topics.len())
+        || (Phrase::ApprovalWords.is_in(question) && shared * 2 > topics.len())
 }
 
 #[cfg(test)]

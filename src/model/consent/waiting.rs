@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::hold::Hold;
 use super::last_message::LastMessage;
 use super::spelled_out::spells_out;
-use crate::base::language::{Answer, says};
+use crate::base::language::{Answer, Phrase};
 use crate::base::text;
 use crate::model::conversation::{Reply, Session, ToolCall};
 use crate::model::event::{Event, Stage};
@@ -199,7 +199,7 @@ impl PersonsTurn<'_> {
             Some(LastMessage::MovesOn) => Settlement::Superseded,
             Some(LastMessage::AsksAboutHold) => Settlement::Confirmed,
             // After other talk, "ok" may only acknowledge the agent's reply.
-            _ if is_passed_over && says("acknowledges", &text::fold(self.words)) => {
+            _ if is_passed_over && Phrase::Acknowledges.is_in(&text::fold(self.words)) => {
                 Settlement::StillHeld
             }
             _ => Settlement::Confirmed,

@@ -1,6 +1,6 @@
 //! What people and the model are told about a hold.
 
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::model::conversation::ToolCall;
 
@@ -16,7 +16,7 @@ pub fn with_command(question: &str, call: &ToolCall) -> String {
 }
 
 pub fn ask_in_chat(question: &str, language: Language) -> String {
-    format!("⚠️ {question}\n\n{}", language.say("yes-in-chat"))
+    format!("⚠️ {question}\n\n{}", language.say(Text::YesInChat))
 }
 
 pub fn refusal_for_model(asked_in_chat: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::model::config::Config;
 use crate::model::conversation::{Action, Reading, Session, Speaker, ToolCall, Visitor};
 use crate::model::effects::tools;
@@ -100,7 +100,7 @@ pub trait Adapter: Send + Sync + 'static {
 
     /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
     fn own_copies(&self, language: Language) -> String {
-        language.say("host-keeps")
+        language.say(Text::HostKeeps)
     }
 
     /// Whether the turn that failed may be run again. An event may also say `canRetry: false`.

@@ -13,7 +13,7 @@ use futures_util::stream::FuturesUnordered;
 pub use queue::{QueueTicket, SessionQueue};
 pub use slot::{Policy, Slot};
 
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Flow};
@@ -181,9 +181,9 @@ fn is_final(event: &Event, outcome: Outcome) -> bool {
 /// A crash must not read as a refusal, and its details are not for the chat.
 fn guard_failure(event: &Event, hook: &str, status: Status) -> String {
     let name = if status == Status::Timeout {
-        "check-timed-out"
+        Text::CheckTimedOut
     } else {
-        "check-failed"
+        Text::CheckFailed
     };
     Language::of(event.content().unwrap_or_default()).fill(name, &[&hook])
 }

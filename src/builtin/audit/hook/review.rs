@@ -6,8 +6,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 use indexmap::IndexMap;
 
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::text;
+use crate::builtin::audit::impact::TOLD_ACTS;
 use crate::builtin::audit::review::{Entry, Filter, Search, Snapshot, Stats, Verification};
 use crate::model::config::Places;
 use crate::model::conversation::Speaker;
@@ -18,13 +19,13 @@ const SHOWN: usize = 4;
 const NAME_CHARS: usize = 60;
 /// Beyond this many different names under one heading, only the count grows.
 const MAX_NAMES: usize = 10_000;
-const HEADINGS: [&str; 6] = [
-    "audit-did",
-    "audit-deleted",
-    "audit-wrote",
-    "audit-risky",
-    "audit-failed",
-    "audit-asked",
+const HEADINGS: [Text; 6] = [
+    Text::AuditDid,
+    Text::AuditDeleted,
+    Text::AuditWrote,
+    Text::AuditRisky,
+    Text::AuditFailed,
+    Text::AuditAsked,
 ];
 
 /// What is to be told.
@@ -40,7 +41,7 @@ pub struct Request {
 pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
     let (session, language) = (cx.session(event), cx.language(event));
     if session.speaker != Speaker::Owner {
-        return Ok(language.say("audit-owner-only"));
+        return Ok(language.say(Text::AuditOwnerOnly));
     }
     let mut request = Request {
         hours: 24,
@@ -58,7 +59,7 @@ pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
         match hours_in(word) {
             Some(hours) => request.hours = hours,
             None if word == "head" => request.with_head = true,
-            None => return Ok(language.say("audit-usage")),
+            None => return Ok(language.say(Text::AuditUsage)),
         }
     }
     text(cx.config().places(), event.timestamp, request)
@@ -99,7 +100,7 @@ pub fn text(
         agents: Vec::from_iter(agent),
         ..Filter::default()
     };
-    let mut counts: IndexMap<&str, IndexMap<String, usize>> = IndexMap::new();
+    let mut counts: IndexMap<Text, IndexMap<String, usize>> = IndexMap::new();
     let collect = |facts: &mut Vec<Fact>, entry: &Entry| facts.extend(facts_in(entry, language));
     Search::new(&log, filter, &|_| {})?.each(&log.blocks(), collect, |_, facts| {
         for (heading, name, count) in facts {
@@ -114,38 +115,40 @@ pub fn text(
         ControlFlow::Continue(())
     })?;
     let period = if hours > 24 && hours % 24 == 0 {
-        language.count("days", hours as usize / 24)
+        language.count(Text::Days, hours as usize / 24)
     } else {
-        language.count("hours", hours as usize)
+        language.count(Text::Hours, hours as usize)
     };
-    let calls = counts.get("calls").map_or(0, |calls| calls.values().sum());
+    let calls = counts
+        .get(&Text::ToolCalls)
+        .map_or(0, |calls| calls.values().sum());
     let mut lines = vec![language.fill(
-        "audit-period",
-        &[&period, &language.count("tool-calls", calls)],
+        Text::AuditPeriod,
+        &[&period, &language.count(Text::ToolCalls, calls)],
     )];
     lines.extend(
         HEADINGS
             .iter()
-            .filter_map(|heading| Some(sentence(heading, counts.get(heading)?, language))),
+            .filter_map(|heading| Some(sentence(*heading, counts.get(heading)?, language))),
     );
     if lines.len() == 1 {
-        lines.push(language.say("audit-nothing"));
+        lines.push(language.say(Text::AuditNothing));
     }
     let verification = Verification::of(&log, None, &|_| {})?;
     if !verification.ok {
-        lines.push(language.say("audit-changed"));
+        lines.push(language.say(Text::AuditChanged));
     }
     lines.extend(
         verification
             .head
             .filter(|_| with_head)
-            .map(|head| language.fill("audit-head", &[&verification.last_record, &head])),
+            .map(|head| language.fill(Text::AuditHead, &[&verification.last_record, &head])),
     );
     Ok(lines.join("\n"))
 }
 
 /// A heading, a name under it, and how many.
-type Fact = (&'static str, String, usize);
+type Fact = (Text, String, usize);
 
 fn facts_in(entry: &Entry, language: Language) -> Vec<Fact> {
     let short = |name: &str| text::one_line(&text::abridge(name, NAME_CHARS)).into_owned();
@@ -160,75 +163,79 @@ fn facts_in(entry: &Entry, language: Language) -> Vec<Fact> {
     let code = |name: &str| format!("`{}`", short(name).replace('`', "'"));
     let subject = || code(&entry.subject().unwrap_or(entry.tool.text().into()));
     let (action, impact) = (entry.action.text(), entry.effects());
-    let mut facts = Vec::from_iter((action == "tool_call").then(|| ("calls", String::new(), 1)));
+    let mut facts =
+        Vec::from_iter((action == "tool_call").then(|| (Text::ToolCalls, String::new(), 1)));
     if entry.is_failure() {
         let name = match &*action {
             "hook_failure" => short(&field("hook")),
-            "model_failure" => language.say("audit-model"),
+            "model_failure" => language.say(Text::AuditModel),
             _ => subject(),
         };
-        facts.push(("audit-failed", name, 1));
+        facts.push((Text::AuditFailed, name, 1));
     } else {
         facts.extend(
             impact
                 .acts
                 .iter()
-                .map(|(act, count)| ("audit-did", act.to_string(), *count)),
+                .map(|(act, count)| (Text::AuditDid, act.to_string(), *count)),
         );
     }
     facts.extend(
         impact
             .deleted
             .iter()
-            .map(|path| ("audit-deleted", code(path), 1)),
+            .map(|path| (Text::AuditDeleted, code(path), 1)),
     );
     facts.extend(
         impact
             .wrote
             .iter()
-            .map(|path| ("audit-wrote", code(path), 1)),
+            .map(|path| (Text::AuditWrote, code(path), 1)),
     );
     if !impact.risks.is_empty()
         && (impact.acts.is_empty() || entry.is_failure())
         && impact.deleted.is_empty()
     {
-        facts.push(("audit-risky", subject(), 1));
+        facts.push((Text::AuditRisky, subject(), 1));
     }
-    if matches!(
-        &*action,
-        "confirm" | "cancel" | "expire" | "unasked" | "block"
-    ) {
+    let answer = match &*action {
+        "confirm" => Some(Text::AuditConfirm),
+        "cancel" => Some(Text::AuditCancel),
+        "expire" => Some(Text::AuditExpire),
+        "unasked" => Some(Text::AuditUnasked),
+        "block" => Some(Text::AuditBlock),
+        _ => None,
+    };
+    if let Some(answer) = answer {
         let what = if entry.tool.json().is_some() {
             subject()
         } else {
-            language.say("audit-message")
+            language.say(Text::AuditMessage)
         };
         let who = Some(short(&field("approverId")))
             .filter(|who| who != "unknown")
-            .unwrap_or_else(|| language.say("audit-button"));
-        facts.push((
-            "audit-asked",
-            language.fill(&format!("audit-{action}"), &[&what, &who]),
-            1,
-        ));
+            .unwrap_or_else(|| language.say(Text::AuditButton));
+        facts.push((Text::AuditAsked, language.fill(answer, &[&what, &who]), 1));
     }
     facts
 }
 
-fn sentence(heading: &str, names: &IndexMap<String, usize>, language: Language) -> String {
+fn sentence(heading: Text, names: &IndexMap<String, usize>, language: Language) -> String {
     let told = |(name, count): (&String, &usize)| match count {
-        _ if heading == "audit-did" => language.count(&format!("did-{name}"), *count),
-        2.. if heading != "audit-wrote" => format!("{name} ×{count}"),
+        _ if heading == Text::AuditDid => {
+            told_act(name).map_or(name.clone(), |text| language.count(text, *count))
+        }
+        2.. if heading != Text::AuditWrote => format!("{name} ×{count}"),
         _ => name.clone(),
     };
-    let limit = if heading == "audit-did" {
+    let limit = if heading == Text::AuditDid {
         names.len()
     } else {
         SHOWN
     };
     let mut parts: Vec<_> = names.iter().rev().take(limit).map(told).collect();
     parts.extend(
-        (names.len() > limit).then(|| language.fill("and-more", &[&(names.len() - limit)])),
+        (names.len() > limit).then(|| language.fill(Text::AndMore, &[&(names.len() - limit)])),
     );
     language.fill(
         heading,
@@ -238,4 +245,9 @@ fn sentence(heading: &str, names: &IndexMap<String, usize>, language: Language) 
             "; "
         })],
     )
+}
+
+fn told_act(name: &str) -> Option<Text> {
+    let (_, text) = TOLD_ACTS.iter().find(|(act, _)| act.to_string() == name)?;
+    Some(*text)
 }

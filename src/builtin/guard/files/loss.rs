@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::disk::Disk;
+use crate::base::language::Text;
 use crate::builtin::guard::risk::Stake;
 use crate::model::effects::pattern::is_like;
 use crate::model::effects::shell::{Site, UNKNOWN, UNKNOWN_NAME};
@@ -46,7 +47,7 @@ impl Disk<'_> {
             all => Stake::Seen(format!(
                 "{}, {}",
                 parts.join(", "),
-                self.language().fill("and-more", &[&(all - MAX_NAMED)])
+                self.language().fill(Text::AndMore, &[&(all - MAX_NAMED)])
             )),
         }
     }
@@ -54,7 +55,7 @@ impl Disk<'_> {
     fn described(&self, path: &Path, site: &Site) -> String {
         let (shown, language) = (self.shown(path), self.language());
         if shown.starts_with('…') && !site.is_remote && path.iter().count() == 1 {
-            return language.say("unknown-path");
+            return language.say(Text::UnknownPath);
         }
         // What `find` gives is `FOLDER/…` or `FOLDER/…/NAME`.
         let folder: PathBuf = path
@@ -84,13 +85,13 @@ impl Disk<'_> {
         });
         let form = match (is_complete, is_search) {
             (_, true) if files == 0 || !is_complete => return shown,
-            (false, _) => "at-least-under",
-            (true, true) => "up-to-under",
-            (true, false) => "under",
+            (false, _) => Text::AtLeastUnder,
+            (true, true) => Text::UpToUnder,
+            (true, false) => Text::Under,
         };
         language.fill(
             form,
-            &[&language.count("files", files), &self.shown(&folder)],
+            &[&language.count(Text::Files, files), &self.shown(&folder)],
         )
     }
 
@@ -128,7 +129,7 @@ impl Disk<'_> {
         else {
             return Stake::Nothing;
         };
-        let whole = Stake::Seen(self.language().fill("has-bytes", &[&shown, &size]));
+        let whole = Stake::Seen(self.language().fill(Text::HasBytes, &[&shown, &size]));
         if size > MAX_COMPARED_BYTES {
             return whole;
         }
@@ -141,8 +142,12 @@ impl Disk<'_> {
             whole
         } else {
             Stake::Seen(self.language().fill(
-                "replaced-bytes",
-                &[&size, &shown, &self.language().count("bytes", new.len())],
+                Text::ReplacedBytes,
+                &[
+                    &size,
+                    &shown,
+                    &self.language().count(Text::Bytes, new.len()),
+                ],
             ))
         }
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::disk::Disk;
 use super::git::{self, State, Status};
+use crate::base::language::Text;
 use crate::builtin::guard::risk::Stake;
 use crate::builtin::guard::rules::Loss;
 use crate::model::effects;
@@ -22,7 +23,7 @@ impl Disk<'_> {
         }
         match git::commits_only_on(&folder, &branches, self.deadline) {
             Some(0) => Stake::Nothing,
-            Some(count) => Stake::Seen(self.language().count("commits", count)),
+            Some(count) => Stake::Seen(self.language().count(Text::Commits, count)),
             None => Stake::Unseen,
         }
     }
@@ -112,12 +113,12 @@ impl Disk<'_> {
         let count = lost.len();
         match loss {
             Loss::Untracked if count > 0 => {
-                Stake::Seen(self.language().count("untracked-files", count))
+                Stake::Seen(self.language().count(Text::UntrackedFiles, count))
             }
-            _ if count > 0 => Stake::Seen(
-                self.language()
-                    .fill("uncommitted", &[&self.language().count("files", count)]),
-            ),
+            _ if count > 0 => Stake::Seen(self.language().fill(
+                Text::Uncommitted,
+                &[&self.language().count(Text::Files, count)],
+            )),
             // A word that names no file here may be a pattern that only git can read.
             _ if loss == Loss::ChangesAndCommits
                 || !status.has_commits

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use settings::RequireConfirmationSettings;
 
 use self::owners_rules::OwnersRules;
-use crate::base::language::{Language, phrase};
+use crate::base::language::{Language, Phrase, Text};
 use crate::base::text;
 use crate::builtin::declaration::Builtin;
 use crate::builtin::guard::{Guard, Keywords};
@@ -123,7 +123,7 @@ impl Checks {
         let keyword = self
             .keywords
             .as_ref()?
-            .in_text(&phrase("negated-word").replace_all(content, " "))?;
+            .in_text(&Phrase::ForbiddenWord.regex().replace_all(content, " "))?;
         Some(Flow::Confirm(questions::about_message(content, keyword)))
     }
 
@@ -132,7 +132,7 @@ impl Checks {
         let language = cx.language(event);
         let mut reasons = Vec::new();
         if event.context.contains("params") && event.context.get("params").is_none() {
-            reasons.push(language.say("unchecked-arguments"));
+            reasons.push(language.say(Text::UncheckedArguments));
         }
         let mut says_more_than_name = false;
         if let Some(guard) = &self.guard {
@@ -154,7 +154,7 @@ impl Checks {
             event.context.set("keyword", keyword);
             let in_chinese = keyword
                 .filter(|_| language == Language::Zh)
-                .map(|keyword| Language::Zh.fill("has-keyword", &[&keyword]));
+                .map(|keyword| Language::Zh.fill(Text::HasKeyword, &[&keyword]));
             if reasons.is_empty() {
                 reasons.push(in_chinese.unwrap_or(concern));
             }
@@ -165,7 +165,7 @@ impl Checks {
         {
             let (quote, how_to_end) = rules.quote(ban, event, language);
             question = Some(
-                format!("{}\n{how_to_end}", language.say("run-anyway"))
+                format!("{}\n{how_to_end}", language.say(Text::RunAnyway))
                     .trim_end()
                     .to_owned(),
             );
@@ -183,13 +183,20 @@ impl Checks {
             return None;
         }
         if is_destructive && let Some(status) = event.copy() {
-            reasons.push(language.say(&format!("copy-{status}")));
+            reasons.push(language.say(match status {
+                "kept" => Text::CopyKept,
+                "too-large" => Text::CopyTooLarge,
+                "no-room" => Text::CopyNoRoom,
+                "failed" => Text::CopyFailed,
+                "elsewhere" => Text::CopyElsewhere,
+                _ => Text::CopyNone,
+            }));
         }
         let statement = format!("{}\n\n{}", questions::shown_call(&call), reasons.join("\n"));
         if self.refuses {
             return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
         }
-        let question = question.unwrap_or_else(|| language.say("run-it"));
+        let question = question.unwrap_or_else(|| language.say(Text::RunIt));
         Some(Flow::Confirm(format!("{statement} {question}")))
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Result;
 use crate::base::files::user_path;
-use crate::base::language::{Answer, Language, off_record};
+use crate::base::language::{Answer, Language, Text, off_record};
 use crate::base::{redact, text};
 use crate::builtin::rules::bans::{Ban, CallFacts, Order, Origin, Whereabouts, bans_in};
 use crate::builtin::rules::{Enforced, Shelf, finder, wording};
@@ -261,15 +261,15 @@ impl<'a> OwnersRules<'a> {
             | Origin::File(_)
                 if is_private =>
             {
-                (language.say("rule-of-owner"), String::new())
+                (language.say(Text::RuleOfOwner), String::new())
             }
             Origin::File(place) => (
-                language.fill("rule-in-file", &[place, &words]),
-                language.say("end-rule-in-file"),
+                language.fill(Text::RuleInFile, &[place, &words]),
+                language.say(Text::EndRuleInFile),
             ),
             Origin::Limit { .. } => (
-                language.fill("rule-said-once", &[&words]),
-                language.say("end-rule-by-order"),
+                language.fill(Text::RuleSaidOnce, &[&words]),
+                language.say(Text::EndRuleByOrder),
             ),
             Origin::Rule {
                 number, said_at, ..
@@ -280,11 +280,11 @@ impl<'a> OwnersRules<'a> {
                     .time_zone()
                     .unwrap_or_default()
                     .local(said_at.unwrap_or(event.timestamp))
-                    .format(&language.say("day"))
+                    .format(&language.say(Text::Day))
                     .to_string();
                 (
-                    language.fill("rule-said", &[&day, &words]),
-                    language.fill("end-rule-in-chat", &[number]),
+                    language.fill(Text::RuleSaid, &[&day, &words]),
+                    language.fill(Text::EndRuleInChat, &[number]),
                 )
             }
         }

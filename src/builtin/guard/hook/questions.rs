@@ -1,6 +1,6 @@
 //! What the person is shown.
 
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::model::conversation::ToolCall;
 
@@ -11,7 +11,7 @@ pub const REFUSAL: &str =
 
 pub fn about_message(content: &str, keyword: &str) -> String {
     let shown = text::quoted(&text::clip(&redact::mask(content), SHOWN_CHARS));
-    Language::of(content).fill("message-held", &[&keyword, &shown])
+    Language::of(content).fill(Text::MessageHeld, &[&keyword, &shown])
 }
 
 /// A command or a query is shown whole, but for long lists of ids, since nobody should approve one of which they see a part.

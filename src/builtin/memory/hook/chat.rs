@@ -4,7 +4,7 @@ use super::reader::{self, REPLY_MARK};
 use super::settings::SessionMemorySettings;
 use crate::base::diagnostic::Result;
 use crate::base::files::file_name;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::text::{self};
 use crate::builtin::memory::forgetting::{Forgetting, forget};
 use crate::builtin::memory::notes::{Indexes, LastSave, NotesFolder, Progress, Removal};
@@ -32,23 +32,24 @@ impl Chat<'_> {
         let session = self.cx.session(self.event);
         let answer = match (verb.to_lowercase().as_str(), rest.trim()) {
             ("off" | "关闭" | "on" | "开启" | "打开", "") if session.incognito => {
-                Ok(self.language.say("notes-incognito"))
+                Ok(self.language.say(Text::NotesIncognito))
             }
             ("off" | "关闭", "") if session.speaker.leads() => self.switch_off(),
             ("on" | "开启" | "打开", "") if session.speaker.leads() => self.switch_on(),
             _ if session.speaker != Speaker::Owner => {
-                Ok(Language::of(arguments).say("notes-owner-only"))
+                Ok(Language::of(arguments).say(Text::NotesOwnerOnly))
             }
             ("" | "status" | "状态", "") => self.status(),
-            ("help" | "search" | "forget", "") => Ok(self.language.say("notes-usage")),
+            ("help" | "search" | "forget", "") => Ok(self.language.say(Text::NotesUsage)),
             ("forget" | "忘记" | "忘掉", target) => self.forget(target),
             ("search" | "搜索", words) => self.search(words),
             _ => self.search(arguments),
         };
         format!(
             "{REPLY_MARK}{}",
-            answer
-                .unwrap_or_else(|problem| self.language.fill("notes-failed", &[&problem.message]))
+            answer.unwrap_or_else(|problem| self
+                .language
+                .fill(Text::NotesFailed, &[&problem.message]))
         )
     }
 
@@ -68,7 +69,7 @@ impl Chat<'_> {
     fn status(&self) -> Result<String> {
         let language = self.language;
         let last = self.progress()?.last_save.map_or(
-            language.say("notes-none-yet"),
+            language.say(Text::NotesNoneYet),
             |LastSave {
                  time,
                  file,
@@ -82,11 +83,11 @@ impl Chat<'_> {
                     .local(time)
                     .format("%Y-%m-%d %H:%M");
                 match (problem, file.filter(|file| file.exists())) {
-                    (Some(problem), _) => language.fill("notes-last-failed", &[&time, &problem]),
+                    (Some(problem), _) => language.fill(Text::NotesLastFailed, &[&time, &problem]),
                     (None, Some(file)) => {
-                        language.fill("notes-last-saved", &[&time, &file_name(&file)])
+                        language.fill(Text::NotesLastSaved, &[&time, &file_name(&file)])
                     }
-                    (None, None) => language.fill("notes-last-removed", &[&time]),
+                    (None, None) => language.fill(Text::NotesLastRemoved, &[&time]),
                 }
             },
         );
@@ -94,11 +95,11 @@ impl Chat<'_> {
             || self.settings.excludes(&self.event.session_key)
             || self.cx.session(self.event).incognito;
         let now = language.say(if is_out {
-            "notes-kept-out"
+            Text::NotesKeptOut
         } else {
-            "notes-will-save"
+            Text::NotesWillSave
         });
-        Ok([last, now, language.say("notes-usage")].join("\n"))
+        Ok([last, now, language.say(Text::NotesUsage)].join("\n"))
     }
 
     fn search(&mut self, words: &str) -> Result<String> {
@@ -109,9 +110,9 @@ impl Chat<'_> {
         let best = hits.first().map_or(0.0, |hit| hit.score);
         hits.retain(|hit| hit.score >= best / 3.0);
         let mut answer = self.language.say(if hits.is_empty() {
-            "notes-nothing-found"
+            Text::NotesNothingFound
         } else {
-            "notes-found"
+            Text::NotesFound
         });
         for hit in hits.iter().take(SHOWN_PASSAGES) {
             answer += &format!("\n{} {}: {}", hit.day, hit.role, shown(&hit.text));
@@ -127,7 +128,7 @@ impl Chat<'_> {
         let target = confirmed.unwrap_or(target).trim();
         let done = self.run_forget(target, confirmed.is_none())?;
         if !done.removed {
-            return Ok(self.preview("forget-preview", &done, target));
+            return Ok(self.preview(Text::ForgetPreview, &done, target));
         }
         for note in &done.notes {
             self.event.raise(
@@ -137,16 +138,16 @@ impl Chat<'_> {
         }
         let result = self.language.fill(
             if done.is_empty() {
-                "forget-nothing"
+                Text::ForgetNothing
             } else {
-                "forget-done"
+                Text::ForgetDone
             },
             &[&self.amount(&done)],
         );
         Ok(format!(
             "{result}\n{} {}",
             self.cx.host_copies(self.language),
-            self.language.say("log-keeps")
+            self.language.say(Text::LogKeeps)
         ))
     }
 
@@ -169,22 +170,22 @@ impl Chat<'_> {
             done.notes.len(),
         );
         let amount = self.language.fill(
-            "forget-amount",
+            Text::ForgetAmount,
             &[
-                &self.language.count("messages", messages),
-                &self.language.count("notes", notes),
+                &self.language.count(Text::Messages, messages),
+                &self.language.count(Text::Notes, notes),
             ],
         );
         if done.handoffs + done.snapshot_items == 0 {
             amount
         } else {
-            self.language.fill("forget-amount-and-more", &[&amount])
+            self.language.fill(Text::ForgetAmountAndMore, &[&amount])
         }
     }
 
     /// The text with this name, what would go, and the command that does it.
-    fn preview(&self, name: &str, plan: &Forgetting, target: &str) -> String {
-        let mut preview = self.language.fill(name, &[&self.amount(plan)]);
+    fn preview(&self, heading: Text, plan: &Forgetting, target: &str) -> String {
+        let mut preview = self.language.fill(heading, &[&self.amount(plan)]);
         // Others read a group.
         if !self.cx.session(self.event).in_group {
             for message in plan
@@ -199,7 +200,7 @@ impl Chat<'_> {
         format!(
             "{preview}\n{}",
             self.language
-                .fill("forget-how", &[&text::for_model(target)])
+                .fill(Text::ForgetHow, &[&text::for_model(target)])
         )
     }
 
@@ -209,7 +210,7 @@ impl Chat<'_> {
             .change_notes_off(&self.event.session_key, |notes| {
                 notes.switch_off(self.event.timestamp)
             })?;
-        let mut answer = vec![self.language.say("notes-off")];
+        let mut answer = vec![self.language.say(Text::NotesOff)];
         let Progress {
             note,
             held,
@@ -224,7 +225,7 @@ impl Chat<'_> {
         {
             let name = file_name(&path);
             answer.push(self.preview(
-                "notes-off-saved-earlier",
+                Text::NotesOffSavedEarlier,
                 &self.run_forget(name, true)?,
                 name,
             ));
@@ -235,14 +236,14 @@ impl Chat<'_> {
 
     fn switch_on(&self) -> Result<String> {
         if !self.is_off() {
-            return Ok(self.language.say("notes-already-on"));
+            return Ok(self.language.say(Text::NotesAlreadyOn));
         }
         self.cx
             .store(self.event)
             .change_notes_off(&self.event.session_key, |notes| {
                 notes.switch_on(self.event.timestamp)
             })?;
-        Ok(self.language.say("notes-on"))
+        Ok(self.language.say(Text::NotesOn))
     }
 }
 

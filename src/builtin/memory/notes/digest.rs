@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::message::{Message, Role};
 use super::subject::{TopicWeights, shape, start_of};
-use crate::base::language::{Answer, cues, lexicon, says, sentences, words};
+use crate::base::language::{Answer, Phrase, cues, lexicon, sentences, words};
 use crate::base::text::{self, quoted_for_model};
 
 const MAX_QUOTE_CHARS: usize = 180;
@@ -103,16 +103,17 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
                 || weights.first().is_some_and(|weight| *weight >= 0.6);
             let is_persons = message.is_from_person();
             let (kind, base) = if is_persons
-                && says("corrects", sentence)
+                && Phrase::Corrects.is_in(sentence)
                 && !sentences::is_question(sentence)
                 && corrects_any(sentence, index, &quotes)
             {
                 (Kind::Changed, 7.0)
             } else if (is_persons && cues::is_decision(sentence))
-                || (is_accepted && says("proposal", sentence))
+                || (is_accepted && Phrase::Proposal.is_in(sentence))
             {
                 (Kind::Decided, 5.0)
-            } else if (says("open-point", sentence) && (is_persons || index + 1 == messages.len()))
+            } else if (Phrase::OpenPoint.is_in(sentence)
+                && (is_persons || index + 1 == messages.len()))
                 || (unanswered == Some(index) && index > 0 && place == 0)
             {
                 (Kind::Open, 4.0)
@@ -198,7 +199,7 @@ fn prose(message: &Message) -> Vec<&str> {
     }
     kept.retain(|sentence| {
         !cues::is_small_talk(sentence)
-            && !says("machine-line", sentence)
+            && !Phrase::MachineLine.is_in(sentence)
             && words::first_terms(sentence, 2).len() >= 2
     });
     kept

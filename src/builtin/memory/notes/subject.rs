@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::message::{Message, Role};
-use crate::base::language::{cues, lexicon, phrase, sentences, words};
+use crate::base::language::{Phrase, cues, lexicon, sentences, words};
 use crate::base::{redact, text};
 
 const MAX_WORDS: usize = 4;
@@ -113,7 +113,8 @@ pub fn name_from_messages(messages: &[Message]) -> Option<String> {
         .iter()
         .find(|message| message.is_from_person())
         .map_or(String::new(), |message| text::fold(start_of(message)));
-    let negated = phrase("negated-word")
+    let negated = Phrase::NegatedWord
+        .regex()
         .captures_iter(&opening)
         .find_map(|found| {
             name.iter()
@@ -186,7 +187,7 @@ fn ordinary_words(text: &str) -> Vec<String> {
 /// A piece of a stretch of Chinese, with the negation that stands before it, without which it would say the opposite.
 fn with_negation<'t>(piece: &'t str, stretch: &'t str) -> &'t str {
     let start = piece.as_ptr() as usize - stretch.as_ptr() as usize;
-    let negation = phrase("ends-in-negation").find(&stretch[..start]);
+    let negation = Phrase::EndsInNegation.regex().find(&stretch[..start]);
     &stretch[negation.map_or(start, |negation| negation.start())..start + piece.len()]
 }
 
@@ -226,6 +227,15 @@ mod tests {
             12
         );
         assert_eq!(name_from_answer("🎉 ..."), None);
+    }
+
+    #[test]
+    fn a_name_keeps_its_negation() {
+        let said = Message::new(Role::User, "Do not cancel the Lisbon booking");
+        assert_eq!(
+            name_from_messages(&[said]).unwrap(),
+            "not-cancel-lisbon-booking"
+        );
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::ban::{Ban, Origin};
 use super::parse::bans_in;
-use crate::base::language::says;
+use crate::base::language::Phrase;
 
 /// Code blocks, comments, quotations and examples have none.
 pub fn bans_in_file(name: &str, text: &str) -> Vec<Ban> {
@@ -41,18 +41,20 @@ pub fn bans_in_file(name: &str, text: &str) -> Vec<Ban> {
             || line.starts_with("* ")
             || line.starts_with(|c: char| c.is_ascii_digit());
         if !is_item && !line.is_empty() {
-            heading = if says("ban-heading", words) {
+            heading = if Phrase::BanHeading.is_in(words) {
                 words.trim_end_matches([':', '：', '*'])
             } else {
                 ""
             };
-            in_examples = (line.starts_with('#') || line.ends_with(':')) && says("example", words)
+            in_examples = (line.starts_with('#') || line.ends_with(':'))
+                && Phrase::Example.is_in(words)
                 || (in_examples && !line.starts_with('#') && !line.ends_with(':'));
         }
         let origin = Origin::File(format!("{name}:{}", index + 1));
         let words = words
             .split_at(
-                crate::base::language::phrase("example")
+                Phrase::Example
+                    .regex()
                     .find(words)
                     .map_or(words.len(), |example| example.start()),
             )

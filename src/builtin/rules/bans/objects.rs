@@ -2,7 +2,7 @@
 
 use super::acts::Verb;
 use super::ban::Object;
-use crate::base::language::{phrase, says, words};
+use crate::base::language::{Phrase, words};
 use crate::base::text::is_han;
 use crate::model::effects::Act;
 
@@ -21,7 +21,8 @@ pub fn of(verb: &Verb, object: &str) -> Vec<(Vec<Act>, Object)> {
         .iter()
         .any(|act| matches!(act, Act::Push | Act::ForcePush | Act::Merge | Act::Commit))
     {
-        let names = phrase("branch-name")
+        let names = Phrase::BranchName
+            .regex()
             .captures_iter(object)
             .filter_map(|found| found.iter().skip(1).flatten().last());
         let branches: Vec<_> = names
@@ -38,15 +39,16 @@ pub fn of(verb: &Verb, object: &str) -> Vec<(Vec<Act>, Object)> {
     let object = object
         .split(',')
         .next()
-        .filter(|_| !says("alternative", object))
+        .filter(|_| !Phrase::Alternative.is_in(object))
         .unwrap_or(object);
-    let mut objects: Vec<_> = phrase("joint")
+    let mut objects: Vec<_> = Phrase::Joint
+        .regex()
         .split(object)
         .filter_map(|words| named_by(words, &acts))
         .collect();
     objects.dedup();
     // "Change anything" reaches beyond files, and "change any file" does not.
-    let is_everything = acts.contains(&Act::Edit) && says("everything", object);
+    let is_everything = acts.contains(&Act::Edit) && Phrase::Everything.is_in(object);
     let widened = |object: Object| match object {
         Object::Any | Object::Words(_) if is_everything => (
             [
@@ -73,9 +75,10 @@ pub fn of(verb: &Verb, object: &str) -> Vec<(Vec<Act>, Object)> {
 }
 
 fn named_by(object: &str, acts: &[Act]) -> Option<Object> {
-    let is_code = says("code-object", object);
-    let rest = phrase("any-object")
-        .replace_all(&phrase("code-object").replace_all(object, " "), " ")
+    let is_code = Phrase::CodeObject.is_in(object);
+    let rest = Phrase::AnyObject
+        .regex()
+        .replace_all(&Phrase::CodeObject.regex().replace_all(object, " "), " ")
         .into_owned();
     let term = |word: &str| {
         if word.starts_with(is_han) {
@@ -103,8 +106,9 @@ fn commands(object: &str) -> Vec<(Vec<Act>, Object)> {
         }
     }
     if found.is_empty() && !object.contains('`') {
-        let named = phrase("joint").split(object).filter_map(|item| {
-            phrase("program-name")
+        let named = Phrase::Joint.regex().split(object).filter_map(|item| {
+            Phrase::ProgramName
+                .regex()
                 .captures(item.trim())?
                 .iter()
                 .skip(1)
@@ -118,7 +122,8 @@ fn commands(object: &str) -> Vec<(Vec<Act>, Object)> {
 }
 
 pub fn starts_literal(text: &str) -> bool {
-    phrase("literal")
+    Phrase::Literal
+        .regex()
         .find(text.trim_start())
         .is_some_and(|literal| literal.start() == 0)
 }
@@ -127,9 +132,9 @@ pub fn starts_literal(text: &str) -> bool {
 pub fn spelled_out(text: &str, acts: &[Act]) -> Vec<(Vec<Act>, Object)> {
     let mut found = Vec::new();
     let mut previous_end = None;
-    for literal in phrase("literal").find_iter(text) {
+    for literal in Phrase::Literal.regex().find_iter(text) {
         // In "don't use `npm`, use `pnpm`" only the first is forbidden.
-        if previous_end.is_some_and(|end| !says("only-a-joint", &text[end..literal.start()])) {
+        if previous_end.is_some_and(|end| !Phrase::OnlyAJoint.is_in(&text[end..literal.start()])) {
             break;
         }
         previous_end = Some(literal.end());
@@ -138,7 +143,7 @@ pub fn spelled_out(text: &str, acts: &[Act]) -> Vec<(Vec<Act>, Object)> {
             .trim_matches(['`', ' '])
             .trim_end_matches([',', '.']);
         let is_path = !written.contains([' ', '(', ':'])
-            && (written.contains(['/', '*']) || says("file-name", written));
+            && (written.contains(['/', '*']) || Phrase::FileName.is_in(written));
         found.push(match written {
             _ if written.starts_with('-') => (
                 Vec::new(),

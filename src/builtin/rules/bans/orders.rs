@@ -3,7 +3,7 @@
 use super::acts::{Verb, verb_at, verb_in};
 use super::ban::{Ban, Object};
 use super::parse::{before_ban, without_filler};
-use crate::base::language::{phrase, says, sentences, words};
+use crate::base::language::{Phrase, sentences, words};
 use crate::model::effects::Act;
 
 const MAX_SENTENCES: usize = 40;
@@ -19,8 +19,8 @@ pub struct Order {
 impl Order {
     pub fn given_in(message: &str) -> Self {
         let is_order = |sentence: &&str| {
-            !says("question", sentence.trim())
-                || (says("polite-order", sentence) && !says("wants-an-answer", sentence))
+            !Phrase::Question.is_in(sentence.trim())
+                || (Phrase::PoliteOrder.is_in(sentence) && !Phrase::WantsAnAnswer.is_in(sentence))
         };
         Self::of(
             sentences::split(message)
@@ -34,11 +34,12 @@ impl Order {
     /// What a "yes" to the agent's message would order.
     pub fn offered_in(message: &str) -> Self {
         let ending = sentences::split(crate::base::text::ending(message, 600));
-        let question = ending
-            .into_iter()
-            .rfind(|sentence| sentences::is_question(sentence) || says("asks-leave", sentence));
+        let question = ending.into_iter().rfind(|sentence| {
+            sentences::is_question(sentence) || Phrase::AsksLeave.is_in(sentence)
+        });
         let offer = question.map(|question| {
-            phrase("asks-leave")
+            Phrase::AsksLeave
+                .regex()
                 .replace_all(question, ", ")
                 .into_owned()
         });
@@ -48,10 +49,11 @@ impl Order {
     fn of<'t>(sentences: impl Iterator<Item = &'t str>) -> Self {
         let mut order = Self::default();
         for sentence in sentences {
-            for start in phrase("order-starts").find_iter(sentence) {
+            for start in Phrase::OrderStarts.regex().find_iter(sentence) {
                 let rest = without_filler(&sentence[start.end()..]);
                 let verb = verb_at(rest).map(|(verb, _)| verb).or_else(|| {
-                    says("object-comes-first", rest)
+                    Phrase::ObjectComesFirst
+                        .is_in(rest)
                         .then(|| verb_in(rest))
                         .flatten()
                         .map(|(verb, _)| verb)
@@ -59,7 +61,8 @@ impl Order {
                 if let Some(Verb::Acts(acts)) = verb {
                     order.acts.extend(acts);
                 }
-                if phrase("orders-a-change")
+                if Phrase::OrdersAChange
+                    .regex()
                     .find(rest)
                     .is_some_and(|verb| verb.start() == 0)
                 {

@@ -3,20 +3,20 @@
 use super::acts::{Verb, verb_at, verb_in};
 use super::ban::{Ban, Object, Origin};
 use super::objects;
-use crate::base::language::{phrase, says, sentences};
+use crate::base::language::{Phrase, sentences};
 use crate::base::text::is_han;
 use crate::model::effects::Act;
 
 /// The ways of forbidding something. Of those that wait for approval, that is the condition.
-const FORMS: [&str; 8] = [
-    "ask-first-list",
-    "ask-first",
-    "approval-after",
-    "only-when-told",
-    "chinese-ask-first",
-    "ban",
-    "chinese-ban",
-    "approval-needed",
+const FORMS: [Phrase; 8] = [
+    Phrase::AskFirstList,
+    Phrase::AskFirst,
+    Phrase::ApprovalAfter,
+    Phrase::OnlyWhenTold,
+    Phrase::ChineseAskFirst,
+    Phrase::Ban,
+    Phrase::ChineseBan,
+    Phrase::ApprovalNeeded,
 ];
 const MAX_SENTENCE_BYTES: usize = 600;
 
@@ -34,12 +34,14 @@ pub fn bans_in(text: &str, origin: &Origin) -> Vec<Ban> {
             .strip_prefix(['-', '*', '•'])
             .filter(|item| item.starts_with(' ') && !heading.is_empty());
         let whole = item.map_or(sentence.into(), |item| format!("{heading}{item}"));
-        if item.is_none() && says("ban-heading", sentence) {
+        if item.is_none() && Phrase::BanHeading.is_in(sentence) {
             heading = sentence.trim_end_matches([':', '：', '*']);
         }
-        for (acts, object) in
-            forbidden_by(&phrase("attention").replace(&whole.replace("**", ""), ""))
-        {
+        for (acts, object) in forbidden_by(
+            &Phrase::Attention
+                .regex()
+                .replace(&whole.replace("**", ""), ""),
+        ) {
             let ban = Ban {
                 acts,
                 object,
@@ -58,21 +60,22 @@ pub fn bans_in(text: &str, origin: &Origin) -> Vec<Ban> {
 pub fn before_ban(sentence: &str) -> &str {
     let starts = FORMS
         .iter()
-        .filter_map(|form| phrase(form).find(sentence))
+        .filter_map(|form| form.regex().find(sentence))
         .map(|found| found.start());
     &sentence[..starts.min().unwrap_or(sentence.len())]
 }
 
 fn forbidden_by(sentence: &str) -> Vec<(Vec<Act>, Object)> {
-    if !says("may-be-ban", sentence)
-        || (sentences::is_question(sentence) && !says("polite-order", sentence))
+    if !Phrase::MayBeBan.is_in(sentence)
+        || (sentences::is_question(sentence) && !Phrase::PoliteOrder.is_in(sentence))
     {
         return Vec::new();
     }
     for form in FORMS.iter().filter(|form| {
-        form.starts_with("chinese") == sentence.contains(is_han) || sentence.contains(is_han)
+        sentence.contains(is_han) || !matches!(form, Phrase::ChineseAskFirst | Phrase::ChineseBan)
     }) {
-        let Some(what) = phrase(form)
+        let Some(what) = form
+            .regex()
             .captures(sentence)
             .and_then(|found| found.name("what"))
         else {
@@ -80,27 +83,31 @@ fn forbidden_by(sentence: &str) -> Vec<(Vec<Act>, Object)> {
         };
         let end = what.start() + end_of_scope(what.as_str());
         let (before, after) = (&sentence[..what.start()], &sentence[end..what.end()]);
-        if has_condition(before, after, *form == "ban" || *form == "chinese-ban") {
+        if has_condition(
+            before,
+            after,
+            *form == Phrase::Ban || *form == Phrase::ChineseBan,
+        ) {
             return Vec::new();
         }
         let mut found = in_scope(
             &sentence[what.start()..end],
-            *form == "approval-needed" && says("guards-a-place", sentence),
+            *form == Phrase::ApprovalNeeded && Phrase::GuardsAPlace.is_in(sentence),
         );
         // In "keep it as a record (don't delete)", the object is outside the brackets.
         if before.matches('(').count() > before.matches(')').count() {
             found.retain(|(acts, object)| *object != Object::Any || !acts.contains(&Act::Delete));
         }
-        if *form == "ban" {
+        if *form == Phrase::Ban {
             found.extend(forbidden_by(after));
-        } else if *form == "chinese-ban" {
+        } else if *form == Phrase::ChineseBan {
             found.extend(forbidden_by(&sentence[what.end()..]));
         }
         if !found.is_empty() {
             return found;
         }
     }
-    if says("foreign-never", sentence) {
+    if Phrase::ForeignNever.is_in(sentence) {
         objects::spelled_out(sentence, &[])
     } else {
         Vec::new()
@@ -110,7 +117,8 @@ fn forbidden_by(sentence: &str) -> Vec<(Vec<Act>, Object)> {
 /// A mark inside backticks ends nothing.
 fn end_of_scope(what: &str) -> usize {
     let is_outside = |at: &usize| what[..*at].matches('`').count().is_multiple_of(2);
-    phrase("ban-ends")
+    Phrase::BanEnds
+        .regex()
         .find_iter(what)
         .map(|end| end.start())
         .find(is_outside)
@@ -120,11 +128,15 @@ fn end_of_scope(what: &str) -> usize {
 /// "Unless I ask" is no condition that we cannot tell, and "if the tests fail" is one.
 fn has_condition(before: &str, after: &str, is_prohibition: bool) -> bool {
     let clause = after.split([',', ';', '.', '—']).next().unwrap_or_default();
-    let is_vague = phrase("ban-has-condition")
+    let is_vague = Phrase::BanHasCondition
+        .regex()
         .find(clause)
         .is_some_and(|found| found.start() == 0)
-        && !says("approved", clause);
-    is_vague || (is_prohibition && says("ban-has-condition", before) && !says("approved", before))
+        && !Phrase::Approved.is_in(clause);
+    is_vague
+        || (is_prohibition
+            && Phrase::BanHasCondition.is_in(before)
+            && !Phrase::Approved.is_in(before))
 }
 
 /// Reads "commit, push or open a pull request", in which a verb with no object shares the next one's.
@@ -135,7 +147,8 @@ fn in_scope(scope: &str, is_place: bool) -> Vec<(Vec<Act>, Object)> {
     while !rest.is_empty() {
         let (verb, object_before, length) = match (
             verb_at(rest),
-            says("object-comes-first", rest)
+            Phrase::ObjectComesFirst
+                .is_in(rest)
                 .then(|| verb_in(rest))
                 .flatten(),
         ) {
@@ -165,15 +178,17 @@ fn in_scope(scope: &str, is_place: bool) -> Vec<(Vec<Act>, Object)> {
 }
 
 pub fn without_filler(text: &str) -> &str {
-    &text[phrase("ban-filler")
+    &text[Phrase::BanFiller
+        .regex()
         .find(text)
         .map_or(0, |filler| filler.end())..]
 }
 
 /// Where the next forbidden verb is joined on. After an object, a comma or "and" may as well start an order.
 fn next_verb(text: &str) -> usize {
-    let is_list = phrase("alternative").is_match(text);
-    let mut joints = phrase("joint")
+    let is_list = Phrase::Alternative.regex().is_match(text);
+    let mut joints = Phrase::Joint
+        .regex()
         .find_iter(text)
         .filter(|joint| text[..joint.start()].matches('`').count().is_multiple_of(2));
     let is_verb = |at: usize| {
@@ -184,7 +199,7 @@ fn next_verb(text: &str) -> usize {
         is_verb(joint.start())
             && (is_list
                 || text[..joint.start()].trim().is_empty()
-                || says("ends-in-ing", &text[joint.end()..]))
+                || Phrase::EndsInIng.is_in(&text[joint.end()..]))
     });
     joint.map_or(text.len(), |joint| joint.start())
 }

@@ -7,6 +7,7 @@ use chrono::{TimeDelta, Utc};
 use super::place::{notice, shelf_of};
 use super::unread::Unread;
 use crate::base::diagnostic::Result;
+use crate::base::language::Text;
 use crate::base::text::counted;
 use crate::builtin::rules::task::{Phase, Snapshot, plans};
 use crate::builtin::rules::{Review, Rule, Rulebook, Shelf};
@@ -145,17 +146,17 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
     if event.is("command:reset") {
         event
             .messages
-            .extend(notice("rules-ended", &own, event, cx));
+            .extend(notice(Text::RulesEnded, &own, event, cx));
         return shelf.clear().map(drop);
     }
     if shelf.in_project {
         // The session may be resumed, so its records stay.
-        return notice("rules-ended-with-session", &own, event, cx)
+        return notice(Text::RulesEndedWithSession, &own, event, cx)
             .map_or(Ok(()), |text| cx.tell_later(event, text));
     }
     event.note(format!("keeping {}", counted(own.len(), "rule")));
     if event.is("command:new") && !own.is_empty() {
-        event.tell(cx.language(event).fill("rules-kept", &[&own.len()]));
+        event.tell(cx.language(event).fill(Text::RulesKept, &[&own.len()]));
     }
     shelf.drop_snapshot()
 }

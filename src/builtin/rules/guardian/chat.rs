@@ -3,7 +3,7 @@
 use super::capture;
 use super::place::{enforced_as, shelf_of, shown};
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::builtin::rules::{CorrectionError, Reason, Rulebook};
 use crate::model::conversation::Speaker;
 use crate::model::event::Event;
@@ -16,7 +16,7 @@ const LIST_CHARS: usize = 3100;
 pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String> {
     let (session, language) = (cx.session(event), cx.language(event));
     if !session.speaker.leads() {
-        return Ok(Language::of(arguments).say("rules-owner-only"));
+        return Ok(Language::of(arguments).say(Text::RulesOwnerOnly));
     }
     let mut shelf = shelf_of(event, cx);
     // Others read a group, so the agent's pins are neither shown nor changed there.
@@ -34,21 +34,23 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
             let book = shelf.load()?;
             return Ok(list(&book, &enforced_as(&book, cx.config()), language));
         }
-        _ if wanted.is_empty() => return Ok(language.say("rules-usage")),
-        "pin" | "add" | "keep" | "固定" | "添加" => ("rule-pinned", shelf.pin(wanted, false)),
+        _ if wanted.is_empty() => return Ok(language.say(Text::RulesUsage)),
+        "pin" | "add" | "keep" | "固定" | "添加" => {
+            (Text::RulePinned, shelf.pin(wanted, false))
+        }
         "always" | "永久" if !is_private || session.incognito => {
-            return Ok(language.say("rule-always-not-here"));
+            return Ok(language.say(Text::RuleAlwaysNotHere));
         }
-        "always" | "永久" => ("rule-pinned-always", shelf.pin(wanted, true)),
+        "always" | "永久" => (Text::RulePinnedAlways, shelf.pin(wanted, true)),
         "drop" | "unpin" | "remove" | "delete" | "forget" | "删除" | "取消" => {
-            ("rule-dropped", shelf.unpin(wanted))
+            (Text::RuleDropped, shelf.unpin(wanted))
         }
-        _ => return Ok(language.say("rules-usage")),
+        _ => return Ok(language.say(Text::RulesUsage)),
     };
     match changed {
         Ok(rule) => {
             event.raise(Event::new(
-                if done == "rule-dropped" {
+                if done == Text::RuleDropped {
                     "audit:unpin"
                 } else {
                     "audit:pin"
@@ -57,8 +59,8 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
             ));
             Ok(language.fill(done, &[&shown(&rule)]))
         }
-        Err(CorrectionError::Matches(_)) => Ok(language.say("rule-no-match")),
-        Err(CorrectionError::TooLong) => Ok(language.say("rule-too-long")),
+        Err(CorrectionError::Matches(_)) => Ok(language.say(Text::RuleNoMatch)),
+        Err(CorrectionError::TooLong) => Ok(language.say(Text::RuleTooLong)),
         Err(CorrectionError::Store(problem)) => Err(problem),
     }
 }
@@ -75,28 +77,28 @@ fn list(book: &Rulebook, enforced: &[String], owners_language: Language) -> Stri
         owners_language
     };
     let mut reply = language.say(if rules.is_empty() {
-        "rules-none"
+        Text::RulesNone
     } else {
-        "rules-heading"
+        Text::RulesHeading
     });
     for (index, rule) in rules.into_iter().enumerate() {
         if reply.chars().count() > LIST_CHARS {
-            reply += &format!("\n{}", language.say("rules-more"));
+            reply += &format!("\n{}", language.say(Text::RulesMore));
             break;
         }
         let mark = match (rule.pinned, rule.is_shared) {
-            (true, true) => Some("rule-marked-always"),
-            (true, false) => Some("rule-marked-pinned"),
-            _ if rule.reason == Reason::Amendment => Some("rule-marked-amendment"),
-            (false, true) => Some("rule-marked-project"),
+            (true, true) => Some(Text::RuleMarkedAlways),
+            (true, false) => Some(Text::RuleMarkedPinned),
+            _ if rule.reason == Reason::Amendment => Some(Text::RuleMarkedAmendment),
+            (false, true) => Some(Text::RuleMarkedProject),
             (false, false) => None,
         };
         let mut line =
             mark.map_or_else(|| shown(rule), |mark| language.fill(mark, &[&shown(rule)]));
         if !enforced[index].is_empty() {
-            line = language.fill("rule-enforced", &[&line, &enforced[index]]);
+            line = language.fill(Text::RuleEnforced, &[&line, &enforced[index]]);
         }
         reply += &format!("\n{}. {line}", index + 1);
     }
-    format!("{reply}\n\n{}", language.say("rules-usage"))
+    format!("{reply}\n\n{}", language.say(Text::RulesUsage))
 }

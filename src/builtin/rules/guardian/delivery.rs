@@ -5,6 +5,7 @@ use std::path::Path;
 use super::place::{notice, shelf_of};
 use super::{capture, restore};
 use crate::base::diagnostic::Result;
+use crate::base::language::Text;
 use crate::base::redact;
 use crate::builtin::rules::task::{Phase, Snapshot, Task, TaskText};
 use crate::builtin::rules::{Rulebook, Shelf, Speech};
@@ -55,7 +56,7 @@ pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Resul
     if session.speaker.leads() && (snapshot.is_some() || has_new_rule) {
         event
             .messages
-            .extend(notice("rules-cut", &restore.cut, event, cx));
+            .extend(notice(Text::RulesCut, &restore.cut, event, cx));
     }
     if let Some(rules) = restore.rules {
         event.inject_lasting(rules);
@@ -113,9 +114,12 @@ fn hear(
         ));
     }
     if !is_withheld {
-        event
-            .messages
-            .extend(notice("rules-ended", &book.lost_since(&before), event, cx));
+        event.messages.extend(notice(
+            Text::RulesEnded,
+            &book.lost_since(&before),
+            event,
+            cx,
+        ));
     }
     speech.has_rule()
 }

@@ -1,5 +1,6 @@
 //! Which rules hold where an event happens, and how they are shown to the owner.
 
+use crate::base::language::Text;
 use crate::base::text::{clip, one_line};
 use crate::builtin::rules::bans::Origin;
 use crate::builtin::rules::{Rule, Rulebook, Shelf, bans_of};
@@ -39,7 +40,7 @@ pub fn shown(rule: &Rule) -> String {
 }
 
 /// The text with this name, about these rules. `None` if there are none.
-pub fn notice(name: &str, rules: &[Rule], event: &Event, cx: &Context) -> Option<String> {
+pub fn notice(heading: Text, rules: &[Rule], event: &Event, cx: &Context) -> Option<String> {
     let mut list: String = rules
         .iter()
         .take(MAX_LISTED)
@@ -48,7 +49,7 @@ pub fn notice(name: &str, rules: &[Rule], event: &Event, cx: &Context) -> Option
     if rules.len() > MAX_LISTED {
         list += &format!("\n- … (+{})", rules.len() - MAX_LISTED);
     }
-    (!rules.is_empty()).then(|| cx.language(event).fill(name, &[&list]))
+    (!rules.is_empty()).then(|| cx.language(event).fill(heading, &[&list]))
 }
 
 /// For each numbered rule, what the guard enforces it as. That is empty for advice, and while the guard is off.

@@ -8,6 +8,7 @@ use tokio::task::JoinHandle;
 
 use super::place::{notice, shelf_of};
 use crate::base::diagnostic::Result;
+use crate::base::language::Text;
 use crate::base::redact::excerpt;
 use crate::builtin::rules::Review;
 use crate::builtin::rules::task::Snapshot;
@@ -124,5 +125,5 @@ fn record(
         review.apply(&picked, book);
         book.lost_since(&before)
     })?;
-    notice("rules-ended", &lost, event, cx).map_or(Ok(()), |text| cx.tell_later(event, text))
+    notice(Text::RulesEnded, &lost, event, cx).map_or(Ok(()), |text| cx.tell_later(event, text))
 }

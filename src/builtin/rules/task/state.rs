@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::plans::Plan;
-use crate::base::language::{Answer, Topics, phrase, says, sentences};
+use crate::base::language::{Answer, Phrase, Topics, sentences};
 use crate::base::redact::excerpt;
 use crate::base::text;
 use crate::model::conversation::{Action, PastCall, Speaker, ToolStatus, Turn};
@@ -140,11 +140,11 @@ impl Task {
         let is_owners = turn.by.leads();
         let words = excerpt(&turn.words, REQUEST_CHARS);
         // To repeat a guest's rule would lend it our voice.
-        if !is_owners && (says("forbids", &words) || says("for-good", &words)) {
+        if !is_owners && (Phrase::Forbids.is_in(&words) || Phrase::ForGood.is_in(&words)) {
             return;
         }
         if is_owners {
-            for name in phrase("identifier").find_iter(&words).filter(|name| {
+            for name in Phrase::Identifier.regex().find_iter(&words).filter(|name| {
                 name.len() <= NAME_CHARS && !words[name.end()..].starts_with(['…', '['])
             }) {
                 move_to_end(
@@ -154,9 +154,10 @@ impl Task {
                 );
             }
         }
-        let resumes = words.len() <= 80 && says("resumes", &words);
+        let resumes = words.len() <= 80 && Phrase::Resumes.is_in(&words);
         let only_answers = words.len() <= 40
-            && (matches!(Answer::of(&words), Answer::Yes | Answer::No) || says("thanks", &words));
+            && (matches!(Answer::of(&words), Answer::Yes | Answer::No)
+                || Phrase::Thanks.is_in(&words));
         let is_new_request = is_owners && !only_answers && !resumes;
         let from = (in_group || turn.by != Speaker::Owner)
             .then(|| excerpt(turn.sender.label().unwrap_or("unnamed"), 40));
@@ -275,9 +276,9 @@ impl Task {
 /// Whether the words set the agent new work. `led_to_work` says that the agent then called a tool.
 fn gives_a_task(words: &str, led_to_work: bool) -> bool {
     let is_order = |sentence: &&str| {
-        let is_question = says("question", sentence.trim())
-            && (!says("polite-order", sentence) || says("wants-an-answer", sentence));
-        !is_question && !says("plain-rule", sentence)
+        let is_question = Phrase::Question.is_in(sentence.trim())
+            && (!Phrase::PoliteOrder.is_in(sentence) || Phrase::WantsAnAnswer.is_in(sentence));
+        !is_question && !Phrase::PlainRule.is_in(sentence)
     };
     let topics: usize = sentences::split(words)
         .into_iter()
@@ -285,7 +286,7 @@ fn gives_a_task(words: &str, led_to_work: bool) -> bool {
         .filter(is_order)
         .map(|order| Topics::of(order).len())
         .sum();
-    !says("aside", words) && (topics >= 3 || (topics > 0 && led_to_work))
+    !Phrase::Aside.is_in(words) && (topics >= 3 || (topics > 0 && led_to_work))
 }
 
 fn failure(command: &str, status: &ToolStatus) -> Option<String> {

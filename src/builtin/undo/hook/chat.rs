@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::Result;
-use crate::base::language::Language;
+use crate::base::language::{Language, Text};
 use crate::base::text;
 use crate::builtin::undo::{Copies, Loss, Restored};
 use crate::model::config::Zone;
@@ -17,7 +17,7 @@ const CALL_CHARS: usize = 60;
 pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String> {
     let (language, session) = (cx.language(event), cx.session(event));
     if session.speaker != Speaker::Owner || session.in_group {
-        return Ok(language.say("undo-owner-only"));
+        return Ok(language.say(Text::UndoOwnerOnly));
     }
     let words: Vec<String> = event
         .chat_command()
@@ -37,14 +37,14 @@ pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String
             .map(|loss| cells(loss, &zone, language).join(" · "))
             .collect();
         lines.push(language.say(if losses.is_empty() {
-            "undo-nothing"
+            Text::UndoNothing
         } else {
-            "undo-how"
+            Text::UndoHow
         }));
         return Ok(lines.join("\n"));
     };
     let Some(loss) = Loss::find(losses, id) else {
-        return Ok(language.say("undo-no-such"));
+        return Ok(language.say(Text::UndoNoSuch));
     };
     // Phones turn two hyphens into a dash.
     if !words[1..]
@@ -54,7 +54,7 @@ pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String
         return Ok(format!(
             "{}\n{}",
             preview(&loss, language),
-            language.fill("undo-confirm", &[&loss.id])
+            language.fill(Text::UndoConfirm, &[&loss.id])
         ));
     }
     let restored = copies.restore(&loss)?;
@@ -79,7 +79,7 @@ pub fn cells(loss: &Loss, zone: &Zone, language: Language) -> Vec<String> {
                 .find(|above| files.iter().all(|file| file.starts_with(above)))
                 .map(PathBuf::from);
             vec![language.fill(
-                "files-in",
+                Text::FilesIn,
                 &[&files.len(), &name_of(&common.unwrap_or_default())],
             )]
         }
@@ -89,10 +89,7 @@ pub fn cells(loss: &Loss, zone: &Zone, language: Language) -> Vec<String> {
             .iter()
             .map(|commit| commit.branch.clone().unwrap_or("stash".into())),
     );
-    what.extend(
-        loss.first_gap()
-            .map(|gap| language.say(&format!("copy-{}", gap.name()))),
-    );
+    what.extend(loss.first_gap().map(|gap| language.say(gap.text())));
     vec![
         loss.id.clone(),
         zone.local(loss.time).format("%m-%d %H:%M").to_string(),
@@ -122,9 +119,9 @@ pub fn preview(loss: &Loss, language: Language) -> String {
         )
     }));
     let mut lines = vec![language.fill(
-        "undo-preview",
+        Text::UndoPreview,
         &[
-            &language.count("files", names.len()),
+            &language.count(Text::Files, names.len()),
             &text::clip(&loss.call, CALL_CHARS),
         ],
     )];
@@ -135,23 +132,23 @@ pub fn preview(loss: &Loss, language: Language) -> String {
             .map(|name| format!("  {}", text::one_line(name))),
     );
     lines.extend((names.len() > SHOWN).then(|| "  …".into()));
-    lines.extend(
-        loss.first_gap()
-            .map(|gap| language.say(&format!("copy-{}", gap.name()))),
-    );
+    lines.extend(loss.first_gap().map(|gap| language.say(gap.text())));
     lines.join("\n")
 }
 
 pub fn outcome(restored: &Restored, language: Language) -> String {
-    let mut lines = vec![language.fill("undo-done", &[&language.count("files", restored.count)])];
+    let mut lines = vec![language.fill(
+        Text::UndoDone,
+        &[&language.count(Text::Files, restored.count)],
+    )];
     lines.extend(
         restored
             .replaced_id
             .iter()
-            .map(|id| language.fill("undo-replaced", &[id])),
+            .map(|id| language.fill(Text::UndoReplaced, &[id])),
     );
     if !restored.failures.is_empty() {
-        lines.push(language.fill("undo-failures", &[&restored.failures.len()]));
+        lines.push(language.fill(Text::UndoFailures, &[&restored.failures.len()]));
         lines.extend(
             restored
                 .failures

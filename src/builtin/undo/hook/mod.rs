@@ -172,8 +172,8 @@ fn before_call(copies: &Copies, event: &mut Event, cx: &Context) -> Result<()> {
         &watched,
     )?;
     let status = gap.map_or(if is_known { "kept" } else { "none" }, Gap::name);
-    if gap.is_some_and(|gap| gap != Gap::Elsewhere) {
-        event.tell(cx.language(event).say(&format!("copy-{status}")));
+    if let Some(gap) = gap.filter(|gap| *gap != Gap::Elsewhere) {
+        event.tell(cx.language(event).say(gap.text()));
     }
     event.set_copy(status);
     Ok(())

@@ -1,6 +1,6 @@
 //! Tells from its kind whether a message wants anything of the notes. Most do not.
 
-use crate::base::language::{says, sentences};
+use crate::base::language::{Phrase, sentences};
 
 /// A longer sentence was probably pasted.
 const MAX_QUESTION_BYTES: usize = 400;
@@ -28,7 +28,7 @@ pub fn of(message: &str, names_someone: impl Fn(&str) -> bool) -> (Intent, &str)
     {
         let intent = match of_sentence(sentence, &names_someone) {
             // Among orders or pasted text, only a clear look back counts.
-            _ if !is_short && !says("recalls", sentence) => Intent::Nothing,
+            _ if !is_short && !Phrase::Recalls.is_in(sentence) => Intent::Nothing,
             intent => intent,
         };
         if intent > best.0 {
@@ -46,22 +46,18 @@ pub fn of(message: &str, names_someone: impl Fn(&str) -> bool) -> (Intent, &str)
 }
 
 fn of_sentence(sentence: &str, names_someone: impl Fn(&str) -> bool) -> Intent {
-    let is_question = says("question-word", sentence) || sentences::is_question(sentence);
-    let is_order = says("polite-order", sentence) && !says("wants-an-answer", sentence);
-    match (is_question && !is_order, says("recalls", sentence)) {
+    let is_question = Phrase::QuestionWord.is_in(sentence) || sentences::is_question(sentence);
+    let is_order = Phrase::PoliteOrder.is_in(sentence) && !Phrase::WantsAnAnswer.is_in(sentence);
+    match (is_question && !is_order, Phrase::Recalls.is_in(sentence)) {
         (true, true) => Intent::Past,
         // As in "book the same hotel as last time".
         (false, true) => Intent::Fact,
         (false, false) => Intent::Nothing,
         _ if names_someone(sentence) => Intent::Past,
-        _ if says(
-            "on-screen",
-            &crate::base::language::phrase("addresses").replace_all(sentence, " "),
-        ) =>
-        {
+        _ if Phrase::OnScreen.is_in(&Phrase::Addresses.regex().replace_all(sentence, " ")) => {
             Intent::Nothing
         }
-        _ if says("asks-about-past", sentence) => Intent::Past,
+        _ if Phrase::AsksAboutPast.is_in(sentence) => Intent::Past,
         _ => Intent::Fact,
     }
 }

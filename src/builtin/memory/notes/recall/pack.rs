@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::query::{Kind, Query};
 use super::rank::Hit;
-use crate::base::language::{says, sentences, words};
+use crate::base::language::{Phrase, sentences, words};
 use crate::base::text;
 use crate::builtin::memory::notes::found::Recalled;
 use crate::builtin::memory::notes::message::Message;
@@ -34,7 +34,7 @@ pub fn pack(query: &Query, hits: &[Hit], is_known: &dyn Fn(&str) -> bool) -> Opt
     // A correction may share few words with the question, and must not be left out for that.
     let corrects = |later: &&Hit| {
         later.passage.role == "user"
-            && says("corrects", &later.passage.text)
+            && Phrase::Corrects.is_in(&later.passage.text)
             && later.id > best.id
             && (later.id - best.id <= 4 || later.own.contains(&1.0))
     };

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::speakers::{self, Speakers};
-use crate::base::language::{cues, dates, says, sentences, words};
+use crate::base::language::{Phrase, cues, dates, sentences, words};
 use crate::base::redact;
 use crate::builtin::memory::notes::audience::Audience;
 use crate::builtin::memory::notes::message::{Message, Role};
@@ -57,7 +57,7 @@ pub fn of_note(note: &Parsed, day: NaiveDate) -> Vec<(Passage, Audience)> {
                 role: message.speaker(),
                 terms: terms(&text, message, [&speaker, &listener], day),
                 substance: substance(&text, message, place_in_day),
-                tells_time: says("tells-time", &text),
+                tells_time: Phrase::TellsTime.is_in(&text),
                 speaker: speaker.clone(),
                 listener: listener.clone(),
                 day,
@@ -116,11 +116,15 @@ fn terms(text: &str, message: &Message, names: [&str; 2], day: NaiveDate) -> Str
     }
 
     // Nobody writes "ticket" next to OPS-4821, but that is the word that they ask with.
-    for kind in ["ticket", "link", "email", "money"]
-        .into_iter()
-        .filter(|kind| says(kind, text))
-    {
-        terms.push(format!("§{kind}"));
+    for (kind, phrase) in [
+        ("ticket", Phrase::Ticket),
+        ("link", Phrase::Link),
+        ("email", Phrase::Email),
+        ("money", Phrase::Money),
+    ] {
+        if phrase.is_in(text) {
+            terms.push(format!("§{kind}"));
+        }
     }
     terms.extend(dates::terms(day));
     terms.sort_unstable();
@@ -136,7 +140,7 @@ fn substance(text: &str, message: &Message, place_in_day: usize) -> f32 {
         .collect();
     let telling = words::telling_terms(&statements).len() as f32;
     let mut substance = 0.6 + 0.5 * telling / (telling + 3.0);
-    if says("first-person", &statements) || matches!(message.role, Role::Written(_)) {
+    if Phrase::FirstPerson.is_in(&statements) || matches!(message.role, Role::Written(_)) {
         substance *= 1.15;
     }
     if cues::is_decision(&statements) {

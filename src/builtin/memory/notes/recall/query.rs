@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use super::speakers;
-use crate::base::language::{dates, lexicon, says, sentences, words};
+use crate::base::language::{Phrase, dates, lexicon, sentences, words};
 
 /// The rest of a longer message was probably pasted.
 const SCANNED_BYTES: usize = 2000;
@@ -68,12 +68,12 @@ impl Query {
     pub fn new(message: &str, speakers: &BTreeSet<String>, today: NaiveDate) -> Self {
         let message = &message[..message.floor_char_boundary(SCANNED_BYTES)];
         let mut query = Self {
-            is_question: says("question-word", message)
+            is_question: Phrase::QuestionWord.is_in(message)
                 || sentences::split(message)
                     .into_iter()
                     .any(sentences::is_question),
 
-            asks_when: says("asks-when", message),
+            asks_when: Phrase::AsksWhen.is_in(message),
             ..Self::default()
         };
         for word in words::split(message) {

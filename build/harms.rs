@@ -1,8 +1,8 @@
-//! Turns the guard's YAML into Rust and JSON, so that a process that lives for one event parses no YAML.
-
-use std::path::PathBuf;
+//! The guard's YAML.
 
 use serde_json::Value;
+
+use crate::source;
 
 const FOLDER: &str = "bundled/require-confirmation";
 /// A command meets the first rule that matches it, so the order counts.
@@ -20,17 +20,12 @@ const TEXT_FIELDS: &str = "commands tools overwrites changes sql code unless ask
 
 fn read(name: &str) -> Value {
     let path = format!("{FOLDER}/{name}.yaml");
-    println!("cargo::rerun-if-changed={path}");
-    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let text = source::read(&path);
     serde_saphyr::from_str(&text).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
-/// `NamedFiles` for `named-files`.
 fn variant(name: &Value) -> String {
-    let words = name.as_str().unwrap_or_default().split('-');
-    words
-        .map(|word| word[..1].to_uppercase() + &word[1..])
-        .collect()
+    source::variant(name.as_str().unwrap_or_default())
 }
 
 /// A `GuardRule`. The compiler refuses a field or a variant that does not exist.
@@ -64,8 +59,7 @@ fn rule_in_rust(rule: &Value) -> String {
     source + "},\n"
 }
 
-fn main() -> std::io::Result<()> {
-    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
+pub fn catalogue() -> String {
     let files = RULE_FILES.map(|name| read(&format!("rules/{name}")));
     let rules: Vec<_> = files
         .iter()
@@ -73,11 +67,13 @@ fn main() -> std::io::Result<()> {
         .flatten()
         .map(rule_in_rust)
         .collect();
-    let source = format!(
+    format!(
         "pub static BUNDLED: [GuardRule; {}] = [{}];",
         rules.len(),
         rules.concat()
-    );
-    std::fs::write(out.join("rules.rs"), source)?;
-    std::fs::write(out.join("disposable.json"), read("disposable").to_string())
+    )
+}
+
+pub fn disposable() -> String {
+    read("disposable").to_string()
 }
