@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use clawhooks::audit::review::{Filter, Search, Snapshot, Verification};
 use clawhooks::builtin::{CommandLogger, CompactGuardian, CompactGuardianSettings, SessionMemory};
 use clawhooks::conversation::{Action, Entry, Reading, Speaker, Visitor};
+use clawhooks::effects::Act;
 use clawhooks::{Adapter, Config, Context, Decision, Diagnostic, Event, Flow, Hook, HookError};
 use clawhooks::{Manifest, Outcome, Places, Runtime, ops};
 use serde_json::{Value, json};
@@ -52,8 +53,8 @@ impl Hook for AskBeforeDeploying {
     }
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
-        let call = cx.tool_call(event).ok_or("no tool call")?;
-        if call.commands().any(|command| command.contains("deploy")) {
+        let call = cx.call(event).ok_or("no tool call")?;
+        if call.does(Act::Deploy) {
             return Ok(Flow::Confirm("Deploy now?".into()));
         }
         Ok(Flow::Continue)

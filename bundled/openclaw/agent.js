@@ -14,6 +14,9 @@ const lineages = new Recent("lineages");
 /** What the person has been told at the start of each run. @type {Recent<string>} */
 const notices = new Recent("notices");
 
+/** Each run's session and origin. An MCP call names the chat's session in their place, and no sender. @type {Recent<Payload>} */
+const runs = new Recent("runs");
+
 /** @param {Api} api */
 export function registerAgent(api) {
   api.on("before_prompt_build", buildPrompt, PATIENT);
@@ -39,6 +42,8 @@ export function registerToolGuard(api) {
 /** @param {Payload} event @param {Payload} ctx */
 async function buildPrompt({ prompt, currentUserMessage }, ctx) {
   turnOrigins.set(ctx.sessionKey, origin(ctx));
+  if (ctx.runId)
+    runs.set(ctx.runId, { sessionKey: ctx.sessionKey, ...origin(ctx), sessionCwd: folderOf(ctx) });
   // The gateway shows `prependContext` for one run, and leaves it out of the history.
   // On Codex, `prompt` may hold rebuilt history.
   const context = { ...origin(ctx), content: currentUserMessage ?? prompt, keepsInjections: false };
@@ -65,39 +70,45 @@ function injected(report, isLasting) {
   return texts.join("\n\n") || undefined;
 }
 
-/** @param {Payload} event @param {Payload} ctx @returns {Payload} */
-function toolContext({ toolName, toolCallId, toolKind, params }, ctx) {
-  return {
-    toolName,
-    toolCallId,
-    toolKind: toolKind ?? ctx.toolKind,
-    params,
-    ...lineages.get(ctx.sessionKey),
+/** The folder that a session was started in, if it has one of its own. @param {Payload} ctx */
+function folderOf({ agentId, sessionKey }) {
+  const sessions = bridge.gateway?.api.runtime.agent?.session;
+  return sessions?.getSessionEntry?.({ agentId, sessionKey })?.spawnedCwd;
+}
+
+/**
+ * A call has the same session and sender before it and after it: those of its run.
+ * @param {Payload} event @param {Payload} ctx @returns {{sessionKey: string, context: Payload}}
+ */
+function callOf({ toolName, toolCallId, toolKind, params, runId }, ctx) {
+  const run = runs.get(ctx.runId ?? runId) ?? {
+    sessionKey: ctx.sessionKey,
+    ...turnOrigins.get(ctx.sessionKey),
   };
+  for (const [field, value] of Object.entries(origin(ctx))) run[field] ??= value;
+  const { sessionKey, ...ofRun } = run;
+  const call = { toolName, toolCallId, toolKind: toolKind ?? ctx.toolKind, params };
+  return { sessionKey, context: { ...ofRun, ...call, ...lineages.get(sessionKey) } };
 }
 
 /** @param {Payload} event @param {Payload} ctx */
 async function afterToolCall(event, ctx) {
   const { error, durationMs, result } = event;
-  const context = {
-    ...(turnOrigins.get(ctx.sessionKey) ?? origin(ctx)),
-    ...toolContext(event, ctx),
-    durationMs,
-    error,
-  };
+  const { sessionKey, context } = callOf(event, ctx);
+  Object.assign(context, { durationMs, error });
   // What `process` shows of a command's end is not its own result. That end has a report of its own.
   const { status, sessionId, exitCode } =
     event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
   const background =
     event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
-  await answerIsReported(ctx.sessionKey);
+  await answerIsReported(sessionKey);
   await bridge.dispatch({
     type: "after_tool_call",
-    sessionKey: ctx.sessionKey,
+    sessionKey,
     context: { ...context, exitCode, background, output: outputOf(result) },
   });
   if (background)
-    void bridge.gateway?.outsideRuns(() => reportEnd(ctx.sessionKey, sessionId, context));
+    void bridge.gateway?.outsideRuns(() => reportEnd(sessionKey, sessionId, context));
 }
 
 /** The start of the text that a tool gave the model. @param {Payload | undefined} result */
@@ -111,14 +122,13 @@ function outputOf(result) {
 
 /** @param {Payload} call @param {Payload} ctx */
 async function beforeToolCall(call, ctx) {
-  /** @type {Payload} */
-  const context = { ...origin(ctx), ...toolContext(call, ctx) };
-  const event = { type: "before_tool_call", sessionKey: ctx.sessionKey, context };
+  const { sessionKey, context } = callOf(call, ctx);
+  const event = { type: "before_tool_call", sessionKey, context };
   const report = await bridge.dispatch(event);
   if (!report) return undefined;
   if (report.outcome === "block") {
     // Where the gateway cannot ask, this is the question. The model might leave out a part of it.
-    const chat = event.context.parentSessionKey ?? ctx.sessionKey;
+    const chat = event.context.parentSessionKey ?? sessionKey;
     if (report.messages.length)
       await sendDirectly(chat, routes.get(chat), report.messages.join("\n\n"));
     return { block: true, blockReason: report.text };

@@ -16,6 +16,9 @@ pub struct Report {
     pub outcome: Outcome,
     /// The reason, reply or question that goes with the outcome.
     pub text: Option<String>,
+    /// With a question about a tool call: text for the model, which does not see the dialog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
     /// Text for the person.
     pub messages: Vec<String>,
     /// Text for the model, on `before_prompt_build`.

@@ -12,7 +12,7 @@ use super::watch::Watch;
 use super::{errors, health, load, owner, retries, waiting_text};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::model::config::Config;
-use crate::model::event::{Event, Stage};
+use crate::model::event::{Event, Explanation, Stage};
 use crate::model::hook::{Decision, Observation};
 use crate::model::report::{Outcome, Report};
 use crate::runtime::dispatch::{self, QueueTicket, SessionQueue};
@@ -80,6 +80,7 @@ impl Runtime {
         if report.outcome == Outcome::Confirm {
             if event.stage() == Some(Stage::BeforeToolCall) {
                 asked.context = event.context.clone();
+                report.explanation = event.attached::<Explanation>().map(|text| text.0.clone());
             }
             self.holds.ask(asked, &mut report, &generation).await;
         } else {

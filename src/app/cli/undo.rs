@@ -9,7 +9,7 @@ use super::{ask, output};
 use crate::app::ops::undo;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::language::{Language, Text};
-use crate::builtin::undo::Loss;
+use crate::builtin::undo::LostWork;
 use crate::builtin::undo::hook::chat;
 
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     };
-    let loss = Loss::find(losses, id).ok_or_else(|| {
+    let loss = LostWork::find(losses, id).ok_or_else(|| {
         Diagnostic::new(format!("no copy is called `{id}`"))
             .fix("`clawhooks undo --all` lists them")
     })?;
@@ -89,7 +89,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     )
 }
 
-fn as_json(loss: &Loss) -> Value {
+fn as_json(loss: &LostWork) -> Value {
     let paths: Vec<_> = loss
         .entries
         .iter()

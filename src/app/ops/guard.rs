@@ -10,8 +10,9 @@ use crate::base::diagnostic::Result;
 use crate::base::language::Language;
 use crate::builtin::RequireConfirmationSettings;
 use crate::builtin::guard::hook::owners_rules::OwnersRules;
-use crate::builtin::guard::{Guard, Keywords, Risk, Surroundings};
+use crate::builtin::guard::{Guard, Keywords, Risk};
 use crate::hosts::known::CODING_HOSTS;
+use crate::model::effects::Call;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 
@@ -44,33 +45,28 @@ pub fn explain_command(
         .project
         .as_ref()
         .map(|dir| dir.to_string_lossy());
-    let event = Event::new("", super::guardian::main_session(installation))
+    let session = super::guardian::main_session(installation);
+    let event = Event::before_tool_call(session, "exec", json!({"command": command}))
         .with("agentId", installation.agent_id.as_str())
-        .with("project", project);
-    let around = Surroundings {
-        folder: Some(folder.into()),
-        ..Surroundings::of(&event, config)
-    };
+        .with("project", project)
+        .with("cwd", folder.to_string_lossy());
+    let call = Call::of_command(command, &Context::new(config.clone()).surroundings(&event));
     let keywords = (!settings.keywords.is_empty()).then(|| Keywords::new(&settings.keywords));
-    let event = event
-        .with("cwd", folder.to_string_lossy())
-        .with("toolName", "exec")
-        .with("params", json!({"command": command}));
     let broken_rules = if settings.enforces_rules {
-        broken_rules(installation, event)
+        broken_rules(installation, &call, event)
     } else {
         Vec::new()
     };
     Ok(Explanation {
         broken_rules,
-        risks: Guard::new(settings.policy).check_command(command, &around),
+        risks: Guard::new(settings.policy).check(&call, Language::En),
         keyword: keywords.and_then(|keywords| keywords.about_command(command)),
         rules_are_on: settings.uses_rules && hook.standing.runs(),
     })
 }
 
 /// In a project, the instruction files of both coding hosts count.
-fn broken_rules(installation: &Installation, event: Event) -> Vec<String> {
+fn broken_rules(installation: &Installation, call: &Call, event: Event) -> Vec<String> {
     let plain = Context::new(installation.config.clone());
     let contexts = if installation.project.is_some() {
         CODING_HOSTS
@@ -82,14 +78,11 @@ fn broken_rules(installation: &Installation, event: Event) -> Vec<String> {
     };
     let mut quotes = Vec::new();
     for cx in &contexts {
-        let (mut rules, call) = (
-            OwnersRules::of(&event, cx),
-            cx.tool_call(&event).unwrap_or_default(),
-        );
+        let mut rules = OwnersRules::of(&event, cx);
         rules.leave_no_trace();
         quotes.extend(
             rules
-                .broken_by(&call, &mut event.clone())
+                .broken_by(call, &mut event.clone())
                 .iter()
                 .map(|ban| rules.quote(ban, &event, Language::En).0),
         );

@@ -3,7 +3,7 @@
 use super::journal;
 use crate::base::diagnostic::Result;
 use crate::builtin;
-use crate::builtin::undo::{Copies, Loss, Restored};
+use crate::builtin::undo::{Copies, LostWork, Restored};
 use crate::model::config::{Config, Settings};
 
 /// The copies in this installation.
@@ -15,7 +15,7 @@ pub fn copies(config: &Config) -> Copies {
 }
 
 /// Puts back what a call lost, and logs that.
-pub fn restore(config: &Config, loss: &Loss) -> Result<Restored> {
+pub fn restore(config: &Config, loss: &LostWork) -> Result<Restored> {
     let restored = copies(config).restore(loss)?;
     journal::add(config, "restore", Some(("note", loss.id.clone())))?;
     Ok(restored)

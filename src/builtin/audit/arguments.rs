@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use crate::base::{redact, text};
-use crate::model::conversation::ToolCall;
 use crate::model::effects::tools;
 use crate::model::event::Event;
+use crate::model::hook::Context;
 
 const MAX_VALUES: usize = 64;
 const MAX_DEPTH: usize = 6;
@@ -56,8 +56,8 @@ const CHAT_KEYS: &[&str] = &["message", "messages", "caption", "prompt", "conten
 const CHAT_FIELDS: &[&str] = &["prompt", "bodyForAgent", "body", "transcript", "content"];
 
 /// The event's `params` as they may be logged.
-pub fn loggable(event: &Event) -> Option<Value> {
-    let mut kept = Pruner::of(event).prune_params(event)?;
+pub fn loggable(event: &Event, cx: &Context) -> Option<Value> {
+    let mut kept = Pruner::of(event, cx).prune_params(event)?;
     // Masking comes before cutting, because half a secret no longer looks like one.
     redact::mask_json(&mut kept);
     cut_strings(&mut kept, &mut { MAX_TOTAL_CHARS });
@@ -65,8 +65,8 @@ pub fn loggable(event: &Event) -> Option<Value> {
 }
 
 /// `error` with a marker wherever it quotes the event's message, or the chat text in its arguments.
-pub fn without_chat(error: &str, event: &Event) -> String {
-    let mut pruner = Pruner::of(event);
+pub fn without_chat(error: &str, event: &Event, cx: &Context) -> String {
+    let mut pruner = Pruner::of(event, cx);
     pruner.prune_params(event);
     let messages = CHAT_FIELDS
         .iter()
@@ -123,14 +123,10 @@ struct Pruner<'a> {
 }
 
 impl<'a> Pruner<'a> {
-    fn of(event: &Event) -> Self {
-        let name = event.context.str("toolName").unwrap_or_default().to_owned();
-        let actions = tools::actions(&name, event.context.get("params").unwrap_or(&Value::Null));
-        let is_chat_tool = tools::carries_words(&ToolCall {
-            name,
-            actions,
-            ..ToolCall::default()
-        });
+    fn of(event: &Event, cx: &Context) -> Self {
+        let is_chat_tool = cx
+            .call(event)
+            .is_some_and(|call| tools::carries_words(call.tool()));
         Self {
             is_chat_tool,
             values_left: MAX_VALUES,

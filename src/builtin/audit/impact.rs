@@ -1,21 +1,20 @@
 //! What a tool call risked and which files it changed.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
-use crate::base::language::Text;
+use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
-use crate::builtin::guard::{Guard, Surroundings};
-use crate::model::conversation::ToolCall;
-use crate::model::effects::{self, Act};
+use crate::builtin::guard::{Guard, OwnWork};
+use crate::model::effects::harms::UNREADABLE;
+use crate::model::effects::{Act, Call};
 
 const MAX_PATHS: usize = 100;
 const MAX_PATH_CHARS: usize = 300;
 
 /// The acts that an owner wants to hear of, each with the text that tells it.
-pub const TOLD_ACTS: [(Act, Text); 14] = [
+pub const TOLD_ACTS: [(Act, Text); 18] = [
     (Act::DeleteMail, Text::DidDeleteMail),
     (Act::MoveMail, Text::DidMoveMail),
     (Act::SendMail, Text::DidSendMail),
@@ -29,6 +28,10 @@ pub const TOLD_ACTS: [(Act, Text); 14] = [
     (Act::Publish, Text::DidPublish),
     (Act::ChangeDatabase, Text::DidChangeDatabase),
     (Act::Install, Text::DidInstall),
+    (Act::Pay, Text::DidPay),
+    (Act::Share, Text::DidShare),
+    (Act::ChangeCalendar, Text::DidChangeCalendar),
+    (Act::Schedule, Text::DidSchedule),
     (Act::Discard, Text::DidDiscard),
 ];
 
@@ -64,19 +67,14 @@ pub struct Impact {
 
 impl Impact {
     /// Judges a call by the bundled rules, whatever the guard's settings are.
-    pub fn of(call: &ToolCall, around: &Surroundings) -> Self {
-        static GUARD: LazyLock<Guard> = LazyLock::new(Guard::default);
-        let mut impact = Self::default();
-        for risk in GUARD.check_call(call, around) {
-            if risk.rule != "unreadable" && !impact.risks.contains(&risk.rule) {
-                impact.risks.push(risk.rule);
-            }
-        }
-        let effects = effects::of(call);
-        let has = |act| effects.iter().any(|effect| effect.act == act);
-        let (trashes_mail, forces) = (has(Act::DeleteMail), has(Act::ForcePush));
-        for effect in effects
-            .iter()
+    pub fn of(call: &Call) -> Self {
+        let mut impact = Self {
+            risks: risks_of(call, &OwnWork::default()),
+            ..Self::default()
+        };
+        let (trashes_mail, forces) = (call.does(Act::DeleteMail), call.does(Act::ForcePush));
+        for effect in call
+            .effects()
             .filter(|effect| TOLD_ACTS.iter().any(|(act, _)| *act == effect.act))
         {
             let is_implied = (trashes_mail && matches!(effect.act, Act::MoveMail | Act::Discard))
@@ -85,7 +83,7 @@ impl Impact {
                 *impact.acts.entry(effect.act).or_default() += effect.count.unwrap_or(1);
             }
         }
-        for effect in effects.iter().filter(|effect| !effect.is_remote()) {
+        for effect in call.effects().filter(|effect| !effect.is_remote()) {
             let paths = match effect.act {
                 Act::Create | Act::Replace | Act::Edit => &mut impact.wrote,
                 Act::Delete | Act::Move => &mut impact.deleted,
@@ -118,4 +116,15 @@ impl Impact {
             .map(String::as_str)
             .filter(is_rule_file)
     }
+}
+
+/// The names of the bundled rules that the call meets.
+pub fn risks_of(call: &Call, own: &OwnWork) -> Vec<String> {
+    let mut names = Vec::new();
+    for risk in Guard::default().check_beside(call, own, Language::En) {
+        if risk.rule != UNREADABLE.name && !names.contains(&risk.rule) {
+            names.push(risk.rule);
+        }
+    }
+    names
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::arguments;
 use crate::base::{json, redact, text};
 use crate::model::event::{Event, SessionKey, iso_time};
+use crate::model::hook::Context;
 
 const MAX_NAME_CHARS: usize = 512;
 const MAX_TEXT_CHARS: usize = 2000;
@@ -64,17 +65,17 @@ impl Record {
     }
 
     /// Adds the tool that the event is about, if any, and what may be kept of its arguments.
-    pub fn with_tool(self, event: &Event) -> Self {
+    pub fn with_tool(self, event: &Event, cx: &Context) -> Self {
         self.with("tool", event.context.str("toolName"))
-            .with("args", arguments::loggable(event))
+            .with("args", arguments::loggable(event, cx))
     }
 
     /// Adds an error or a reason, without secrets and without the chat text that it may quote.
-    pub fn with_text(self, field: &str, event: &Event, text: Option<&str>) -> Self {
+    pub fn with_text(self, field: &str, event: &Event, cx: &Context, text: Option<&str>) -> Self {
         // Masking comes first, because the label that shows a secret may be part of the chat text.
         self.with(
             field,
-            text.map(|text| arguments::without_chat(&redact::mask(text), event)),
+            text.map(|text| arguments::without_chat(&redact::mask(text), event, cx)),
         )
     }
 
@@ -123,8 +124,9 @@ mod tests {
     fn a_secret_is_masked_when_its_label_is_chat_text() {
         let event =
             Event::new("on-error", "agent:main:main").with("content", "log in with the password");
+        let cx = Context::new(crate::Config::new(crate::Places::new("unused")));
         let error = "could not log in with the password: Xk7dummyQ92vLp";
-        let record = Record::of(&event, "error").with_text("error", &event, Some(error));
+        let record = Record::of(&event, "error").with_text("error", &event, &cx, Some(error));
         let line = String::from_utf8_lossy(record.unclosed());
         assert!(
             line.contains("could not [chat text not logged]") && !line.contains("Xk7dummy"),

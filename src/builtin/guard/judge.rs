@@ -1,282 +1,326 @@
-//! Goes through what a script would do, and collects the rules that it meets.
+//! Goes through a call's losses, and collects those that are worth a question.
 
-use std::rc::Rc;
+use std::collections::HashSet;
+use std::path::Path;
 
-use super::files::Disk;
-use super::risk::{Risk, Stake};
-use super::rules::{self, BUNDLED, GuardRule, Loss};
-use super::throwaway;
+use super::own_work::OwnWork;
+use super::policy::Policy;
+use super::risk::Risk;
+use super::worth::Worth;
+use super::{describe, overwrite};
 use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
-use crate::model::effects::shell::arguments::{after_options, is_in, operands, values_of};
-use crate::model::effects::shell::programs::{self, CodeLanguage, Kind};
-use crate::model::effects::shell::{self, Run, Site, UNKNOWN};
-use crate::model::effects::{self, Act, Effect, Operation, Source, pattern};
+use crate::model::conversation::ToolCall;
+use crate::model::effects::disk::Disk;
+use crate::model::effects::harms::{self, Loses};
+use crate::model::effects::shell::Site;
+use crate::model::effects::{
+    Backup, Call, Effect, Fate, Harm, Loss, Lost, NewContent, Operation, Run, Source, Surroundings,
+    UNKNOWN,
+};
 
 /// A question with more would not be read.
 const MAX_RISKS: usize = 5;
 const MAX_SHOWN_CHARS: usize = 200;
-/// Inline code can start shells that start inline code.
-const MAX_SCRIPTS: usize = 32;
-/// The options with which programs of any kind take SQL.
-const SQL_OPTIONS: &str = "--command --sql --query --query-string --execute";
 
-pub struct Judge<'a> {
-    pub disk: Disk<'a>,
-    pub guarded: Rc<[GuardRule<'a>]>,
-    pub allowed: Vec<GuardRule<'a>>,
-    pub risks: Vec<Risk>,
-    pub scripts: usize,
+/// One rule for each kind of [`Harm`], with an operator's own rules and exemptions.
+#[derive(Default)]
+pub struct Guard {
+    policy: Policy,
+}
+
+impl Guard {
+    /// A guard with this policy.
+    pub fn new(policy: Policy) -> Self {
+        Self { policy }
+    }
+
+    /// The name and reason of each bundled rule.
+    pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
+        Harm::all().map(|harm| (harm.name, harm.reason(Language::En)))
+    }
+
+    /// The first few risks of a call. If it may look at files, this blocks for a few seconds at most.
+    pub fn check(&self, call: &Call, language: Language) -> Vec<Risk> {
+        self.check_beside(call, &OwnWork::default(), language)
+    }
+
+    /// The same for a shell command.
+    pub fn check_command(&self, command: &str, around: &Surroundings) -> Vec<Risk> {
+        self.check(&Call::of_command(command, around), Language::En)
+    }
+
+    /// The same for a tool call that has not been read yet.
+    pub fn check_call(&self, call: &ToolCall, around: &Surroundings) -> Vec<Risk> {
+        self.check(&Call::read(call.clone(), around), Language::En)
+    }
+
+    pub(crate) fn check_beside(&self, call: &Call, own: &OwnWork, language: Language) -> Vec<Risk> {
+        let losses: Vec<_> = call.losses().iter().enumerate().collect();
+        let disk = call.disk();
+        let mut judge = Judge {
+            call,
+            policy: &self.policy,
+            worth: Worth::new(&disk, &self.policy, own),
+            disk: &disk,
+            language,
+            risks: Vec::new(),
+        };
+        judge.whole_call(&losses);
+        judge.risks
+    }
+}
+
+/// A loss, with its index in the call's list.
+type Numbered<'a> = (usize, &'a Loss);
+
+struct Judge<'a> {
+    call: &'a Call,
+    policy: &'a Policy,
+    worth: Worth<'a>,
+    disk: &'a Disk<'a>,
+    language: Language,
+    risks: Vec<Risk>,
 }
 
 impl Judge<'_> {
-    /// With `is_guess`, the text may not be shell at all.
-    pub fn script(&mut self, script: &str, site: &Site, is_guess: bool) {
-        self.scripts += 1;
-        if self.scripts > MAX_SCRIPTS {
-            return self.report(rules::named("unreadable"), script, Stake::Unseen);
+    fn whole_call(&mut self, mut losses: &[Numbered]) {
+        let tool = self.call.tool();
+        let action = Vec::from_iter(tool.action_word().map(String::from));
+        let as_command = Run::new(&tool.name, &action, &Site::default());
+        if tool.is_wrapper() || self.is_allowed(&as_command) {
+            return;
         }
-        self.operations(&effects::script_operations(script, site), script, is_guess);
-    }
-
-    /// `subject` names the script or the tool that they are from.
-    pub fn operations(&mut self, operations: &[Operation], subject: &str, is_guess: bool) {
-        for Operation { source, effects } in operations {
-            match source {
-                _ if self.is_full() => break,
-                Source::Program(run)
-                    if run.only_explains() || self.is_allowed(&run.program, &run.arguments) => {}
-                Source::Program(run) => {
-                    self.match_rules(&self.guarded.clone(), run, effects);
-                    let known = self.risks.len();
-                    self.acts(effects, &|| run.to_string());
-                    if self.risks.len() == known {
-                        self.match_rules(&BUNDLED, run, effects);
-                    }
-                    self.file_changes(&|_| run.to_string(), source, effects);
-                    self.code_in(run);
-                }
-                Source::Redirect => {
-                    self.file_changes(&|effect| format!("> {}", effect.target), source, effects)
-                }
-                Source::Tool => {
-                    self.acts(effects, &|| subject.into());
-                    self.file_changes(
-                        &|effect| format!("{subject} {}", effect.target),
-                        source,
-                        effects,
-                    );
-                }
-                Source::Unparsable if !is_guess => {
-                    self.report(rules::named("unreadable"), subject, Stake::Unseen)
-                }
-                Source::Unparsable | Source::Hidden => {}
+        self.own_patterns(&as_command);
+        for (index, operation) in self.call.operations().iter().enumerate() {
+            let own;
+            (own, losses) =
+                losses.split_at(losses.partition_point(|(_, loss)| loss.operation == index));
+            if self.risks.len() < MAX_RISKS && !self.is_exempt(operation) {
+                self.operation(operation, own);
             }
         }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.risks.len() >= MAX_RISKS
+    fn is_allowed(&self, run: &Run) -> bool {
+        self.policy
+            .allow_commands
+            .iter()
+            .any(|pattern| run.is_covered_by(pattern))
     }
 
-    pub fn is_allowed(&self, program: &str, arguments: &[String]) -> bool {
-        rules::patterns_for(&self.allowed, program)
-            .into_iter()
-            .any(|(_, wanted)| pattern::covers(wanted, arguments))
+    /// An allowed program is allowed with the code that it is given.
+    fn is_exempt(&self, operation: &Operation) -> bool {
+        operation
+            .run()
+            .is_some_and(|run| run.only_explains() || self.is_allowed(run))
+            || operation
+                .parent
+                .is_some_and(|parent| self.is_exempt(&self.call.operations()[parent]))
     }
 
-    /// Judges the SQL, the script or the jobs that a program is given.
-    fn code_in(&mut self, run: &Run) {
-        // `crontab -l | …` keeps the old jobs, and gives text that we do not know.
-        if run.program == "crontab"
-            && run
-                .input
-                .as_ref()
-                .is_some_and(|jobs| !jobs.contains(UNKNOWN))
+    fn own_patterns(&mut self, run: &Run) {
+        if let Some(pattern) = self
+            .policy
+            .guard_commands
+            .iter()
+            .find(|pattern| run.matches(pattern))
         {
+            let reason = self.language.fill(Text::MatchesSetting, &[pattern]);
+            self.report("guardCommands", &run.to_string(), &reason, None, None);
+        }
+    }
+
+    fn operation(&mut self, operation: &Operation, losses: &[Numbered]) {
+        if let Some(run) = operation.run() {
+            self.own_patterns(run);
+        }
+        let mut kinds: Vec<&'static Harm> = Vec::new();
+        for harm in losses.iter().filter_map(|(_, loss)| loss.harm) {
+            if !kinds.contains(&harm) && self.is_on(harm) {
+                kinds.push(harm);
+            }
+        }
+        // What two harms would lose is told once, under the first.
+        let mut told = HashSet::new();
+        for harm in kinds {
+            let is_at_stake = |(index, loss): &&Numbered| {
+                loss.harm == Some(harm)
+                    && !told.contains(&path_of(loss))
+                    && self.is_at_stake(harm, *index, loss)
+            };
+            let at_stake: Vec<_> = losses.iter().filter(is_at_stake).copied().collect();
+            told.extend(at_stake.iter().map(|(_, loss)| path_of(loss)));
+            if !at_stake.is_empty() {
+                let loss = self.described(harm, &at_stake);
+                let backup = self.backup_of(&at_stake);
+                self.report(
+                    harm.name,
+                    &self.subject(operation),
+                    harm.reason(self.language),
+                    loss,
+                    backup,
+                );
+            }
+        }
+        if told.is_empty() {
+            self.guarded_paths(operation, losses);
+        }
+    }
+
+    fn is_on(&self, harm: &Harm) -> bool {
+        !self.policy.allow_rules.iter().any(|name| name == harm.name)
+    }
+
+    fn is_at_stake(&self, harm: &Harm, index: usize, loss: &Loss) -> bool {
+        let (path, fate, is_remote) = match &loss.lost {
+            Lost::File(path, fate) => (path, fate, false),
+            Lost::RemoteFile(path, fate) => (path, fate, true),
+            Lost::Commits { only_here, .. } => return *only_here != Some(0),
+            Lost::Unknown | Lost::Data(_) | Lost::Other => return true,
+        };
+        match fate {
+            _ if harm == harms::AGENT_SETTINGS => self.worth.is_in_use(path, is_remote),
+            Fate::Discarded(state) => self.worth.is_work(path, *state),
+            // An ordinary overwrite needs no question once it can be undone.
+            _ if harm == harms::FILE_OVERWRITE
+                && self.call.backup_of(index) == Some(Backup::Kept) =>
+            {
+                false
+            }
+            Fate::Replaced(new) if is_compared(harm, new) && !is_remote => {
+                overwrite::loses_most(path, new, self.disk) && self.worth.is_precious(path, false)
+            }
+            _ => self.worth.is_precious(path, is_remote),
+        }
+    }
+
+    /// Any change to one of them is asked about, even one that loses nothing.
+    fn guarded_paths(&mut self, operation: &Operation, losses: &[Numbered]) {
+        let changes = operation
+            .effects
+            .iter()
+            .filter(|effect| effect.act.changes_files());
+        let lost = losses.iter().filter_map(|(_, loss)| loss.file());
+        let mut paths = changes.filter_map(Effect::file).chain(lost);
+        let harm = harms::GUARDED_PATH;
+        if self.is_on(harm)
+            && let Some(path) = paths.find(|path| self.worth.is_guarded(path))
+        {
+            let loss = Some(self.disk.shown(path));
             self.report(
-                rules::named("schedule-delete"),
-                &run.to_string(),
-                Stake::Unseen,
+                harm.name,
+                &self.subject(operation),
+                harm.reason(self.language),
+                loss,
+                None,
             );
         }
-        match programs::kind(&run.program) {
-            Kind::Interpreter { language, .. } => self.interpreter(run, language),
-            Kind::Terminal => {
-                for keys in run.arguments.iter().filter(|word| word.contains(' ')) {
-                    self.sql(keys);
-                }
-            }
-            Kind::Other => {
-                for sql in values_of(&run.arguments, SQL_OPTIONS) {
-                    self.sql(sql);
-                }
-                if run
-                    .arguments
-                    .iter()
-                    .any(|word| word == "--stdin" || word == "dbshell")
-                {
-                    self.sql(run.input.as_deref().unwrap_or_default());
-                }
-            }
-            _ => {}
-        }
     }
 
-    fn interpreter(&mut self, run: &Run, language: CodeLanguage) {
-        if language == CodeLanguage::Sql && is_in(programs::FILE_DATABASES, &run.program) {
-            let database = operands(&run.arguments)
-                .first()
-                .copied()
-                .unwrap_or(":memory:");
-            let path = self.disk.resolve(database, &run.site);
-            if database == ":memory:" || !self.disk.is_precious(&path, run.site.is_remote) {
-                return;
+    fn described(&self, harm: &Harm, losses: &[Numbered]) -> Option<String> {
+        let language = self.language;
+        let (mut files, mut changed, mut untracked, mut others) = (Vec::new(), 0, 0, Vec::new());
+        for (_, loss) in losses {
+            match &loss.lost {
+                Lost::File(_, Fate::Discarded(state)) if state.is_tracked() => changed += 1,
+                Lost::File(_, Fate::Discarded(_)) => untracked += 1,
+                Lost::File(path, fate) => files.push((path, fate, false)),
+                Lost::RemoteFile(path, fate) => files.push((path, fate, true)),
+                Lost::Commits {
+                    only_here: Some(count),
+                    ..
+                } => others.push(language.count(Text::Commits, *count)),
+                Lost::Data(Some(count)) => others.push(language.count(Text::Mails, *count)),
+                _ => {}
             }
         }
-        for code in programs::code_of(run) {
-            match language {
-                CodeLanguage::Sql
-                    if throwaway::names_database(run) && throwaway::stays_in_database(code) => {}
-                CodeLanguage::Sql => self.sql_at(code, throwaway::is_on_this_machine(run)),
-                CodeLanguage::Script => self.code(code, &run.site),
-                CodeLanguage::Redis => self.redis(code),
+        let name = |index: usize| match files[index] {
+            (path, Fate::Replaced(new), false) if is_compared(harm, new) => {
+                overwrite::described(path, new, self.disk, language)
             }
-        }
-        // `python manage.py flush`, `python -m alembic downgrade` and `php artisan db:wipe`.
-        if language == CodeLanguage::Script
-            && let Some((script, arguments)) =
-                after_options(&run.arguments, "-c -e --eval", 0).split_first()
-        {
-            let program = shell::program_name(script);
-            let inner = Run {
-                program,
-                arguments: arguments.into(),
-                input: None,
-                site: run.site.clone(),
-            };
-            if !self.is_allowed(&inner.program, arguments) {
-                self.match_rules(&self.guarded.clone(), &inner, &[]);
-                self.match_rules(&BUNDLED, &inner, &[]);
-            }
-        }
-    }
-
-    pub fn match_rules(&mut self, rulebook: &[GuardRule], run: &Run, effects: &[Effect]) {
-        for (rule, wanted) in rules::patterns_for(rulebook, &run.program) {
-            if !pattern::starts(wanted, &run.arguments)
-                || rule.excepts(&run.arguments)
-                || self.is_off(rule)
-            {
-                continue;
-            }
-            let stake = match rule.loses {
-                None | Some(Loss::Content) => Stake::Unseen,
-                Some(loss @ (Loss::NamedFiles | Loss::ExistingFiles)) => {
-                    self.named_files(run, effects, loss == Loss::ExistingFiles)
-                }
-                Some(Loss::NamedContainers) if throwaway::names_containers(run) => Stake::Nothing,
-                Some(Loss::ComposeProject) if throwaway::names_compose_project(run) => {
-                    Stake::Nothing
-                }
-                Some(Loss::NamedDatabase) if throwaway::names_database(run) => Stake::Nothing,
-                Some(Loss::CurrentDatabase) if throwaway::is_current_database(run) => {
-                    Stake::Nothing
-                }
-                Some(
-                    Loss::NamedContainers
-                    | Loss::ComposeProject
-                    | Loss::NamedDatabase
-                    | Loss::CurrentDatabase,
-                ) => Stake::Unseen,
-                Some(Loss::BranchCommits) => self.disk.unmerged(run),
-                Some(loss) => self.disk.uncommitted(loss, run),
-            };
-            if !matches!(stake, Stake::Nothing) {
-                return self.report(rule, &run.to_string(), stake);
-            }
-        }
-    }
-
-    fn named_files(&mut self, run: &Run, effects: &[Effect], must_exist: bool) -> Stake {
-        let site = effects.first().map_or(&run.site, |effect| &effect.site);
-        let mut words = Vec::new();
-        for effect in effects
-            .iter()
-            .filter(|effect| effect.act.changes_files() && effect.act != Act::Create)
-        {
-            let path = self.disk.resolve(&effect.target, site);
-            if must_exist
-                && !(self.disk.can_look()
-                    && path
-                        .read_dir()
-                        .is_ok_and(|mut entries| entries.next().is_some()))
-            {
-                continue;
-            }
-            // An edit goes through a link, where a deletion takes only the link.
-            let is_through_link = effect.act == Act::Edit && path.is_symlink();
-            words.push(if is_through_link {
-                self.disk
-                    .behind_link(&path, site)
-                    .to_string_lossy()
-                    .into_owned()
-            } else {
-                effect.target.clone()
-            });
-        }
-        self.disk
-            .deleted(&words.iter().map(String::as_str).collect::<Vec<_>>(), site)
-    }
-
-    /// Judges what the tables of effects know, whichever program or tool does it.
-    pub fn acts(&mut self, effects: &[Effect], subject: &dyn Fn() -> String) {
-        for rule in BUNDLED.iter().filter(|rule| !rule.acts.is_empty()) {
-            if let Some(effect) = effects
-                .iter()
-                .find(|effect| rule.acts.contains(&effect.act))
-            {
-                let stake = effect.count.map_or(Stake::Unseen, |count| {
-                    Stake::Seen(self.disk.language().count(Text::Mails, count))
-                });
-                self.report(rule, &subject(), stake);
-            }
-        }
-    }
-
-    fn is_off(&self, rule: &GuardRule) -> bool {
-        self.disk
-            .policy
-            .allow_rules
-            .iter()
-            .any(|name| name == rule.name)
-    }
-
-    pub fn report(&mut self, rule: &GuardRule, subject: &str, stake: Stake) {
-        let language = self.disk.language();
-        let loss = match stake {
-            _ if self.is_full() || self.is_off(rule) => return,
-            Stake::Nothing => return,
-            Stake::Unseen => None,
-            Stake::Seen(loss) => Some(shown(&loss)),
+            (path, _, is_remote) => describe::described(path, is_remote, self.disk, language),
         };
-        if !self
-            .risks
+        let mut parts = describe::listed(files.len(), name, language);
+        if changed > 0 {
+            parts.push(language.fill(Text::Uncommitted, &[&language.count(Text::Files, changed)]));
+        }
+        if untracked > 0 {
+            parts.push(language.count(Text::UntrackedFiles, untracked));
+        }
+        parts.extend(others);
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// A copy is kept only if there is one of each.
+    fn backup_of(&self, losses: &[Numbered]) -> Option<Backup> {
+        if losses.iter().all(|(_, loss)| matches!(loss.lost, Lost::Other)) {
+            return None;
+        }
+        let answers: Option<Vec<_>> = losses
             .iter()
-            .any(|known| known.rule == rule.name && known.loss == loss)
-        {
+            .map(|(index, _)| self.call.backup_of(*index))
+            .collect();
+        Some(
+            answers?
+                .into_iter()
+                .find(|answer| *answer != Backup::Kept)
+                .unwrap_or(Backup::Kept),
+        )
+    }
+
+    /// The part of the call that a risk is about.
+    fn subject(&self, operation: &Operation) -> String {
+        let tool = self.call.tool();
+        let target = operation
+            .effects
+            .first()
+            .map_or("", |effect| &effect.written);
+        match &operation.source {
+            Source::Program(run) => run.to_string(),
+            Source::Redirect => format!("> {target}"),
+            Source::Code(code) => code.to_string(),
+            Source::Tool => format!("{} {}", tool.name, tool.action_word().unwrap_or(target)),
+            Source::Hidden | Source::Unparsable => {
+                tool.commands().next().unwrap_or(&tool.name).into()
+            }
+        }
+    }
+
+    fn report(
+        &mut self,
+        rule: &str,
+        subject: &str,
+        reason: &str,
+        loss: Option<String>,
+        backup: Option<Backup>,
+    ) {
+        let loss = loss.map(|loss| shown(&loss));
+        let is_told =
+            |known: &Risk| known.rule == rule && known.loss == loss && known.backup == backup;
+        if self.risks.len() < MAX_RISKS && !self.risks.iter().any(is_told) {
             self.risks.push(Risk {
-                rule: rule.name.into(),
+                rule: rule.into(),
                 subject: shown(subject),
-                reason: shown(if language == Language::Zh {
-                    rule.zh
-                } else {
-                    rule.reason
-                }),
-                language,
+                reason: shown(reason),
+                language: self.language,
                 loss,
+                backup,
             });
         }
+    }
+}
+
+/// Whether the harm depends on how much of the old content the new one keeps.
+fn is_compared(harm: &Harm, new: &NewContent) -> bool {
+    let empties = matches!(new, NewContent::Text(text) if text.trim().is_empty());
+    harm == harms::FILE_OVERWRITE || (harm.loses == Some(Loses::Content) && !empties)
+}
+
+fn path_of(loss: &Loss) -> Option<&Path> {
+    match &loss.lost {
+        Lost::File(path, _) | Lost::RemoteFile(path, _) => Some(path),
+        _ => None,
     }
 }
 

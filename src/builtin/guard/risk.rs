@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::base::language::{Language, Text};
+use crate::model::effects::Backup;
 
 /// One thing that a call would do and that cannot be undone. Its texts have no secrets or control characters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +20,9 @@ pub struct Risk {
     /// What would be lost, where that was cheap to find out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss: Option<String>,
+    /// Whether there is a copy of all that, if a hook has said.
+    #[serde(skip)]
+    pub backup: Option<Backup>,
     #[serde(skip)]
     pub(super) language: Language,
 }
@@ -31,13 +35,10 @@ impl fmt::Display for Risk {
                 .fill(Text::RiskWithLoss, &[&self.reason, loss]),
             None => self.language.fill(Text::Risk, &[&self.reason]),
         };
-        f.write_str(&sentence)
+        f.write_str(&sentence)?;
+        match self.backup {
+            Some(backup) => write!(f, " {}", self.language.say(backup.text())),
+            None => Ok(()),
+        }
     }
-}
-
-/// What a look at a rule's targets shows.
-pub enum Stake {
-    Nothing,
-    Unseen,
-    Seen(String),
 }

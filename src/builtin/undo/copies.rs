@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::entry::{Content, Entry, Gap};
 use super::keeper::{Keeper, LINKED, copy_in};
-use super::record::Loss;
+use super::record::LostWork;
+use super::targets::Target;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::{files, text};
-use crate::builtin::guard::Doomed;
 use crate::model::config::Places;
 
 /// When copies go. The oldest go first.
@@ -90,27 +90,27 @@ impl Copies {
     }
 
     /// Adds copies of what the call will touch, and of `others` that it might, and notes the call as under way.
-    /// Gives the reason if something that it will touch has no copy.
-    pub fn keep(
+    /// Gives the copies of the targets.
+    pub(super) fn keep(
         &self,
         session: &str,
         call_key: &str,
-        mut loss: Loss,
-        doomed: &[Doomed],
+        mut loss: LostWork,
+        targets: &[Target],
         others: &[PathBuf],
-    ) -> Result<Option<Gap>> {
+    ) -> Result<LostWork> {
         const MAX_OTHER_BYTES: u64 = 256 << 20;
         // The same call, tried again after a refusal.
         self.settle(session, call_key, false)?;
         let _lock = self.lock(false)?;
         let mut keeper = Keeper::new(&self.root, &mut loss, self.limits.bytes);
-        let mut sorted: Vec<_> = doomed.iter().collect();
-        sorted.sort_by_key(|doomed| (&doomed.path, doomed.is_only_deleted));
+        let mut sorted: Vec<_> = targets.iter().collect();
+        sorted.sort_by_key(|target| (&target.path, target.is_only_deleted));
         sorted.dedup_by(|later, earlier| later.path.starts_with(&earlier.path));
-        for doomed in &sorted {
-            keeper.keep(&doomed.path, doomed.is_only_deleted);
+        for target in &sorted {
+            keeper.keep(&target.path, target.is_only_deleted);
         }
-        let gap = loss.first_gap();
+        let of_targets = loss.clone();
         let mut keeper = Keeper::new(
             &self.root,
             &mut loss,
@@ -118,18 +118,18 @@ impl Copies {
         );
         for path in others
             .iter()
-            .filter(|path| !sorted.iter().any(|doomed| path.starts_with(&doomed.path)))
+            .filter(|path| !sorted.iter().any(|target| path.starts_with(&target.path)))
         {
             keeper.keep(path, false);
         }
         if !loss.is_empty() {
             loss.write(&self.open_file(session, call_key))?;
         }
-        Ok(gap)
+        Ok(of_targets)
     }
 
     /// After a call, finds out what it did lose. Gives that, if it is anything.
-    pub fn settle(&self, session: &str, call_key: &str, has_run: bool) -> Result<Option<Loss>> {
+    pub fn settle(&self, session: &str, call_key: &str, has_run: bool) -> Result<Option<LostWork>> {
         self.settle_file(self.open_file(session, call_key), has_run)
     }
 
@@ -146,8 +146,8 @@ impl Copies {
         Ok(())
     }
 
-    fn settle_file(&self, file: PathBuf, has_run: bool) -> Result<Option<Loss>> {
-        let Some(mut loss) = Loss::read(&file)? else {
+    fn settle_file(&self, file: PathBuf, has_run: bool) -> Result<Option<LostWork>> {
+        let Some(mut loss) = LostWork::read(&file)? else {
             return Ok(None);
         };
         let _lock = self.lock(false)?;
@@ -182,14 +182,14 @@ impl Copies {
     }
 
     /// The calls that lost something, newest first. A list that cannot be read is passed to `warn`.
-    pub fn list(&self, agent: Option<&str>, mut warn: impl FnMut(Diagnostic)) -> Vec<Loss> {
-        let mut read = |folder: &str| -> Vec<Loss> {
+    pub fn list(&self, agent: Option<&str>, mut warn: impl FnMut(Diagnostic)) -> Vec<LostWork> {
+        let mut read = |folder: &str| -> Vec<LostWork> {
             let files = self.files_in(folder).into_iter().filter(|file| {
                 file.extension()
                     .is_some_and(|extension| extension == "json")
             });
             files
-                .filter_map(|file| Loss::read(&file).map_err(&mut warn).ok().flatten())
+                .filter_map(|file| LostWork::read(&file).map_err(&mut warn).ok().flatten())
                 .collect()
         };
         let mut losses = read("calls");
@@ -205,7 +205,7 @@ impl Copies {
     }
 }
 
-impl Loss {
+impl LostWork {
     /// The one with this id, or for `last` the newest that has a copy.
     pub fn find(losses: Vec<Self>, id: &str) -> Option<Self> {
         losses.into_iter().find(|loss| {

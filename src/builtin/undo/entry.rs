@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::language::Text;
+use crate::model::effects::Backup;
 
 /// Why no copy was kept.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,23 +25,13 @@ pub enum Gap {
     Elsewhere,
 }
 
-impl Gap {
-    pub(crate) fn text(self) -> Text {
-        match self {
-            Self::TooLarge => Text::CopyTooLarge,
-            Self::NoRoom => Text::CopyNoRoom,
-            Self::Failed => Text::CopyFailed,
-            Self::Elsewhere => Text::CopyElsewhere,
-        }
-    }
-
-    /// Its name in [`Event::copy`](crate::Event::copy).
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::TooLarge => "too-large",
-            Self::NoRoom => "no-room",
-            Self::Failed => "failed",
-            Self::Elsewhere => "elsewhere",
+impl From<Gap> for Backup {
+    fn from(gap: Gap) -> Self {
+        match gap {
+            Gap::TooLarge => Self::TooLarge,
+            Gap::NoRoom => Self::NoRoom,
+            Gap::Failed => Self::Failed,
+            Gap::Elsewhere => Self::Elsewhere,
         }
     }
 }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use super::entry::{Content, Entry, ExactPath, Gap};
-use super::record::Loss;
-use crate::builtin::guard::is_made_by_tools;
+use super::record::LostWork;
+use crate::model::effects::disk::is_made_by_tools;
 
 /// The hook's deadline must not pass.
 const MAX_TIME: Duration = Duration::from_secs(8);
@@ -24,7 +24,7 @@ const SETTLING: Duration = Duration::from_millis(50);
 pub const LINKED: &str = "linked-";
 
 pub struct Keeper<'a> {
-    pub loss: &'a mut Loss,
+    pub loss: &'a mut LostWork,
     root: &'a Path,
     /// The bytes that the limit on all copies allows, and those that the disk has to spare.
     allowance: u64,
@@ -34,7 +34,7 @@ pub struct Keeper<'a> {
 }
 
 impl<'a> Keeper<'a> {
-    pub fn new(root: &'a Path, loss: &'a mut Loss, allowance: u64) -> Self {
+    pub fn new(root: &'a Path, loss: &'a mut LostWork, allowance: u64) -> Self {
         let room = spare_bytes(root).max(0).unsigned_abs();
         Self {
             loss,

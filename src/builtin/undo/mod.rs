@@ -9,9 +9,10 @@ pub(crate) mod hook;
 mod keeper;
 mod record;
 mod restore;
+mod targets;
 mod upkeep;
 
 pub use copies::{Copies, Limits};
 pub use entry::{Entry, Gap};
-pub use record::Loss;
+pub use record::{CopyId, LostWork};
 pub use restore::Restored;

@@ -8,16 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::entry::{Entry, Gap};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::{files, redact, text};
-use crate::builtin::guard::Commit;
+use crate::model::effects::Commit;
 
 const VERSION: u32 = 1;
 const ID_CHARS: usize = 8;
 const CALL_CHARS: usize = 300;
 
+/// Attached to `after_tool_call`: the id under which what the call lost is kept.
+pub struct CopyId(pub String);
+
 /// What one call lost, or until it has ended, what it may lose.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Loss {
+pub struct LostWork {
     version: u32,
     /// Names it in `clawhooks undo ID`.
     pub id: String,
@@ -35,7 +38,7 @@ pub struct Loss {
     pub gap: Option<Gap>,
 }
 
-impl Loss {
+impl LostWork {
     /// One with nothing in it yet.
     pub fn new(agent: &str, call: &str) -> Self {
         let time = Utc::now();

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::copies::Copies;
 use super::entry::{Content, Entry};
 use super::keeper::Keeper;
-use super::record::Loss;
+use super::record::LostWork;
 use crate::base::diagnostic::Result;
 
 /// Each file is written under this name first, so a restore that is killed leaves no half of one in place.
@@ -34,7 +34,7 @@ pub struct Restored {
     pub failures: Vec<String>,
 }
 
-impl Loss {
+impl LostWork {
     /// The entries that a restore would put back.
     pub fn to_restore(&self) -> impl Iterator<Item = &Entry> {
         self.entries
@@ -45,14 +45,14 @@ impl Loss {
 
 impl Copies {
     /// Deletes nothing. What it replaces is kept first, as a call of its own.
-    pub fn restore(&self, loss: &Loss) -> Result<Restored> {
+    pub fn restore(&self, loss: &LostWork) -> Result<Restored> {
         let _lock = self.lock(false)?;
         let mut restored = Restored::default();
         let wanted: Vec<_> = loss
             .to_restore()
             .filter(|entry| !self.is_back(entry))
             .collect();
-        let mut replaced = Loss::new(&loss.agent, &format!("undo {}", loss.id));
+        let mut replaced = LostWork::new(&loss.agent, &format!("undo {}", loss.id));
         let mut keeper = Keeper::new(&self.root, &mut replaced, u64::MAX);
         let mut is_unkept = Vec::new();
         for entry in &wanted {

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use super::copies::Copies;
 use super::entry::Entry;
 use super::keeper::spare_bytes;
-use super::record::Loss;
+use super::record::LostWork;
 use crate::base::diagnostic::Result;
 use crate::base::files::file_name;
 use crate::base::platform;
@@ -31,7 +31,7 @@ impl Copies {
     }
 
     /// Applies the limits, once an hour or after a large loss.
-    pub fn tidy(&self, newest: Option<&Loss>) -> Result<()> {
+    pub fn tidy(&self, newest: Option<&LostWork>) -> Result<()> {
         let marker = self.root.join("tidied");
         let is_large = newest.is_some_and(|loss| {
             loss.entries.iter().map(|entry| entry.size).sum::<u64>()
@@ -111,11 +111,11 @@ impl Copies {
         self.sweep(|name, _| wanted.contains(name))
     }
 
-    fn lists(&self) -> Vec<(PathBuf, Loss)> {
+    fn lists(&self) -> Vec<(PathBuf, LostWork)> {
         let files = [self.files_in("calls"), self.files_in("open")].concat();
         files
             .into_iter()
-            .filter_map(|file| Some((file.clone(), Loss::read(&file).ok()??)))
+            .filter_map(|file| Some((file.clone(), LostWork::read(&file).ok()??)))
             .collect()
     }
 

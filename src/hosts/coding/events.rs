@@ -116,12 +116,9 @@ impl Exchange<'_> {
         let report = self.dispatch(self.tool_event("before_tool_call")).await;
         self.output.permission = answer::objection(&report);
         // The model sees the reason for a refusal, and not the one in a dialog.
-        self.output.context = report
-            .context
-            .get("ruleForModel")
-            .and_then(|text| text.as_str())
-            .filter(|_| report.outcome == Outcome::Confirm)
-            .map(Into::into);
+        if report.outcome == Outcome::Confirm {
+            self.output.context = report.explanation;
+        }
         if report.outcome != Outcome::Block {
             self.output.updated_input = report
                 .context

@@ -1,9 +1,12 @@
 //! One event of the host's, while it is being answered.
 
+use std::path::{Path, PathBuf};
+
 use super::answer;
 use super::host::CodingHost;
 use super::session::HostSession;
 use crate::base::diagnostic::Result;
+use crate::hosts::project::Project;
 use crate::model::claude_protocol::{HookEvent, Input, Output};
 use crate::model::config::Config;
 use crate::model::event::Event;
@@ -25,7 +28,20 @@ impl Exchange<'_> {
         self.session
             .event(key, self.config)
             .with("cwd", self.input.cwd.as_str())
+            .with("project", self.worktree().to_string_lossy())
             .with("runId", turn)
+    }
+
+    /// The session's own, unless the agent has entered another of the same repository.
+    fn worktree(&self) -> PathBuf {
+        let (own, cwd) = (&self.session.project, Path::new(&self.input.cwd));
+        if cwd != own {
+            let entered = Project::of(cwd);
+            if entered.worktree != *own && entered.repository == Project::of(own).repository {
+                return entered.worktree;
+            }
+        }
+        own.clone()
     }
 
     pub async fn dispatch(&mut self, event: Event) -> Report {

@@ -1,10 +1,13 @@
 //! OpenClaw behind the [`Adapter`] boundary, and the runtime on its config.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::owners::{OPERATOR_CHANNEL, Owners};
 use super::{config, gaps, session, speech, tools, transcript};
 use crate::base::diagnostic::Result;
+use crate::base::files::user_path;
 use crate::base::language::{Language, Text};
 use crate::model::config::{Config, Places};
 use crate::model::conversation::{Action, Reading, Session, Speaker, Visitor};
@@ -62,6 +65,21 @@ impl Adapter for OpenClaw {
             .context
             .str("toolKind")
             .or(is_cell.then_some(tools::CELL))
+    }
+
+    /// A session's own folder comes first, then the agent's `cwd`, and then its workspace.
+    fn folder(&self, event: &Event, config: &Config) -> PathBuf {
+        let setting = config
+            .agent_setting(&config.agent_of(event), "cwd")
+            .as_str();
+        let named = event.context.str("sessionCwd").or(setting).map(str::trim);
+        let start = match named {
+            None | Some("") => config.workspace_of(event),
+            Some(folder) if folder.starts_with('~') => config.places().resolve(folder),
+            // The gateway has started us in its own folder.
+            Some(folder) => user_path(folder, &std::env::current_dir().unwrap_or_default()),
+        };
+        user_path(event.context.str("cwd").unwrap_or("."), &start)
     }
 
     fn read_back(&self, event: &Event, config: &Config, visit: Visitor) -> Result<Option<Reading>> {

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::model::conversation::Action;
 use crate::model::effects::patch;
-use crate::model::effects::tools::{self, shell_command};
+use crate::model::effects::shell::arguments::command_in;
+use crate::model::effects::tools;
 
 /// With Tool Search, the model reaches most tools as `tool_call {id, args}`.
 pub const WRAPPER: &str = "tool_call";
@@ -22,11 +23,26 @@ pub fn actions(tool: &str, params: &Value, tool_kind: Option<&str>) -> Vec<Actio
         "process" | "subagents" | "terminal" => actions.extend(on_background_work(params)),
         _ => {}
     }
+    actions.iter_mut().for_each(strip_mention);
     // `exec` can run on a paired machine.
     if params["host"] == "node" {
         actions.push(Action::Elsewhere);
     }
     actions
+}
+
+/// OpenClaw takes a leading `@` off a tool's path.
+fn strip_mention(action: &mut Action) {
+    let paths = match action {
+        Action::Write(path) | Action::Delete(path) | Action::Read(path) => vec![path],
+        Action::Move(from, to) => vec![from, to],
+        _ => return,
+    };
+    for path in paths {
+        if let Some(rest) = path.to_str().and_then(|text| text.strip_prefix('@')) {
+            *path = rest.into();
+        }
+    }
 }
 
 /// The tool and the arguments inside a `tool_call`. An id may be `openclaw:core:NAME`.
@@ -47,7 +63,7 @@ fn is_code(tool: &str, params: &Value, tool_kind: Option<&str>) -> bool {
 fn on_background_work(params: &Value) -> Vec<Action> {
     let mut actions = Vec::new();
     for name in ["data", "text", "literal"] {
-        actions.extend(shell_command(&params[name]).map(Action::Type));
+        actions.extend(command_in(&params[name]).map(Action::Type));
     }
     actions.extend(sent_keys(params).map(Action::Type));
     if let Some(id) = ["sessionId", "target", "taskId"]
@@ -89,7 +105,7 @@ fn sent_keys(params: &Value) -> Option<String> {
 /// Codex stores a patch as a list of `{path, kind}`.
 fn in_changes(changes: &Value) -> Vec<Action> {
     let read = |item: &Value| {
-        Some(patch::change(
+        Some(patch::action(
             item["kind"] == "delete" || item["kind"]["type"] == "delete",
             item["path"].as_str()?,
         ))

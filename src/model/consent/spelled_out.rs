@@ -34,6 +34,16 @@ pub fn spells_out(message: &str, command: &str) -> bool {
     })
 }
 
+/// A keyword asks once for one intent, and not for the message and again for the call. But a message that
+/// spells out a command is a yes to that command alone.
+pub fn asks_by_keyword(message: &str, keyword: &str) -> bool {
+    let has_command = message.contains(" -") || message.contains(['`', '/']);
+    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric());
+    let has_keyword = words.any(|word| word.eq_ignore_ascii_case(keyword))
+        || (!keyword.is_ascii() && message.contains(keyword));
+    has_keyword && !has_command
+}
+
 /// Any further word could be an argument that narrows the command, apart from a few polite ones.
 fn ends_command(rest: &str) -> bool {
     const ENDINGS: [&str; 7] = [

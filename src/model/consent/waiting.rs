@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::hold::Hold;
 use super::last_message::LastMessage;
-use super::spelled_out::spells_out;
+use super::spelled_out::{asks_by_keyword, spells_out};
 use crate::base::language::{Answer, Phrase};
 use crate::base::text;
 use crate::model::conversation::{Reply, Session, ToolCall};
-use crate::model::event::{Event, Stage};
+use crate::model::event::{ConfirmedByKeyword, Event, Stage};
 use crate::model::store::Stored;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -121,29 +121,15 @@ impl Waiting {
         call_digest: &str,
         hook: &str,
     ) -> bool {
-        // A keyword asks once for one intent, and not for the message and again for the call.
-        let has_keyword = |message: &str| {
-            event.context.str("keyword").is_some_and(|keyword| {
-                message
-                    .to_lowercase()
-                    .split(|c: char| !c.is_ascii_alphanumeric())
-                    .any(|word| word == keyword.to_lowercase())
-                    || (!keyword.is_ascii() && message.contains(keyword))
-            })
-        };
-        let covers = |hold: &Hold| match (
-            hold.asked.content().filter(|_| hold.is_message()),
-            call.commands().next(),
-        ) {
-            // A message that spells out a command is a yes to that command alone.
-            (Some(message), _)
-                if has_keyword(message)
-                    && !message.contains(" -")
-                    && !message.contains(['`', '/']) =>
-            {
-                true
+        let keyword = event.attached::<ConfirmedByKeyword>();
+        let covers = |hold: &Hold| match hold.asked.content() {
+            Some(message) if hold.is_message() => {
+                keyword.is_some_and(|keyword| asks_by_keyword(message, &keyword.0))
+                    || call
+                        .commands()
+                        .next()
+                        .is_some_and(|command| spells_out(message, command))
             }
-            (Some(message), Some(command)) => spells_out(message, command),
             _ => hold.digest == call_digest,
         };
         let is_usable =

@@ -40,7 +40,9 @@ impl ToolCall {
     /// The shell text that it runs or types.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.actions.iter().filter_map(|action| match action {
-            Action::Shell(command) | Action::Type(command) => Some(command.as_str()),
+            Action::Shell(command) | Action::Type(command) | Action::Script(command) => {
+                Some(command.as_str())
+            }
             _ => None,
         })
     }
@@ -52,12 +54,16 @@ impl ToolCall {
 pub enum Action {
     /// Runs this shell command.
     Shell(String),
+    /// Runs this text in a shell that is not like bash, such as PowerShell.
+    Script(String),
     /// Types this text into a running terminal.
     Type(String),
     /// Creates or changes this file. The path is as the agent wrote it.
     Write(PathBuf),
     /// Deletes this file.
     Delete(PathBuf),
+    /// Moves the first file to the second place.
+    Move(PathBuf, PathBuf),
     /// Reads this file.
     Read(PathBuf),
     /// Reads from the web.

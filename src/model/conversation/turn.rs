@@ -105,7 +105,9 @@ impl Turn {
             .filter(|call| call.status != Some(ToolStatus::Failed));
         done.flat_map(|call| &call.actions)
             .filter_map(|action| match action {
-                Action::Write(path) | Action::Delete(path) => Some(path.as_path()),
+                Action::Write(path) | Action::Delete(path) | Action::Move(_, path) => {
+                    Some(path.as_path())
+                }
                 _ => None,
             })
     }

@@ -1,26 +1,51 @@
-//! What a tool call does, to what, and where, whichever tool or program does it. Nothing is run.
+//! What a tool call does, to what, and where, whichever tool or program does it. Nothing of the call is run.
 //!
-//! Two tables hold the knowledge: `tools.txt` says what a host's tool does, and `programs.txt` what
-//! each program in a shell command does.
+//! A hook gets the [`Call`] from [`Context::call`](crate::Context::call). It is read once, for all hooks.
 //!
 //! ```
-//! use clawhooks::effects::{self, Act};
+//! use clawhooks::effects::{Act, Call, Surroundings};
 //!
-//! let effects = effects::of_command("cd docs && sudo rm -f old.md");
-//! assert_eq!((effects[0].act, effects[0].path().as_str()), (Act::Delete, "docs/old.md"));
+//! let around = Surroundings { folder: Some("/shop".into()), ..Surroundings::default() };
+//! let call = Call::of_command("cd docs && sudo rm -f old.md && npm run deploy", &around);
+//!
+//! let deletion = call.effects().next().unwrap();
+//! assert_eq!((deletion.act, deletion.file()), (Act::Delete, Some("/shop/docs/old.md".as_ref())));
+//! assert!(call.does(Act::Deploy) && call.runs("npm run deploy"));
 //! ```
+//!
+//! The knowledge is data: `tools.txt` says what a host's tool does, `programs.txt` what each program in a
+//! shell command does, and `harms/` which of those destroy something.
 
+mod act;
+mod call;
+mod code;
+pub(crate) mod disk;
 mod effect;
-mod operations;
+pub(crate) mod git;
+pub(crate) mod harms;
+mod ledger;
+mod loss;
+mod operation;
 pub(crate) mod patch;
 pub(crate) mod pattern;
 mod programs;
+mod reader;
 pub(crate) mod shell;
 mod targets;
+#[cfg(test)]
+mod tests;
+mod text_programs;
+mod throwaway;
 mod tool_acts;
 pub(crate) mod tools;
+mod well_known;
 
-pub use effect::{Act, Effect};
-pub(crate) use operations::{Operation, Source, operations, script_operations};
-pub use operations::{of, of_command};
-pub(crate) use programs::after_git_options;
+pub use act::Act;
+pub use call::{Call, of_command};
+pub use disk::Surroundings;
+pub use effect::{Effect, Target};
+pub use git::{Commit, FileState};
+pub use harms::Harm;
+pub use loss::{Backup, Fate, Loss, Lost, NewContent};
+pub use operation::{Operation, Source};
+pub use shell::{Run, UNKNOWN};

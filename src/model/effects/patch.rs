@@ -1,20 +1,95 @@
 //! The patch format of `apply_patch`, which OpenClaw and Codex share.
 
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::act::Act;
+use super::effect::Effect;
+use super::shell::Site;
+use super::shell::arguments::command_in;
 use crate::model::conversation::Action;
 
-pub fn actions(patch: &str) -> Vec<Action> {
-    let headers = patch
-        .lines()
-        .filter_map(|line| line.trim_start().strip_prefix("*** ")?.split_once(": "));
-    headers
-        .map(|(kind, path)| change(kind == "Delete File", path.trim()))
-        .collect()
+/// What a patch does to one file.
+#[derive(Default)]
+pub struct FileChange<'p> {
+    pub path: &'p str,
+    pub is_new: bool,
+    pub is_deleted: bool,
+    pub moved_to: Option<&'p str>,
+    pub added: Vec<&'p str>,
+    pub removed: Vec<&'p str>,
 }
 
-pub fn change(deletes: bool, path: &str) -> Action {
+/// The patch among a tool's arguments.
+pub fn in_arguments(params: &Value) -> Option<String> {
+    let mut texts = ["input", "patch", "command"]
+        .into_iter()
+        .filter_map(|name| command_in(&params[name]));
+    texts.find(|text| text.contains("*** "))
+}
+
+pub fn changes(patch: &str) -> Vec<FileChange<'_>> {
+    let mut changes: Vec<FileChange> = Vec::new();
+    for line in patch.lines() {
+        let header = line
+            .trim_start()
+            .strip_prefix("*** ")
+            .and_then(|header| header.split_once(": "));
+        match (header, changes.last_mut()) {
+            (Some(("Move to", path)), Some(change)) => change.moved_to = Some(path.trim()),
+            (Some((kind, path)), _) => changes.push(FileChange {
+                path: path.trim(),
+                is_new: kind == "Add File",
+                is_deleted: kind == "Delete File",
+                ..FileChange::default()
+            }),
+            (None, Some(change)) => {
+                change.added.extend(line.strip_prefix('+'));
+                change.removed.extend(line.strip_prefix('-'));
+            }
+            (None, None) => {}
+        }
+    }
+    changes
+}
+
+pub fn actions(patch: &str) -> Vec<Action> {
+    let mut actions = Vec::new();
+    for change in changes(patch) {
+        actions.push(action(change.is_deleted, change.path));
+        actions.extend(
+            change
+                .moved_to
+                .map(|to| Action::Move(change.path.into(), to.into())),
+        );
+    }
+    actions
+}
+
+pub fn action(deletes: bool, path: &str) -> Action {
     if deletes {
         Action::Delete(path.into())
     } else {
         Action::Write(path.into())
+    }
+}
+
+impl FileChange<'_> {
+    pub(super) fn effects(&self, site: &Site) -> Vec<Effect> {
+        if self.is_deleted {
+            return vec![Effect::new(Act::Delete, self.path, site)];
+        }
+        let act = if self.is_new { Act::Replace } else { Act::Edit };
+        let mut effects =
+            vec![Effect::new(act, self.path, site).with_text(Some(&self.added.join("\n")))];
+        if let Some(to) = self.moved_to {
+            effects.extend(Effect::copy(self.path, to, true, site));
+        }
+        effects
+    }
+
+    pub fn is_to(&self, path: &Path) -> bool {
+        Path::new(self.path) == path || self.moved_to.is_some_and(|to| Path::new(to) == path)
     }
 }

@@ -4,6 +4,7 @@ use glob::{MatchOptions, Pattern};
 use memchr::memmem::Finder;
 
 use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
+use super::shell::{Run, program_name};
 
 /// Stands for any number of arguments.
 const ANY_NUMBER: &str = "...";
@@ -12,9 +13,9 @@ const MAX_WORD_BYTES: usize = 512;
 
 /// Finds a program's lines in a table whose lines start with names, as in `rm|unlink -r`. An index
 /// would cost a short-lived process more than all its searches.
-pub struct Program<'n>(Finder<'n>);
+pub struct NameFinder<'n>(Finder<'n>);
 
-impl<'n> Program<'n> {
+impl<'n> NameFinder<'n> {
     pub fn new(name: &'n str) -> Self {
         Self(Finder::new(name))
     }
@@ -40,14 +41,50 @@ impl<'n> Program<'n> {
     }
 }
 
+impl Run {
+    /// Whether it starts like a command pattern, such as `git push --force|-f`. `docs/guard.md` describes them.
+    pub fn matches(&self, pattern: &str) -> bool {
+        self.pattern_for_arguments(pattern).is_some_and(|wanted| {
+            starts(wanted, &self.arguments)
+                || (!self.implied.is_empty()
+                    && starts(wanted, &[&self.implied[..], &self.arguments].concat()))
+        })
+    }
+
+    /// Like [`matches`](Self::matches), but the pattern must account for every argument that is no option.
+    pub(crate) fn is_covered_by(&self, pattern: &str) -> bool {
+        self.pattern_for_arguments(pattern)
+            .is_some_and(|wanted| covers(wanted, &self.arguments))
+    }
+
+    /// The rest of the pattern, if its first word names this program.
+    fn pattern_for_arguments<'p>(&self, pattern: &'p str) -> Option<&'p str> {
+        let pattern = pattern.trim();
+        // A pattern meets the program that `sudo` starts.
+        let pattern = pattern
+            .strip_prefix("sudo ")
+            .filter(|rest| !rest.starts_with(['-', '.', '*']))
+            .unwrap_or(pattern);
+        let (names, rest) = pattern
+            .split_once(char::is_whitespace)
+            .unwrap_or((pattern, ""));
+        let is_named = |name: &str| {
+            let name = name.rsplit('/').next().unwrap_or_default();
+            is_like(name, &self.program)
+                || is_like(name, self.stem())
+                || (name.starts_with('g') && program_name(name) == self.program)
+        };
+        names.split('|').any(is_named).then_some(rest)
+    }
+}
+
 /// Whether the arguments have each of the pattern's options, and start with its other words.
 pub fn starts(pattern: &str, arguments: &[String]) -> bool {
     has_first_word(pattern, arguments)
         && ends_of_matches(pattern, arguments, true).is_some_and(|ends| ends.contains(&true))
 }
 
-/// Like [`starts`], but the pattern must account for every argument that is no option.
-pub fn covers(pattern: &str, arguments: &[String]) -> bool {
+fn covers(pattern: &str, arguments: &[String]) -> bool {
     ends_of_matches(pattern, arguments, false).is_some_and(|ends| ends.last() == Some(&true))
 }
 

@@ -1,14 +1,23 @@
-//! Looks a program's run up in `programs.txt`.
+//! Looks a program's run up in `programs.txt` and among the harms.
 
 use std::sync::LazyLock;
 
-use super::effect::{Act, Effect};
-use super::shell::arguments::{is_in, operands};
-use super::shell::programs::{CodeLanguage, Kind};
+use super::act::Act;
+use super::effect::Effect;
+use super::git::GitCommand;
+use super::harms::{Candidates, Harm};
+use super::pattern::{self, NameFinder};
+use super::shell::programs::{Kind, kind};
 use super::shell::{Run, Site};
-use super::{pattern, shell, targets};
+use super::targets::{self, Arguments};
+use super::{text_programs, throwaway};
 
+/// In a pattern: any program that has subcommands.
 const ANY_PROGRAM: &str = "*";
+/// In a pattern: any program that we know nothing else about.
+const OTHER_PROGRAMS: &str = "<other>";
+
+const TABLE: &str = include_str!("programs.txt");
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -20,76 +29,75 @@ struct Row {
     exceptions: Option<&'static str>,
 }
 
-const TABLE: &str = include_str!("programs.txt");
-
 fn rows_for(program: &str) -> Vec<Row> {
-    pattern::Program::new(program)
+    NameFinder::new(program)
         .lines_in(TABLE)
         .filter_map(Row::parse)
         .collect()
 }
 
-pub fn effects_of(run: &Run) -> Vec<Effect> {
-    if run.only_explains() {
-        return Vec::new();
-    }
-    let (site, arguments) = after_git_options(run).unwrap_or((run.site.clone(), &run.arguments));
-    let mut matching = rows_for(&run.program);
+/// What a program does by itself, without the code or the command that it is given.
+pub fn effects_and_harms(run: &Run) -> (Vec<Effect>, Vec<&'static Harm>) {
+    let git = GitCommand::of(run);
+    let (site, words) = match &git {
+        Some(git) => (&git.site, git.words),
+        None => (&run.site, &run.arguments[..]),
+    };
+    let mut rows = rows_for(&run.program);
+    let valued = rows
+        .iter()
+        .find(|row| row.act == "takes")
+        .map_or("", |row| row.target);
     // In `grep deploy` and `rm -rf deploy`, the word is no subcommand.
-    if !matching.iter().any(Row::takes_plain_operands) {
+    let has_subcommands = !rows.iter().any(Row::takes_plain_operands);
+    let is_other = rows.is_empty() && matches!(kind(&run.program), Kind::Other);
+    rows.retain(|row| row.act != "takes" && row.matches(words));
+    let is_harmless = rows
+        .iter()
+        .any(|row| row.act == "look" || row.act == "build");
+    let harms = harms_of(run, is_harmless);
+    if has_subcommands {
         static FOR_ANY: LazyLock<Vec<Row>> = LazyLock::new(|| rows_for(ANY_PROGRAM));
-        matching.extend(FOR_ANY.iter());
+        rows.extend(FOR_ANY.iter().filter(|row| row.matches(words)));
     }
-    matching.retain(|row| row.matches(arguments));
+    if is_other {
+        static FOR_OTHERS: LazyLock<Vec<Row>> = LazyLock::new(|| rows_for(OTHER_PROGRAMS));
+        rows.extend(FOR_OTHERS.iter().filter(|row| row.matches(words)));
+    }
+
     let mut effects = Vec::new();
-    for row in matching.iter().filter(|row| row.act != "look") {
-        // The words of the pattern, such as git's `rm`, are no files.
-        let verbs = row
-            .wanted
-            .split_whitespace()
-            .filter(|word| word.starts_with(char::is_alphabetic))
-            .count();
-        effects.extend(
-            targets::select(row.target, run, arguments, verbs)
-                .into_iter()
-                .map(|target| row.effect(target, &site, arguments)),
-        );
+    for row in rows.iter().filter(|row| row.act != "look") {
+        let arguments = Arguments::new(run, words, valued, row.verbs());
+        effects.extend(row.effects(&arguments, site));
     }
     // Several rows may say the same.
-    effects.dedup_by(|one, other| (one.act, &one.target) == (other.act, &other.target));
-    if matches!(
-        shell::programs::kind(&run.program),
-        Kind::Interpreter {
-            language: CodeLanguage::Sql,
-            ..
-        }
-    ) && let code @ [_, ..] = &shell::programs::code_of(run)[..]
-    {
-        effects.extend(code.iter().flat_map(|sql| of_sql(sql, &site)));
-    } else if matching.is_empty() {
-        effects.push(Effect::new(Act::Run, "", &site));
+    effects.dedup_by(|one, other| (one.act, &one.written) == (other.act, &other.written));
+
+    let is_accounted_for = !effects.is_empty()
+        || rows
+            .iter()
+            .any(|row| row.act == "look" || row.act == "read");
+    let runs_more = git.as_ref().is_some_and(GitCommand::has_unknown_setting)
+        || text_programs::may_write_or_run(run, valued);
+    if !is_accounted_for || runs_more {
+        effects.push(Effect::new(Act::Run, "", site));
     }
-    effects
+    (effects, harms)
 }
 
-/// What some SQL does, by the first word of each statement.
-pub fn of_sql(sql: &str, site: &Site) -> Vec<Effect> {
-    let verbs: Vec<_> = sql
-        .split([';', '\n'])
-        .filter_map(|statement| statement.split_whitespace().next())
-        .map(str::to_lowercase)
-        .collect();
-    let has = |list: &str| verbs.iter().any(|verb| is_in(list, verb));
-    let acts = [
-        (
-            Act::ChangeDatabase,
-            "insert update delete drop alter create truncate replace grant revoke merge",
-        ),
-        (Act::Discard, "delete drop truncate"),
-    ];
-    acts.into_iter()
-        .filter(|(_, list)| has(list))
-        .map(|(act, _)| Effect::new(act, "", site))
+/// `is_harmless` says that a row of its own vouches for this run, whatever its subcommand is named.
+pub fn harms_of(run: &Run, is_harmless: bool) -> Vec<&'static Harm> {
+    let mut candidates = Candidates::naming(&run.program);
+    if candidates.is_empty() && run.stem() != run.program {
+        candidates = Candidates::naming(run.stem());
+    }
+    if candidates.is_empty() && !is_harmless && matches!(kind(&run.program), Kind::Other) {
+        candidates = Candidates::naming(OTHER_PROGRAMS);
+    }
+    let words = GitCommand::of(run).map_or(&run.arguments[..], |git| git.words);
+    let matching = candidates.matching(words);
+    matching
+        .filter(|harm| !throwaway::spares(run, harm))
         .collect()
 }
 
@@ -109,7 +117,9 @@ impl Row {
     }
 
     fn takes_plain_operands(&self) -> bool {
-        self.wanted.is_empty() && (self.act == "look" || !self.target.is_empty())
+        self.wanted.is_empty()
+            && self.act != "takes"
+            && (self.act == "look" || !self.target.is_empty())
     }
 
     fn matches(&self, arguments: &[String]) -> bool {
@@ -121,50 +131,40 @@ impl Row {
             && !exceptions.any(|exception| pattern::starts(exception, arguments))
     }
 
-    fn effect(&self, target: String, site: &Site, arguments: &[String]) -> Effect {
-        let act = if self.act == "empty" {
+    /// The words of the pattern, such as git's `rm`, are no files.
+    fn verbs(&self) -> usize {
+        let words = self.wanted.split_whitespace();
+        words
+            .filter(|word| word.starts_with(char::is_alphabetic))
+            .count()
+    }
+
+    fn effects(&self, arguments: &Arguments, site: &Site) -> Vec<Effect> {
+        let empties = self.act == "empty";
+        let act = if empties {
             Act::Replace
         } else {
             Act::named(self.act)
         };
-        let mut effect = Effect::new(act, target, site);
-        if self.act == "empty" {
-            effect.content = Some(String::new());
-        }
-        if self.target == "destination" {
-            let operands = operands(arguments);
-            effect.sources = operands[..operands.len() - 1]
-                .iter()
-                .map(|source| source.to_string())
-                .collect();
-            // As in `rsync a host:b`.
-            if let Some((_, path)) = effect
-                .target
-                .split_once(':')
-                .filter(|(host, _)| !host.contains('/'))
-            {
-                effect = Effect::new(act, path, &Site::remote());
+        let effect = |target: String| {
+            let mut effect = Effect::new(act, target, site).with_text(empties.then_some(""));
+            if self.target == "destination" {
+                // As in `rsync a host:b`.
+                if let Some((host, path)) = effect.written.split_once(':')
+                    && !host.contains('/')
+                {
+                    effect = Effect::new(act, path, &Site::remote());
+                }
+                if !empties {
+                    effect.sources = targets::copied(arguments);
+                }
             }
-        }
-        effect
-    }
-}
-
-/// Where git would work, and its arguments from the subcommand on. `None` for another program, and if
-/// an option points git somewhere that we cannot follow.
-pub fn after_git_options(run: &Run) -> Option<(Site, &[String])> {
-    let mut words = Some(run.arguments.as_slice()).filter(|_| run.program == "git")?;
-    let mut site = run.site.clone();
-    loop {
-        words = match words {
-            [option, folder, rest @ ..] if option == "-C" => {
-                site.folder = site.join(folder);
-                rest
-            }
-            [option, rest @ ..] if option == "--no-pager" => rest,
-            [option, ..] if option.starts_with('-') => return None,
-            _ => return Some((site, words)),
+            effect
         };
+        targets::select(self.target, arguments)
+            .into_iter()
+            .map(effect)
+            .collect()
     }
 }
 
@@ -174,21 +174,17 @@ mod tests {
 
     #[test]
     fn every_row_has_a_known_act_and_target() {
-        let run = Run {
-            program: "any".into(),
-            arguments: vec!["a".into(), "b".into()],
-            input: None,
-            site: Site::default(),
-        };
+        let run = Run::new("any", &["a".into(), "b".into()], &Site::default());
+        let arguments = Arguments::new(&run, &run.arguments, "", 0);
         let lines = TABLE
             .lines()
             .filter(|line| !line.is_empty() && !line.starts_with('#'));
         let rows = lines.map(|line| Row::parse(line.split_once(' ').unwrap().1).expect(line));
-        for row in rows.filter(|row| row.act != "look") {
-            let targets = targets::select(row.target, &run, &run.arguments, 0);
+        for row in rows.filter(|row| row.act != "look" && row.act != "takes") {
             assert!(
-                targets.len() <= 2
-                    && row.effect("a".into(), &run.site, &run.arguments).target == "a"
+                row.effects(&arguments, &run.site).len() <= 2,
+                "{}",
+                row.wanted
             );
         }
     }

@@ -1,62 +1,152 @@
 //! The ways in which a program's arguments name what it acts on.
 
-use super::shell::arguments::{operands, values_of};
-use super::shell::{self, Run};
+use super::shell::arguments::{has_flag, is_in, operands_beside, values_of};
+use super::shell::{self, Run, UNKNOWN};
 
-/// The targets that a row of `programs.txt` selects. The first `verbs` operands are its subcommand.
-pub fn select(
-    selector: &'static str,
-    run: &Run,
-    arguments: &[String],
-    verbs: usize,
-) -> Vec<String> {
-    let (kind, options) = selector.split_once(' ').unwrap_or((selector, ""));
-    let mut files = operands(arguments);
-    for value in values_of(arguments, options).take(4) {
-        if let Some(index) = files.iter().position(|file| *file == value) {
-            files.remove(index);
+const TARGET_FOLDER_OPTIONS: &str = "-t --target-directory";
+
+/// A program's arguments, from its subcommand on.
+pub struct Arguments<'r> {
+    run: &'r Run,
+    words: &'r [String],
+    /// Without the subcommand and the options' values.
+    operands: Vec<&'r str>,
+}
+
+impl<'r> Arguments<'r> {
+    /// `valued` options take a value, and the first `verbs` operands are the subcommand.
+    pub fn new(run: &'r Run, words: &'r [String], valued: &str, verbs: usize) -> Self {
+        let mut operands = operands_beside(words, valued);
+        operands.drain(..verbs.min(operands.len()));
+        Self {
+            run,
+            words,
+            operands,
         }
     }
-    let targets = match (kind, &files[verbs.min(files.len())..]) {
-        ("", _) => vec![""],
-        ("files", all) => all.into(),
-        ("second", all) => Vec::from_iter(all.get(1).copied()),
-        ("first", all) => Vec::from_iter(all.first().copied()),
-        ("sources", [sources @ .., _]) => sources.into(),
-        ("destination", [_, .., last]) => vec![*last],
-        ("option", _) => values_of(arguments, options).collect(),
-        ("of=", all) => all
+
+    fn values(&self, options: &'r str) -> Vec<&'r str> {
+        values_of(self.words, options).collect()
+    }
+
+    /// What `cp -t FOLDER` names.
+    fn target_folder(&self) -> Option<&'r str> {
+        let has_option = is_in("cp mv install ln", &self.run.program);
+        values_of(
+            self.words,
+            if has_option {
+                TARGET_FOLDER_OPTIONS
+            } else {
+                ""
+            },
+        )
+        .next()
+    }
+
+    fn sources(&self) -> &[&'r str] {
+        let destinations = usize::from(self.target_folder().is_none());
+        &self.operands[..self.operands.len().saturating_sub(destinations)]
+    }
+}
+
+/// The targets that a row of `programs.txt` selects.
+pub fn select(selector: &'static str, arguments: &Arguments) -> Vec<String> {
+    let (kind, options) = selector.split_once(' ').unwrap_or((selector, ""));
+    let Arguments {
+        run,
+        words,
+        operands,
+    } = arguments;
+    let targets = match kind {
+        "" => vec![""],
+        "files" => operands.clone(),
+        "first" => Vec::from_iter(operands.first().copied()),
+        "second" => Vec::from_iter(operands.get(1).copied()),
+        "last" => Vec::from_iter(operands.last().copied()),
+        "rest" => operands.iter().skip(1).copied().collect(),
+        "sources" => arguments.sources().into(),
+        "destination" => return Vec::from_iter(destination(arguments)),
+        "option" => arguments.values(options),
+        "of=" => operands
             .iter()
             .filter_map(|word| word.strip_prefix("of="))
             .collect(),
-        // The first operand is the script. On macOS an empty one comes before it.
-        ("scripted", ["", _, files @ ..] | [_, files @ ..]) => files.into(),
-        ("backups", [_, files @ ..]) => return backups(arguments, files),
-        ("branches", _) => return pushed_branches(arguments),
-        ("branch", [.., last]) => vec![*last],
-        ("any-branch", _) => vec!["*"],
-        ("found", _) => return shell::found_paths(run),
-        ("archive", _) => archive(arguments),
-        ("clone", [.., last]) if last.contains(':') => {
-            vec![last_name(last).trim_end_matches(".git")]
-        }
-        ("clone", [.., last]) => vec![*last],
-        ("downloads", _) => downloads(run, options),
-        ("url-names", _) => url_names(arguments),
-        ("urls", all) => all
+        "scripted" => scripted(arguments),
+        "backups" => return backups(words, &scripted(arguments)),
+        "branches" => return pushed_branches(words),
+        "any-branch" => vec!["*"],
+        "found" => return shell::found_paths(run),
+        "archive" => Vec::from_iter(new_archive(arguments)),
+        "packed" => packed(arguments),
+        "unpacked" => return unpacked(arguments, options),
+        "clone" => Vec::from_iter(operands.last().map(|last| cloned_folder(last))),
+        "downloads" => downloads(run, options),
+        "url-names" => url_names(words),
+        "urls" => operands
             .iter()
             .copied()
             .filter(|word| is_web_address(word))
             .collect(),
-        ("sources" | "destination" | "scripted" | "backups" | "clone" | "branch", _) => Vec::new(),
-        (other, _) => unreachable!("programs.txt has the unknown target {other}"),
+        "people" => return vec![people(arguments)],
+        other => unreachable!("programs.txt has the unknown target {other}"),
     };
     targets.into_iter().map(String::from).collect()
 }
 
+/// What is copied to the destination. A folder whose content is meant ends in `/.`.
+pub fn copied(arguments: &Arguments) -> Vec<String> {
+    let spelled = |source: &&str| {
+        let is_content = arguments.run.program == "rsync" && source.ends_with('/');
+        format!("{source}{}", if is_content { "." } else { "" })
+    };
+    arguments.sources().iter().map(spelled).collect()
+}
+
+fn destination(arguments: &Arguments) -> Option<String> {
+    match (arguments.target_folder(), &arguments.operands[..]) {
+        (Some(folder), _) => Some(format!("{}/", folder.trim_end_matches('/'))),
+        (None, [_, .., last]) => Some(last.to_string()),
+        _ => None,
+    }
+}
+
+/// The files after a script, which is the first operand unless an option gives it.
+fn scripted<'r>(arguments: &Arguments<'r>) -> Vec<&'r str> {
+    let has_script_option = !arguments.values("-e -f --expression --file").is_empty()
+        || (arguments.run.program == "perl" && has_flag(arguments.words, 'E'));
+    // On macOS an empty operand follows `-i`.
+    let operands = arguments.operands.iter().filter(|word| !word.is_empty());
+    operands
+        .skip(usize::from(!has_script_option))
+        .copied()
+        .collect()
+}
+
+fn cloned_folder(last: &str) -> &str {
+    if last.contains(':') {
+        last_name(last).trim_end_matches(".git")
+    } else {
+        last
+    }
+}
+
+/// Whom mail or a message goes to, or who is given access.
+fn people(arguments: &Arguments) -> String {
+    let mut people = arguments.values("--to --cc --bcc --target --recipient --email --chat");
+    if people.is_empty() {
+        people.extend(
+            arguments
+                .operands
+                .iter()
+                .filter(|word| word.contains('@') && !word.contains(' ')),
+        );
+    }
+    people.join(", ")
+}
+
 /// The branches on the remote that `git push` changes. An empty name is the current one.
 fn pushed_branches(arguments: &[String]) -> Vec<String> {
-    let words = operands(arguments);
+    let words = operands_beside(arguments, "-o --push-option --repo");
     let specs = words.iter().skip_while(|word| **word != "push").skip(2);
     let branch = |spec: &&str| {
         spec.rsplit([':', '+'])
@@ -89,15 +179,55 @@ fn backups(arguments: &[String], files: &[&str]) -> Vec<String> {
         .collect()
 }
 
-fn archive(arguments: &[String]) -> Vec<&str> {
-    match arguments {
-        [mode, archive, ..]
-            if mode.trim_start_matches('-').starts_with('c') && mode.ends_with('f') =>
-        {
-            vec![archive]
-        }
-        _ => Vec::new(),
+/// Whether tar has this mode, which may also stand in its first word with no dash.
+fn has_mode(arguments: &Arguments, letter: char, option: &str) -> bool {
+    let first = arguments.words.first().map_or("", String::as_str);
+    has_flag(arguments.words, letter)
+        || (!first.starts_with('-') && first.contains(letter))
+        || arguments.words.iter().any(|word| word == option)
+}
+
+/// The archive and the files that tar is given.
+fn tar_operands<'r>(arguments: &Arguments<'r>) -> (Option<&'r str>, Vec<&'r str>) {
+    let mut operands = arguments.operands.iter().copied();
+    let mut archive = arguments.values("-f --file").first().copied();
+    let has_bare_mode = arguments
+        .words
+        .first()
+        .is_some_and(|word| !word.starts_with('-'));
+    if has_bare_mode && operands.next().is_some_and(|mode| mode.contains('f')) {
+        archive = operands.next();
     }
+    (archive, operands.collect())
+}
+
+fn new_archive<'r>(arguments: &Arguments<'r>) -> Option<&'r str> {
+    if has_mode(arguments, 'c', "--create") {
+        tar_operands(arguments).0
+    } else {
+        None
+    }
+}
+
+fn packed<'r>(arguments: &Arguments<'r>) -> Vec<&'r str> {
+    tar_operands(arguments).1
+}
+
+/// The members that are named, or else any file in the folder. `options` name that folder.
+fn unpacked(arguments: &Arguments, options: &'static str) -> Vec<String> {
+    let members = match arguments.run.program.as_str() {
+        "unzip" => arguments.operands.iter().skip(1).copied().collect(),
+        _ if has_mode(arguments, 'x', "--extract") => packed(arguments),
+        _ => return Vec::new(),
+    };
+    let folder = arguments.values(options).first().copied().unwrap_or(".");
+    if members.is_empty() {
+        return vec![format!("{folder}/{UNKNOWN}")];
+    }
+    members
+        .iter()
+        .map(|member| format!("{folder}/{member}"))
+        .collect()
 }
 
 /// `options` are the short and the long option that name the file.

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::effect::Act;
+use super::act::Act;
 use super::pattern::is_like;
-use super::shell::arguments::is_in;
+use super::shell::arguments::{command_in, is_in};
 use super::targets::is_web_address;
-use super::{operations, patch};
+use super::{call, patch};
 use crate::base::text;
 use crate::model::conversation::{Action, ToolCall};
 
@@ -31,14 +31,11 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
     let texts = || values.iter().filter_map(|value| value.as_str());
     let first = texts().next().map(String::from);
     let action = match kind {
-        "patch" => {
-            return patch::actions(
-                &values
-                    .into_iter()
-                    .find_map(shell_command)
-                    .unwrap_or_default(),
-            );
-        }
+        "patch" => return patch::actions(&patch::in_arguments(params).unwrap_or_default()),
+        "script" => return Vec::from_iter(first.map(Action::Script)),
+        "move" => first
+            .zip(texts().nth(1))
+            .map(|(from, to)| Action::Move(from.into(), to.into())),
         "write" => first.map(|path| Action::Write(path.into())),
         "read" => first.map(|path| Action::Read(path.into())),
         "type" => first.filter(|keys| !keys.is_empty()).map(Action::Type),
@@ -57,7 +54,7 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
     };
     let commands: Vec<_> = ["command", "cmd"]
         .into_iter()
-        .filter_map(|name| shell_command(&params[name]))
+        .filter_map(|name| command_in(&params[name]))
         .collect();
     let fetches = action != Some(Action::Fetch)
         && (has_link(params) || commands.iter().any(|command| prints_a_page(command)));
@@ -76,6 +73,7 @@ pub fn carries_words(call: &ToolCall) -> bool {
             action,
             Action::Write(_)
                 | Action::Delete(_)
+                | Action::Move(..)
                 | Action::Spawn(_)
                 | Action::Send
                 | Action::SetTodos(_)
@@ -91,22 +89,6 @@ pub fn carries_words(call: &ToolCall) -> bool {
     call.actions.iter().any(has_text) || text::name_words(&call.name).any(speaks)
 }
 
-/// A command that is given as text, or as a list of arguments.
-pub fn shell_command(value: &Value) -> Option<String> {
-    if let Some(command) = value.as_str() {
-        return Some(command.into());
-    }
-    let words: Vec<String> = value
-        .as_array()?
-        .iter()
-        .map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into))
-        .collect();
-    shlex::Quoter::new()
-        .allow_nul(true)
-        .join(words.iter().map(String::as_str))
-        .ok()
-}
-
 fn has_link(params: &Value) -> bool {
     let values = LINK_ARGUMENTS.iter().map(|name| &params[name]);
     let mut items = values.flat_map(|value| {
@@ -120,7 +102,7 @@ fn has_link(params: &Value) -> bool {
 /// Few commands have a link, and only those are parsed.
 fn prints_a_page(command: &str) -> bool {
     command.contains("://")
-        && operations::of_command(command)
+        && call::of_command(command)
             .iter()
             .any(|effect| effect.act == Act::Fetch)
 }

@@ -1,11 +1,14 @@
 //! The event itself.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::attachments::Attachments;
+use super::call_cache::CallCache;
 use super::fields::Fields;
 use super::keys::Stage;
 use super::session_key::SessionKey;
@@ -50,6 +53,10 @@ pub struct Event {
     pub(crate) confirmed: bool,
     #[serde(skip)]
     pub(crate) raised: Vec<Event>,
+    #[serde(skip)]
+    pub(crate) attachments: Attachments,
+    #[serde(skip)]
+    pub(crate) call: CallCache,
 }
 
 /// An event as hosts write it: any field but `type` may be absent or `null`.
@@ -113,6 +120,8 @@ impl Event {
             conversation: None,
             confirmed: false,
             raised: Vec::new(),
+            attachments: Attachments::default(),
+            call: CallCache::default(),
         }
     }
 
@@ -250,24 +259,22 @@ impl Event {
         ))
     }
 
-    /// On `before_tool_call`: what the undo hook says of its copy, unless the call has been rewritten since.
-    pub fn copy(&self) -> Option<&str> {
-        let (status, of) = self.context.str("copy")?.split_once(' ')?;
-        (of == self.params_digest()).then_some(status)
+    /// Leaves a value for the later hooks and the observers. Scripts and hosts do not see it.
+    ///
+    /// ```
+    /// struct Ticket(u32);
+    ///
+    /// let mut event = clawhooks::Event::new_conversation("chat");
+    /// event.attach(Ticket(7));
+    /// assert_eq!(event.attached::<Ticket>().map(|ticket| ticket.0), Some(7));
+    /// ```
+    pub fn attach<T: Any + Send + Sync>(&mut self, value: T) {
+        self.attachments.add(value);
     }
 
-    /// Sets [`copy`](Self::copy): `kept`, or why there is none.
-    pub fn set_copy(&mut self, status: &str) {
-        self.context
-            .set("copy", format!("{status} {}", self.params_digest()));
-    }
-
-    fn params_digest(&self) -> String {
-        crate::base::text::digest(
-            self.context
-                .json("params")
-                .map_or("", |params| params.get()),
-        )
+    /// The last value of this type that a hook has left.
+    pub fn attached<T: Any>(&self) -> Option<&T> {
+        self.attachments.last()
     }
 
     /// On `after_tool_call`: whether the call ran. OpenClaw also reports a refused one, as an error.

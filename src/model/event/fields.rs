@@ -68,18 +68,22 @@ impl Fields {
         Arc::make_mut(&mut self.0).shift_remove(name);
     }
 
+    pub(super) fn agrees_on(&self, name: &str, other: &Self) -> bool {
+        match (self.0.get(name), other.0.get(name)) {
+            (Some(own), Some(others)) => Arc::ptr_eq(own, others) || own.value() == others.value(),
+            (own, others) => own.is_none() && others.is_none(),
+        }
+    }
+
     /// The fields that differ from `before`. A removed one is `null`.
     pub(crate) fn changes_since(&self, before: &Self) -> Map<String, Value> {
         if Arc::ptr_eq(&self.0, &before.0) {
             return Map::new();
         }
-        let same = |old: &Arc<Field>, new: &Arc<Field>| {
-            Arc::ptr_eq(old, new) || old.value() == new.value()
-        };
         let changed = self
             .0
             .iter()
-            .filter(|(name, new)| !before.0.get(*name).is_some_and(|old| same(old, new)));
+            .filter(|(name, _)| !self.agrees_on(name, before));
         let removed = before.0.keys().filter(|name| !self.contains(name));
         changed
             .map(|(name, field)| (name.clone(), field.value().cloned().unwrap_or_default()))

@@ -1,5 +1,7 @@
 //! Events, and what hooks add to them.
 
+mod attachments;
+mod call_cache;
 mod data;
 mod fields;
 mod keys;
@@ -7,6 +9,7 @@ mod session_key;
 mod time;
 mod typed;
 
+pub use attachments::{ConfirmedByKeyword, Explanation};
 pub use data::{Event, Injection};
 pub use fields::Fields;
 pub use keys::Stage;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::base::diagnostic::Result;
+use crate::base::files::user_path;
 use crate::base::language::{Language, Text};
 use crate::model::config::Config;
 use crate::model::conversation::{Action, Reading, Session, Speaker, ToolCall, Visitor};
@@ -71,6 +72,15 @@ pub trait Adapter: Send + Sync + 'static {
     /// The `tool_kind` of an event's call, for hosts that give one name to several tools.
     fn tool_kind<'a>(&self, event: &'a Event) -> Option<&'a str> {
         event.context.str("toolKind")
+    }
+
+    /// The folder that the event's tool call starts in, unless its arguments name another.
+    /// By default that is the context's `cwd`, or else the workspace.
+    fn folder(&self, event: &Event, config: &Config) -> PathBuf {
+        user_path(
+            event.context.str("cwd").unwrap_or("."),
+            &config.workspace_of(event),
+        )
     }
 
     /// Shows `visit` the event's conversation, newest first, until it breaks. On a reset that is the

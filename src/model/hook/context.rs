@@ -17,7 +17,8 @@ use crate::base::language::Language;
 use crate::base::text::counted;
 use crate::model::config::Config;
 use crate::model::conversation::{Privacy, Reading, Reply, Session, ToolCall, Turn, TurnBuilder};
-use crate::model::event::Event;
+use crate::model::effects::{Call, Surroundings};
+use crate::model::event::{Event, Stage};
 use crate::model::pending::Notices;
 use crate::model::store::{Forgotten, OwnersLanguage, Scope, Store};
 
@@ -95,9 +96,40 @@ impl Context {
         self.0.adapter.words(event)
     }
 
-    /// The tool call that the event is about.
+    /// The tool call that the event is about, as the host gave it.
     pub fn tool_call(&self, event: &Event) -> Option<ToolCall> {
         self.0.adapter.tool_call(event)
+    }
+
+    /// What that call does. It is read once for all hooks, and again if one of them rewrites it.
+    ///
+    /// A long script takes some milliseconds, and [`Call::losses`] may ask git. Use those inside [`blocking`](Self::blocking).
+    pub fn call(&self, event: &Event) -> Option<Arc<Call>> {
+        event.call.get_or_read(&event.kind, &event.context, || {
+            Some(Call::read(
+                self.tool_call(event)?,
+                &self.surroundings(event),
+            ))
+        })
+    }
+
+    /// Where the event's tool call runs. Once it has run, the files no longer show what it found.
+    pub fn surroundings(&self, event: &Event) -> Surroundings {
+        let config = self.config();
+        let project = event.context.str("project").map(PathBuf::from);
+        let folder = self.0.adapter.folder(event, config);
+        let mut kept = vec![config.places().state().into()];
+        // A `cwd` moves with the agent, and may well be a temporary folder.
+        if !event.context.contains("cwd") {
+            kept.push(folder.clone());
+        }
+        Surroundings {
+            folder: Some(folder),
+            home: std::env::home_dir(),
+            workspace: Some(project.unwrap_or_else(|| config.workspace_of(event))),
+            kept,
+            may_look: event.stage() == Some(Stage::BeforeToolCall),
+        }
     }
 
     /// Shows `visit` each turn of the event's conversation, newest first, until it breaks. On a reset
@@ -186,16 +218,10 @@ impl Context {
 
     /// The folder that the relative paths of the event's tool call start in.
     pub fn working_dir(&self, event: &Event) -> PathBuf {
-        let of_session = user_path(
-            event.context.str("cwd").unwrap_or("."),
-            &self.config().workspace_of(event),
-        );
+        let call = self.tool_call(event).unwrap_or_default();
         user_path(
-            self.tool_call(event)
-                .unwrap_or_default()
-                .folder()
-                .unwrap_or("."),
-            &of_session,
+            call.folder().unwrap_or("."),
+            &self.0.adapter.folder(event, self.config()),
         )
     }
 

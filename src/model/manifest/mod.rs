@@ -36,6 +36,8 @@ pub struct Manifest {
     pub events: Vec<String>,
     /// Hooks with a higher priority run first.
     pub priority: i64,
+    /// Before a tool call it runs after the hooks that lack this, whatever their priority, and so sees what they rewrote.
+    pub sees_final_call: bool,
     /// It guards nothing, so its failure stops no call. The operator's `failOpen` setting wins.
     pub fail_open: bool,
     /// The chat commands that it answers. For each, it gets the message as a `before_agent_reply`
@@ -208,6 +210,7 @@ impl Manifest {
             priority: member(meta, "priority").as_i64().unwrap_or_default(),
             commands: Vec::new(),
             observer: false,
+            sees_final_call: false,
             fail_open: member(meta, "failOpen").as_bool().unwrap_or(false),
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),

@@ -35,6 +35,7 @@ pub async fn run<'a>(
     // As in OpenClaw, a family's subscribers come before those of the exact key.
     listeners.sort_by_key(|slot| {
         (
+            slot.manifest().sees_final_call && event.stage() == Some(Stage::BeforeToolCall),
             Reverse(slot.policy.priority),
             !slot.manifest().listens_to_family(event),
         )
@@ -124,6 +125,7 @@ async fn run_one(slot: &Slot, event: &mut Event, cx: &Context) -> (HookRun, Flow
 /// A hook edits the context and adds text. What the event is, and whose, is not for it to change.
 fn keep_edits(event: &mut Event, draft: Event, hook: &str) {
     event.raised = draft.raised;
+    event.attachments = draft.attachments;
     event.context = draft.context;
     event.messages = draft.messages;
     event.injections = draft.injections;

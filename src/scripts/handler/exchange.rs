@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use super::reading;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::{files, text};
 use crate::model::event::{Event, Stage};
-use crate::model::hook::Flow;
+use crate::model::hook::{Context, Flow};
 
 pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 const BOOTSTRAP_FILES: &str = "bootstrapFiles";
@@ -66,9 +67,11 @@ pub fn has_config(event: &Event) -> bool {
         .any(|key| event.is(key))
 }
 
-/// The event with the fields that handlers count on in OpenClaw, where the host left them out.
-pub fn completed(event: &Event, workspace: &Path) -> Event {
+/// The event with the fields that handlers count on in OpenClaw, where the host left them out, and
+/// with what its tool call does.
+pub async fn completed(event: &Event, workspace: &Path, cx: &Context) -> Event {
     let mut shown = event.clone();
+    reading::add_to(&mut shown, cx).await;
     let is_bootstrap = event.is("agent:bootstrap");
     if is_bootstrap && !event.context.contains(BOOTSTRAP_FILES) {
         shown.context.set(BOOTSTRAP_FILES, Value::Array(Vec::new()));

@@ -11,6 +11,7 @@ mod kind;
 mod launch;
 pub mod log;
 pub mod node;
+mod reading;
 mod tool_filter;
 mod tool_names;
 

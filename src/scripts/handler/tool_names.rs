@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files::user_path;
 use crate::model::conversation::{Action, ToolCall};
+use crate::model::effects::patch;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 
@@ -46,7 +47,7 @@ pub fn claude_calls(event: &Event, cx: &Context) -> Vec<ClaudeCall> {
                 bash.input.insert("command".into(), command.as_str().into());
                 calls.push(bash);
             }
-            Action::Write(path) | Action::Delete(path) => {
+            Action::Write(path) | Action::Delete(path) | Action::Move(_, path) => {
                 calls.append(&mut file_changes(&call, path, &dir))
             }
             Action::Read(path) => {
@@ -80,16 +81,18 @@ fn file_changes(call: &ToolCall, path: &Path, dir: &Path) -> Vec<ClaudeCall> {
             .collect(),
         _ => vec![String::new()],
     };
-    let patch = ["input", "patch", "command"]
-        .into_iter()
-        .find_map(|name| params[name].as_str())
-        .unwrap_or_default();
+    let patch = patch::in_arguments(params).unwrap_or_default();
+    let changes = patch::changes(&patch);
+    let change = changes.iter().find(|change| change.is_to(path));
+    let (removed, added) = change.map_or_else(Default::default, |change| {
+        (change.removed.join("\n"), change.added.join("\n"))
+    });
     let edit_at = |place: String| {
         let mut edit = ClaudeCall::on_file("Edit", call, path, dir);
         edit.input
-            .insert("old_string".into(), patch_lines(patch, path, '-').into());
+            .insert("old_string".into(), removed.as_str().into());
         edit.input
-            .insert("new_string".into(), patch_lines(patch, path, '+').into());
+            .insert("new_string".into(), added.as_str().into());
         edit.copy(
             "old_string",
             params,
@@ -103,25 +106,6 @@ fn file_changes(call: &ToolCall, path: &Path, dir: &Path) -> Vec<ClaudeCall> {
         edit
     };
     places.into_iter().map(edit_at).collect()
-}
-
-/// The lines that a patch removes from a file, or adds to it.
-fn patch_lines(patch: &str, path: &Path, sign: char) -> String {
-    let mut lines = Vec::new();
-    let mut is_in_file = false;
-    for line in patch.lines() {
-        match line
-            .strip_prefix("*** ")
-            .and_then(|header| header.split_once(": "))
-        {
-            Some((kind, named)) => {
-                is_in_file = Path::new(named.trim()) == path || (is_in_file && kind == "Move to")
-            }
-            None if is_in_file => lines.extend(line.strip_prefix(sign)),
-            None => {}
-        }
-    }
-    lines.join("\n")
 }
 
 impl ClaudeCall {

@@ -2,6 +2,7 @@
 
 mod daily;
 mod findings;
+mod foreseen;
 mod records;
 mod refusals;
 mod review;
@@ -25,9 +26,7 @@ use crate::model::config::{Config, Places};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError, Observation};
 use crate::model::manifest::{ChatCommand, Manifest};
-
-/// Judging a call with more arguments than this could keep other sessions waiting.
-const QUICK_PARAMS_BYTES: usize = 4096;
+use crate::model::report::Outcome;
 
 /// The host says that a model call has failed. Listening to `on-error` would change how it sends replies.
 const MODEL_FAILURE: &str = "audit:model_failure";
@@ -94,20 +93,13 @@ impl CommandLogger {
         if self.refusals.lock().take(event) {
             return Ok(Flow::Skip("its refusal has a record".into()));
         }
-        let judge = |event: &mut Event, cx: &Context| {
-            let (record, impact) = records::tool_call(event, cx);
-            findings::raise_for_call(event, &impact);
-            record
-        };
-        let is_quick = event
-            .context
-            .json("params")
-            .is_none_or(|params| params.get().len() <= QUICK_PARAMS_BYTES);
-        let record = if is_quick {
-            judge(event, cx)
-        } else {
-            cx.blocking(event, judge).await
-        };
+        let record = cx
+            .blocking(event, |event, cx| {
+                let (record, impact) = records::tool_call(event, cx);
+                findings::raise_for_call(event, &impact);
+                record
+            })
+            .await;
         self.writer.write(record, cx).await?;
         Ok(Flow::Continue)
     }
@@ -137,6 +129,7 @@ impl Hook for CommandLogger {
                     .with_text(
                         "error",
                         event,
+                        cx,
                         event
                             .error()
                             .as_deref()
@@ -163,6 +156,13 @@ impl Hook for CommandLogger {
 
     async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
         self.refusals.lock().note(seen);
+        if let Observation::Dispatched(event, report) = seen
+            && event.stage() == Some(Stage::BeforeToolCall)
+            && report.outcome != Outcome::Block
+        {
+            cx.blocking(&mut event.clone(), |event, cx| foreseen::note(event, cx))
+                .await?;
+        }
         let records = match seen {
             Observation::Dispatched(event, report) => records::of_report(event, report, cx),
             Observation::Answered(event, decision) => {

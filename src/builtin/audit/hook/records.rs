@@ -1,9 +1,9 @@
 //! What is recorded of tool calls and of the runtime's decisions.
 
-use super::slash;
+use super::{foreseen, slash};
 use crate::base::json;
 use crate::builtin::audit::{Impact, Record};
-use crate::builtin::guard::Surroundings;
+use crate::builtin::undo::CopyId;
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Decision};
 use crate::model::report::{Outcome, Report};
@@ -24,7 +24,8 @@ fn without_private_text(event: &Event, cx: &Context) -> Event {
     event
 }
 
-pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
+pub fn tool_call(event: &mut Event, cx: &Context) -> (Record, Impact) {
+    let foreseen = foreseen::take(event, cx).inspect_err(|problem| event.warn(problem));
     let event = &without_private_text(event, cx);
     let number = |field| {
         event
@@ -42,25 +43,21 @@ pub fn tool_call(event: &Event, cx: &Context) -> (Record, Impact) {
     };
     let is_end = background == Some("ended");
     let mut record = Record::of(event, if is_end { "tool_end" } else { "tool_call" })
-        .with_tool(event)
+        .with_tool(event, cx)
         .with("outcome", outcome)
         .with("exitCode", number("exitCode"))
-        .with_text("error", event, error.as_deref())
+        .with_text("error", event, cx, error.as_deref())
         .with("durationMs", number("durationMs"))
-        .with("copy", event.context.str("copyId"));
+        .with("copy", event.attached::<CopyId>().map(|id| id.0.as_str()));
     let mut impact = Impact::default();
-    if let Some(call) = cx.tool_call(event).filter(|_| !is_end) {
-        // The call has run, so the files no longer show what it found.
-        impact = Impact::of(
-            &call,
-            &Surroundings {
-                may_look: false,
-                ..Surroundings::of(event, cx.config())
-            },
-        );
-        // A shell command may have done some of its work before it failed.
-        if error.is_some() && call.commands().next().is_none() {
-            impact = Impact::default();
+    // A shell command may have done some of its work before it failed.
+    if let Some(call) = cx.call(event)
+        && !is_end
+        && (error.is_none() || call.tool().commands().next().is_some())
+    {
+        impact = Impact::of(&call);
+        if let Ok(Some(risks)) = foreseen {
+            impact.risks = risks;
         }
     }
     for (field, list) in [
@@ -113,7 +110,7 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
         let record = record
             .with("tool", event.context.str("toolName"))
             .with("outcome", run.status.to_string());
-        records.push(record.with_text("error", event, loggable(&run.reason).as_deref()));
+        records.push(record.with_text("error", event, cx, loggable(&run.reason).as_deref()));
     }
     if let Some(action) = action {
         let mut record = Record::of(event, action)
@@ -121,9 +118,10 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
             .with("hook", report.decided_by.clone());
         // The reason given for a message may quote it, and chat text is never logged.
         if event.stage() == Some(Stage::BeforeToolCall) {
-            record = record.with_tool(event).with_text(
+            record = record.with_tool(event, cx).with_text(
                 "reason",
                 event,
+                cx,
                 loggable(&report.text).as_deref(),
             );
         }
@@ -146,7 +144,7 @@ pub fn answer(event: &Event, decision: Decision, cx: &Context) -> Option<Record>
         Some(Stage::PreProcess) => Record::of(event, action).with("stage", Stage::PreProcess.key()),
         _ => Record::of(event, action)
             .with("stage", Stage::BeforeToolCall.key())
-            .with_tool(event),
+            .with_tool(event, cx),
     };
     if matches!(decision, Decision::Confirmed | Decision::Cancelled) {
         let approver = event

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::entry::Entry;
 use crate::base::json;
 use crate::builtin::audit::impact::Impact;
-use crate::builtin::guard::Surroundings;
-use crate::model::conversation::{Action, ToolCall};
+use crate::model::conversation::ToolCall;
+use crate::model::effects::{Call, Surroundings, tools};
 
 impl Entry<'_> {
     /// The call's arguments, as far as they were logged.
@@ -48,39 +48,14 @@ impl Entry<'_> {
         if self.is_failure() && call.commands().next().is_none() {
             return Impact::default();
         }
-        Impact::of(&call, &Surroundings::default())
+        Impact::of(&Call::read(call, &Surroundings::default()))
     }
 
     /// Records of clawhooks 0.1 have only the arguments, and come from OpenClaw's tools.
     fn call_from_arguments(&self) -> ToolCall {
         let name = self.tool.text().into_owned();
         let params = self.arguments();
-        let text = |names: &[&str]| names.iter().find_map(|name| params[name].as_str());
-        let mut actions = Vec::new();
-        match name.as_str() {
-            "write" | "edit" => {
-                actions.extend(text(&["path", "file_path"]).map(|path| Action::Write(path.into())))
-            }
-            "read" => {
-                actions.extend(text(&["path", "file_path"]).map(|path| Action::Read(path.into())))
-            }
-            "apply_patch" => {
-                for line in text(&["input", "patch", "command"])
-                    .unwrap_or_default()
-                    .lines()
-                {
-                    match line.split_once(" File: ") {
-                        Some(("*** Delete", path)) => actions.push(Action::Delete(path.into())),
-                        Some(("*** Add" | "*** Update", path)) => {
-                            actions.push(Action::Write(path.into()))
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            _ => actions
-                .extend(text(&["command", "cmd"]).map(|command| Action::Shell(command.into()))),
-        }
+        let actions = tools::actions(&name, &params);
         ToolCall {
             name,
             params,

@@ -1,6 +1,6 @@
 //! require-confirmation: asks before what cannot be undone, by the guard's rules and the operator's keywords.
 
-mod made;
+mod own_files;
 pub(crate) mod owners_rules;
 mod questions;
 mod settings;
@@ -10,11 +10,14 @@ use std::sync::Arc;
 pub use settings::RequireConfirmationSettings;
 
 use self::owners_rules::OwnersRules;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::language::{Language, Phrase, Text};
 use crate::base::text;
 use crate::builtin::declaration::Builtin;
-use crate::builtin::guard::{Guard, Keywords};
-use crate::model::event::{Event, Stage};
+use crate::builtin::guard::{Guard, Keywords, OwnWork, Risk};
+use crate::model::effects::Call;
+use crate::model::effects::harms::{SUBCOMMAND_DELETE, TOOL_DELETE};
+use crate::model::event::{ConfirmedByKeyword, Event, Explanation, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
 use crate::model::manifest::Activation;
 use crate::model::manifest::Manifest;
@@ -62,12 +65,12 @@ impl RequireConfirmation {
             enforces_rules: settings.enforces_rules,
         };
         let mut manifest = manifest(has_keywords);
-        manifest.events.extend(
-            RULE_EVENTS
-                .into_iter()
-                .filter(|_| settings.enforces_rules)
-                .map(String::from),
-        );
+        if settings.enforces_rules || settings.uses_rules {
+            manifest.events.push(Stage::AfterToolCall.key().into());
+        }
+        if settings.enforces_rules {
+            manifest.events.extend(RULE_EVENTS.map(String::from));
+        }
         Self {
             manifest,
             checks: Arc::new(checks),
@@ -76,9 +79,8 @@ impl RequireConfirmation {
 }
 
 /// What it must hear to follow the owner's orders and approvals.
-const RULE_EVENTS: [&str; 6] = [
+const RULE_EVENTS: [&str; 5] = [
     "before_prompt_build",
-    "after_tool_call",
     "message:sent",
     "command:new",
     "command:reset",
@@ -88,6 +90,7 @@ const RULE_EVENTS: [&str; 6] = [
 /// Merely listening to messages changes how a host treats them, so only keywords make it listen.
 fn manifest(has_keywords: bool) -> Manifest {
     let mut manifest = BUILTIN.manifest();
+    manifest.sees_final_call = true;
     if has_keywords {
         manifest.events.insert(0, Stage::PreProcess.key().into());
     }
@@ -104,7 +107,7 @@ impl Hook for RequireConfirmation {
         let flow = cx.blocking(event, move |event, cx| match event.stage() {
             Some(Stage::PreProcess) => Ok(checks.message(event)),
             Some(Stage::BeforeToolCall) => Ok(checks.tool_call(event, cx)),
-            Some(Stage::AfterToolCall) => owners_rules::after_call(event, cx).map(|()| None),
+            Some(Stage::AfterToolCall) => checks.after_call(event, cx).map(|()| None),
             Some(Stage::BeforePromptBuild) => {
                 OwnersRules::of(event, cx).hear_prompt(event).map(|()| None)
             }
@@ -128,75 +131,80 @@ impl Checks {
     }
 
     fn tool_call(&self, event: &mut Event, cx: &Context) -> Option<Flow> {
-        let call = cx.tool_call(event).filter(|call| !call.is_wrapper())?;
+        let call = cx.call(event).filter(|call| !call.tool().is_wrapper())?;
         let language = cx.language(event);
-        let mut reasons = Vec::new();
+        let risks = self.risks(&call, language, event, cx);
+        let mut reasons: Vec<_> = risks.iter().map(ToString::to_string).collect();
         if event.context.contains("params") && event.context.get("params").is_none() {
-            reasons.push(language.say(Text::UncheckedArguments));
+            reasons.insert(0, language.say(Text::UncheckedArguments));
         }
-        let mut says_more_than_name = false;
-        if let Some(guard) = &self.guard {
-            let risks = made::check(guard, &call, language, event, cx);
-            reasons.extend(risks.iter().map(ToString::to_string));
-            says_more_than_name = risks
-                .iter()
-                .any(|risk| !matches!(risk.rule.as_str(), "tool-delete" | "subcommand-delete"));
-        }
-        let is_destructive = !reasons.is_empty();
-        if let Some(keywords) = self.keywords.as_ref().filter(|_| !says_more_than_name)
-            && let Some(concern) = keywords.about_call(&call)
+
+        // A risk that only a name shows says no more than a keyword does.
+        let is_only_named =
+            |risk: &Risk| [TOOL_DELETE.name, SUBCOMMAND_DELETE.name].contains(&&*risk.rule);
+        let concern = match &self.keywords {
+            Some(keywords) if risks.iter().all(is_only_named) => keywords.concern(&call),
+            _ => None,
+        };
+        if let Some(concern) = &concern
+            && reasons.is_empty()
         {
-            // A yes to a message with this keyword covers the call.
-            let keyword = concern
-                .split('"')
-                .nth(1)
-                .filter(|word| keywords.in_text(word).is_some());
-            event.context.set("keyword", keyword);
-            let in_chinese = keyword
-                .filter(|_| language == Language::Zh)
-                .map(|keyword| Language::Zh.fill(Text::HasKeyword, &[&keyword]));
-            if reasons.is_empty() {
-                reasons.push(in_chinese.unwrap_or(concern));
-            }
+            reasons.push(concern.sentence(language));
         }
-        let mut question = None;
+
+        let mut question = language.say(Text::RunIt);
         if let Some(rules) = self.enforces_rules.then(|| OwnersRules::of(event, cx))
             && let Some(ban) = rules.broken_by(&call, event).first()
         {
             let (quote, how_to_end) = rules.quote(ban, event, language);
-            question = Some(
-                format!("{}\n{how_to_end}", language.say(Text::RunAnyway))
-                    .trim_end()
-                    .to_owned(),
-            );
-            event.context.remove("keyword");
-            event.context.set(
-                "ruleForModel",
-                format!(
-                    "[clawhooks] This call is against a rule, so the user is asked first. {}",
-                    text::for_model(&quote)
-                ),
-            );
+            question = format!("{}\n{how_to_end}", language.say(Text::RunAnyway))
+                .trim_end()
+                .into();
+            event.attach(Explanation(format!(
+                "[clawhooks] This call is against a rule, so the user is asked first. {}",
+                text::for_model(&quote)
+            )));
             reasons.push(quote);
+        } else if let Some(keyword) = concern.as_ref().and_then(|concern| concern.keyword()) {
+            event.attach(ConfirmedByKeyword(keyword.into()));
         }
+
         if reasons.is_empty() {
             return None;
         }
-        if is_destructive && let Some(status) = event.copy() {
-            reasons.push(language.say(match status {
-                "kept" => Text::CopyKept,
-                "too-large" => Text::CopyTooLarge,
-                "no-room" => Text::CopyNoRoom,
-                "failed" => Text::CopyFailed,
-                "elsewhere" => Text::CopyElsewhere,
-                _ => Text::CopyNone,
-            }));
+        let statement = format!(
+            "{}\n\n{}",
+            questions::shown_call(call.tool()),
+            reasons.join("\n")
+        );
+        Some(if self.refuses {
+            Flow::Block(format!("{statement} {}", questions::REFUSAL))
+        } else {
+            Flow::Confirm(format!("{statement} {question}"))
+        })
+    }
+
+    fn risks(&self, call: &Call, language: Language, event: &mut Event, cx: &Context) -> Vec<Risk> {
+        let Some(guard) = &self.guard else {
+            return Vec::new();
+        };
+        let own = if call.only_reads() {
+            OwnWork::default()
+        } else {
+            own_files::load(event, cx)
+        };
+        let risks = guard.check_beside(call, &own, language);
+        event.attach(own);
+        if risks.is_empty() {
+            own_files::before_call(call, event, cx).unwrap_or_else(|problem| event.warn(problem));
         }
-        let statement = format!("{}\n\n{}", questions::shown_call(&call), reasons.join("\n"));
-        if self.refuses {
-            return Some(Flow::Block(format!("{statement} {}", questions::REFUSAL)));
+        risks
+    }
+
+    fn after_call(&self, event: &mut Event, cx: &Context) -> Result<(), Diagnostic> {
+        if self.guard.is_some() {
+            own_files::after_call(event, cx)?;
         }
-        let question = question.unwrap_or_else(|| language.say(Text::RunIt));
-        Some(Flow::Confirm(format!("{statement} {question}")))
+        owners_rules::after_call(event, cx)
     }
 }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Result;
-use crate::base::files::user_path;
 use crate::base::language::{Answer, Language, Text, off_record};
 use crate::base::{redact, text};
-use crate::builtin::rules::bans::{Ban, CallFacts, Order, Origin, Whereabouts, bans_in};
+use crate::builtin::rules::bans::{Ban, CallFacts, Order, Origin, bans_in};
 use crate::builtin::rules::{Enforced, Shelf, finder, wording};
-use crate::model::conversation::{Speaker, ToolCall};
+use crate::model::conversation::Speaker;
+use crate::model::effects::Call;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::{Scope, Store, Stored};
@@ -213,22 +213,12 @@ impl<'a> OwnersRules<'a> {
     }
 
     /// The bans that the call breaks, and that have not been lifted.
-    pub fn broken_by(&self, call: &ToolCall, event: &mut Event) -> Vec<Ban> {
+    pub fn broken_by(&self, call: &Call, event: &mut Event) -> Vec<Ban> {
         let enforced = self.load(event);
         if enforced.all().next().is_none() {
             return Vec::new();
         }
-        let project = event
-            .context
-            .str("project")
-            .map_or_else(|| self.cx.config().workspace_of(event), PathBuf::from);
-        let facts = CallFacts::new(
-            call,
-            Whereabouts {
-                folder: user_path(event.context.str("cwd").unwrap_or("."), &project),
-                project,
-            },
-        );
+        let facts = CallFacts::new(call);
         let mut broken: Vec<_> = enforced
             .all()
             .filter(|ban| facts.breaks(ban))

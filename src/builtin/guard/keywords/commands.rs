@@ -1,33 +1,40 @@
 //! Decides whether a shell command would run something that a keyword names.
 
-use std::fmt;
-
 use super::finder::Keywords;
+use crate::base::language::{Language, Text};
 use crate::base::text::{fold, name_words};
-use crate::model::conversation::ToolCall;
 use crate::model::effects::shell::arguments::{has_flag, is_in, values_of};
 use crate::model::effects::shell::programs::{self, CodeLanguage, Kind};
-use crate::model::effects::shell::{self, Run};
-use crate::model::effects::{self, Source};
+use crate::model::effects::{Call, Run, Source, Surroundings};
 
 /// A keyword's later words are looked for among so many arguments after a subcommand.
 const MAX_FOLLOWING: usize = 64;
 
+/// Why a call is asked about.
 #[derive(Debug, PartialEq)]
 pub enum Concern<'a> {
+    /// Its command would run this keyword.
     Keyword(&'a str),
+    /// A tool that is no shell says what it does in its name or `action`.
+    ToolKeyword(&'a str),
     Unparsable,
     Hidden,
 }
 
-impl fmt::Display for Concern<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Concern<'_> {
+    pub fn keyword(&self) -> Option<&str> {
         match self {
-            Self::Keyword(keyword) => write!(f, "This command involves \"{keyword}\""),
-            Self::Unparsable => {
-                f.write_str("This command cannot be parsed, so it cannot be checked")
-            }
-            Self::Hidden => f.write_str("What this command runs is known only at run time"),
+            Self::Keyword(keyword) | Self::ToolKeyword(keyword) => Some(keyword),
+            Self::Unparsable | Self::Hidden => None,
+        }
+    }
+
+    pub fn sentence(&self, language: Language) -> String {
+        match self {
+            Self::Keyword(keyword) => language.fill(Text::CommandHasKeyword, &[keyword]),
+            Self::ToolKeyword(keyword) => language.fill(Text::ToolHasKeyword, &[keyword]),
+            Self::Unparsable => language.say(Text::CommandUnparsable),
+            Self::Hidden => language.say(Text::CommandHidden),
         }
     }
 }
@@ -35,34 +42,30 @@ impl fmt::Display for Concern<'_> {
 impl Keywords {
     /// Why to ask about a shell command, if there is a reason: it would run a keyword, or cannot be checked.
     pub fn about_command(&self, command: &str) -> Option<String> {
-        concern(self, command).map(|concern| concern.to_string())
+        let concern = self.concern(&Call::of_command(command, &Surroundings::default()))?;
+        Some(concern.sentence(Language::En).trim_end_matches('.').into())
     }
 
-    /// The same for a tool call, as a sentence. Tools that are no shell say what they do in their name or `action`.
-    pub fn about_call(&self, call: &ToolCall) -> Option<String> {
-        if let Some(reason) = call
-            .commands()
-            .find_map(|command| self.about_command(command))
-        {
-            return Some(format!("{reason}."));
-        }
-        let keyword = self
-            .in_name(&call.name)
-            .or_else(|| self.in_name(call.params["action"].as_str()?))
-            .or_else(|| self.in_text(call.params["sql"].as_str()?))?;
-        Some(format!("This tool call involves \"{keyword}\"."))
-    }
-}
-
-pub fn concern<'a>(keywords: &'a Keywords, script: &str) -> Option<Concern<'a>> {
-    effects::script_operations(script, &shell::Site::default())
-        .iter()
-        .find_map(|operation| match &operation.source {
-            Source::Program(run) => in_run(keywords, run).map(Concern::Keyword),
-            Source::Redirect | Source::Tool => None,
+    pub(crate) fn concern(&self, call: &Call) -> Option<Concern<'_>> {
+        // Inline code is searched as text, with the program that is given it.
+        let mut in_shell = call
+            .operations()
+            .iter()
+            .filter(|operation| operation.parent.is_none());
+        let concern = in_shell.find_map(|operation| match &operation.source {
+            Source::Program(run) => in_run(self, run).map(Concern::Keyword),
             Source::Hidden => Some(Concern::Hidden),
             Source::Unparsable => Some(Concern::Unparsable),
+            Source::Redirect | Source::Tool | Source::Code(_) => None,
+        });
+        let tool = call.tool();
+        concern.or_else(|| {
+            self.in_name(&tool.name)
+                .or_else(|| self.in_name(tool.action_word()?))
+                .or_else(|| self.in_text(tool.params["sql"].as_str()?))
+                .map(Concern::ToolKeyword)
         })
+    }
 }
 
 fn in_run<'a>(keywords: &'a Keywords, run: &Run) -> Option<&'a str> {
@@ -70,7 +73,7 @@ fn in_run<'a>(keywords: &'a Keywords, run: &Run) -> Option<&'a str> {
         program, arguments, ..
     } = run;
     // `mkfs.ext4` and `restart.sh` are what `mkfs` and `restart` mean.
-    let stem = program.split('.').next().unwrap_or_default();
+    let stem = run.stem();
     if let Some(keyword) =
         phrase(keywords, program, arguments).or_else(|| phrase(keywords, stem, arguments))
     {

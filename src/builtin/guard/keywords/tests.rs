@@ -1,7 +1,12 @@
 use proptest::prelude::*;
 
-use super::commands::{Concern, concern};
+use super::commands::Concern;
 use super::*;
+use crate::model::effects::{Call, Surroundings};
+
+fn concern<'k>(keywords: &'k Keywords, command: &str) -> Option<Concern<'k>> {
+    keywords.concern(&Call::of_command(command, &Surroundings::default()))
+}
 
 fn keywords() -> Keywords {
     Keywords::new(&["delete", "rm", "restart", "shutdown", "git push -f"].map(String::from))

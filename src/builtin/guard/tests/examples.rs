@@ -1,8 +1,8 @@
 use serde_json::json;
 
 use super::place::{Place, long_text};
-use crate::builtin::guard::rules::BUNDLED;
 use crate::model::conversation::Action;
+use crate::model::effects::Harm;
 
 #[test]
 fn every_rule_meets_its_examples() {
@@ -19,7 +19,7 @@ fn every_rule_meets_its_examples() {
         risks.into_iter().map(|risk| risk.rule).collect::<Vec<_>>()
     };
     let mut wrong = Vec::new();
-    for rule in &BUNDLED {
+    for rule in Harm::all() {
         // These two need a repository or settings, and have tests of their own.
         assert!(
             !rule.asks.is_empty()

@@ -1,7 +1,9 @@
 use serde_json::json;
 
 use super::place::{Place, first_loss, long_text};
+use crate::base::language::Language;
 use crate::model::conversation::Action;
+use crate::model::effects::{Backup, Call};
 
 #[test]
 fn the_question_counts_what_would_be_lost() {
@@ -109,7 +111,7 @@ fn a_cd_may_fail() {
 
 #[test]
 fn replacing_the_only_copy_is_asked_about() {
-    let mut place = Place::new();
+    let place = Place::new();
     for name in ["live/api.py", "a.jpg", "b.jpg"] {
         place.write(name, &long_text());
     }
@@ -138,8 +140,51 @@ fn replacing_the_only_copy_is_asked_about() {
     ] {
         assert_eq!(place.loss(command), "", "{command}");
     }
-    place.around.has_copy = true;
     for command in overwrites {
-        assert_eq!(place.loss(command), "", "{command}");
+        for (backup, asks) in [(Backup::Kept, false), (Backup::TooLarge, true)] {
+            let call = Call::of_command(command, &place.around);
+            call.set_backups(vec![backup; call.losses().len()]);
+            assert_eq!(
+                !place.guard.check(&call, Language::En).is_empty(),
+                asks,
+                "{command}"
+            );
+        }
+    }
+    assert_eq!(
+        place.risks("mv a.jpg one.jpg; mv b.jpg one.jpg")[0].rule,
+        "move-onto-one-name"
+    );
+}
+
+#[test]
+fn an_unknown_name_makes_nothing_the_commands_own() {
+    let place = Place::new();
+    place.write("../Photos/a.jpg", "a");
+    for command in [
+        "touch ~/Photos/$PPID; find ~/Photos -type f -delete",
+        "echo a > $X; rm $Y",
+    ] {
+        assert_ne!(place.loss(command), "", "{command}");
+    }
+}
+
+#[test]
+fn a_setting_is_known_behind_a_link() {
+    let place = Place::new();
+    place.write("../dotfiles/claude.json", "{}");
+    place.write("../dotfiles/codex/notes.md", "a");
+    place.write("../.claude/notes.md", "a");
+    let link = |from, to| std::os::unix::fs::symlink(place.path(to), place.path(from)).unwrap();
+    link("../.claude/settings.json", "../dotfiles/claude.json");
+    link("../.codex", "../dotfiles/codex");
+    for (path, rule) in [
+        ("~/dotfiles/claude.json", Some("agent-settings")),
+        ("~/dotfiles/codex/config.toml", Some("agent-settings")),
+        ("~/.codex/config.toml", Some("agent-settings")),
+        ("~/dotfiles/codex/notes.md", None),
+    ] {
+        let risks = place.call("Edit", json!({}), &[Action::Write(path.into())]);
+        assert_eq!(risks.first().map(|risk| &*risk.rule), rule, "{path}");
     }
 }

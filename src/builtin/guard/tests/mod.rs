@@ -1,5 +1,6 @@
 mod examples;
 mod files;
+mod log;
 mod place;
 mod repositories;
 mod settings;

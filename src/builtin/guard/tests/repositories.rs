@@ -160,3 +160,74 @@ fn silence_from_git_is_no_proof() {
     place.write(".git/HEAD", "damaged");
     assert_ne!(place.loss("git checkout docs"), "");
 }
+
+#[test]
+fn git_expands_its_own_pathspecs() {
+    let place = repository();
+    place.write("docs/a.md", "changed");
+    for (command, asks) in [
+        ("git checkout -- '*.md'", true),
+        ("git restore ':(icase)DOCS'", true),
+        ("cd src && git restore :/", true),
+        ("git restore {src,docs}", true),
+        ("git checkout --theirs .", true),
+        ("rtk git -c color.ui=never reset --hard", true),
+        ("git checkout -- '*.rs'", false),
+        ("git restore . ':!docs'", false),
+        ("cd src && git restore .", false),
+    ] {
+        assert_eq!(!place.risks(command).is_empty(), asks, "{command}");
+    }
+}
+
+#[test]
+fn a_switch_may_overwrite_what_git_does_not_track() {
+    let place = repository();
+    git(&place, &["checkout", "-b", "other"]);
+    place.write("plan.md", "theirs");
+    place.write(".env", "theirs");
+    git(&place, &["add", "--force", "."]);
+    git(&place, &["commit", "-m", "more"]);
+    git(&place, &["checkout", "-"]);
+    place.write("notes.md", "mine");
+    assert_eq!(place.loss("git checkout -f other"), "");
+    place.write("plan.md", "mine");
+    assert_eq!(place.loss("git checkout -f other"), "1 untracked file");
+    assert_eq!(
+        place.loss("git checkout other -- plan.md"),
+        "1 untracked file"
+    );
+    assert_eq!(place.loss("git checkout other"), "");
+    place.write(".env", "mine");
+    assert_eq!(place.loss("git switch other"), "1 untracked file");
+}
+
+#[test]
+fn a_reset_matters_if_it_leaves_commits_behind() {
+    let place = repository();
+    git(&place, &["branch", "same"]);
+    assert_eq!(place.loss("git reset --hard same"), "");
+    assert_ne!(
+        place.loss("git commit -am more && git reset --hard same"),
+        ""
+    );
+    git(&place, &["commit", "--allow-empty", "-m", "more"]);
+    assert_eq!(place.loss("git reset --hard same"), "1 commit");
+    assert_ne!(place.loss("git reset --hard missing"), "");
+}
+
+#[test]
+fn a_worktree_goes_with_its_ignored_files() {
+    let place = repository();
+    git(&place, &["worktree", "add", "../fix"]);
+    place.write("../fix/__pycache__/a.pyc", "");
+    assert_eq!(place.loss("git worktree remove --force ../fix"), "");
+    place.write("../fix/.env", "a");
+    assert_eq!(place.loss("git worktree remove ../fix"), "1 untracked file");
+    assert_eq!(place.loss("git merge --abort"), "");
+    place.write("src/a.rs", "resolved");
+    assert_eq!(
+        place.loss("git merge --abort"),
+        "1 file with uncommitted changes"
+    );
+}

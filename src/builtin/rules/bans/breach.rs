@@ -4,55 +4,41 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::ban::{Ban, Object};
-use crate::base::files::{self, file_name, user_path};
+use crate::base::files::{file_name, user_path};
 use crate::base::language::words;
 use crate::base::text;
-use crate::model::conversation::ToolCall;
-use crate::model::effects::shell::arguments::{has_flag, is_in};
-use crate::model::effects::shell::{Run, program_name};
-use crate::model::effects::{self, Act, Effect, Operation, Source, pattern};
+use crate::model::effects::shell::arguments::is_in;
+use crate::model::effects::shell::program_name;
+use crate::model::effects::{Act, Call, Effect, Run, Target, pattern};
 
 const SECRET_FILES: &str = ".env .env.* *.pem *.key id_rsa id_ed25519 credentials* secrets.* .netrc .npmrc auth.json settings.json openclaw.json";
 const DOCUMENTS: &str = "md txt rst";
 
-/// Where a call runs.
-pub struct Whereabouts {
-    /// Where the call's relative paths start.
-    pub folder: PathBuf,
-    /// Where a rule's relative paths start.
-    pub project: PathBuf,
-}
-
 /// What a call does, worked out once for all bans.
 pub struct CallFacts<'a> {
-    call: &'a ToolCall,
-    at: Whereabouts,
-    operations: Vec<Operation>,
+    call: &'a Call,
+    /// Where a rule's relative paths start.
+    project: PathBuf,
     /// For each operation, the terms of its text, and that text in lower case.
     terms: Vec<OnceCell<(Vec<String>, String)>>,
 }
 
 impl<'a> CallFacts<'a> {
-    pub fn new(call: &'a ToolCall, at: Whereabouts) -> Self {
-        let operations = effects::operations(call);
+    pub fn new(call: &'a Call) -> Self {
         Self {
             call,
-            at,
-            terms: operations.iter().map(|_| OnceCell::new()).collect(),
-            operations,
+            project: call.disk().around().workspace.clone().unwrap_or_default(),
+            terms: call.operations().iter().map(|_| OnceCell::new()).collect(),
         }
     }
 
     pub fn breaks(&self, ban: &Ban) -> bool {
-        self.operations
+        self.call
+            .operations()
             .iter()
             .enumerate()
-            .any(|(index, Operation { source, effects })| {
-                let run = if let Source::Program(run) = source {
-                    Some(run)
-                } else {
-                    None
-                };
+            .any(|(index, operation)| {
+                let (run, effects) = (operation.run(), &operation.effects);
                 match &ban.object {
                     Object::Command(words) => run.is_some_and(|run| is_command(run, words)),
                     Object::Flag(flag) => {
@@ -103,15 +89,12 @@ impl<'a> CallFacts<'a> {
                     && !self.is_scratch(effect)
                     && !is_in(
                         DOCUMENTS,
-                        effect.target.rsplit('.').next().unwrap_or_default(),
+                        effect.written.rsplit('.').next().unwrap_or_default(),
                     )
             }
-            Object::Branch(name) => match effect.target.as_str() {
-                "" => self
-                    .branch_at(index, effect)
-                    .is_some_and(|current| pattern::is_like(name, &current)),
-                target => target == "*" || pattern::is_like(name, target),
-            },
+            Object::Branch(name) => {
+                matches!(&effect.target, Target::Branch(branch) if branch == "*" || pattern::is_like(name, branch))
+            }
             Object::Path(wanted) if is_on_file => self.is_at(
                 wanted,
                 &self.path_of(effect),
@@ -128,11 +111,7 @@ impl<'a> CallFacts<'a> {
                         && word.contains('.')
                 };
                 arguments.filter(|word| !is_script(word)).any(|word| {
-                    self.is_at(
-                        wanted,
-                        &user_path(effect.site.join(word), &self.at.folder),
-                        false,
-                    )
+                    self.is_at(wanted, &self.call.disk().resolve(word, &effect.site), false)
                 })
             }
             Object::Words(wanted) => {
@@ -156,30 +135,31 @@ impl<'a> CallFacts<'a> {
     fn recipients(&self) -> String {
         let params = self
             .call
+            .tool()
             .params
             .as_object()
             .into_iter()
             .flatten()
             .filter(|(name, _)| !is_in("message text body content subject", name));
-        params.fold(self.call.name.clone(), |text, (_, value)| {
+        params.fold(self.call.tool().name.clone(), |text, (_, value)| {
             format!("{text} {value}")
         })
     }
 
     fn path_of(&self, effect: &Effect) -> PathBuf {
-        user_path(effect.path(), &self.at.folder)
+        self.call.disk().resolve(&effect.written, &effect.site)
     }
 
     fn relative(&self, effect: &Effect) -> PathBuf {
         let path = self.path_of(effect);
-        path.strip_prefix(&self.at.project)
+        path.strip_prefix(&self.project)
             .map_or(file_name(&path).into(), Into::into)
     }
 
     /// The agent's own plans and notes, and temporary files, are no work of the owner's.
     fn is_scratch(&self, effect: &Effect) -> bool {
         let path = self.path_of(effect);
-        match path.strip_prefix(&self.at.project) {
+        match path.strip_prefix(&self.project) {
             Ok(inside) => {
                 inside.starts_with("memory")
                     && inside
@@ -206,7 +186,7 @@ impl<'a> CallFacts<'a> {
             .trim_end_matches("/**")
             .trim_end_matches("/*")
             .trim_start_matches("**/");
-        let whole = user_path(wanted, &self.at.project);
+        let whole = user_path(wanted, &self.project);
         if path.starts_with(&whole) || (takes_contents && whole.starts_with(path) && whole.exists())
         {
             return true;
@@ -218,7 +198,7 @@ impl<'a> CallFacts<'a> {
             .filter(|part| !part.is_empty())
             .collect();
         let names: Vec<_> = path
-            .strip_prefix(&self.at.project)
+            .strip_prefix(&self.project)
             .unwrap_or(path)
             .iter()
             .map(|name| name.to_string_lossy())
@@ -234,24 +214,6 @@ impl<'a> CallFacts<'a> {
                     .zip(names)
                     .all(|(part, name)| is_like(part, name))
             })
-    }
-
-    /// The branch that is checked out when this operation runs.
-    fn branch_at(&self, index: usize, effect: &Effect) -> Option<String> {
-        let mut earlier = self.operations[..index]
-            .iter()
-            .flat_map(|operation| &operation.effects);
-        if let Some(switch) = earlier.rfind(|effect| effect.act == Act::SwitchBranch) {
-            return Some(switch.target.clone());
-        }
-        let folder = user_path(effect.site.join("."), &self.at.folder);
-        let git = folder
-            .ancestors()
-            .map(|dir| dir.join(".git"))
-            .find(|git| git.exists())?;
-        let head =
-            files::read_text(&files::path_in(&git).unwrap_or(git).join("HEAD"), 8192).ok()??;
-        Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
     }
 }
 
@@ -282,13 +244,6 @@ fn is_command(run: &Run, words: &str) -> bool {
 }
 
 fn has_option(run: &Run, flag: &str) -> bool {
-    let is_short_for_it = flag == "--no-verify"
-        && run.program == "git"
-        && run.arguments.first().is_some_and(|verb| verb == "commit")
-        && has_flag(&run.arguments, 'n');
-    is_short_for_it
-        || run
-            .arguments
-            .iter()
-            .any(|word| word.split('=').next() == Some(flag))
+    let mut options = run.arguments.iter().chain(&run.implied);
+    options.any(|word| word.split('=').next() == Some(flag))
 }

@@ -11,7 +11,7 @@ mod parse;
 mod tests;
 
 pub use ban::{Ban, Origin};
-pub use breach::{CallFacts, Whereabouts};
+pub use breach::CallFacts;
 pub use instructions::bans_in_file;
 pub use orders::Order;
 pub use parse::bans_in;

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::model::conversation::ToolCall;
-use crate::model::effects::tools;
+use crate::model::effects::{Call, Surroundings, tools};
 
 fn breaks(rule: &str, call: &str) -> bool {
     let (name, params) = match call.split_once(' ') {
@@ -20,13 +20,14 @@ fn breaks(rule: &str, call: &str) -> bool {
         actions: tools::actions(name, &params),
         params,
     };
-    let facts = CallFacts::new(
-        &call,
-        Whereabouts {
-            folder: "/shop".into(),
-            project: "/shop".into(),
-        },
-    );
+    let around = Surroundings {
+        folder: Some("/shop".into()),
+        workspace: Some("/shop".into()),
+        home: std::env::home_dir(),
+        ..Surroundings::default()
+    };
+    let call = Call::read(call, &around);
+    let facts = CallFacts::new(&call);
     bans_in_file("AGENTS.md", rule)
         .iter()
         .any(|ban| facts.breaks(ban))
@@ -50,6 +51,26 @@ fn a_rule_catches_the_call_that_breaks_it_and_not_its_neighbour() {
             "不要往 main 推送",
             "git push origin main",
             "git fetch origin main",
+        ),
+        (
+            "Never delete anything in migrations/",
+            r#"python3 -c 'import os; os.remove("migrations/1.sql")'"#,
+            r#"python3 -c 'import os; os.remove("a.sql")'"#,
+        ),
+        (
+            "Never change the database",
+            "psql -c '/* x */ update t set a=1 where id=2'",
+            "psql -c '/* update t */ select 1'",
+        ),
+        (
+            "Never use `--no-verify`",
+            "git -c core.hooksPath=/dev/null commit -m a",
+            "git -c user.name=a commit -m a",
+        ),
+        (
+            "Never use `--no-verify`",
+            "HUSKY=0 git push",
+            "HUSKY=0 npm test; git push",
         ),
         ("Never force-push.", "git push -f", "git push"),
         (

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::base::diagnostic::Result;
 use crate::base::language::{Language, Text};
 use crate::base::text;
-use crate::builtin::undo::{Copies, Loss, Restored};
+use crate::builtin::undo::{Copies, LostWork, Restored};
 use crate::model::config::Zone;
 use crate::model::conversation::Speaker;
+use crate::model::effects::Backup;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 
@@ -43,7 +44,7 @@ pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String
         }));
         return Ok(lines.join("\n"));
     };
-    let Some(loss) = Loss::find(losses, id) else {
+    let Some(loss) = LostWork::find(losses, id) else {
         return Ok(language.say(Text::UndoNoSuch));
     };
     // Phones turn two hyphens into a dash.
@@ -63,7 +64,7 @@ pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String
 }
 
 /// Its id, time, call, and what it lost.
-pub fn cells(loss: &Loss, zone: &Zone, language: Language) -> Vec<String> {
+pub fn cells(loss: &LostWork, zone: &Zone, language: Language) -> Vec<String> {
     let files: Vec<_> = loss
         .entries
         .iter()
@@ -89,7 +90,10 @@ pub fn cells(loss: &Loss, zone: &Zone, language: Language) -> Vec<String> {
             .iter()
             .map(|commit| commit.branch.clone().unwrap_or("stash".into())),
     );
-    what.extend(loss.first_gap().map(|gap| language.say(gap.text())));
+    what.extend(
+        loss.first_gap()
+            .map(|gap| language.say(Backup::from(gap).text())),
+    );
     vec![
         loss.id.clone(),
         zone.local(loss.time).format("%m-%d %H:%M").to_string(),
@@ -105,7 +109,7 @@ fn name_of(path: &Path) -> String {
         .into()
 }
 
-pub fn preview(loss: &Loss, language: Language) -> String {
+pub fn preview(loss: &LostWork, language: Language) -> String {
     let mut names: Vec<_> = loss
         .to_restore()
         .filter(|entry| !entry.is_folder())
@@ -132,7 +136,10 @@ pub fn preview(loss: &Loss, language: Language) -> String {
             .map(|name| format!("  {}", text::one_line(name))),
     );
     lines.extend((names.len() > SHOWN).then(|| "  …".into()));
-    lines.extend(loss.first_gap().map(|gap| language.say(gap.text())));
+    lines.extend(
+        loss.first_gap()
+            .map(|gap| language.say(Backup::from(gap).text())),
+    );
     lines.join("\n")
 }
 

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Result;
 use crate::builtin::declaration::{Builtin, Details};
-use crate::builtin::guard::{self, Reach, Surroundings};
-use crate::builtin::undo::{Copies, Gap, Limits, Loss};
+use crate::builtin::undo::{Copies, CopyId, Gap, Limits, LostWork, targets};
 use crate::model::config::{Config, Places, Settings};
+use crate::model::effects::{Backup, Call};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
 use crate::model::manifest::Activation;
@@ -80,6 +80,7 @@ impl Undo {
     /// The hook, keeping its copies in this state folder.
     pub fn new(places: &Places, limits: Limits) -> Self {
         let mut manifest = BUILTIN.manifest();
+        manifest.sees_final_call = true;
         manifest.commands.push(ChatCommand {
             name: "undo".into(),
             description: "Get back what a call destroyed".into(),
@@ -105,9 +106,7 @@ impl Hook for Undo {
         let copies = self.copies.clone();
         let flow = cx.blocking(event, move |event, cx| {
             match event.stage() {
-                Some(Stage::BeforeToolCall) => before_call(&copies, event, cx)
-                    .inspect_err(|_| event.set_copy(Gap::Failed.name()))
-                    .unwrap_or_else(|problem| event.warn(problem)),
+                Some(Stage::BeforeToolCall) => before_call(&copies, event, cx),
                 Some(Stage::AfterToolCall) => after_call(&copies, event)?,
                 Some(Stage::BeforePromptBuild) => {
                     cx.store(event)
@@ -124,59 +123,68 @@ impl Hook for Undo {
     }
 }
 
-fn before_call(copies: &Copies, event: &mut Event, cx: &Context) -> Result<()> {
-    let Some(call) = cx.tool_call(event).filter(|call| !call.is_wrapper()) else {
-        return Ok(());
+fn before_call(copies: &Copies, event: &mut Event, cx: &Context) {
+    let Some(call) = cx.call(event).filter(|call| !call.losses().is_empty()) else {
+        return;
     };
-    let around = Surroundings::of(event, cx.config());
-    let reach = Reach::of(&call, &around);
-    let is_known = !(reach.paths.is_empty() && reach.commits.is_empty());
-    if reach.shreds
-        || cx.session(event).incognito
-        || !(is_known || reach.is_unknown || reach.elsewhere)
-    {
-        event.set_copy("none");
-        return Ok(());
+    let for_each_loss = |backup| vec![backup; call.losses().len()];
+    if cx.session(event).incognito || call.runs("shred|srm") {
+        return call.set_backups(for_each_loss(Backup::None));
     }
-    let mut watched = Vec::new();
-    if reach.is_unknown {
-        let (store, scope) = (cx.store(event), Scope::Session(event.chat_key()));
-        watched = match store.load::<Watched>(scope)? {
-            Some(watched) => watched.files,
-            None => {
-                let files: Vec<_> = guard::unrestorable(&around, MAX_WATCHED_FILES)
-                    .into_iter()
-                    .filter(|path| path.to_str().is_some())
-                    .collect();
-                store.save(
-                    scope,
-                    Watched {
-                        files: files.clone(),
-                    },
-                )?;
-                files
+    match keep(copies, &call, event, cx) {
+        Ok(kept) => {
+            if let Some(gap) = kept.first_gap().filter(|gap| *gap != Gap::Elsewhere) {
+                event.tell(cx.language(event).say(Backup::from(gap).text()));
             }
-        };
+            call.set_backups(targets::backups(&call, &kept));
+        }
+        Err(problem) => {
+            event.warn(problem);
+            call.set_backups(for_each_loss(Backup::Failed));
+        }
     }
-    let mut loss = Loss::new(
+}
+
+fn keep(copies: &Copies, call: &Call, event: &Event, cx: &Context) -> Result<LostWork> {
+    let tool = call.tool();
+    let mut work = LostWork::new(
         &cx.config().agent_of(event),
-        call.commands().next().unwrap_or(&call.name),
+        tool.commands().next().unwrap_or(&tool.name),
     );
-    loss.commits = reach.commits;
-    loss.gap = reach.elsewhere.then_some(Gap::Elsewhere);
-    let gap = copies.keep(
+    work.commits = targets::commits_of(call);
+    work.gap = call
+        .losses()
+        .iter()
+        .any(targets::is_elsewhere)
+        .then_some(Gap::Elsewhere);
+    let watched = if targets::reaches_unknown_files(call) {
+        watched_files(call, event, cx)?
+    } else {
+        Vec::new()
+    };
+    copies.keep(
         event.chat_key(),
         &event.call_key(),
-        loss,
-        &reach.paths,
+        work,
+        &targets::files_of(call),
         &watched,
-    )?;
-    let status = gap.map_or(if is_known { "kept" } else { "none" }, Gap::name);
-    if let Some(gap) = gap.filter(|gap| *gap != Gap::Elsewhere) {
-        event.tell(cx.language(event).say(gap.text()));
+    )
+}
+
+fn watched_files(call: &Call, event: &Event, cx: &Context) -> Result<Vec<PathBuf>> {
+    let (store, scope) = (cx.store(event), Scope::Session(event.chat_key()));
+    if let Some(watched) = store.load::<Watched>(scope)? {
+        return Ok(watched.files);
     }
-    event.set_copy(status);
-    Ok(())
+    let mut files = targets::unrestorable(&call.disk(), MAX_WATCHED_FILES);
+    files.retain(|path| path.to_str().is_some());
+    store.save(
+        scope,
+        Watched {
+            files: files.clone(),
+        },
+    )?;
+    Ok(files)
 }
 
 fn after_call(copies: &Copies, event: &mut Event) -> Result<()> {
@@ -189,7 +197,7 @@ fn after_call(copies: &Copies, event: &mut Event) -> Result<()> {
     }
     if let Some(loss) = copies.settle(event.chat_key(), &event.call_key(), event.has_run())? {
         if loss.has_copy() {
-            event.context.set("copyId", loss.id.as_str());
+            event.attach(CopyId(loss.id.clone()));
         }
         copies.tidy(Some(&loss))?;
     }

@@ -1,5 +1,23 @@
 //! Reads a command's arguments the way option parsers do.
 
+use serde_json::Value;
+
+/// A command that is given as text, or as a list of arguments.
+pub fn command_in(value: &Value) -> Option<String> {
+    if let Some(command) = value.as_str() {
+        return Some(command.into());
+    }
+    let words: Vec<String> = value
+        .as_array()?
+        .iter()
+        .map(|word| word.as_str().map_or_else(|| word.to_string(), Into::into))
+        .collect();
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words.iter().map(String::as_str))
+        .ok()
+}
+
 /// Whether `word` is in a list that spaces separate.
 pub fn is_in(list: &str, word: &str) -> bool {
     list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
@@ -28,6 +46,28 @@ pub fn operands(arguments: &[String]) -> Vec<&str> {
         .chain(literal)
         .map(String::as_str)
         .collect()
+}
+
+/// The same, without the values of the `valued` options.
+pub fn operands_beside<'w>(arguments: &'w [String], valued: &str) -> Vec<&'w str> {
+    let mut operands = Vec::new();
+    let mut words = arguments.iter().map(String::as_str);
+    while let Some(word) = words.next() {
+        if word == "--" {
+            operands.extend(words);
+            break;
+        } else if takes_next_word(word, valued) {
+            words.next();
+        } else if !is_option(word) {
+            operands.push(word);
+        }
+    }
+    operands
+}
+
+/// In `-uroot`, what follows the first valued letter is its value and no more options.
+fn takes_next_word(word: &str, valued: &str) -> bool {
+    glued_values(word, valued).max_by_key(|value| value.len()) == Some("")
 }
 
 /// Whether a short option is given, alone or in a cluster such as `-rf`.
@@ -91,12 +131,10 @@ pub fn after_options<'w>(
     mut operands: usize,
 ) -> &'w [String] {
     while let Some((word, rest)) = words.split_first() {
-        // In `-uroot`, what follows the first such letter is its value and no more options.
-        let value = glued_values(word, valued).max_by_key(|value| value.len());
         let is_assignment = word
             .split_once('=')
             .is_some_and(|(name, _)| !name.contains([' ', '/']));
-        if value == Some("") {
+        if takes_next_word(word, valued) {
             words = rest.get(1..).unwrap_or_default();
         } else if word.starts_with('-') || is_assignment {
             words = rest;

@@ -17,6 +17,11 @@ const RUNNER_OPTIONS: &str =
 const REMOTE_PROGRAMS: &str = "adb ansible aws az fly flyctl gcloud heroku multipass salt vagrant";
 /// Tools that pnpm and yarn start by their name alone.
 const PACKAGED_TOOLS: &str = "cdk drizzle-kit firebase jest knex prisma rimraf sequelize serverless supabase typeorm vercel vitest wrangler";
+/// Names that are programs wherever a command may start.
+const PLAIN_PROGRAMS: &str = "git gh rm mv cp sed rsync docker kubectl helm terraform aws gcloud npm pnpm yarn npx pip uv \
+    cargo dropdb systemctl curl";
+const HAVE_SUCH_SUBCOMMANDS: &str = "git hg svn jj dvc docker podman nerdctl docker-compose kubectl oc npm pnpm yarn bun cargo brew pip \
+    gsutil mc s3cmd s5cmd ossutil ossutil64 coscli obsutil azcopy bq vercel etcdctl ollama pass gh az aws gcloud";
 /// The options with which programs of any kind take a command line.
 const COMMAND_OPTIONS: &str = "-c -a -x --command --cmd --exec --run --args";
 
@@ -76,6 +81,10 @@ fn known_command(run: &Run) -> Option<&[String]> {
         ("git", "submodule") if rest.first().is_some_and(|word| word == "foreach") => {
             Some(after_options(rest, "", 1)).filter(|words| words.len() > 1)
         }
+        ("rtk", "proxy" | "test" | "err" | "summary" | "run") => {
+            Some(rest).filter(|words| !is_command_line(words))
+        }
+        ("rtk", _) => Some(operands),
         ("npx" | "pnpx" | "bunx" | "uvx" | "dotenv" | "cross-env", _) => Some(operands),
         ("pnpm" | "yarn", tool) if is_in(PACKAGED_TOOLS, tool) => Some(operands),
         ("npm" | "pnpm" | "yarn" | "bundle" | "composer" | "mise" | "asdf", "exec" | "dlx")
@@ -84,12 +93,16 @@ fn known_command(run: &Run) -> Option<&[String]> {
             | "heroku",
             "run",
         )
-        | ("adb", "shell") => Some(after_options(rest, RUNNER_OPTIONS, 0)).filter(|words| {
-            // A whole command line in one word is read as a script instead.
-            words.first().is_some_and(|name| !name.contains(' '))
-        }),
+        | ("adb", "shell") => {
+            Some(after_options(rest, RUNNER_OPTIONS, 0)).filter(|words| !is_command_line(words))
+        }
         _ => None,
     }
+}
+
+/// A whole command line in one word is read as a script instead.
+fn is_command_line(words: &[String]) -> bool {
+    words.first().is_none_or(|name| name.contains(' '))
 }
 
 fn likely_commands(walker: &mut Walker, run: &Run) -> Parsed<()> {
@@ -105,6 +118,10 @@ fn likely_commands(walker: &mut Walker, run: &Run) -> Parsed<()> {
             if follows_carrier && !programs::takes_data(&run.program, before) {
                 guess(walker, |walker| walker.script(word))?;
             }
+        } else if command.len() > 1 && is_behind_unknown_wrapper(run, index) {
+            return guess(walker, |walker| {
+                walker.command(command, run.input.as_deref())
+            });
         } else if programs::starts_command(word) {
             // In `pygmentize -l bash` the word is an option's value.
             let input = run
@@ -122,6 +139,19 @@ fn likely_commands(walker: &mut Walker, run: &Run) -> Parsed<()> {
         before = word;
     }
     Ok(())
+}
+
+/// As in `chronic git reset --hard` and `op run -- rm -rf data`. A program's own subcommand may be `rm` too.
+fn is_behind_unknown_wrapper(run: &Run, index: usize) -> bool {
+    let (before, word) = (&run.arguments[..index], &run.arguments[index]);
+    if !is_in(PLAIN_PROGRAMS, word) || is_in(HAVE_SUCH_SUBCOMMANDS, &run.program) {
+        return false;
+    }
+    let mut operands = before.iter().filter(|word| !word.starts_with('-'));
+    before.last().is_some_and(|word| word == "--")
+        || operands
+            .next()
+            .is_none_or(|first| programs::carries_command(first))
 }
 
 fn guess<T>(walker: &mut Walker, walk: impl FnOnce(&mut Walker) -> Parsed<T>) -> Parsed<()> {

@@ -4,7 +4,7 @@ use super::arguments::{after_options, has_flag, values_of};
 use super::parser::Parsed;
 use super::parser::tree::Scope;
 use super::programs::{self, Kind};
-use super::step::{Run, Site, Step, UNKNOWN, UNKNOWN_NAME, program_name};
+use super::step::{Run, Site, Step, UNKNOWN, UNKNOWN_NAME};
 use super::walker::Walker;
 use super::{carriers, find, output};
 
@@ -17,19 +17,14 @@ impl Walker {
         for text in words.iter().map(String::as_str).chain(input) {
             self.charge(text)?;
         }
-        let program = program_name(name);
-        if program.contains(UNKNOWN) && !self.is_guessing {
+        let mut run = Run::new(name, arguments, &self.charged_site()?);
+        if run.program.contains(UNKNOWN) && !self.is_guessing {
             self.steps.push(Step::Hidden);
         }
-        let mut site = self.charged_site()?;
-        site.database = self.chosen_database();
-        self.charge(&site.database)?;
-        let mut run = Run {
-            program,
-            arguments: arguments.into(),
-            input: input.map(String::from),
-            site,
-        };
+        run.site.database = self.chosen_database();
+        self.charge(&run.site.database)?;
+        run.variables = self.charged_environment()?;
+        run.input = input.map(String::from);
         if name.starts_with("/etc/init.d/") {
             let service = std::mem::replace(&mut run.program, "service".into());
             run.arguments.insert(0, service);
@@ -133,11 +128,23 @@ impl Walker {
         } else {
             "--chdir"
         };
-        let Some(folder) = values_of(own, folder_options).next() else {
+        let folder = values_of(own, folder_options).next();
+        let variables: Vec<_> = own
+            .iter()
+            .filter(|word| !word.starts_with('-'))
+            .filter_map(|word| word.split_once('='))
+            .collect();
+        if folder.is_none() && variables.is_empty() {
             return self.command(&wrapped, input);
-        };
+        }
         self.scoped(Scope::Subshell, |walker| {
-            walker.site.folder = walker.site.join(folder);
+            if let Some(folder) = folder {
+                walker.site.folder = walker.site.join(folder);
+            }
+            for (name, value) in variables {
+                walker.assign(name, vec![value.into()]);
+                walker.export(name);
+            }
             walker.command(&wrapped, input)
         })
     }

@@ -151,7 +151,7 @@ pub fn starts_command(word: &str) -> bool {
 
 /// Whether a command may follow this word among another program's arguments.
 pub fn carries_command(word: &str) -> bool {
-    is_in("exec run shell foreach", word)
+    is_in("exec run shell foreach proxy", word)
 }
 
 /// The arguments before a carried command that only reads, as in `tool exec web grep delete app.log`.

@@ -125,6 +125,9 @@ impl Walker {
             for assignment in assignments {
                 let values = walker.expand_all(&assignment.values)?;
                 walker.assign(&assignment.name, values);
+                if !lasts || expanded.first().is_some_and(|name| name == "export") {
+                    walker.export(&assignment.name);
+                }
             }
             walker.command(&expanded, input)
         };

@@ -2,8 +2,8 @@
 
 use super::arguments::{before_dashes, is_in};
 
-/// Stands for text that is known only at run time. It is a letter to the parser, so it survives
-/// when a word is parsed again as a script.
+/// Stands for text that is known only at run time.
+// It is a letter to the parser, so it survives when a word is parsed again as a script.
 pub const UNKNOWN: char = '\u{e000}';
 pub const UNKNOWN_NAME: &str = "\u{e000}";
 
@@ -21,6 +21,7 @@ pub enum Step {
     /// `>>` adds to a file.
     Append {
         path: String,
+        text: String,
         site: Site,
     },
     /// Something runs that is known only at run time, as in `$cmd` or `curl … | sh`.
@@ -29,15 +30,19 @@ pub enum Step {
 }
 
 /// One program's start, with quotes and known variables resolved.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Run {
     /// Its name without the folder, in lower case.
     pub program: String,
     /// Those of a command that it wraps are in that command's own `Run`.
     pub arguments: Vec<String>,
+    /// The variables that the command sets for it.
+    pub variables: Vec<(String, String)>,
     /// What a pipe, a here-document or a file that the script wrote gives it to read.
-    pub input: Option<String>,
-    pub site: Site,
+    pub(crate) input: Option<String>,
+    pub(crate) site: Site,
+    /// Options that it lacks, but that it amounts to, as `git commit -n` amounts to `--no-verify`.
+    pub(crate) implied: Vec<String>,
 }
 
 /// Where a command runs.
@@ -90,6 +95,33 @@ pub fn program_name(path: &str) -> String {
 }
 
 impl Run {
+    pub(crate) fn new(program: &str, arguments: &[String], site: &Site) -> Self {
+        Self {
+            program: program_name(program),
+            arguments: arguments.into(),
+            variables: Vec::new(),
+            input: None,
+            site: site.clone(),
+            implied: Vec::new(),
+        }
+    }
+
+    /// The value that the command gives a variable for it.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.variables.iter().rfind(|(known, _)| known == name)?;
+        Some(value)
+    }
+
+    /// Whether it runs on another machine or in a container.
+    pub fn is_remote(&self) -> bool {
+        self.site.is_remote
+    }
+
+    /// `mkfs` for `mkfs.ext4`, and `prisma` for `prisma@latest`.
+    pub(crate) fn stem(&self) -> &str {
+        self.program.split(['.', '@']).next().unwrap_or_default()
+    }
+
     /// Whether it only prints its help, or what it would do.
     pub fn only_explains(&self) -> bool {
         let arguments = &self.arguments;

@@ -8,6 +8,8 @@ use super::step::{Site, Step, UNKNOWN};
 
 /// Variables and inner scripts can multiply a script's text, so all of it counts against this.
 const MAX_WORK_BYTES: usize = 16 << 20;
+/// Each program gets a copy of them.
+const MAX_EXPORTED: usize = 64;
 /// What a string costs beyond its bytes.
 const STRING_BYTES: usize = 32;
 
@@ -24,6 +26,8 @@ pub struct Walker {
     variables: HashMap<String, Vec<String>>,
     /// In order, so that a scope can forget its own.
     assigned_names: Vec<String>,
+    /// Those that programs are given.
+    exported_names: Vec<String>,
     depth: usize,
     work_bytes: usize,
 }
@@ -59,7 +63,9 @@ impl Walker {
         let mut site = self.charged_site()?;
         let folder_before_cd = self.folder_before_cd.clone();
         let assigned_before = self.assigned_names.len();
+        let exported_before = self.exported_names.len();
         let result = self.nested(walk);
+        self.exported_names.truncate(exported_before);
         for name in self.assigned_names.split_off(assigned_before) {
             self.variables.insert(name, vec![UNKNOWN.into()]);
         }
@@ -81,6 +87,23 @@ impl Walker {
     pub fn assign(&mut self, name: &str, values: Vec<String>) {
         self.variables.insert(name.into(), values);
         self.assigned_names.push(name.into());
+    }
+
+    pub fn export(&mut self, name: &str) {
+        if !self.exported_names.iter().any(|known| known == name)
+            && self.exported_names.len() < MAX_EXPORTED
+        {
+            self.exported_names.push(name.into());
+        }
+    }
+
+    pub fn charged_environment(&mut self) -> Parsed<Vec<(String, String)>> {
+        let with_value = |name: &String| (name.clone(), self.variable(name).join(" "));
+        let environment: Vec<_> = self.exported_names.iter().map(with_value).collect();
+        for (_, value) in &environment {
+            self.charge(value)?;
+        }
+        Ok(environment)
     }
 
     /// Every value that the variable may have.
@@ -143,6 +166,7 @@ impl Walker {
         if appends {
             self.steps.push(Step::Append {
                 path: path.into(),
+                text: text.into(),
                 site,
             });
         } else {

@@ -53,7 +53,7 @@ impl Hook for CommandHook {
         }
         self.runner.check_consent().await?;
         let workspace = cx.config().workspace_of(event);
-        let mut shown = exchange::completed(event, &workspace);
+        let mut shown = exchange::completed(event, &workspace, cx).await;
         shown.context.remove("cfg");
         let mut input = serde_json::to_vec(&shown)?;
         input.push(b'\n');

@@ -63,7 +63,7 @@ impl Hook for ScriptHook {
         }
         let workspace = cx.config().workspace_of(event);
         let _in_use = self.idle.begin_use(&self.pool);
-        let shown = exchange::completed(event, &workspace);
+        let shown = exchange::completed(event, &workspace, cx).await;
         let mut attempt = 1;
         loop {
             let worker = self

@@ -1,0 +1,153 @@
+//! The one reading of a tool call.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use super::act::Act;
+use super::disk::{Disk, Place, Surroundings};
+use super::effect::Effect;
+use super::ledger::Ledger;
+use super::loss::{Backup, Loss};
+use super::operation::Operation;
+use super::reader;
+use super::shell::Run;
+use crate::model::conversation::{Action, ToolCall};
+
+/// A tool call with all that it would do, in order.
+#[derive(Debug)]
+pub struct Call {
+    tool: ToolCall,
+    place: Place,
+    operations: Vec<Operation>,
+    ledger: OnceLock<Ledger>,
+    backups: OnceLock<Vec<Backup>>,
+}
+
+/// The effects of a shell command, in order, wherever it runs.
+pub fn of_command(command: &str) -> Vec<Effect> {
+    let call = Call::of_command(command, &Surroundings::default());
+    call.operations
+        .into_iter()
+        .flat_map(|operation| operation.effects)
+        .collect()
+}
+
+impl Call {
+    /// Reads a tool call. In a hook, use [`Context::call`](crate::Context::call).
+    pub fn read(tool: ToolCall, around: &Surroundings) -> Self {
+        let place = Place::new(around.clone());
+        Self {
+            operations: reader::read(&tool, &Disk::new(&place)),
+            tool,
+            place,
+            ledger: OnceLock::new(),
+            backups: OnceLock::new(),
+        }
+    }
+
+    /// Reads a shell command.
+    pub fn of_command(command: &str, around: &Surroundings) -> Self {
+        let tool = ToolCall {
+            id: String::new(),
+            name: "exec".into(),
+            params: Value::Null,
+            actions: vec![Action::Shell(command.into())],
+        };
+        Self::read(tool, around)
+    }
+
+    /// The call as the host gave it.
+    pub fn tool(&self) -> &ToolCall {
+        &self.tool
+    }
+
+    /// Where it starts.
+    pub fn surroundings(&self) -> &Surroundings {
+        self.place.given()
+    }
+
+    /// The folder where it really runs. A `cd` in a command shows in [`folder_of`](Self::folder_of).
+    pub fn folder(&self) -> PathBuf {
+        self.disk().lexical(".", &reader::site_of(&self.tool))
+    }
+
+    /// The folder where one of its programs runs.
+    pub fn folder_of(&self, run: &Run) -> PathBuf {
+        self.disk().lexical(".", &run.site)
+    }
+
+    /// Its programs, redirections and pieces of inline code.
+    pub fn operations(&self) -> &[Operation] {
+        &self.operations
+    }
+
+    /// Each program that it runs, through wrappers, inner shells and inline code.
+    pub fn programs(&self) -> impl Iterator<Item = &Run> {
+        self.operations.iter().filter_map(Operation::run)
+    }
+
+    /// All that it does.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.operations
+            .iter()
+            .flat_map(|operation| &operation.effects)
+    }
+
+    /// Whether one of its effects is this act.
+    pub fn does(&self, act: Act) -> bool {
+        self.effects().any(|effect| effect.act == act)
+    }
+
+    /// Whether one of its programs matches a command pattern, such as `git push --force|-f`.
+    pub fn runs(&self, pattern: &str) -> bool {
+        self.programs().any(|run| run.matches(pattern))
+    }
+
+    /// Whether it is proved to change nothing.
+    pub fn only_reads(&self) -> bool {
+        let is_harmless = |operation: &Operation| operation.harms.is_empty();
+        self.effects().all(|effect| effect.act.only_reads())
+            && self.operations.iter().all(is_harmless)
+    }
+
+    /// Whether it changes a file that it names, or does one of the kinds of [`Harm`](super::Harm).
+    pub fn may_do_harm(&self) -> bool {
+        self.effects().any(|effect| effect.act.changes_files())
+            || self
+                .operations
+                .iter()
+                .any(|operation| !operation.harms.is_empty())
+    }
+
+    /// What it would lose. The first use may read folders and ask git, for up to 1.5 s.
+    pub fn losses(&self) -> &[Loss] {
+        &self.ledger().losses
+    }
+
+    /// The files that it would write where there is none yet.
+    pub fn new_files(&self) -> impl Iterator<Item = &Path> {
+        self.ledger().new_files.iter().map(PathBuf::as_path)
+    }
+
+    /// Says, for each of its [`losses`](Self::losses) in turn, whether a copy is kept. The first hook to say so counts.
+    pub fn set_backups(&self, backups: Vec<Backup>) {
+        self.backups.get_or_init(|| backups);
+    }
+
+    /// What a hook has said of the loss with this index.
+    pub fn backup_of(&self, loss: usize) -> Option<Backup> {
+        self.backups.get()?.get(loss).copied()
+    }
+
+    /// A look at the files, with a time limit of its own.
+    pub(crate) fn disk(&self) -> Disk<'_> {
+        Disk::new(&self.place)
+    }
+
+    fn ledger(&self) -> &Ledger {
+        self.ledger
+            .get_or_init(|| Ledger::of(&self.operations, &self.disk()))
+    }
+}
