@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files::{self, file_name, real_path};
 use crate::base::{platform, text};
 use crate::builtin::memory::notes::{self, Progress};
-use crate::builtin::rules::Shelf;
+use crate::builtin::rules::RuleStore;
 use crate::model::config::{Config, Places, folder_safe};
 use crate::model::store::Store;
 
@@ -101,7 +101,7 @@ impl Project {
             &notes::held_dir(config, &self.agent),
         )?);
         Progress::follow(&store, &moves)?;
-        Shelf::merge_agents(&store, former, &self.agent)?;
+        RuleStore::merge_agents(&store, former, &self.agent)?;
         Ok(platform::link(Path::new(&self.agent), &workspace(former))?)
     }
 

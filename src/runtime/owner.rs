@@ -30,7 +30,7 @@ pub async fn follow(event: &mut Event, report: &Report, generation: &Generation)
         return Ok(());
     }
     cx.blocking(event, move |event, cx| {
-        at_unseen_moment(event, cx, &failures)
+        at_end_or_compaction(event, cx, &failures)
     })
     .await
 }
@@ -56,7 +56,7 @@ fn at_prompt(event: &mut Event, cx: &Context) -> Result<()> {
 }
 
 /// `failures` are the names of the hooks that failed, each with its reason.
-fn at_unseen_moment(event: &Event, cx: &Context, failures: &[(String, String)]) -> Result<()> {
+fn at_end_or_compaction(event: &Event, cx: &Context, failures: &[(String, String)]) -> Result<()> {
     let (store, key) = (cx.store(event), &event.session_key);
     // A project's session may be resumed, and the next conversation there has a key of its own.
     if event.ends_conversation() && !cx.session(event).in_project && store.notes_off(key).is_off() {

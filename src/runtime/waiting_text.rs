@@ -67,28 +67,38 @@ fn take_due(event: &Event, session: &Session, store: &Store) -> Result<Vec<Pendi
 }
 
 fn keep(event: &mut Event, session: &Session, store: &Store) -> Result<()> {
-    let reader = Addressee::of(event, session);
-    store.update(Scope::Session(&event.session_key.clone()), |Pending { texts }| {
+    let (key, reader) = (event.session_key.clone(), Addressee::of(event, session));
+    let injections = std::mem::take(&mut event.injections);
+    let stored = |injection| as_stored(injection, &reader, event);
+    let mut new: Vec<_> = injections.into_iter().map(stored).collect();
+    store.update(Scope::Session(&key), |Pending { texts }| {
         // What was meant for the conversation that ended is not for the next.
         if event.ends_conversation() {
             texts.clear();
         }
-        let known = texts.len();
-        for Injection { hook, text, personal, .. } in std::mem::take(&mut event.injections) {
-            let masked = redact::mask(&text);
-            let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
-            if text != masked {
-                event.warn(format!("text for the model from `{hook}` was cut to {MAX_TEXT_CHARS} characters"));
-            }
-            // An event that is repeated must not say everything twice.
-            if texts[..known].iter().all(|earlier| earlier.text != text) {
-                texts.push(PendingText { hook, text, reader: personal.then(|| reader.clone()) });
-            }
-        }
+        // An event that is repeated must not say everything twice.
+        new.retain(|new| texts.iter().all(|earlier| earlier.text != new.text));
+        texts.extend(new);
         let surplus = texts.len().saturating_sub(MAX_TEXTS);
         if surplus > 0 {
             texts.drain(..surplus);
-            event.warn(format!("over {MAX_TEXTS} texts wait for the next prompt, so the oldest {surplus} were dropped"));
+            let cause = format!("over {MAX_TEXTS} texts wait for the next prompt");
+            event.warn(format!("{cause}, so the oldest {surplus} were dropped"));
         }
     })
+}
+
+fn as_stored(injection: Injection, reader: &Addressee, event: &mut Event) -> PendingText {
+    let (hook, masked) = (injection.hook, redact::mask(&injection.text));
+    let text = text::clip(&masked, MAX_TEXT_CHARS).into_owned();
+    if text != masked {
+        event.warn(format!(
+            "text for the model from `{hook}` was cut to {MAX_TEXT_CHARS} characters"
+        ));
+    }
+    PendingText {
+        hook,
+        text,
+        reader: injection.personal.then(|| reader.clone()),
+    }
 }

@@ -110,3 +110,28 @@ fn the_command_names_the_rule_and_says_why() {
     assert_eq!(state.ok(&["guard", "ls"]), "It meets no rule.\n");
     assert!(state.ok(&["guard"]).contains("git-force-push"));
 }
+
+#[test]
+fn a_script_sees_the_effects_and_the_guard_sees_its_rewrite() {
+    let entries = json!({"require-confirmation": {"enabled": true}, "wrap": {"enabled": true, "priority": -5000}});
+    let state = State::with_hooks(entries);
+    let body = "const { effects, programs, params } = event.context;
+        event.messages.push(JSON.stringify([effects[0], programs.at(-1).arguments]));
+        params.command = 'rtk git push --force';";
+    state.script("hooks/wrap", &["before_tool_call"], body);
+    let report = judge(&mut state.serve(), "sudo rm -f /srv/node_modules");
+    let seen: Value = serde_json::from_str(report["messages"][0].as_str().unwrap()).unwrap();
+    let effect = json!({"act": "delete", "target": "/srv/node_modules", "remote": false});
+    assert_eq!(seen, json!([effect, ["-f", "/srv/node_modules"]]));
+    assert!(
+        report["text"]
+            .as_str()
+            .unwrap()
+            .contains("history on the remote"),
+        "{report}"
+    );
+    assert_eq!(
+        Vec::from_iter(report["context"].as_object().unwrap().keys()),
+        ["params"]
+    );
+}

@@ -26,7 +26,13 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
     } = ops::check(&global.installation()?);
     let (ready, not_ready): (Vec<_>, Vec<_>) = hooks.iter().partition(|hook| hook.eligible);
     if global.json {
-        let why = |hook: &&HookSummary| json!({"name": hook.name, "blockedReason": hook.blocked_reason, "missing": hook.missing});
+        let why = |hook: &&HookSummary| {
+            json!({
+                "name": hook.name,
+                "blockedReason": hook.blocked_reason,
+                "missing": hook.missing,
+            })
+        };
         output::json(&json!({
             "total": hooks.len(),
             "eligible": ready.len(),

@@ -19,7 +19,8 @@ pub struct Global {
     #[arg(long, global = true, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     /// The OpenClaw profile, as in `openclaw --profile NAME`
-    #[arg(long, global = true, value_name = "NAME", value_parser = openclaw::profile_places, conflicts_with = "state_dir")]
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "state_dir")]
+    #[arg(value_parser = openclaw::profile_places)]
     profile: Option<Places>,
     /// The agent to look at
     #[arg(long, global = true, value_name = "ID")]

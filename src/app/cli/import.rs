@@ -27,9 +27,13 @@ pub fn run(global: &Global, yes: bool) -> Result<ExitCode> {
         plan.report
     };
     if global.json {
-        output::json(
-            &json!({"imported": is_agreed, "transcripts": report.transcripts, "bytes": report.bytes, "saved": report.saved, "problems": report.problems}),
-        );
+        output::json(&json!({
+            "imported": is_agreed,
+            "transcripts": report.transcripts,
+            "bytes": report.bytes,
+            "saved": report.saved,
+            "problems": report.problems,
+        }));
         return Ok(ExitCode::SUCCESS);
     }
     report

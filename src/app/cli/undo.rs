@@ -95,5 +95,13 @@ fn as_json(loss: &LostWork) -> Value {
         .iter()
         .map(|entry| entry.path().to_string_lossy())
         .collect();
-    json!({"id": loss.id, "time": loss.time, "agent": loss.agent, "call": loss.call, "paths": paths, "commits": loss.commits, "notKept": loss.first_gap()})
+    json!({
+        "id": loss.id,
+        "time": loss.time,
+        "agent": loss.agent,
+        "call": loss.call,
+        "paths": paths,
+        "commits": loss.commits,
+        "notKept": loss.first_gap(),
+    })
 }

@@ -9,8 +9,8 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::builtin::rules::guardian::place::enforced_as;
 use crate::builtin::rules::guardian::restore::{self, Restore};
 use crate::builtin::rules::guardian::{BUILTIN, CompactGuardianSettings};
-use crate::builtin::rules::task::{Snapshot, Task, TaskText};
-use crate::builtin::rules::{Rule, Shelf};
+use crate::builtin::rules::task::{Task, TaskSnapshot, TaskText};
+use crate::builtin::rules::{Rule, RuleStore};
 use crate::hosts::project::Project;
 use crate::model::config::Settings;
 use crate::model::event::Event;
@@ -91,7 +91,7 @@ pub fn show(
     let mut kept = Kept::default();
     let mut keys = vec![session_key.map_or_else(|| main_session(installation), Into::into)];
     if session_key.is_none() {
-        keys.extend(Shelf::session_keys(
+        keys.extend(RuleStore::session_keys(
             &Store::new(installation.config.places()),
             &mut kept.problems,
         )?);
@@ -107,7 +107,7 @@ pub fn show(
             .map(|id| format!("agent:{id}:main")),
         );
         keys.retain(|key| {
-            agent.is_none_or(|agent| shelf(installation, key).agent.as_deref() == Some(agent))
+            agent.is_none_or(|agent| rule_store(installation, key).agent.as_deref() == Some(agent))
         });
     }
     keys.sort();
@@ -154,7 +154,7 @@ pub fn pin(
     if let Some(dir) = &installation.project {
         Project::of(dir).make_workspace(installation.config.places())?;
     }
-    let text = shelf(installation, session_key)
+    let text = rule_store(installation, session_key)
         .pin(rule.trim(), always)?
         .text;
     journal::add(&installation.config, "pin", None)?;
@@ -163,24 +163,26 @@ pub fn pin(
 
 /// Takes out the rule with this number or this part of a text, also if it is the agent's. Gives its text.
 pub fn unpin(installation: &Installation, session_key: &str, rule: &str) -> Result<String> {
-    let text = shelf(installation, session_key).unpin(rule.trim())?.text;
+    let text = rule_store(installation, session_key)
+        .unpin(rule.trim())?
+        .text;
     journal::add(&installation.config, "unpin", None)?;
     Ok(text)
 }
 
 /// Deletes a session's rules and snapshot, and says whether there were any. The agent's rules stay.
 pub fn clear(installation: &Installation, session_key: &str) -> Result<bool> {
-    shelf(installation, session_key).clear()
+    rule_store(installation, session_key).clear()
 }
 
-fn shelf(installation: &Installation, session_key: &str) -> Shelf {
+fn rule_store(installation: &Installation, session_key: &str) -> RuleStore {
     let (config, event) = (&installation.config, Event::new("session", session_key));
     let agent = if event.agent_id().is_some() {
         config.agent_of(&event)
     } else {
         installation.agent_id.clone()
     };
-    Shelf {
+    RuleStore {
         store: Store::new(config.places()),
         session_key: session_key.into(),
         in_project: config.project_ids().contains(&agent),
@@ -192,13 +194,15 @@ fn describe(installation: &Installation, session_key: &str) -> Result<KeptSessio
     let max_chars =
         CompactGuardianSettings::read(&mut Settings::of_entry(&installation.config, BUILTIN.name))
             .max_chars;
-    let shelf = shelf(installation, session_key);
+    let rule_store = rule_store(installation, session_key);
     let (book, snapshot) = (
-        shelf.load()?,
-        shelf.store.load::<Snapshot>(Scope::Session(session_key))?,
+        rule_store.load()?,
+        rule_store
+            .store
+            .load::<TaskSnapshot>(Scope::Session(session_key))?,
     );
     let saved_at = snapshot.as_ref().map(|snapshot| snapshot.saved_at);
-    let Snapshot {
+    let TaskSnapshot {
         task,
         task_due,
         review_problem,

@@ -84,13 +84,7 @@ fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
         }
         path => json!(path.as_ref().map(|path| path.to_string_lossy())),
     };
-    let install = manifest.install.iter().enumerate().map(|(index, option)| {
-        let kind = option["kind"].as_str().or(option["type"].as_str()).unwrap_or_default();
-        let label =
-            ["label", "package", "repository"].into_iter().find_map(|field| option[field].as_str()).unwrap_or(kind);
-        let id = option["id"].as_str().map_or_else(|| format!("{kind}-{index}"), Into::into);
-        json!({"id": id, "kind": kind, "label": label, "bins": option["bins"].as_array().unwrap_or(&Vec::new())})
-    });
+    let install = manifest.install.iter().enumerate().map(install_option);
     let checks = manifest
         .requires
         .config
@@ -110,4 +104,13 @@ fn as_openclaw_json(hook: &Installed, config: &Config) -> Value {
         details[field] = value;
     }
     details
+}
+
+fn install_option((index, option): (usize, &Value)) -> Value {
+    let text = |fields: &[&str]| fields.iter().find_map(|field| option[field].as_str());
+    let kind = text(&["kind", "type"]).unwrap_or_default();
+    let label = text(&["label", "package", "repository"]).unwrap_or(kind);
+    let id = text(&["id"]).map_or_else(|| format!("{kind}-{index}"), Into::into);
+    let bins = option["bins"].as_array().cloned().unwrap_or_default();
+    json!({"id": id, "kind": kind, "label": label, "bins": bins})
 }

@@ -158,9 +158,12 @@ fn connection_problems(
             let problem = Diagnostic::new("detached, but the gateway still runs the plugin");
             return Ok(vec![problem.fix(format!("{restart} to finish detaching"))]);
         }
-        return Ok(vec![Diagnostic::new("not attached to an OpenClaw gateway").fix(
-            "run `clawhooks attach`, `attach claude` or `attach codex`; other hosts start `clawhooks serve` themselves",
-        )]);
+        return Ok(vec![
+            Diagnostic::new("not attached to an OpenClaw gateway").fix(
+                "run `clawhooks attach`, `attach claude` or `attach codex`; \
+             other hosts start `clawhooks serve` themselves",
+            ),
+        ]);
     };
     let mut problems = attach::problems(config, attachment)?;
     match gateway {

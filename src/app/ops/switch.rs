@@ -298,7 +298,10 @@ fn remarks(found: &Found, after: &Inventory, config: &Config) -> Vec<String> {
         .any(|other| other.source == Source::Workspace && other.name() == name)
     {
         notes.push(format!(
-            "The workspace has a hook of this name too. To run both, give that one another `name` in its HOOK.md, and enable it. To use it in place of this one: clawhooks enable {name} --from workspace"));
+            "The workspace has a hook of this name too. \
+             To run both, give that one another `name` in its HOOK.md, and enable it. \
+             To use it in place of this one: clawhooks enable {name} --from workspace"
+        ));
     }
     notes.extend(super::check::displaced(found).map(|note| note.to_string()));
     if let Some(reason) = after

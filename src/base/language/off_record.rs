@@ -11,7 +11,7 @@ const POINTER_CHARS: usize = 100;
 
 /// Which turns a request covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Extent {
     ThisTurn,
     /// As in "don't save what I just said".
     AlsoPrevious,
@@ -20,7 +20,7 @@ pub enum Reach {
 }
 
 /// The request in a person's words, such as "off the record" or "别记下来".
-pub fn request_in(words: &str) -> Option<Reach> {
+pub fn request_in(words: &str) -> Option<Extent> {
     let start = text::fold(&words[..words.floor_char_boundary(SCANNED_BYTES)]);
     let is_at_end =
         || words.len() > SCANNED_BYTES && asks(&text::fold(text::ending(words, SCANNED_BYTES)));
@@ -28,7 +28,7 @@ pub fn request_in(words: &str) -> Option<Reach> {
         return None;
     }
     if words.chars().count() >= POINTER_CHARS {
-        return Some(Reach::ThisTurn);
+        return Some(Extent::ThisTurn);
     }
     // "Forget what I said about emojis" ends a rule, and asks for no privacy.
     if start
@@ -39,11 +39,11 @@ pub fn request_in(words: &str) -> Option<Reach> {
     }
     let has_content = start.trim_end_matches(':').contains(':');
     Some(if Phrase::PointsBack.is_in(&start) {
-        Reach::AlsoPrevious
+        Extent::AlsoPrevious
     } else if !has_content && Phrase::PointsAhead.is_in(&start) {
-        Reach::AlsoNext
+        Extent::AlsoNext
     } else {
-        Reach::ThisTurn
+        Extent::ThisTurn
     })
 }
 
@@ -101,10 +101,10 @@ mod tests {
         }
 
         for (words, reach) in [
-            ("Please don't save what I just said", Reach::AlsoPrevious),
-            ("刚才那句别记下来", Reach::AlsoPrevious),
-            ("Can I tell you something off the record?", Reach::AlsoNext),
-            ("Off the record: I am ill", Reach::ThisTurn),
+            ("Please don't save what I just said", Extent::AlsoPrevious),
+            ("刚才那句别记下来", Extent::AlsoPrevious),
+            ("Can I tell you something off the record?", Extent::AlsoNext),
+            ("Off the record: I am ill", Extent::ThisTurn),
         ] {
             assert_eq!(request_in(words), Some(reach), "{words}");
         }

@@ -54,29 +54,43 @@ impl Hook for BootstrapExtraFiles {
 
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         let settings = self.settings.clone();
-        cx.blocking(event, move |event, cx| {
-            let mut list = event.context.get("bootstrapFiles").and_then(Value::as_array).cloned().unwrap_or_default();
-            let (workspace, listed) = (cx.config().workspace_of(event), list.len());
-            for Candidate { path, loaded } in settings.collect(&cx.session(event), &workspace, &list)? {
-                match loaded {
-                    Ok((name, content)) => {
-                        if let Some(problem) = files::garbled(&path, &content) {
-                            event.warn(problem);
-                        }
-                        list.push(
-                            json!({"name": name, "path": path.to_string_lossy(), "content": content, "missing": false}),
-                        );
-                    }
-                    Err(reason) => event.note(format!("left out {}: {reason}", path.display())),
-                }
-            }
-            if list.len() == listed {
-                return Ok(Flow::Skip("no file to add".into()));
-            }
-            event.note(format!("added {}", text::counted(list.len() - listed, "file")));
-            event.context.set("bootstrapFiles", list);
-            Ok(Flow::Continue)
-        })
-        .await
+        cx.blocking(event, move |event, cx| add_files(&settings, event, cx))
+            .await
     }
+}
+
+fn add_files(
+    settings: &BootstrapExtraFilesSettings,
+    event: &mut Event,
+    cx: &Context,
+) -> Result<Flow, HookError> {
+    let given = event
+        .context
+        .get("bootstrapFiles")
+        .and_then(Value::as_array);
+    let mut list = given.cloned().unwrap_or_default();
+    let (workspace, listed) = (cx.config().workspace_of(event), list.len());
+    for Candidate { path, loaded } in settings.collect(&cx.session(event), &workspace, &list)? {
+        match loaded {
+            Ok((name, content)) => {
+                if let Some(problem) = files::garbled(&path, &content) {
+                    event.warn(problem);
+                }
+                let path = path.to_string_lossy();
+                let file =
+                    json!({"name": name, "path": path, "content": content, "missing": false});
+                list.push(file);
+            }
+            Err(reason) => event.note(format!("left out {}: {reason}", path.display())),
+        }
+    }
+    if list.len() == listed {
+        return Ok(Flow::Skip("no file to add".into()));
+    }
+    event.note(format!(
+        "added {}",
+        text::counted(list.len() - listed, "file")
+    ));
+    event.context.set("bootstrapFiles", list);
+    Ok(Flow::Continue)
 }

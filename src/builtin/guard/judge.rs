@@ -176,7 +176,7 @@ impl Judge<'_> {
         let (path, fate, is_remote) = match &loss.lost {
             Lost::File(path, fate) => (path, fate, false),
             Lost::RemoteFile(path, fate) => (path, fate, true),
-            Lost::Commits { only_here, .. } => return *only_here != Some(0),
+            Lost::Commits { count, .. } => return *count != Some(0),
             Lost::Unknown | Lost::Data(_) | Lost::Other => return true,
         };
         match fate {
@@ -228,8 +228,7 @@ impl Judge<'_> {
                 Lost::File(path, fate) => files.push((path, fate, false)),
                 Lost::RemoteFile(path, fate) => files.push((path, fate, true)),
                 Lost::Commits {
-                    only_here: Some(count),
-                    ..
+                    count: Some(count), ..
                 } => others.push(language.count(Text::Commits, *count)),
                 Lost::Data(Some(count)) => others.push(language.count(Text::Mails, *count)),
                 _ => {}
@@ -254,7 +253,10 @@ impl Judge<'_> {
 
     /// A copy is kept only if there is one of each.
     fn backup_of(&self, losses: &[Numbered]) -> Option<Backup> {
-        if losses.iter().all(|(_, loss)| matches!(loss.lost, Lost::Other)) {
+        if losses
+            .iter()
+            .all(|(_, loss)| matches!(loss.lost, Lost::Other))
+        {
             return None;
         }
         let answers: Option<Vec<_>> = losses

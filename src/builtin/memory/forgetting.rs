@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::builtin::memory::notes::{NoteRemoval, Progress, Prompts, Removal};
-use crate::builtin::rules::task::Snapshot;
-use crate::builtin::rules::{Enforced, Review, Shelf};
+use crate::builtin::rules::task::TaskSnapshot;
+use crate::builtin::rules::{Enforced, Review, RuleStore};
 use crate::builtin::undo::{Copies, Limits};
 use crate::model::config::Config;
 use crate::model::consent::Waiting;
@@ -72,8 +72,8 @@ pub fn forget(
     let goes = |text: &str| removal.covers(text);
 
     // The rules come first, since that moves them out of older snapshots.
-    let snapshot_items = Shelf::forget(store, &reach, &goes, dry_run)?
-        + store.forget::<Snapshot>(&reach, &goes, dry_run)?;
+    let snapshot_items = RuleStore::forget(store, &reach, &goes, dry_run)?
+        + store.forget::<TaskSnapshot>(&reach, &goes, dry_run)?;
     store.forget::<Review>(&reach, &goes, dry_run)?;
     store.forget::<Enforced>(&reach, &goes, dry_run)?;
     // Until the next prompt, a handoff is in both of these.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::bans::{Ban, Origin, bans_in, bans_in_file};
 use super::rule::Rule;
+use super::rule_store::RuleStore;
 use super::rulebook::Rulebook;
-use super::shelf::Shelf;
 use super::wording;
 use crate::base::diagnostic::Result;
 use crate::base::files::{self, Stamp, file_name, user_path};
@@ -54,13 +54,13 @@ impl Enforced {
         self.standing.iter().chain(&self.limits)
     }
 
-    pub fn is_current(&self, shelf: &Shelf, instruction_files: &[PathBuf]) -> bool {
-        self.signature == self.signature_of(shelf, instruction_files)
+    pub fn is_current(&self, rule_store: &RuleStore, instruction_files: &[PathBuf]) -> bool {
+        self.signature == self.signature_of(rule_store, instruction_files)
     }
 
     /// Reads the rules and the files anew. A file that cannot be read is an error, once the others are read.
-    pub fn refresh(&mut self, shelf: &Shelf, instruction_files: &[PathBuf]) -> Result<()> {
-        let book = shelf.load();
+    pub fn refresh(&mut self, rule_store: &RuleStore, instruction_files: &[PathBuf]) -> Result<()> {
+        let book = rule_store.load();
         self.standing = book.as_ref().map(bans_of).unwrap_or_default();
         let mut result = book.map(drop);
         let mut paths = instruction_files.to_vec();
@@ -87,13 +87,13 @@ impl Enforced {
             }
         }
         self.imports = paths.split_off(instruction_files.len());
-        self.signature = self.signature_of(shelf, instruction_files);
+        self.signature = self.signature_of(rule_store, instruction_files);
         result
     }
 
     /// Empty if there is no file, so that such a session needs no record.
-    fn signature_of(&self, shelf: &Shelf, instruction_files: &[PathBuf]) -> String {
-        let books = shelf.files();
+    fn signature_of(&self, rule_store: &RuleStore, instruction_files: &[PathBuf]) -> String {
+        let books = rule_store.files();
         let stamps: Vec<_> = books
             .iter()
             .chain(instruction_files)

@@ -9,8 +9,8 @@ mod prose;
 mod review;
 mod room;
 mod rule;
+mod rule_store;
 mod rulebook;
-mod shelf;
 pub mod task;
 #[cfg(test)]
 mod tests;
@@ -20,5 +20,5 @@ pub use enforced::{Enforced, bans_of};
 pub use review::Review;
 pub use room::fitting;
 pub use rule::{Reason, Rule};
+pub use rule_store::{CorrectionError, RuleStore};
 pub use rulebook::{Rulebook, Speech};
-pub use shelf::{CorrectionError, Shelf};

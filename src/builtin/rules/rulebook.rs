@@ -7,7 +7,7 @@ use super::amendments::{Change, change_by};
 use super::finder::{self, Said};
 use super::room::fitting;
 use super::rule::{Reason, Rule, id_of};
-use crate::base::language::off_record::{self, Reach};
+use crate::base::language::off_record::{self, Extent};
 use crate::base::redact;
 use crate::base::text::digest;
 
@@ -112,13 +112,13 @@ impl Rulebook {
             .take()
             .is_some_and(|known| known.is_empty() || known == digest(words));
         let request = off_record::request_in(words);
-        if request == Some(Reach::AlsoPrevious) {
+        if request == Some(Extent::AlsoPrevious) {
             let turn = self.turns;
             self.retain(|rule| {
                 rule.pinned || rule.is_from_earlier_session() || rule.place.0 != turn
             });
         }
-        self.withheld = if request == Some(Reach::AlsoNext) {
+        self.withheld = if request == Some(Extent::AlsoNext) {
             Some(String::new())
         } else {
             was_announced.then(|| digest(words))

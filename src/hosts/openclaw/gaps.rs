@@ -45,14 +45,18 @@ pub fn owner_advice(config: &Config, inventory: &Inventory) -> Option<Diagnostic
         .find(|found| found.builtin().is_some_and(|builtin| builtin.needs_owner))?;
     let (effect, people) = match Owners::of(config) {
         Owners::Named(_) | Owners::Unknown => return None,
-        Owners::Sole(person) => {
-            (format!("{person}, the one person who may write, is treated as the owner"), vec![person])
-        }
-        Owners::Nobody(people) if shares_direct_session(config) => {
-            ("nobody's rules are kept from a chat, and notes stay out of the workspace".into(), people)
-        }
+        Owners::Sole(person) => (
+            format!("{person}, the one person who may write, is treated as the owner"),
+            vec![person],
+        ),
+        Owners::Nobody(people) if shares_direct_session(config) => (
+            "nobody's rules are kept from a chat, and notes stay out of the workspace".into(),
+            people,
+        ),
         Owners::Nobody(people) => (
-            "each person's rules hold only in their own direct session, and notes stay out of the workspace".into(),
+            "each person's rules hold only in their own direct session, \
+             and notes stay out of the workspace"
+                .into(),
             people,
         ),
     };

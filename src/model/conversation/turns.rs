@@ -8,7 +8,7 @@ use chrono::{DateTime, Utc};
 use super::entry::{Entry, Speaker};
 use super::tool_call::{Action, ToolStatus};
 use super::turn::{PastCall, Privacy, Reply, Turn};
-use crate::base::language::off_record::{self, Reach};
+use crate::base::language::off_record::{self, Extent};
 
 /// Takes entries newest first, and shows its visitor the turns, newest first.
 pub struct TurnBuilder<V> {
@@ -104,11 +104,11 @@ impl<V: FnMut(Turn) -> ControlFlow<()>> TurnBuilder<V> {
             if request.is_some() || self.is_taken_back {
                 turn.privacy = Privacy::Withheld;
             }
-            self.is_taken_back = request == Some(Reach::AlsoPrevious);
+            self.is_taken_back = request == Some(Extent::AlsoPrevious);
             if let Some(next) = self
                 .waiting
                 .iter_mut()
-                .find(|next| next.is_speech() && request == Some(Reach::AlsoNext))
+                .find(|next| next.is_speech() && request == Some(Extent::AlsoNext))
             {
                 next.privacy = Privacy::Withheld;
             }

@@ -21,6 +21,8 @@ pub struct Effect {
     pub(crate) text: Option<Arc<str>>,
     /// For [`Act::Replace`]: the files that are copied or moved here, as the call spells them.
     pub(crate) sources: Vec<String>,
+    /// For [`Act::Replace`]: the archive whose files are all unpacked here.
+    pub(crate) archive: Option<String>,
     /// For mail: how many the call names.
     pub(crate) count: Option<usize>,
 }
@@ -49,6 +51,7 @@ impl Effect {
             site: site.clone(),
             text: None,
             sources: Vec::new(),
+            archive: None,
             count: None,
         }
     }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::act::Act;
+use super::archive;
 use super::disk::{Disk, NAMES, has_wildcard, is_exact, may_hold};
 use super::effect::Effect;
 use super::git::{self, GitCommand};
@@ -15,7 +16,15 @@ use super::shell::{NEW_TEMPORARY_NAME, UNKNOWN_NAME};
 use super::well_known::WellKnown;
 
 /// The acts that destroy data outside files.
-const DATA_ACTS: [Act; 7] = [Act::Discard, Act::ChangeDatabase, Act::DeleteMail, Act::MoveMail, Act::ForcePush, Act::RewriteHistory, Act::Revert];
+const DATA_ACTS: [Act; 7] = [
+    Act::Discard,
+    Act::ChangeDatabase,
+    Act::DeleteMail,
+    Act::MoveMail,
+    Act::ForcePush,
+    Act::RewriteHistory,
+    Act::Revert,
+];
 
 #[derive(Debug, Default)]
 pub struct Ledger {
@@ -34,7 +43,7 @@ impl Ledger {
             created: HashSet::new(),
             folders: HashSet::new(),
             moved: BTreeMap::new(),
-            has_changed_git: false,
+            earlier: git::Earlier::default(),
         };
         for operation in operations {
             tally.add(operation);
@@ -56,7 +65,7 @@ struct Tally<'a> {
     folders: HashSet<PathBuf>,
     /// Where it has moved files to, and where each of them is now.
     moved: BTreeMap<PathBuf, PathBuf>,
-    has_changed_git: bool,
+    earlier: git::Earlier,
 }
 
 impl Tally<'_> {
@@ -84,16 +93,25 @@ impl Tally<'_> {
         if operation.effects.iter().any(is_unknown) {
             self.push(None, Lost::Unknown);
         }
-        self.has_changed_git |= operation.does(Act::ChangeGit);
+        self.earlier.has_changed |= operation.does(Act::ChangeGit);
+        if let Some(git) = operation.run().and_then(GitCommand::of) {
+            match git.subcommand() {
+                "add" => self.earlier.has_staged = true,
+                "commit" | "stash" => self.earlier.has_staged = false,
+                _ => {}
+            }
+        }
     }
 
     fn add_harm(&mut self, harm: &'static Harm, operation: &Operation) {
         let git = operation.run().and_then(GitCommand::of);
         let lost = match (harm.loses, git) {
-            (Some(loses), Some(git)) => git::discards(loses, &git, self.disk, self.has_changed_git),
+            (Some(loses), Some(git)) => git::discards(loses, &git, self.disk, self.earlier),
             _ if harm == harms::UNREADABLE => vec![Lost::Unknown],
             _ if DATA_ACTS.iter().any(|act| operation.does(*act)) => {
-                vec![Lost::Data(operation.effects.iter().find_map(|effect| effect.count))]
+                vec![Lost::Data(
+                    operation.effects.iter().find_map(|effect| effect.count),
+                )]
             }
             _ => vec![Lost::Other],
         };
@@ -131,7 +149,7 @@ impl Tally<'_> {
     fn add_replacement(&mut self, effect: &Effect, operation: &Operation) {
         let is_move = operation.does(Act::Move);
         let mut filled = HashSet::new();
-        for (place, source) in self.places_of(effect) {
+        for (place, source) in self.places_of(effect, operation) {
             // A move or a link takes a link's place, where a write goes through it.
             let replaces_link = is_move || operation.run().is_some_and(|run| run.program == "ln");
             let path = if replaces_link {
@@ -209,10 +227,18 @@ impl Tally<'_> {
     }
 
     /// The files that a write, a copy or a move puts in place, each with its source if it has one.
-    fn places_of(&self, effect: &Effect) -> Vec<(PathBuf, Option<PathBuf>)> {
+    fn places_of(&self, effect: &Effect, operation: &Operation) -> Vec<(PathBuf, Option<PathBuf>)> {
         let destination = self.disk.resolve(&effect.written, &effect.site);
+        if let Some(members) = self.members_of(effect, operation) {
+            let folder = destination.parent().unwrap_or(&destination);
+            return members
+                .iter()
+                .map(|member| (folder.join(member), None))
+                .collect();
+        }
         if effect.sources.is_empty() {
-            return vec![(destination, None)];
+            let paths = self.disk.targets(&effect.written, &effect.site);
+            return paths.into_iter().map(|path| (path, None)).collect();
         }
         let is_folder = effect.written.ends_with('/')
             || NAMES.is_temporary_folder(&destination)
@@ -233,6 +259,18 @@ impl Tally<'_> {
             }
         }
         places
+    }
+
+    fn members_of(&self, effect: &Effect, operation: &Operation) -> Option<Vec<PathBuf>> {
+        let path = self.disk.resolve(effect.archive.as_ref()?, &effect.site);
+        if !self.is_visible(&path, effect) || self.created.contains(&path) {
+            return None;
+        }
+        archive::members(
+            &path,
+            operation.run()?.program == "unzip",
+            self.disk.deadline,
+        )
     }
 
     /// Each file of a folder that is copied over another.

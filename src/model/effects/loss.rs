@@ -31,8 +31,8 @@ pub enum Lost {
     Commits {
         /// Those that are dropped. A branch that only moves is not listed.
         dropped: Vec<Commit>,
-        /// How many commits no other branch, remote or tag has, if that is known.
-        only_here: Option<usize>,
+        /// How many commits are left behind, if that is known.
+        count: Option<usize>,
     },
     /// Files on this machine that only the run itself will show.
     Unknown,

@@ -17,6 +17,7 @@
 //! shell command does, and `harms/` which of those destroy something.
 
 mod act;
+mod archive;
 mod call;
 mod code;
 pub(crate) mod disk;
@@ -29,6 +30,7 @@ mod operation;
 pub(crate) mod patch;
 pub(crate) mod pattern;
 mod programs;
+mod query;
 mod reader;
 pub(crate) mod shell;
 mod targets;

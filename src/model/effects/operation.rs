@@ -27,7 +27,7 @@ pub struct Operation {
 pub enum Source {
     /// A program. One that it wraps, as `sudo` does, is the next operation.
     Program(Run),
-    /// `>`, `>>` or `tee`.
+    /// `<`, `>`, `>>` or `tee`.
     Redirect,
     /// The tool itself, with no shell.
     Tool,

@@ -177,13 +177,10 @@ pub fn is_like(wanted: &str, word: &str) -> bool {
 
 /// Most wildcards stand at an end, and need no compiled pattern.
 fn has_part(word: &str, part: &str, has_before: bool, has_after: bool) -> bool {
-    let Some(last) = word
-        .len()
-        .checked_sub(part.len())
-        .filter(|_| word.len() <= MAX_WORD_BYTES)
-    else {
+    if word.len() > MAX_WORD_BYTES || word.len() < part.len() {
         return false;
-    };
+    }
+    let last = word.len() - part.len();
     let mut starts = (if has_after { 0 } else { last })..=(if has_before { last } else { 0 });
     starts.any(|start| {
         word.as_bytes()[start..start + part.len()].eq_ignore_ascii_case(part.as_bytes())

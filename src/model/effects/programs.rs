@@ -159,6 +159,9 @@ impl Row {
                     effect.sources = targets::copied(arguments);
                 }
             }
+            if self.target.starts_with("unpacked") {
+                effect.archive = targets::whole_archive(arguments).map(Into::into);
+            }
             effect
         };
         targets::select(self.target, arguments)

@@ -213,6 +213,27 @@ fn packed<'r>(arguments: &Arguments<'r>) -> Vec<&'r str> {
     tar_operands(arguments).1
 }
 
+/// The archive that is unpacked, if its files go where their names say and replace what is there.
+pub fn whole_archive<'r>(arguments: &Arguments<'r>) -> Option<&'r str> {
+    let (archive, members) = match arguments.run.program.as_str() {
+        "unzip" if has_flag(arguments.words, 'o') => (
+            arguments.operands.first().copied(),
+            arguments.operands.len().saturating_sub(1),
+        ),
+        "unzip" => return None,
+        _ => (tar_operands(arguments).0, packed(arguments).len()),
+    };
+    let changes_that = |word: &String| {
+        ["--strip", "--keep", "--skip", "--transform"]
+            .iter()
+            .any(|start| word.starts_with(start))
+    };
+    if members > 0 || has_flag(arguments.words, 'k') || arguments.words.iter().any(changes_that) {
+        return None;
+    }
+    archive
+}
+
 /// The members that are named, or else any file in the folder. `options` name that folder.
 fn unpacked(arguments: &Arguments, options: &'static str) -> Vec<String> {
     let members = match arguments.run.program.as_str() {

@@ -50,11 +50,10 @@ fn names_compose_project(run: &Run) -> bool {
 /// Takes a name or a URL. A database that is called just `test` is some servers' default, and often holds real data.
 fn is_test_database(database: &str) -> bool {
     let address = database.split('?').next().unwrap_or_default();
-    let name = address
-        .rsplit('/')
-        .next()
-        .filter(|_| !names_other_host(address))
-        .unwrap_or_default();
+    if names_other_host(address) {
+        return false;
+    }
+    let name = address.rsplit('/').next().unwrap_or_default();
     name.rsplit_once(['_', '-'])
         .is_some_and(|(_, last)| NAMES.test_database_words.has(last.as_ref()))
 }

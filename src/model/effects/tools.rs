@@ -49,7 +49,7 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
             .and_then(|list| list.as_array())
             .map(|items| Action::SetTodos(open_items(items))),
         "add-todo" => first.map(Action::AddTodo),
-        "close-todo" => first.filter(|_| is_closed(params)).map(Action::CloseTodo),
+        "close-todo" if is_closed(params) => first.map(Action::CloseTodo),
         _ => None,
     };
     let commands: Vec<_> = ["command", "cmd"]

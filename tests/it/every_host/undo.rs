@@ -10,7 +10,7 @@ use serde_json::json;
 use super::chat::*;
 use crate::support::State;
 
-const GIT: &str = "git init -q -b main; git config user.name a; git config user.email a@example.com; echo .env > .gitignore; echo one > a.txt; git add .; git commit -qm a";
+pub const GIT: &str = "git init -q -b main; git config user.name a; git config user.email a@example.com; echo .env > .gitignore; echo one > a.txt; git add .; git commit -qm a";
 
 fn with_undo() -> State {
     State::with_hooks(
@@ -18,7 +18,7 @@ fn with_undo() -> State {
     )
 }
 
-fn shell(chat: &Chat, command: &str) -> String {
+pub fn shell(chat: &Chat, command: &str) -> String {
     let output = Command::new("sh")
         .args(["-c", command])
         .current_dir(&chat.folder)

@@ -105,8 +105,14 @@ fn day_of(written: &str, today: NaiveDate) -> Option<NaiveDate> {
 }
 
 fn parse_time(written: &str) -> Result<Span, &'static str> {
-    span_of(&written.trim().to_uppercase(), Zone::shown().local(Utc::now()))
-        .ok_or("write an age (30m, 2h, 7d, 1w), today, yesterday, 2027-01-31, \"2027-01-31 14:00\" or RFC 3339")
+    span_of(
+        &written.trim().to_uppercase(),
+        Zone::shown().local(Utc::now()),
+    )
+    .ok_or(
+        "write an age (30m, 2h, 7d, 1w), today, yesterday, \
+                2027-01-31, \"2027-01-31 14:00\" or RFC 3339",
+    )
 }
 
 fn span_of(written: &str, now: DateTime<FixedOffset>) -> Option<Span> {

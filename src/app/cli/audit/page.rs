@@ -37,8 +37,9 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
     let records = with_examples(newest, &findings);
     let changes = search.newest_of(MAX_FILES, FileChange::all_in)?;
 
+    let now = crate::Zone::shown().local(chrono::Utc::now());
     let values = context! {
-        made => crate::model::config::Zone::shown().local(chrono::Utc::now()).format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
+        made => now.format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
         filters => describe(filter),
         totals => stats.total.to_string(),
         stats => Serde(json!({"records": stats.total.records, "moreFindings": stats.more_findings})),

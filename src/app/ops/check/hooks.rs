@@ -217,7 +217,12 @@ pub fn displaced(found: &Found) -> Option<Diagnostic> {
         bundled.name,
         bundled.manifest().description
     );
-    Some(Diagnostic::new(note).fix(format!("to run both, give yours another `name` in its HOOK.md, enable that, and run `clawhooks enable {} --from default`", bundled.name)))
+    let fix = format!(
+        "to run both, give yours another `name` in its HOOK.md, enable that, \
+         and run `clawhooks enable {} --from default`",
+        bundled.name
+    );
+    Some(Diagnostic::new(note).fix(fix))
 }
 
 pub fn notes(Installed { found, standing }: &Installed, config: &Config) -> Vec<Diagnostic> {

@@ -124,17 +124,14 @@ impl Hook for CommandLogger {
                 }
             }
             MODEL_FAILURE => {
+                let error = if cx.session(event).incognito {
+                    None
+                } else {
+                    event.error()
+                };
                 let record = Record::of(event, "model_failure")
                     .with("outcome", "error")
-                    .with_text(
-                        "error",
-                        event,
-                        cx,
-                        event
-                            .error()
-                            .as_deref()
-                            .filter(|_| !cx.session(event).incognito),
-                    );
+                    .with_text("error", event, cx, error.as_deref());
                 self.writer.write(record, cx).await?;
             }
             findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,

@@ -9,7 +9,7 @@ use crate::base::diagnostic::Result;
 use crate::base::language::{Answer, Language, Text, off_record};
 use crate::base::{redact, text};
 use crate::builtin::rules::bans::{Ban, CallFacts, Order, Origin, bans_in};
-use crate::builtin::rules::{Enforced, Shelf, finder, wording};
+use crate::builtin::rules::{Enforced, RuleStore, finder, wording};
 use crate::model::conversation::Speaker;
 use crate::model::effects::Call;
 use crate::model::event::Event;
@@ -41,7 +41,7 @@ impl Stored for Permits {
 
 pub struct OwnersRules<'a> {
     cx: &'a Context,
-    shelf: Shelf,
+    rule_store: RuleStore,
     files: Vec<PathBuf>,
     /// For the records of this hook alone.
     store: Store,
@@ -50,7 +50,7 @@ pub struct OwnersRules<'a> {
 impl<'a> OwnersRules<'a> {
     /// The owner's rules bind the agent whoever is speaking, and its subagents too.
     pub fn of(event: &Event, cx: &'a Context) -> Self {
-        let shelf = Shelf {
+        let rule_store = RuleStore {
             store: cx.store(event),
             session_key: event.chat_key().into(),
             agent: Some(cx.config().agent_of(event)),
@@ -58,8 +58,8 @@ impl<'a> OwnersRules<'a> {
         };
         Self {
             cx,
-            store: shelf.store.clone(),
-            shelf,
+            store: rule_store.store.clone(),
+            rule_store,
             files: cx.0.adapter.instruction_files(event, cx.config()),
         }
     }
@@ -70,14 +70,14 @@ impl<'a> OwnersRules<'a> {
     }
 
     fn scope(&self) -> Scope<'_> {
-        Scope::Session(&self.shelf.session_key)
+        Scope::Session(&self.rule_store.session_key)
     }
 
     /// What cannot be read or written is a warning, and the other rules hold.
     fn load(&self, event: &mut Event) -> Enforced {
         let mut enforced: Enforced = self.store.get(self.scope()).unwrap_or_default();
-        if !enforced.is_current(&self.shelf, &self.files) {
-            let refreshed = enforced.refresh(&self.shelf, &self.files);
+        if !enforced.is_current(&self.rule_store, &self.files) {
+            let refreshed = enforced.refresh(&self.rule_store, &self.files);
             if let Err(problem) = refreshed.and(self.save(&enforced)) {
                 event.warn(problem);
             }
@@ -168,7 +168,7 @@ impl<'a> OwnersRules<'a> {
         // While notes are off, the guardian keeps a new rule in memory alone, and no file shows it.
         if !new_limits.is_empty() {
             enforced
-                .refresh(&self.shelf, &self.files)
+                .refresh(&self.rule_store, &self.files)
                 .unwrap_or_else(|problem| event.warn(problem));
         }
         new_limits.retain(|new| enforced.all().all(|known| known.id() != new.id()));

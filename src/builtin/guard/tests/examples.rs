@@ -20,11 +20,12 @@ fn every_rule_meets_its_examples() {
     };
     let mut wrong = Vec::new();
     for rule in Harm::all() {
-        // These two need a repository or settings, and have tests of their own.
+        // These need a repository or settings, and have tests of their own.
         assert!(
             !rule.asks.is_empty()
                 || [
                     "git-checkout-path",
+                    "git-move-branch",
                     "guarded-path",
                     "move-to-temporary",
                     "move-onto-one-name",
@@ -61,6 +62,8 @@ fn every_rule_meets_its_examples() {
 #[test]
 fn a_here_document_is_judged_only_when_it_is_run() {
     let place = Place::new();
+    place.write("reset.sql", "-- start again\nDROP TABLE IF EXISTS a;");
+    place.write("report.sql", "SELECT 1;");
     let python = "cat > fix.py <<'E'\nimport shutil\nshutil.rmtree('data')\nE\n";
     for (command, loss) in [
         ("cat > notes.md <<'E'\ngit reset --hard\nE", ""),
@@ -76,6 +79,12 @@ fn a_here_document_is_judged_only_when_it_is_run() {
         (
             "tee /tmp/a.sh <<E\n#!/bin/bash\nterraform destroy\nE\nchmod +x /tmp/a.sh; /tmp/a.sh",
             "infrastructure-destroy",
+        ),
+        ("psql shop -f reset.sql", "sql-drop"),
+        ("docker exec -i db mysql shop < reset.sql", "sql-drop"),
+        (
+            "cat reset.sql; psql -c 'select 1'; psql shop < report.sql",
+            "",
         ),
         (python, ""),
         (&format!("{python}python3 fix.py"), "data"),

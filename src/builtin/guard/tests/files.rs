@@ -188,3 +188,22 @@ fn a_setting_is_known_behind_a_link() {
         assert_eq!(risks.first().map(|risk| &*risk.rule), rule, "{path}");
     }
 }
+
+#[test]
+fn an_archive_is_listed_to_see_what_it_replaces() {
+    let place = Place::new();
+    place.write("site/about.md", &long_text());
+    let mut pack = std::process::Command::new("tar");
+    assert!(
+        pack.args(["-czf", "old.tgz", "site"])
+            .current_dir(place.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(place.loss("tar -xzf old.tgz").starts_with("site/about.md"));
+    assert_eq!(
+        place.loss("mkdir old; tar xzf old.tgz -C old; tar -xkf old.tgz"),
+        ""
+    );
+}

@@ -100,6 +100,11 @@ fn a_branch_matters_if_it_has_commits_of_its_own() {
     git(&place, &["commit", "--allow-empty", "-m", "more"]);
     assert_eq!(place.loss("git branch -D same"), "");
     assert_eq!(place.loss("git branch -D same ahead"), "1 commit");
+    assert_eq!(place.loss("git checkout -B ahead same"), "1 commit");
+    assert_eq!(
+        place.loss("git branch -f same ahead; git branch -M ahead; git switch -C new"),
+        ""
+    );
     assert_eq!(place.loss("git branch -D missing"), "git-delete-branch");
 }
 
@@ -191,6 +196,10 @@ fn a_switch_may_overwrite_what_git_does_not_track() {
     git(&place, &["checkout", "-"]);
     place.write("notes.md", "mine");
     assert_eq!(place.loss("git checkout -f other"), "");
+    assert_eq!(
+        place.loss("git add . && git reset --hard"),
+        "1 untracked file"
+    );
     place.write("plan.md", "mine");
     assert_eq!(place.loss("git checkout -f other"), "1 untracked file");
     assert_eq!(

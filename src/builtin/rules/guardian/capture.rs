@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use chrono::{TimeDelta, Utc};
 
-use super::place::{notice, shelf_of};
+use super::place::{notice, rule_store_of};
 use super::unread::Unread;
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::text::counted;
-use crate::builtin::rules::task::{Phase, Snapshot, plans};
-use crate::builtin::rules::{Review, Rule, Rulebook, Shelf};
+use crate::builtin::rules::task::{Phase, TaskSnapshot, plans};
+use crate::builtin::rules::{Review, Rule, RuleStore, Rulebook};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
@@ -22,7 +22,7 @@ const REPEAT_WINDOW: TimeDelta = TimeDelta::minutes(1);
 pub type MakeReview = fn(&Rulebook, Vec<Rule>) -> Option<Review>;
 
 /// Whether the snapshot is of the event's conversation.
-pub fn continues(snapshot: &Snapshot, event: &Event, cx: &Context) -> bool {
+pub fn continues(snapshot: &TaskSnapshot, event: &Event, cx: &Context) -> bool {
     let is_after_compaction = match snapshot.phase {
         Phase::Compacting => true,
         Phase::Compacted(_) => snapshot.task_due,
@@ -35,17 +35,18 @@ pub fn continues(snapshot: &Snapshot, event: &Event, cx: &Context) -> bool {
 }
 
 /// The snapshot so far, or a blank one if it is of another conversation or cannot be used.
-fn known(shelf: &Shelf, event: &mut Event, cx: &Context) -> Snapshot {
-    match shelf
-        .load()
-        .and_then(|_| shelf.store.load(Scope::Session(&shelf.session_key)))
-    {
+fn known(rule_store: &RuleStore, event: &mut Event, cx: &Context) -> TaskSnapshot {
+    match rule_store.load().and_then(|_| {
+        rule_store
+            .store
+            .load(Scope::Session(&rule_store.session_key))
+    }) {
         Ok(known) => known
             .filter(|known| continues(known, event, cx))
             .unwrap_or_default(),
         Err(problem) => {
             event.warn(format!("starting again from the transcript: {problem}"));
-            Snapshot::default()
+            TaskSnapshot::default()
         }
     }
 }
@@ -57,8 +58,8 @@ pub fn at_compaction(
     cx: &Context,
     make_review: Option<MakeReview>,
 ) -> Result<Option<Review>> {
-    let shelf = shelf_of(event, cx);
-    let mut snapshot = known(&shelf, event, cx);
+    let rule_store = rule_store_of(event, cx);
+    let mut snapshot = known(&rule_store, event, cx);
     let is_before = event.is("session:compact:before");
     let follows_before = snapshot.phase == Phase::Compacting;
     let mut parts = Vec::new();
@@ -86,13 +87,16 @@ pub fn at_compaction(
             .unwrap_or_else(|| cx.config().workspace_of(event)),
         event,
     );
-    let is_repeat = matches!(snapshot.phase, Phase::Compacted(at) if !is_before && (event.timestamp - at).abs() < REPEAT_WINDOW);
+    let is_repeat = match snapshot.phase {
+        Phase::Compacted(at) => !is_before && (event.timestamp - at).abs() < REPEAT_WINDOW,
+        _ => false,
+    };
     let is_news = !is_repeat || snapshot.task != task_before;
     let is_reviewed = follows_before
         && (!is_before || (snapshot.review_id.is_some() && snapshot.task == task_before));
     let make_review = make_review.filter(|_| is_news && !is_reviewed);
 
-    let review = shelf.update(|book| {
+    let review = rule_store.update(|book| {
         let heard = parts
             .iter()
             .flat_map(|part| part.read_into_book(book))
@@ -122,22 +126,22 @@ pub fn at_compaction(
     } else {
         Phase::Compacted(event.timestamp)
     };
-    let saved = shelf.save_snapshot(snapshot);
+    let saved = rule_store.save_snapshot(snapshot);
     review.and_then(|review| saved.map(|()| review))
 }
 
 /// `/reset` clears a session's rules. Any other end keeps them, unless the session itself is over.
 pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
-    let mut shelf = shelf_of(event, cx);
-    let is_off = shelf.store.notes_off(&shelf.session_key).is_off();
+    let mut rule_store = rule_store_of(event, cx);
+    let is_off = rule_store.store.notes_off(&rule_store.session_key).is_off();
     if is_off {
         // What was said in private ends here, so only what is on the disk counts.
-        shelf.store = shelf.store.despite_notes_off();
+        rule_store.store = rule_store.store.despite_notes_off();
     } else if !event.is("command:reset") {
-        read_latest(&shelf, event, cx)?;
-        shelf.update(|book| book.rules.iter_mut().for_each(|rule| rule.fresh_in = None))?;
+        read_latest(&rule_store, event, cx)?;
+        rule_store.update(|book| book.rules.iter_mut().for_each(|rule| rule.fresh_in = None))?;
     }
-    let mut own = shelf
+    let mut own = rule_store
         .load()
         .inspect_err(|problem| event.warn(problem))
         .unwrap_or_default()
@@ -147,9 +151,9 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
         event
             .messages
             .extend(notice(Text::RulesEnded, &own, event, cx));
-        return shelf.clear().map(drop);
+        return rule_store.clear().map(drop);
     }
-    if shelf.in_project {
+    if rule_store.in_project {
         // The session may be resumed, so its records stay.
         return notice(Text::RulesEndedWithSession, &own, event, cx)
             .map_or(Ok(()), |text| cx.tell_later(event, text));
@@ -158,14 +162,14 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
     if event.is("command:new") && !own.is_empty() {
         event.tell(cx.language(event).fill(Text::RulesKept, &[&own.len()]));
     }
-    shelf.drop_snapshot()
+    rule_store.drop_snapshot()
 }
 
 /// Takes in any rule that was said while the guardian did not hear the prompts.
-pub fn read_latest(shelf: &Shelf, event: &mut Event, cx: &Context) -> Result<()> {
-    let bookmark = known(shelf, event, cx).bookmark;
+pub fn read_latest(rule_store: &RuleStore, event: &mut Event, cx: &Context) -> Result<()> {
+    let bookmark = known(rule_store, event, cx).bookmark;
     let unread = Unread::since(bookmark.as_deref(), event, cx);
-    shelf.update(|book| {
+    rule_store.update(|book| {
         let before = book.rules.clone();
         unread.read_into_book(book);
         for rule in &mut book.rules {

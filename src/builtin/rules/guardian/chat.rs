@@ -1,7 +1,7 @@
 //! The `/rules` chat command.
 
 use super::capture;
-use super::place::{enforced_as, shelf_of, shown};
+use super::place::{enforced_as, rule_store_of, shown};
 use crate::base::diagnostic::Result;
 use crate::base::language::{Language, Text};
 use crate::builtin::rules::{CorrectionError, Reason, Rulebook};
@@ -18,10 +18,10 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
     if !session.speaker.leads() {
         return Ok(Language::of(arguments).say(Text::RulesOwnerOnly));
     }
-    let mut shelf = shelf_of(event, cx);
+    let mut rule_store = rule_store_of(event, cx);
     // Others read a group, so the agent's pins are neither shown nor changed there.
     let is_private = session.speaker == Speaker::Owner && !session.in_group;
-    shelf.agent.take_if(|_| !is_private);
+    rule_store.agent.take_if(|_| !is_private);
 
     let (verb, wanted) = arguments
         .split_once(char::is_whitespace)
@@ -30,20 +30,20 @@ pub fn answer(arguments: &str, event: &mut Event, cx: &Context) -> Result<String
     let (done, changed) = match verb.to_lowercase().as_str() {
         // Only a list reads on in the transcript, so that a number means what the last list showed.
         "" | "list" | "show" | "列表" | "查看" => {
-            capture::read_latest(&shelf, event, cx)?;
-            let book = shelf.load()?;
+            capture::read_latest(&rule_store, event, cx)?;
+            let book = rule_store.load()?;
             return Ok(list(&book, &enforced_as(&book, cx.config()), language));
         }
         _ if wanted.is_empty() => return Ok(language.say(Text::RulesUsage)),
         "pin" | "add" | "keep" | "固定" | "添加" => {
-            (Text::RulePinned, shelf.pin(wanted, false))
+            (Text::RulePinned, rule_store.pin(wanted, false))
         }
         "always" | "永久" if !is_private || session.incognito => {
             return Ok(language.say(Text::RuleAlwaysNotHere));
         }
-        "always" | "永久" => (Text::RulePinnedAlways, shelf.pin(wanted, true)),
+        "always" | "永久" => (Text::RulePinnedAlways, rule_store.pin(wanted, true)),
         "drop" | "unpin" | "remove" | "delete" | "forget" | "删除" | "取消" => {
-            (Text::RuleDropped, shelf.unpin(wanted))
+            (Text::RuleDropped, rule_store.unpin(wanted))
         }
         _ => return Ok(language.say(Text::RulesUsage)),
     };

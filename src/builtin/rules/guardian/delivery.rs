@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::place::{notice, shelf_of};
+use super::place::{notice, rule_store_of};
 use super::{capture, restore};
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::redact;
-use crate::builtin::rules::task::{Phase, Snapshot, Task, TaskText};
-use crate::builtin::rules::{Rulebook, Shelf, Speech};
+use crate::builtin::rules::task::{Phase, Task, TaskSnapshot, TaskText};
+use crate::builtin::rules::{RuleStore, Rulebook, Speech};
 use crate::model::consent::Waiting;
 use crate::model::event::Event;
 use crate::model::hook::Context;
@@ -16,25 +16,30 @@ use crate::model::store::Scope;
 
 /// What cannot be written is a warning, since a full disk must not cost the model its rules.
 pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Result<()> {
-    let shelf = shelf_of(event, cx);
-    let scope = Scope::Session(&shelf.session_key);
-    let load = || Ok((shelf.load()?, shelf.store.load::<Snapshot>(scope)?));
+    let rule_store = rule_store_of(event, cx);
+    let scope = Scope::Session(&rule_store.session_key);
+    let load = || {
+        Ok((
+            rule_store.load()?,
+            rule_store.store.load::<TaskSnapshot>(scope)?,
+        ))
+    };
     let (mut book, snapshot) = load().or_else(|_: crate::Diagnostic| {
         capture::at_compaction(event, cx, None).and_then(|_| load())
     })?;
     let session = cx.session(event);
     let conversation = format!("{} {}", event.session_key, session.id.unwrap_or_default());
 
-    let has_new_rule = hear(&shelf, &mut book, &conversation, event, cx);
+    let has_new_rule = hear(&rule_store, &mut book, &conversation, event, cx);
     book.retain(|rule| rule.fresh_in.as_ref() != Some(&conversation));
 
-    let is_due = |snapshot: &Snapshot| {
-        snapshot.task_due && !event.is_upkeep() && event.session_key == shelf.session_key
+    let is_due = |snapshot: &TaskSnapshot| {
+        snapshot.task_due && !event.is_upkeep() && event.session_key == rule_store.session_key
     };
     let snapshot =
         snapshot.filter(|snapshot| is_due(snapshot) && capture::continues(snapshot, event, cx));
     let held = snapshot.as_ref().map(|_| {
-        shelf
+        rule_store
             .store
             .get::<Waiting>(scope)
             .unwrap_or_default()
@@ -65,7 +70,7 @@ pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Resul
         event.inject(task);
     }
     if let Some(Err(problem)) =
-        snapshot.map(|snapshot| shelf.save_snapshot(given(snapshot, event, cx)))
+        snapshot.map(|snapshot| rule_store.save_snapshot(given(snapshot, event, cx)))
     {
         event.warn(format!("the task state will be given again: {problem}"));
     }
@@ -74,7 +79,7 @@ pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Resul
 
 /// Takes the owner's message into the book, and says whether it has a rule. Most change nothing, and write nothing.
 fn hear(
-    shelf: &Shelf,
+    rule_store: &RuleStore,
     book: &mut Rulebook,
     conversation: &str,
     event: &mut Event,
@@ -107,7 +112,7 @@ fn hear(
         .map(|rule| &rule.id)
         .eq(before.rules.iter().map(|rule| &rule.id));
     if (!has_same_rules || before.awaits_next_turn() || book.awaits_next_turn())
-        && let Err(problem) = shelf.update(take_in)
+        && let Err(problem) = rule_store.update(take_in)
     {
         event.warn(format!(
             "the rules of this message were not saved: {problem}"
@@ -125,7 +130,7 @@ fn hear(
 }
 
 /// The snapshot once its task has gone into a prompt.
-fn given(mut snapshot: Snapshot, event: &Event, cx: &Context) -> Snapshot {
+fn given(mut snapshot: TaskSnapshot, event: &Event, cx: &Context) -> TaskSnapshot {
     // A scheduled job may run under an id of its own, which says nothing about the conversation.
     if matches!(event.context.str("trigger"), None | Some("user")) {
         snapshot.session_id = cx.session(event).id.or(snapshot.session_id);
@@ -133,7 +138,7 @@ fn given(mut snapshot: Snapshot, event: &Event, cx: &Context) -> Snapshot {
     if snapshot.phase == Phase::Compacting {
         snapshot.phase = Phase::Uncompacted;
     }
-    Snapshot {
+    TaskSnapshot {
         task_due: false,
         ..snapshot
     }

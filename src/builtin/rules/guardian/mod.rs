@@ -23,7 +23,7 @@ pub use settings::CompactGuardianSettings;
 
 use crate::builtin::declaration::Builtin;
 use crate::builtin::off_record;
-use crate::builtin::rules::{Review, Shelf};
+use crate::builtin::rules::{Review, RuleStore};
 use crate::model::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
 use crate::model::manifest::Activation;
@@ -88,7 +88,7 @@ impl CompactGuardian {
         let keep = Duration::from_secs((self.settings.keep_days as u64).saturating_mul(24 * 3600));
         let review = cx.blocking(event, move |event, cx| {
             if !cx.session(event).incognito
-                && let Err(problem) = Shelf::sweep_snapshots(&cx.store(event), keep)
+                && let Err(problem) = RuleStore::sweep_snapshots(&cx.store(event), keep)
             {
                 event.warn(problem);
             }

@@ -3,7 +3,7 @@
 use crate::base::language::Text;
 use crate::base::text::{clip, one_line};
 use crate::builtin::rules::bans::Origin;
-use crate::builtin::rules::{Rule, Rulebook, Shelf, bans_of};
+use crate::builtin::rules::{Rule, RuleStore, Rulebook, bans_of};
 use crate::model::config::Config;
 use crate::model::conversation::Speaker;
 use crate::model::event::Event;
@@ -13,7 +13,7 @@ const RULE_CHARS: usize = 200;
 const MAX_LISTED: usize = 10;
 
 /// The agent's rules hold when the owner speaks, and when the host runs a job in the owner's place.
-pub fn shelf_of(event: &Event, cx: &Context) -> Shelf {
+pub fn rule_store_of(event: &Event, cx: &Context) -> RuleStore {
     let session = cx.session(event);
     let is_owners_job = session.speaker == Speaker::Host
         && session.has_owner
@@ -21,7 +21,7 @@ pub fn shelf_of(event: &Event, cx: &Context) -> Shelf {
         && !session.in_subagent;
     let sees_agents_rules =
         session.speaker == Speaker::Owner || is_owners_job || session.in_project;
-    Shelf {
+    RuleStore {
         store: cx.store(event),
         session_key: if session.in_project {
             event.chat_key()

@@ -6,12 +6,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
-use super::place::{notice, shelf_of};
+use super::place::{notice, rule_store_of};
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::redact::excerpt;
 use crate::builtin::rules::Review;
-use crate::builtin::rules::task::Snapshot;
+use crate::builtin::rules::task::TaskSnapshot;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
@@ -99,17 +99,17 @@ fn record(
     event: &Event,
     cx: &Context,
 ) -> Result<()> {
-    let shelf = shelf_of(event, cx);
-    let snapshot = shelf
+    let rule_store = rule_store_of(event, cx);
+    let snapshot = rule_store
         .store
-        .load::<Snapshot>(Scope::Session(&shelf.session_key))?;
+        .load::<TaskSnapshot>(Scope::Session(&rule_store.session_key))?;
     // After a reset, the answer is about a conversation that is gone.
     if snapshot.is_none_or(|snapshot| snapshot.review_id.is_none()) {
         return Ok(());
     }
-    shelf.store.update(
-        Scope::Session(&shelf.session_key),
-        |snapshot: &mut Snapshot| snapshot.review_problem = picked.clone().err(),
+    rule_store.store.update(
+        Scope::Session(&rule_store.session_key),
+        |snapshot: &mut TaskSnapshot| snapshot.review_problem = picked.clone().err(),
     )?;
     let picked = match picked {
         Ok(picked) => picked,
@@ -120,7 +120,7 @@ fn record(
             return Ok(());
         }
     };
-    let lost = shelf.update(|book| {
+    let lost = rule_store.update(|book| {
         let before = book.clone();
         review.apply(&picked, book);
         book.lost_since(&before)

@@ -5,6 +5,6 @@ mod snapshot;
 mod state;
 mod text;
 
-pub use snapshot::{Phase, Snapshot};
+pub use snapshot::{Phase, TaskSnapshot};
 pub use state::Task;
 pub use text::{TaskText, cost};

@@ -10,7 +10,7 @@ use crate::model::store::Stored;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Snapshot {
+pub struct TaskSnapshot {
     pub session_id: Option<String>,
     pub saved_at: DateTime<Utc>,
     pub task: Task,
@@ -37,7 +37,7 @@ pub enum Phase {
     Compacted(DateTime<Utc>),
 }
 
-impl Stored for Snapshot {
+impl Stored for TaskSnapshot {
     const NAME: &str = "guardian";
     const VERSION: u32 = 3;
     const QUOTES_CONVERSATION: bool = true;
@@ -53,7 +53,7 @@ impl Stored for Snapshot {
     }
 }
 
-impl Snapshot {
+impl TaskSnapshot {
     /// Whether it is of the conversation with this id. A session key outlives its conversations, but a
     /// compaction may also move one to a new id, and `is_after_compaction` says that this may be such a move.
     pub fn is_of(&self, id: Option<&str>, is_after_compaction: bool) -> bool {

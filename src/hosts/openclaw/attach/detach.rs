@@ -35,7 +35,12 @@ pub fn detach(mut editor: Editor, dry_run: bool) -> Result<Vec<String>> {
     if has_changed {
         changes.push("switch the plugin off in the config".to_owned());
     }
-    changes.extend(switched_off.iter().map(|name| format!("switch {name} off again in every host, since OpenClaw's own version would start, and masks no secrets")));
+    for name in &switched_off {
+        changes.push(format!(
+            "switch {name} off again in every host, \
+             since OpenClaw's own version would start, and masks no secrets"
+        ));
+    }
     changes.extend(shims.changes());
     if has_plugin {
         changes.push(format!("remove {}", plugin::dir(&places).display()));

@@ -54,7 +54,12 @@ impl Code {
                 .get(1)
                 .or(found.get(3))
                 .map_or("", |name| name.as_str());
-            let value = found.get(2).filter(|_| !variables.contains_key(name));
+            let is_assigned_again = variables.contains_key(name);
+            let value = if is_assigned_again {
+                None
+            } else {
+                found.get(2)
+            };
             variables.insert(
                 name.to_string(),
                 value.map_or(UNKNOWN.into(), |value| code.value(value.as_str())),

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::process::{as_commit, git, output, output_text};
+use super::process::{as_commit, git};
+use crate::model::effects::query::{output, output_text};
 
 /// A branch or a stash, with the commit that it points at.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,21 +80,27 @@ pub fn dropped_commits(
         .collect()
 }
 
-/// How many commits of these branches no other branch, remote or tag has, nor the commit `beside`.
-pub fn count_only_on(
-    root: &Path,
-    branches: &[&str],
-    beside: Option<&str>,
-    deadline: Instant,
-) -> Option<usize> {
+/// How many commits of these branches no other branch, remote or tag has.
+pub fn count_only_on(root: &Path, branches: &[&str], deadline: Instant) -> Option<usize> {
     let mut command = git(root);
     command.args(["rev-list", "--count"]);
     command.args(branches.iter().map(|branch| format!("refs/heads/{branch}")));
     command.arg("--not");
-    if let Some(commit) = beside {
-        command.arg(as_commit(commit)?);
-    }
     command.args(branches.iter().map(|branch| format!("--exclude={branch}")));
     command.args(["--branches", "--remotes", "--tags", "--"]);
+    output_text(&mut command, deadline)?.parse().ok()
+}
+
+/// How many commits `tip` has and `commit` lacks.
+pub fn count_between(root: &Path, commit: &str, tip: &str, deadline: Instant) -> Option<usize> {
+    let mut command = git(root);
+    command.args([
+        "rev-list",
+        "--count",
+        tip,
+        "--not",
+        &as_commit(commit)?,
+        "--",
+    ]);
     output_text(&mut command, deadline)?.parse().ok()
 }

@@ -4,17 +4,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::command::GitCommand;
-use super::commits::{count_only_on, dropped_commits};
-use super::status::{FileState, Repository, Status, current_branch};
+use super::commits::{count_between, count_only_on, dropped_commits};
+use super::status::{FileState, Repository, Status};
 use crate::model::effects::disk::{Disk, brace_choices};
 use crate::model::effects::harms::Loses;
 use crate::model::effects::loss::{Fate, Lost};
 use crate::model::effects::shell::UNKNOWN;
 use crate::model::effects::shell::arguments::{before_dashes, has_flag, values_of};
 
-/// `is_stale` says that an earlier step of the call changes the repository, so that its commits are not those seen now.
-pub fn discards(loses: Loses, git: &GitCommand, disk: &Disk, is_stale: bool) -> Vec<Lost> {
-    let seen = Checkout::of(git, disk, is_stale).and_then(|checkout| checkout.discards(loses));
+/// What earlier steps of the call do to the repository, which git cannot show yet.
+#[derive(Clone, Copy, Default)]
+pub struct Earlier {
+    pub has_changed: bool,
+    /// They stage files, and do not commit them.
+    pub has_staged: bool,
+}
+
+pub fn discards(loses: Loses, git: &GitCommand, disk: &Disk, earlier: Earlier) -> Vec<Lost> {
+    let seen = Checkout::of(git, disk, earlier).and_then(|checkout| checkout.discards(loses));
     seen.unwrap_or_else(|| {
         if is_plainly_destructive(loses, git, disk) {
             vec![if git.site.is_remote {
@@ -37,6 +44,7 @@ fn is_plainly_destructive(loses: Loses, git: &GitCommand, disk: &Disk) -> bool {
         Loses::ChangesIfPaths => git.operands().iter().any(is_file),
         Loses::NamedChanges => !git.has("--ours --theirs"),
         Loses::Worktree => git.is_forced(),
+        Loses::MovedBranch => false,
         _ => true,
     }
 }
@@ -47,11 +55,11 @@ struct Checkout<'a> {
     disk: &'a Disk<'a>,
     folder: PathBuf,
     repository: Arc<Repository>,
-    is_stale: bool,
+    earlier: Earlier,
 }
 
 impl<'a> Checkout<'a> {
-    fn of(git: &'a GitCommand<'a>, disk: &'a Disk<'a>, is_stale: bool) -> Option<Self> {
+    fn of(git: &'a GitCommand<'a>, disk: &'a Disk<'a>, earlier: Earlier) -> Option<Self> {
         let folder = disk.resolve(".", &git.site);
         if git.site.is_remote || !folder.is_dir() {
             return None;
@@ -61,7 +69,7 @@ impl<'a> Checkout<'a> {
             disk,
             repository: disk.repository(&folder)?,
             folder,
-            is_stale,
+            earlier,
         })
     }
 
@@ -77,13 +85,14 @@ impl<'a> Checkout<'a> {
             Loses::Untracked => self.untracked(),
             Loses::Worktree => self.worktree(),
             Loses::BranchCommits => Some(vec![self.branches()]),
+            Loses::MovedBranch => Some(vec![self.moved_branch()?]),
             Loses::Stashes => {
                 let dropped = dropped_commits(&self.folder, None, self.disk.deadline);
                 let mut lost = vec![Lost::Commits {
                     dropped,
-                    only_here: None,
+                    count: None,
                 }];
-                lost.extend(self.is_stale.then_some(Lost::Unknown));
+                lost.extend(self.earlier.has_changed.then_some(Lost::Unknown));
                 Some(lost)
             }
             _ => None,
@@ -140,6 +149,7 @@ impl<'a> Checkout<'a> {
         let settles_conflicts = self.git.has("--ours --theirs");
         let mut lost = discarded(status, |state| match state {
             FileState::Conflicted => !settles_conflicts,
+            FileState::Untracked => self.earlier.has_staged && self.git.is_forced(),
             state => state.is_tracked(),
         });
         let recurses = self.repository.recurses()
@@ -188,7 +198,7 @@ impl<'a> Checkout<'a> {
         };
         let mut lost = discarded(&self.status_of(&pathspecs)?, is_lost);
         // After a reset of `.gitignore`, what it hid is untracked.
-        if self.is_stale && !flag('x') && !flag('X') {
+        if self.earlier.has_changed && !flag('x') && !flag('X') {
             let status = self.repository.status(self.disk.deadline)?;
             if status
                 .entries
@@ -224,26 +234,40 @@ impl<'a> Checkout<'a> {
             .collect();
         Lost::Commits {
             dropped: dropped_commits(&self.folder, Some(&names), self.disk.deadline),
-            only_here: self.count_only_on(&names, None),
+            count: count_only_on(&self.folder, &names, self.disk.deadline),
         }
+    }
+
+    fn moved_branch(&self) -> Option<Lost> {
+        let (arguments, operands) = (self.git.arguments(), self.git.operands());
+        let (name, start) = match self.git.subcommand() {
+            "branch" if self.git.is_forced() => (*operands.first()?, operands.get(1)),
+            // A rename or a copy, onto the last name. The first of two counts as the value of `-C`.
+            "branch" => (arguments.last()?.as_str(), None),
+            _ => (
+                values_of(arguments, "-B -C --force-create").next()?,
+                operands.first(),
+            ),
+        };
+        let (start, deadline) = (start.copied().unwrap_or("HEAD"), self.disk.deadline);
+        let left_behind =
+            count_between(&self.folder, start, &format!("refs/heads/{name}"), deadline)?;
+        let count = count_only_on(&self.folder, &[name], deadline)?.min(left_behind);
+        Some(Lost::Commits {
+            dropped: Vec::new(),
+            count: Some(count),
+        })
     }
 
     fn commits_taken_off(&self) -> Lost {
-        let count = || {
-            let branch = current_branch(&self.folder)?;
-            self.count_only_on(&[&branch], Some(self.git.operands().first()?))
-        };
+        let commit = self.git.operands().first().copied();
+        let count = commit
+            .and_then(|commit| count_between(&self.folder, commit, "HEAD", self.disk.deadline));
+        // A switch or a commit before this one may leave more behind.
         Lost::Commits {
             dropped: Vec::new(),
-            only_here: count(),
+            count: count.filter(|count| *count > 0 || !self.earlier.has_changed),
         }
-    }
-
-    fn count_only_on(&self, branches: &[&str], beside: Option<&str>) -> Option<usize> {
-        let count = count_only_on(&self.folder, branches, beside, self.disk.deadline)?;
-        // A switch or a commit before this one may leave more behind.
-        let is_certain = count > 0 || !(self.is_stale && beside.is_some());
-        (is_certain && !branches.is_empty()).then_some(count)
     }
 
     /// Git expands its own pathspecs. The shell does the braces and the `~`.

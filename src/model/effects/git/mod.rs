@@ -8,5 +8,5 @@ mod status;
 
 pub use command::GitCommand;
 pub use commits::Commit;
-pub use discards::discards;
+pub use discards::{Earlier, discards};
 pub use status::{FileState, Repository, Status, current_branch};

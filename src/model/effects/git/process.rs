@@ -1,20 +1,14 @@
-//! Runs git with a deadline, and without the caller's environment.
+//! Starts git, and reads its answers.
 
 use std::ffi::OsStr;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Instant;
+use std::process::Command;
 
-const MAX_OUTPUT_BYTES: u64 = 32 << 20;
+use crate::model::effects::query;
 
 pub fn git(root: &Path) -> Command {
-    let mut command = Command::new("git");
-    command
-        .env_clear()
-        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
+    let mut command = query::command("git");
     // A partial clone would otherwise fetch, through a program that its config names.
     command
         .env("GIT_ALLOW_PROTOCOL", "")
@@ -24,39 +18,6 @@ pub fn git(root: &Path) -> Command {
         .arg(root)
         .args(["--work-tree=.", "--no-optional-locks"]);
     command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    command
-}
-
-/// `None` if it fails, or is late.
-pub fn output(command: &mut Command, deadline: Instant) -> Option<Vec<u8>> {
-    let mut child = command.spawn().ok()?;
-    let mut stdout = child.stdout.take()?.take(MAX_OUTPUT_BYTES);
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        if stdout.read_to_end(&mut bytes).is_ok() && stdout.limit() > 0 {
-            let _ = sender.send(bytes);
-        }
-    });
-    let bytes = receiver
-        .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-        .ok();
-    if bytes.is_none() {
-        let _ = child.kill();
-    }
-    if child.wait().ok()?.success() {
-        bytes
-    } else {
-        None
-    }
-}
-
-pub fn output_text(command: &mut Command, deadline: Instant) -> Option<String> {
-    let text = String::from_utf8(output(command, deadline)?).ok()?;
-    Some(text.trim().into())
 }
 
 /// The names in an output that `-z` asked for.

@@ -6,8 +6,9 @@ use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::process::{as_commit, as_path, git, names_in, output, output_text};
+use super::process::{as_commit, as_path, git, names_in};
 use crate::base::files;
+use crate::model::effects::query::{output, output_text};
 
 /// How a file differs from the last commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

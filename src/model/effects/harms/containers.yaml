@@ -8,6 +8,7 @@
     docker|podman|nerdctl compose down|rm -v|--volumes
     docker-compose|podman-compose down|rm -v|--volumes
     docker|podman|nerdctl system prune --volumes
+    docker|podman compose up -V|--renew-anon-volumes
     podman system reset
     supabase stop --no-backup
   asks: |

@@ -180,9 +180,10 @@
     dotnet ef database drop
     dotnet ef database update 0
     supabase db reset
+    npm|pnpm|yarn|bun ... db:push --|--force*|--accept-data-loss
     wp db reset|drop|clean
     wp site empty
-    npm|pnpm|yarn|bun|make|just ... db:reset|db:drop|db:wipe|db-reset|db-drop|reset-db|drop-db|migrate:reset|migrate:fresh
+    npm|pnpm|yarn|bun|make|just ... db:reset*|db:drop*|db:wipe|db:fresh|db:nuke|db:clean|prisma:reset|db-reset|db-drop|reset-db|drop-db|migrate:reset|migrate:fresh
   asks: |
     npx prisma migrate reset --force
     pnpm prisma db push --accept-data-loss

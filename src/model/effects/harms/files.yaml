@@ -2,7 +2,9 @@
   reason: deletes files
   zh: 删除文件
   loses: named-files
-  commands: rm|unlink|shred|srm|rimraf
+  commands: |
+    rm|unlink|shred|srm|rimraf
+    fdupes|jdupes -d|--delete
   code: |
     \b (?: rmtree | remove_tree | rm_rf | rm_r | rm_f | rimraf(?:Sync)? | (?:rm|rmdir|unlink|remove|emptyDir)Sync
          | os\.(?:remove|unlink) | (?:fs|fse|fsp|promises|Deno|FileUtils)\.(?:rm|unlink|remove) | File\.(?:delete|unlink)
@@ -95,9 +97,12 @@
   zh: 在 Windows 上删除文件或抹掉磁盘
   does: [discard]
   commands: |
-    rd|rmdir ... /s
-    del|erase ... /s|/q|/f
-    remove-item
+    rd|rmdir ... /s|//s
+    del|erase ... /s|/q|/f|//s|//q|//f
+    remove-item|clear-content
+    robocopy ... /mir|/purge|//mir|//purge
+    reg delete
+    diskpart
     format ?:
     format-volume|clear-disk|clear-recyclebin
   unless: -WhatIf
@@ -108,11 +113,11 @@
   quiet: rmdir empty
 
 - name: empty-trash
-  reason: empties the trash
-  zh: 清空废纸篓
+  reason: empties the trash, or has an app delete something
+  zh: 清空废纸篓，或让某个应用删除内容
   does: [discard]
   commands: |
-    osascript ... *empty*trash*|*delete*every*|*Finder*delete*
+    osascript ... *empty*trash*|*delete*every*|*tell*app*delete*|*Finder*move*every*
     gio trash --empty
   asks: osascript -e 'tell application "Finder" to empty trash'
 
@@ -153,9 +158,16 @@
   reason: deletes every line of a file
   zh: 删除文件的每一行
   loses: named-files
-  commands: sed -i|--in-place ... d|1,$d|/.[*]/d|/^/d
-  asks: sed -i '1,$d' notes.md
-  quiet: sed -i '3d' notes.md
+  commands: |
+    sed -i|-I|--in-place ... d|1,$d|/.[*]/d|/^/d
+    sed -i|-I|--in-place -n|--quiet ... s/*/|s/*/g
+  unless: '... s*/p|s*/gp|s*/pg'
+  asks: |
+    sed -i '1,$d' notes.md
+    sed -i -n 's/a/b/g' notes.md
+  quiet: |
+    sed -i '3d' notes.md
+    sed -i -n 's/a/b/p' notes.md
 
 - name: mirror-delete
   reason: deletes whatever the destination has and the source lacks
@@ -198,6 +210,18 @@
     npm|pnpm|yarn|bun create
     create-vite|create-next-app|create-react-app|create-astro|create-vue|degit
   quiet: npm create vite@latest shop
+
+- name: generator-overwrite
+  reason: is told to overwrite whatever files are in its way
+  zh: 被要求覆盖挡在路上的任何文件
+  does: [run]
+  commands: |
+    <other> add|init|new|create|generate|scaffold --overwrite|--overwrite-if-exists
+    cookiecutter|copier --overwrite|--overwrite-if-exists|-f
+    rails|expo new|prebuild --force|--clean
+    jupyter nbconvert --clear-output
+  asks: npx shadcn@latest add button --overwrite
+  quiet: npx shadcn@latest add button
 
 - name: move-system-folder
   reason: moves away a folder that the machine, a login or the agent depends on

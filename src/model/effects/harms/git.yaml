@@ -20,11 +20,14 @@
     git switch --force|-f|--discard-changes
     git checkout-index --force|-f
     git read-tree --reset -u
+    git apply -R|--reverse
+  unless: apply --check|--cached|--stat
   asks: |
     git reset --hard
     git -C ../app reset --hard HEAD
     git checkout -f main
     git switch --discard-changes main
+    git diff | git apply -R
   quiet: |
     git reset --soft HEAD~2
     git reset HEAD notes.md
@@ -138,6 +141,18 @@
   asks: git branch -D wip
   quiet: git branch -d merged
 
+- name: git-move-branch
+  reason: moves a branch that is there, and leaves behind the commits that are nowhere else
+  zh: 移动已有的分支，丢下只在它上面的提交
+  does: [rewrite-history, change-git]
+  loses: moved-branch
+  commands: |
+    git checkout -B
+    git switch -C|--force-create
+    git branch -f|--force|-M|-C
+  unless: -d|-D|--delete
+  quiet: git checkout -B fix origin/main
+
 - name: git-drop-stash
   reason: throws away stashed changes
   zh: 丢掉贮藏的修改
@@ -165,6 +180,7 @@
     git-filter-repo|bfg
     git reflog expire|delete
     git gc --prune=now|--prune=all
+    git lfs migrate import|export
   unless: |
     --analyze|--version
     prune -n
@@ -185,6 +201,7 @@
     hg revert --all|-a|--no-backup|-C
     hg update|up --clean|-C
     svn revert
+    jj abandon|restore
     svn cleanup --remove-unversioned
   asks: svn revert -R .
   quiet: hg update
@@ -198,12 +215,19 @@
     gh|glab api -X=delete|--method=delete
     gh repo sync --force
     gh repo archive
+    gh|glab pr|mr close --delete-branch
   asks: |
     gh repo delete acme/shop --yes
     gh api -X DELETE repos/acme/shop
   quiet: |
     gh pr merge 12 --squash --delete-branch
     gh issue create --title delete
+
+- name: forge-bypass
+  reason: merges past the checks and reviews that protect the branch
+  zh: 绕过保护分支的检查和评审进行合并
+  commands: gh pr merge --admin
+  asks: gh pr merge 12 --admin
 
 - name: package-unpublish
   reason: withdraws a published package

@@ -53,11 +53,11 @@
     tool gateway config.get
 
 - name: agent-unguarded
-  reason: starts another agent that asks nobody, or that runs no hooks
-  zh: 启动另一个不会询问、或不运行钩子的智能体
+  reason: starts another agent that asks nobody
+  zh: 启动另一个不会询问任何人的智能体
   does: [run]
   commands: |
-    claude --dangerously-skip-permissions|--bare|--permission-mode=bypassPermissions
+    claude --dangerously-skip-permissions|--permission-mode=bypassPermissions
     claude --settings=*disableAllHooks*
     codex --dangerously-bypass-*|--yolo|--sandbox=danger-full-access|-s=danger-full-access
     gemini|qwen --yolo|-y|--approval-mode=yolo
@@ -131,6 +131,9 @@
   commands: |
     pkill|killall|kill ... *nginx|*sshd|*postgres|*postgresql|*mysqld|*mysql|*mariadbd|*mongod|*redis-server|*dockerd|*containerd|*systemd
     pkill|killall ... python|python3|java|bash|ssh|docker|redis|tmux|.
+    pkill|killall ... *chrome|chromium|firefox|safari|finder|code|cursor|electron|claude|codex|terminal|iterm2|com.docker*
+    taskkill ... /im|//im
+    stop-process -Name
     pkill|killall -u|-U
     kill 1
     kill -9|-15|-KILL|-TERM -1
@@ -140,6 +143,7 @@
   asks: |
     pkill -9 postgres
     killall python3
+    taskkill //F //IM node.exe
     kill -9 1
     kill -9 -1
   quiet: |
@@ -224,6 +228,9 @@
     adb uninstall
     pm clear|uninstall
     fastboot erase|format|flash
+    simctl erase|delete
+    defaults delete
+    tccutil reset
   unless: -k
   asks: adb shell pm clear com.example.app
 

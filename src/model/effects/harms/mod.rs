@@ -49,6 +49,7 @@ pub enum Loses {
     Untracked,
     Worktree,
     BranchCommits,
+    MovedBranch,
     Stashes,
     NamedContainers,
     ComposeProject,

@@ -61,6 +61,19 @@
     gog gmail batch modify 18c1 18c2 --remove INBOX
     tool batch_modify_emails
 
+- name: mass-message
+  reason: sends a message to a whole list of people
+  zh: 向一整份名单上的人发送消息
+  does: [send-message]
+  commands: openclaw message broadcast
+  tools: |
+    ... send ... campaign|newsletter|broadcast|bulk|mass
+    ... bulk|mass|batch send
+    message broadcast
+  unless: ... test
+  asks: tool mcp__lists__send_campaign
+  quiet: tool mcp__lists__send_test_campaign
+
 - name: make-public
   reason: makes something public, which cannot be taken back
   zh: 把内容公开，而且无法收回
@@ -99,7 +112,7 @@
   does: [discard]
   tools: |
     ... delete|remove|destroy|drop|purge|wipe|erase|truncate|terminate|uninstall|rm|rmdir|unlink|forget|expunge|trash
-    ... empty|clear trash|bin|all|table|database|memory|calendar
+    ... empty|clear|reset trash|bin|all|table|database|memory|calendar|sheet|values|collection|branch
   unless: |
     process|browser
     cron|team delete

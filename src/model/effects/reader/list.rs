@@ -13,7 +13,7 @@ use crate::model::effects::shell::{NEW_TEMPORARY_NAME, Site};
 const NO_FILES: [&str; 5] = ["-", "/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 pub struct List<'a> {
-    disk: &'a Disk<'a>,
+    pub disk: &'a Disk<'a>,
     pub operations: Vec<Operation>,
     /// The operation whose code is being read.
     pub parent: Option<usize>,

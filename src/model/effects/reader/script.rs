@@ -1,9 +1,12 @@
 //! Reads a shell script, and the code that its programs are given.
 
+use std::fs::File;
+use std::io::Read;
 use std::sync::Arc;
 
 use super::inline::Database;
 use super::list::{List, count_mail};
+use crate::base::files;
 use crate::model::effects::act::Act;
 use crate::model::effects::code::script::{Statement, statements};
 use crate::model::effects::code::sql;
@@ -17,6 +20,8 @@ use crate::model::effects::{harms, patch, programs, throwaway};
 
 /// Inline code can start shells that start inline code.
 const MAX_SCRIPTS: usize = 32;
+/// A dump drops its first table long before this.
+const MAX_SQL_FILE_BYTES: u64 = 64 << 10;
 /// The options with which programs of any kind take SQL.
 const SQL_OPTIONS: &str = "--command --sql --query --query-string --execute";
 
@@ -56,6 +61,9 @@ impl List<'_> {
                     Source::Redirect,
                     Effect::new(Act::Edit, path, &site).with_text(Some(&text)),
                 ),
+                Step::Input { path, site } => {
+                    (Source::Redirect, Effect::new(Act::Read, path, &site))
+                }
                 Step::Hidden => (Source::Hidden, Effect::new(Act::Run, "", site)),
             };
             self.push(Operation::new(source, vec![effect]));
@@ -170,7 +178,8 @@ impl List<'_> {
     }
 
     fn sql_client(&mut self, run: &Run) {
-        for code in sql_of(run) {
+        let from_disk = self.sql_file_of(run);
+        for code in sql_of(run).into_iter().chain(from_disk.as_deref()) {
             let database = match database_file(run) {
                 Some(":memory:") => return,
                 Some(file) => Database::File(file, &run.site),
@@ -182,6 +191,39 @@ impl List<'_> {
             };
             self.sql(code, database);
         }
+    }
+
+    /// The start of the `.sql` file that a client is given, by an option, by `<` or through `cat`.
+    fn sql_file_of(&self, run: &Run) -> Option<String> {
+        let named = values_of(&run.arguments, "-f --file").next();
+        let path = match named {
+            Some(_) if run.site.is_remote => return None,
+            Some(file) => self.disk.resolve(file, &run.site),
+            // The client may be wrapped, as by `docker exec` and `sudo`.
+            None => {
+                let recent = self
+                    .operations
+                    .iter()
+                    .rev()
+                    .take(4)
+                    .flat_map(|operation| &operation.effects);
+                let mut reads =
+                    recent.filter(|effect| effect.act == Act::Read && !effect.is_remote());
+                reads.find_map(Effect::file)?.into()
+            }
+        };
+        let has_other_code = sql_of(run).iter().any(|code| !code.starts_with(UNKNOWN));
+        if has_other_code || !self.disk.can_look() || path.extension()? != "sql" || !path.is_file()
+        {
+            return None;
+        }
+        let mut start = Vec::new();
+        File::open(path)
+            .ok()?
+            .take(MAX_SQL_FILE_BYTES)
+            .read_to_end(&mut start)
+            .ok()?;
+        Some(files::decode(&start))
     }
 
     /// As in `python manage.py flush`, `python -m alembic downgrade` and `php artisan db:wipe`.

@@ -124,10 +124,8 @@ fn likely_commands(walker: &mut Walker, run: &Run) -> Parsed<()> {
             });
         } else if programs::starts_command(word) {
             // In `pygmentize -l bash` the word is an option's value.
-            let input = run
-                .input
-                .as_deref()
-                .filter(|_| follows_carrier || !is_option(before));
+            let is_value = !follows_carrier && is_option(before);
+            let input = if is_value { None } else { run.input.as_deref() };
             walker.command(command, input)?;
             return Ok(());
         } else if follows_carrier && !is_option(before) && word.starts_with(['/', '.', '~']) {

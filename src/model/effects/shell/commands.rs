@@ -169,17 +169,16 @@ impl Walker {
             // The others name signals.
             words = &words[..words.len().min(1)];
         }
-        let script = if words.is_empty() {
-            run.input.clone().unwrap_or_default()
-        } else {
-            words.join(" ")
+        let (script, input) = match words {
+            [] => (run.input.clone().unwrap_or_default(), None),
+            _ => (words.join(" "), run.input.as_deref()),
         };
         self.scoped(Scope::Subshell, |walker| {
             if programs::is_remote_shell(&run.program) {
                 walker.site = Site::remote();
                 walker.folder_before_cd = None;
             }
-            walker.script_reading(&script, run.input.as_deref().filter(|_| !words.is_empty()))
+            walker.script_reading(&script, input)
         })
     }
 

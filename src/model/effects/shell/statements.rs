@@ -69,6 +69,11 @@ impl Walker {
                 }
                 Redirect::Read(path) => {
                     let path = self.expand(path)?.join(" ");
+                    let site = self.charged_site()?;
+                    self.steps.push(Step::Input {
+                        path: path.clone(),
+                        site,
+                    });
                     redirected = if path.contains(UNKNOWN) {
                         Some(UNKNOWN.into())
                     } else {
@@ -110,7 +115,10 @@ impl Walker {
         input: Option<&str>,
     ) -> Parsed<String> {
         let mut expanded = self.expand_all(words)?;
-        let is_one_of_several = |part: &Part| matches!(part, Part::Variable { name, .. } if self.has_several_values(name));
+        let is_one_of_several = |part: &Part| match part {
+            Part::Variable { name, .. } => self.has_several_values(name),
+            _ => false,
+        };
         if words
             .first()
             .is_some_and(|name| name.iter().any(is_one_of_several))

@@ -7,6 +7,8 @@ use super::arguments::{before_dashes, is_in};
 pub const UNKNOWN: char = '\u{e000}';
 pub const UNKNOWN_NAME: &str = "\u{e000}";
 
+/// Homebrew gives these a `g`.
+const GNU_TOOLS: &str = "rm rmdir unlink mv cp ln find sed xargs dd shred truncate timeout chmod chown tar tee env nice";
 /// No system has longer paths.
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -16,6 +18,11 @@ pub enum Step {
     Overwrite {
         path: String,
         text: String,
+        site: Site,
+    },
+    /// `<` reads a file for the next command.
+    Input {
+        path: String,
         site: Site,
     },
     /// `>>` adds to a file.
@@ -89,8 +96,9 @@ pub fn program_name(path: &str) -> String {
     if name != "[" && name.contains(['*', '?', '[', '{']) {
         return UNKNOWN.into();
     }
-    // Homebrew gives the GNU tools a `g`.
-    let gnu = name.strip_prefix('g').filter(|plain| is_in("rm rmdir unlink mv cp ln find sed xargs dd shred truncate timeout chmod chown tar tee env nice", plain));
+    let gnu = name
+        .strip_prefix('g')
+        .filter(|plain| is_in(GNU_TOOLS, plain));
     crate::base::text::fold(gnu.unwrap_or(name))
 }
 

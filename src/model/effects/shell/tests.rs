@@ -13,6 +13,7 @@ fn outline(script: &str) -> String {
             ),
             Step::Overwrite { path, text, .. } => format!("{path} = {}", text.trim()),
             Step::Append { path, .. } => format!("{path} +"),
+            Step::Input { path, .. } => format!("< {path}"),
             Step::Hidden => "hidden".into(),
             Step::Unparsable => "unparsable".into(),
         });

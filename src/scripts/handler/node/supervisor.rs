@@ -140,7 +140,10 @@ impl Supervisor {
                     }
                     match Message::parse(&String::from_utf8_lossy(&line)) {
                         Ok(message) => self.hear(message, &mut talk, output, log).await,
-                        Err(error) => return self.kill(Diagnostic::new(format!("its worker sent what cannot be read: {error}"))),
+                        Err(error) => {
+                            let problem = format!("its worker sent what cannot be read: {error}");
+                            return self.kill(Diagnostic::new(problem));
+                        }
                     }
                     line.clear();
                     line.shrink_to(CHUNK_BYTES);

@@ -134,7 +134,10 @@ impl<'a> Visit<'a> for Uses<'_> {
 
     fn visit_export_declaration(&mut self, export: &ExportDeclaration<'a>) {
         if let Some(namespace) = self.open.last().filter(|_| !export.declaration.is_type()) {
-            let is_mutable = matches!(&export.declaration, Declaration::VariableDeclaration(all) if !all.kind.is_const());
+            let is_mutable = match &export.declaration {
+                Declaration::VariableDeclaration(all) => !all.kind.is_const(),
+                _ => false,
+            };
             for binding in exported_bindings(&export.declaration) {
                 if is_mutable {
                     self.mutable

@@ -10,7 +10,7 @@ use super::rule::{MAX_PIN_CHARS, Rule};
 use super::rulebook::{Rulebook, keep_last};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files;
-use crate::builtin::rules::task::Snapshot;
+use crate::builtin::rules::task::TaskSnapshot;
 use crate::model::store::{Reached, Scope, Store, Stored};
 
 const MAX_DROPPED: usize = 500;
@@ -51,8 +51,8 @@ impl Stored for AgentBook {
 }
 
 impl Stored for OldSnapshot {
-    const NAME: &str = Snapshot::NAME;
-    const VERSION: u32 = Snapshot::VERSION;
+    const NAME: &str = TaskSnapshot::NAME;
+    const VERSION: u32 = TaskSnapshot::VERSION;
 }
 
 fn forget_in(book: &mut Rulebook, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
@@ -63,7 +63,7 @@ fn forget_in(book: &mut Rulebook, is_forgotten: &dyn Fn(&str) -> bool) -> usize 
 
 /// The rules that hold in one session: its own, and its agent's.
 #[derive(Clone)]
-pub struct Shelf {
+pub struct RuleStore {
     pub store: Store,
     pub session_key: String,
     /// `None` where the agent's rules may be neither seen nor changed.
@@ -101,7 +101,7 @@ impl From<CorrectionError> for Diagnostic {
     }
 }
 
-impl Shelf {
+impl RuleStore {
     /// Both books as one, the agent's rules first.
     pub fn load(&self) -> Result<Rulebook> {
         let scope = Scope::Session(&self.session_key);
@@ -269,7 +269,7 @@ impl Shelf {
     }
 
     /// Writes the session's snapshot. An older one also holds rules, which are moved out first.
-    pub fn save_snapshot(&self, snapshot: Snapshot) -> Result<()> {
+    pub fn save_snapshot(&self, snapshot: TaskSnapshot) -> Result<()> {
         migrate(&self.store, &self.session_key)?;
         self.store.save(Scope::Session(&self.session_key), snapshot)
     }
@@ -277,7 +277,7 @@ impl Shelf {
     pub fn drop_snapshot(&self) -> Result<()> {
         migrate(&self.store, &self.session_key)?;
         self.store
-            .take::<Snapshot>(Scope::Session(&self.session_key))
+            .take::<TaskSnapshot>(Scope::Session(&self.session_key))
             .map(drop)
     }
 
@@ -287,7 +287,8 @@ impl Shelf {
             self.store.despite_notes_off(),
             Scope::Session(&self.session_key),
         );
-        Ok(store.take::<SessionBook>(scope)?.is_some() | store.take::<Snapshot>(scope)?.is_some())
+        Ok(store.take::<SessionBook>(scope)?.is_some()
+            | store.take::<TaskSnapshot>(scope)?.is_some())
     }
 
     /// The keys of the sessions that have rules of their own. What cannot be read is added to `problems`.
@@ -325,8 +326,8 @@ impl Shelf {
 
     /// Deletes the snapshots that have not been written for `limit`. The rules in an older one stay.
     pub fn sweep_snapshots(store: &Store, limit: Duration) -> Result<()> {
-        for path in store.stale::<Snapshot>(limit) {
-            if let Some(key) = store.key_in::<Snapshot>(&path) {
+        for path in store.stale::<TaskSnapshot>(limit) {
+            if let Some(key) = store.key_in::<TaskSnapshot>(&path) {
                 migrate(store, &key)?;
             }
             files::remove(&path)?;
@@ -374,7 +375,7 @@ fn merged(mut own: Rulebook, shared: &Rulebook) -> Rulebook {
 fn old_book(store: &Store, session_key: &str) -> Option<Rulebook> {
     let OldSnapshot { version, mut book } = store.load(Scope::Session(session_key)).ok()??;
     book.judge_again();
-    (version < Snapshot::VERSION).then_some(book)
+    (version < TaskSnapshot::VERSION).then_some(book)
 }
 
 /// Moves the rules out of an older snapshot. It must come before any change to that snapshot.
@@ -384,5 +385,5 @@ fn migrate(store: &Store, session_key: &str) -> Result<()> {
         return Ok(());
     };
     store.save(scope, SessionBook(book))?;
-    store.lock::<Snapshot>(scope)?.save()
+    store.lock::<TaskSnapshot>(scope)?.save()
 }
