@@ -107,8 +107,7 @@ async function afterToolCall(event, ctx) {
     sessionKey,
     context: { ...context, exitCode, background, output: outputOf(result) },
   });
-  if (background)
-    void bridge.gateway?.outsideRuns(() => reportEnd(sessionKey, sessionId, context));
+  if (background) void bridge.gateway?.outsideRuns(() => reportEnd(sessionKey, sessionId, context));
 }
 
 /** The start of the text that a tool gave the model. @param {Payload | undefined} result */

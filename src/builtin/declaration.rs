@@ -8,8 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::builtin::audit::Log;
 use crate::model::config::{Config, Settings};
 use crate::model::hook::DynHook;
-use crate::model::manifest::Activation;
-use crate::model::manifest::Manifest;
+use crate::model::manifest::{Activation, Manifest};
 
 type OwnSetting = fn(&Config, &mut Vec<Diagnostic>) -> Option<Manifest>;
 

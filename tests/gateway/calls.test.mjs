@@ -6,7 +6,9 @@ import { OWNER } from "./mock-chat.mjs";
 import { createRig, searched, until } from "./rig.mjs";
 
 const rig = await createRig();
-const DRAFT = Array.from({ length: 50 }, (_, line) => `Chapter ${line} of the only copy.`).join("\n");
+const DRAFT = Array.from({ length: 50 }, (_, line) => `Chapter ${line} of the only copy.`).join(
+  "\n",
+);
 
 before(async () => {
   rig.addMcpServer();
@@ -15,7 +17,12 @@ before(async () => {
     commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] },
     agents: { defaults: { cwd: join(rig.state, "elsewhere") } },
   });
-  await rig.clawhooks("init", "--enable", "require-confirmation,compact-guardian,command-logger", "--yes");
+  await rig.clawhooks(
+    "init",
+    "--enable",
+    "require-confirmation,compact-guardian,command-logger",
+    "--yes",
+  );
   await rig.start();
 });
 after(() => rig.close());
@@ -45,7 +52,10 @@ test("an MCP call meets the rules of its chat", async () => {
 });
 
 test("an order is asked about, and its records have one session and one sender", async () => {
-  assert.match(await answer(searched("home__place_order", {}), "allow-once"), /pays, or places an order/);
+  assert.match(
+    await answer(searched("home__place_order", {}), "allow-once"),
+    /pays, or places an order/,
+  );
   assert.equal(rig.read("mcp-calls"), "place_order\n");
   const records = () => rig.audit().filter(({ tool }) => tool === "home__place_order");
   await until("the call's record", () => records().length === 3);

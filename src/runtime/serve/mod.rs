@@ -152,7 +152,7 @@ async fn answer(
     match call {
         Call::Dispatch(event) => {
             let place = place.unwrap_or_else(|| runtime.queue_up(&event));
-            protocol::success(id, &runtime.dispatch_from(place, event).await)
+            protocol::success(id, &runtime.dispatch_from(place, *event).await)
         }
         Call::Listeners => protocol::success(id, &runtime.listeners()),
         Call::Approval(event) => match runtime

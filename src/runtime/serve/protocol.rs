@@ -31,9 +31,9 @@ pub enum Incoming {
 }
 
 pub enum Call {
-    Dispatch(Event),
+    Dispatch(Box<Event>),
     Listeners,
-    Approval(Event),
+    Approval(Box<Event>),
 }
 
 #[derive(Serialize)]
@@ -93,7 +93,7 @@ pub fn parse(line: &[u8]) -> Incoming {
         }) if method == "dispatch" => {
             return Incoming::Call {
                 id,
-                call: Call::Dispatch(event),
+                call: Call::Dispatch(Box::new(event)),
             };
         }
         Ok(WireLine {
@@ -104,7 +104,7 @@ pub fn parse(line: &[u8]) -> Incoming {
         }) if method == "approval" => {
             return Incoming::Call {
                 id,
-                call: Call::Approval(event),
+                call: Call::Approval(Box::new(event)),
             };
         }
         Ok(_) => "there are none".into(),

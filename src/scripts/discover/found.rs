@@ -10,8 +10,7 @@ use crate::base::json;
 use crate::builtin::{self, Builtin};
 use crate::model::config::{Config, Settings};
 use crate::model::event::Stage;
-use crate::model::manifest::Activation;
-use crate::model::manifest::Manifest;
+use crate::model::manifest::{Activation, Manifest};
 use crate::scripts::handler::Handler;
 
 /// Where a hook comes from, in OpenClaw's words.

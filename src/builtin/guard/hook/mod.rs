@@ -19,8 +19,7 @@ use crate::model::effects::Call;
 use crate::model::effects::harms::{SUBCOMMAND_DELETE, TOOL_DELETE};
 use crate::model::event::{ConfirmedByKeyword, Event, Explanation, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
-use crate::model::manifest::Activation;
-use crate::model::manifest::Manifest;
+use crate::model::manifest::{Activation, Manifest};
 
 pub(crate) static BUILTIN: Builtin = Builtin {
     is_recommended: true,

@@ -4,8 +4,8 @@
 
 mod catch_up;
 mod chat;
+mod events;
 mod handoff;
-mod hook;
 mod import;
 mod model;
 mod reader;
@@ -15,7 +15,7 @@ mod settings;
 
 mod transcript;
 
-pub(crate) use hook::BUILTIN;
-pub use hook::SessionMemory;
+pub(crate) use events::BUILTIN;
+pub use events::SessionMemory;
 pub use import::Importer;
 pub use settings::SessionMemorySettings;

@@ -26,8 +26,7 @@ use crate::builtin::off_record;
 use crate::builtin::rules::{Review, RuleStore};
 use crate::model::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
-use crate::model::manifest::Activation;
-use crate::model::manifest::{ChatCommand, Manifest};
+use crate::model::manifest::{Activation, ChatCommand, Manifest};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,

@@ -15,8 +15,7 @@ use crate::model::config::{Config, Places, Settings};
 use crate::model::effects::{Backup, Call};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
-use crate::model::manifest::Activation;
-use crate::model::manifest::{ChatCommand, Manifest};
+use crate::model::manifest::{Activation, ChatCommand, Manifest};
 use crate::model::store::{Scope, Stored};
 
 /// Each of them is looked at before and after every program whose effects are unknown.

@@ -292,7 +292,8 @@ fn database_file(run: &Run) -> Option<&str> {
 fn sql_of(run: &Run) -> Vec<&str> {
     let file = database_file(run);
     let mut code = syntax::code_of(run);
-    code.retain(|word| Some(*word) != file && !(word.starts_with('-') && !word.contains(' ')));
+    let is_option = |word: &str| word.starts_with('-') && !word.contains(' ');
+    code.retain(|word| Some(*word) != file && !is_option(word));
     code
 }
 
