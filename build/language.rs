@@ -7,6 +7,9 @@ use crate::source::{read, variant};
 const PHRASES: &str = "src/base/language/phrases.txt";
 const TEXTS: &str = "src/base/language/texts.txt";
 
+/// Some phrases and texts serve the command alone.
+const UNUSED_WITHOUT_CLI: &str = r#"#[cfg_attr(not(feature = "cli"), allow(dead_code))]"#;
+
 /// The lines of each `[named]` section, without blank lines and comments.
 type Sections<'f> = BTreeMap<&'f str, Vec<&'f str>>;
 
@@ -38,7 +41,8 @@ pub fn phrases() -> String {
         sources += &format!("{:?},\n", expand(name, &sections));
     }
     format!(
-        "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum Phrase {{ {variants} }}
+        "{UNUSED_WITHOUT_CLI}
+         #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum Phrase {{ {variants} }}
          static SOURCES: [&str; {}] = [{sources}];",
         sections.len()
     )
@@ -76,7 +80,8 @@ pub fn texts() -> String {
         arms += &format!("Self::{} => ({english:?}, {chinese:?}),\n", variant(name));
     }
     format!(
-        "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)] pub enum Text {{ {variants} }}
+        "{UNUSED_WITHOUT_CLI}
+         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)] pub enum Text {{ {variants} }}
          impl Text {{
              fn in_english_and_chinese(self) -> (&'static str, &'static str) {{ match self {{ {arms} }} }}
          }}"
