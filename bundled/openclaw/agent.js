@@ -15,7 +15,7 @@ const lineages = new Recent("lineages");
 const notices = new Recent("notices");
 
 /** Each run's session and origin. An MCP call names the chat's session in their place, and no sender. @type {Recent<Payload>} */
-const runs = new Recent("runs");
+const runs = new Recent("runOrigins");
 
 /** @param {Api} api */
 export function registerAgent(api) {
