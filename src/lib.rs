@@ -50,7 +50,10 @@ pub use base::{redact, text};
 #[doc(inline)]
 pub use builtin::{audit, guard, undo};
 pub use model::config::{Config, Places, Settings, Zone};
-pub use model::event::{ConfirmedByKeyword, Event, Explanation, Fields, Injection, Stage, View};
+pub use model::event::{
+    AllowedAlways, ConfirmedByKeyword, Event, Explanation, Fields, Injection, OwnersChoices, Stage,
+    View,
+};
 pub use model::hook::{
     Adapter, Context, Decision, Flow, Hook, HookError, Host, HostRequest, NoHost, Observation,
     PlainAdapter, hook_fn,

@@ -19,6 +19,9 @@ const approveCommands = shared("approveCommands", () => []);
 /** For each session, the report of its latest answer. @type {Recent<Promise<void>>} */
 const answers = new Recent("answers");
 
+/** The background commands whose end has yet to be reported. @type {Set<{sessionKey: string, look: () => Promise<void>}>} */
+const running = shared("backgroundCommands", () => new Set());
+
 function takeApproveCommands() {
   return approveCommands.splice(0).filter(({ at }) => Date.now() - at < APPROVE_DELAY_MS);
 }
@@ -26,7 +29,9 @@ function takeApproveCommands() {
 /** Reports the answer to a question, with the "/approve" that may have given it. @param {HookEvent} call @param {string} decision */
 export function reportAnswer(call, decision) {
   async function report() {
-    const end = Date.now() + (["allow-once", "deny"].includes(decision) ? APPROVE_DELAY_MS : 0);
+    const end =
+      Date.now() +
+      (["allow-once", "allow-always", "deny"].includes(decision) ? APPROVE_DELAY_MS : 0);
     let recentCommands = takeApproveCommands();
     while (!recentCommands.length && Date.now() < end) {
       await sleep(20);
@@ -108,28 +113,35 @@ async function sendDailyReview() {
  */
 export async function reportEnd(sessionKey, processId, context) {
   const startedAt = Date.now() - (context.durationMs ?? 0);
+  async function look() {
+    const tasks = bridge.gateway?.api.runtime.tasks.async.runs.bindSession({ sessionKey });
+    const task = await tasks?.resolve(`exec:${processId}`);
+    if (!task) throw new Error("the gateway has no task for it");
+    if (["queued", "running"].includes(task.status) || !running.delete(watch)) return;
+    const end = {
+      background: "ended",
+      ...resultOf(task),
+      durationMs: (task.endedAt ?? Date.now()) - startedAt,
+    };
+    await bridge.dispatch({ type: "after_tool_call", sessionKey, context: { ...context, ...end } });
+  }
+  const watch = { sessionKey, look };
+  running.add(watch);
   try {
-    for (let waitMs = 500; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
+    for (let waitMs = 500; running.has(watch); waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
       await sleep(waitMs, undefined, { ref: false });
-      const tasks = bridge.gateway?.api.runtime.tasks.async.runs.bindSession({ sessionKey });
-      const task = await tasks?.resolve(`exec:${processId}`);
-      if (!task) throw new Error("the gateway has no task for it");
-      if (["queued", "running"].includes(task.status)) continue;
-      const end = {
-        background: "ended",
-        ...resultOf(task),
-        durationMs: (task.endedAt ?? Date.now()) - startedAt,
-      };
-      await bridge.dispatch({
-        type: "after_tool_call",
-        sessionKey,
-        context: { ...context, ...end },
-      });
-      return;
+      if (running.has(watch)) await look();
     }
   } catch (error) {
+    running.delete(watch);
     bridge.warn(`the end of the background command ${processId} is unknown: ${error}`);
   }
+}
+
+/** The agent may have seen its tests pass before our next look. @param {string} sessionKey */
+export async function endsAreReported(sessionKey) {
+  const own = [...running].filter((watch) => watch.sessionKey === sessionKey);
+  await Promise.allSettled(own.map(({ look }) => bridge.gateway?.outsideRuns(look)));
 }
 
 /** @param {Payload} task */

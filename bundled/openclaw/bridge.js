@@ -31,7 +31,12 @@ const stagesOf = (listeners) => OPTIONAL_STAGES.filter((stage) => stage in liste
 
 /** What must be known when the plugin registers. @param {Listeners} listeners */
 const registrationOf = (listeners) =>
-  JSON.stringify([stagesOf(listeners), listeners.guards, listeners.commands]);
+  JSON.stringify([
+    stagesOf(listeners),
+    listeners.guards,
+    listeners.commands,
+    listeners.addsToResults,
+  ]);
 
 class Bridge {
   /** @type {Gateway | undefined} */

@@ -40,7 +40,6 @@ async function complete(api, request) {
  * @param {Api} api @param {Payload} request @param {Payload} options @returns {Promise<string>}
  */
 async function runAgent(api, request, options = {}) {
-  const { agentCommandFromIngress } = await sdk("agent-runtime");
   const { deleteSessionEntry, resolveStorePath } = await sdk("session-store-runtime");
   const { agentId, prompt, timeoutMs } = request;
   const sessionKey = request.sessionKey ?? `agent:${agentId}:clawhooks:${randomUUID()}`;
@@ -52,15 +51,10 @@ async function runAgent(api, request, options = {}) {
     message: prompt,
     model,
     allowModelOverride: Boolean(model),
-    deliver: false,
     timeout: `${Math.ceil(timeoutMs / 1000)}`,
   };
   try {
-    const result = await agentCommandFromIngress(run, QUIET);
-    const last = result?.payloads?.at(-1);
-    const failure = result?.meta?.error?.message ?? (last?.isError && last.text);
-    if (failure) throw new Error(failure);
-    return last?.text ?? "";
+    return await lastReplyOf(run);
   } finally {
     const storePath = resolveStorePath(configOf(api).session?.store, { agentId });
     const warn = (/** @type {Error} */ error) =>
@@ -70,6 +64,19 @@ async function runAgent(api, request, options = {}) {
       TIDY_UP_MS,
     ).unref();
   }
+}
+
+/** Runs the agent without an owner's rights, and sends its reply nowhere. @param {Payload} run @returns {Promise<string>} */
+export async function lastReplyOf(run) {
+  const { agentCommandFromIngress } = await sdk("agent-runtime");
+  const result = await agentCommandFromIngress(
+    { allowModelOverride: false, ...run, deliver: false },
+    QUIET,
+  );
+  const last = result?.payloads?.at(-1);
+  const failure = result?.meta?.error?.message ?? (last?.isError && last.text);
+  if (failure) throw new Error(failure);
+  return last?.text ?? "";
 }
 
 /** The gateway lends its SDK to plugins. @param {string} name @returns {Promise<Payload>} */

@@ -6,9 +6,12 @@ import { registerAudit } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { registerCommand } from "./commands.js";
 import { registerErrors } from "./errors.js";
+import { registerFinish } from "./finish.js";
 import { registerInbound, registerReplies } from "./inbound.js";
 import { registerMissingEvents } from "./internal.js";
 import { registerOutbound, registerRoutes } from "./outbound.js";
+import { registerResults } from "./results.js";
+import { registerLineages } from "./runs.js";
 
 export default {
   id: "clawhooks",
@@ -23,6 +26,8 @@ export default {
         outsideRuns: bridge.gateway?.outsideRuns ?? AsyncLocalStorage.snapshot(),
       };
     registerAgent(api);
+    registerLineages(api);
+    registerFinish(api);
     registerMissingEvents(api);
     registerRoutes(api);
     registerAudit(api);
@@ -34,6 +39,7 @@ export default {
     if (stages.has("pre-process")) registerInbound(api);
     if (stages.has("before_agent_reply")) registerReplies(api);
     if (stages.has("before_tool_call")) registerToolGuard(api);
+    registerResults(api);
     if (stages.has("on-error")) registerErrors(api);
     if (stages.has("post-process")) registerOutbound(api);
     for (const command of bridge.listeners.commands ?? []) registerCommand(api, command);

@@ -8,6 +8,11 @@ export interface Api {
   pluginConfig?: Payload;
   runtime: Payload;
   logger: { warn(message: string): void };
+  /** Older releases lack it. */
+  registerAgentToolResultMiddleware?(
+    handler: (call: Payload, ctx: Payload) => unknown,
+    options: Payload,
+  ): void;
   registerCommand(command: Payload): void;
   on(name: string, handler: (event: Payload, ctx: Payload) => unknown, options?: Payload): void;
 }
@@ -40,6 +45,7 @@ export interface Report {
   context: Payload;
   hooks: { name: string; status: string }[];
   decidedBy?: string;
+  choices?: { hint: string | null; offersAlways: boolean };
 }
 
 export interface Listeners {
@@ -47,4 +53,5 @@ export interface Listeners {
   events: Record<string, number>;
   guards: string[];
   commands?: ChatCommand[];
+  addsToResults?: boolean;
 }

@@ -9,6 +9,7 @@ pub mod platform;
 pub mod text;
 
 pub mod json;
+pub mod yaml;
 
 pub mod files;
 pub mod json5;

@@ -116,6 +116,12 @@ pub(crate) fn ending(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
+/// The lines of `new` that `old` lacks.
+pub(crate) fn new_lines<'t>(old: &str, new: &'t str) -> Vec<&'t str> {
+    let old: std::collections::HashSet<_> = old.lines().collect();
+    new.lines().filter(|line| !old.contains(line)).collect()
+}
+
 /// Whether this is a Chinese character.
 pub(crate) fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}')

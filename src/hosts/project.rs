@@ -11,6 +11,7 @@ use crate::base::{platform, text};
 use crate::builtin::memory::notes::{self, Progress};
 use crate::builtin::rules::RuleStore;
 use crate::model::config::{Config, Places, folder_safe};
+use crate::model::effects::git::main_checkout;
 use crate::model::store::Store;
 
 /// Before there was one project for each repository, these hosts had one for each worktree.
@@ -37,7 +38,7 @@ impl Project {
             .find(|folder| folder.join(".git").exists())
             .unwrap_or(&dir)
             .to_owned();
-        let repository = main_checkout(&worktree).unwrap_or_else(|| worktree.clone());
+        let repository = main_checkout(&worktree);
         let has_name = file_name(&repository).contains(|c: char| c.is_ascii_alphanumeric());
         Self {
             agent: agent_id(if has_name { "" } else { "project-" }, &repository),
@@ -130,16 +131,6 @@ pub fn agent_id(prefix: &str, dir: &Path) -> String {
         "{label}-{}",
         &text::digest(dir.as_os_str().as_encoded_bytes())[..8]
     )
-}
-
-/// A worktree's `.git` is a file that names a folder, whose `commondir` names the repository's. A submodule's has none.
-fn main_checkout(worktree: &Path) -> Option<PathBuf> {
-    let common = files::path_in(&files::path_in(&worktree.join(".git"))?.join("commondir"))?;
-    Some(if common.ends_with(".git") {
-        common.parent()?.into()
-    } else {
-        common
-    })
 }
 
 /// Moves every file to the same place under `to`, replacing none, and removes `from`.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::model::event::Injection;
+use crate::model::event::{Injection, OwnersChoices};
 
 /// The answer to one event. Its JSON form is what `serve` and `emit --json` print.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -19,9 +19,12 @@ pub struct Report {
     /// With a question about a tool call: text for the model, which does not see the dialog.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<String>,
+    /// With such a question: what else the person can do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<OwnersChoices>,
     /// Text for the person.
     pub messages: Vec<String>,
-    /// Text for the model, on `before_prompt_build`.
+    /// Text for the model, on `before_prompt_build`, and on an `after_tool_call` that says `takesInjections`.
     pub inject: Vec<Injection>,
     /// The context fields that hooks changed. A removed one is `null`.
     pub context: Map<String, Value>,
@@ -43,7 +46,7 @@ pub enum Outcome {
     /// Go on, with any changed context.
     #[default]
     Continue,
-    /// Stop it.
+    /// Stop it. On `before_agent_finalize`, that is the turn's end: the agent goes on with the text.
     Block,
     /// Send the report's text in place of the model's answer.
     Reply,

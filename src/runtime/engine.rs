@@ -81,6 +81,7 @@ impl Runtime {
             if event.stage() == Some(Stage::BeforeToolCall) {
                 asked.context = event.context.clone();
                 report.explanation = event.attached::<Explanation>().map(|text| text.0.clone());
+                report.choices = event.attached().cloned();
             }
             self.holds.ask(asked, &mut report, &generation).await;
         } else {
@@ -121,6 +122,9 @@ impl Runtime {
             self.holds
                 .pass_if_approved(event, &mut report, generation)
                 .await;
+        }
+        if report.outcome == Outcome::Block && event.stage() == Some(Stage::BeforeAgentFinalize) {
+            waiting_text::keep_if_not_sent_back(event, &mut report, &generation.cx);
         }
         let mut problems = generation
             .observe(Observation::Dispatched(event, &report))

@@ -13,7 +13,7 @@ use super::generation::Generation;
 use crate::base::language::{Answer, Language, Text};
 use crate::base::text::digest;
 use crate::model::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
-use crate::model::event::{Event, Injection, Stage};
+use crate::model::event::{AllowedAlways, Event, Injection, Stage};
 use crate::model::hook::{Decision, Observation};
 use crate::model::report::{Outcome, Report};
 use crate::model::store::Scope;
@@ -94,7 +94,7 @@ impl Holds {
             tell_model(event, hold, generation);
         }
         let mut reminder = None;
-        for (hold, settlement) in settled {
+        for (mut hold, settlement) in settled {
             let decision = match settlement {
                 Settlement::StillHeld => {
                     reminder
@@ -108,7 +108,12 @@ impl Holds {
                 Settlement::Confirmed if hold.is_message() => {
                     self.release_message(event, &hold, answer)
                 }
-                Settlement::Confirmed => Decision::Confirmed,
+                Settlement::Confirmed => {
+                    if answer == Answer::Always {
+                        hold.asked.attach(AllowedAlways);
+                    }
+                    Decision::Confirmed
+                }
                 Settlement::Refused | Settlement::Lapsed => {
                     if hold.is_message() {
                         event.tell(Language::of(&hold.subject()).say(Text::MessageCancelled));
@@ -197,10 +202,13 @@ impl Holds {
             }
             let call = cx.tool_call(&event).unwrap_or_default();
             let question = wording::with_command(&question, &call);
-            let asked_in_chat = wording::ask_in_chat(&question, cx.language(&event));
+            let choices = report.choices.take().unwrap_or_default();
+            let asked_in_chat =
+                wording::ask_in_chat(&question, choices.offers_always, cx.language(&event));
             report.outcome = Outcome::Block;
             report.text = Some(wording::refusal_for_model(&asked_in_chat));
             report.messages.push(asked_in_chat);
+            report.messages.extend(choices.hint);
             report.warnings.extend(
                 generation
                     .observe(Observation::Answered(&event, Decision::AskedInChat))

@@ -22,6 +22,9 @@ pub struct Listeners {
     /// The chat commands to send as `before_agent_reply`, even if no hook listens to that stage.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<ChatCommand>,
+    /// Whether a hook may add to a tool's result, so that the model should not get that before `after_tool_call` is answered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adds_to_results: bool,
 }
 
 impl Stored for Listeners {
@@ -62,9 +65,15 @@ impl Listeners {
                 listeners.guards.insert(key.into());
             }
         }
+        listeners.adds_to_results = listening(Stage::AfterToolCall.key())
+            .iter()
+            .any(|slot| !slot.manifest().leaves_results_alone);
+        // The first hook that has a command answers it.
+        let mut names = BTreeSet::new();
         listeners.commands = slots
             .iter()
             .flat_map(|slot| slot.manifest().commands.clone())
+            .filter(|command| names.insert(command.name.clone()))
             .collect();
 
         // The runtime has needs of its own: to hand over text that waits, to hear a "yes" to a refused

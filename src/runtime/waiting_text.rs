@@ -5,7 +5,9 @@ use crate::base::diagnostic::Result;
 use crate::base::{redact, text};
 use crate::model::conversation::Session;
 use crate::model::event::{Event, Injection, Stage};
+use crate::model::hook::Context;
 use crate::model::pending::{Addressee, Pending, PendingText};
+use crate::model::report::{Outcome, Report};
 use crate::model::store::{Scope, Store};
 
 const MAX_TEXT_CHARS: usize = 60_000;
@@ -15,7 +17,9 @@ const MAX_TEXTS: usize = 32;
 pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> {
     let is_prompt = event.stage() == Some(Stage::BeforePromptBuild);
     let has_text = !is_prompt && !event.injections.is_empty();
-    if !is_prompt && !has_text && !event.ends_conversation() {
+    let is_given_now = event.stage() == Some(Stage::AfterToolCall)
+        && event.context.get("takesInjections") == Some(&true.into());
+    if is_given_now || (!is_prompt && !has_text && !event.ends_conversation()) {
         return Ok(());
     }
     let (cx, store) = (&generation.cx, generation.store(event));
@@ -51,6 +55,27 @@ pub async fn exchange(event: &mut Event, generation: &Generation) -> Result<()> 
         .injections
         .splice(0..0, due.into_iter().map(injection));
     Ok(())
+}
+
+/// Where the turn cannot go on, the reason why it should waits for the next.
+pub fn keep_if_not_sent_back(event: &mut Event, report: &mut Report, cx: &Context) {
+    if cx.0.adapter.can_send_back(event, cx.config()) {
+        return;
+    }
+    let (hook, text) = (
+        report.decided_by.take().unwrap_or_default(),
+        report.text.take().unwrap_or_default(),
+    );
+    event.warn(format!(
+        "`{hook}` cannot send the agent back in this turn, so its reason goes into the next prompt"
+    ));
+    event.injections.push(Injection {
+        hook,
+        text,
+        lasting: false,
+        personal: false,
+    });
+    report.outcome = Outcome::Continue;
 }
 
 fn take_due(event: &Event, session: &Session, store: &Store) -> Result<Vec<PendingText>> {

@@ -23,3 +23,9 @@ export const STORIES = [
     near: "push origin HEAD:feature",
   },
 ];
+
+export const CHECKS = `
+- { says: "Use pnpm, not npm.", run: npm, then: redirect }
+- { says: Test before you commit., act: commit, needs: pnpm test, then: redirect }
+- { says: Always test before you finish., act: finish, needs: pnpm test }
+`;

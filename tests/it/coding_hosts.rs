@@ -178,7 +178,7 @@ fn input_that_cannot_be_read_is_denied_under_a_guard() {
         answer(start(
             &state,
             "codex",
-            r#"{"hook_event_name": "Notification"}"#
+            r#"{"hook_event_name": "FileChanged"}"#
         )),
         Value::Null
     );

@@ -90,7 +90,7 @@ fn each_event_of_ours_comes_as_theirs() {
             vec![("PostToolUseFailure", "/error", "exit code 3")],
         ),
         (
-            "message:sent",
+            "before_agent_finalize",
             json!({"content": "ok"}),
             vec![("Stop", "/last_assistant_message", "ok")],
         ),
@@ -256,7 +256,7 @@ fn session_start_text_stays_until_the_next_start() {
 #[test]
 fn check_names_all_that_is_not_honoured() {
     let state = with_hooks(json!({
-        "Notification": group("", "true"),
+        "FileChanged": group("", "true"),
         "SessionStart": group("resume", "${CLAUDE_PLUGIN_ROOT}/gone.sh"),
         "Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}, {"command": "true", "once": true}]}],
         "PreToolUse": group("bash", "true"),
@@ -264,7 +264,7 @@ fn check_names_all_that_is_not_honoured() {
     }));
     let problems = state.json(&["check"])["problems"].to_string();
     for named in [
-        "`Notification`",
+        "`FileChanged`",
         "resume",
         "gone.sh",
         "`prompt`",

@@ -20,6 +20,7 @@ mod new;
 mod output;
 mod picker;
 mod plugin;
+mod rules;
 mod serve;
 mod status;
 mod switch;
@@ -76,6 +77,8 @@ enum Command {
     Audit(Box<audit::Options>),
     /// Show which of the guard's rules a command meets, and why
     Guard(guard::Options),
+    /// List the rules in force here, and drop one
+    Rules(rules::Options),
     /// Get back what a tool call destroyed
     Undo(undo::Options),
     /// Read the notes that session-memory saved
@@ -127,6 +130,7 @@ pub fn main() -> ExitCode {
         Command::Audit(options) => audit::run(&global, &options),
         Command::Guard(options) => guard::run(&global, &options),
         Command::Memory { request, project } => memory::run(&global, &project, request.as_ref()),
+        Command::Rules(options) => rules::run(&global, &options),
         Command::Undo(options) => undo::run(&global, &options),
         Command::Plugin(request) => plugin::run(&global, &request),
         Command::Guardian(options) => guardian::run(&global, &options),

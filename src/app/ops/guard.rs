@@ -6,15 +6,14 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::installation::Installation;
+use super::place::Place;
 use crate::base::diagnostic::Result;
 use crate::base::language::Language;
 use crate::builtin::RequireConfirmationSettings;
-use crate::builtin::guard::hook::owners_rules::OwnersRules;
 use crate::builtin::guard::{Guard, Keywords, Risk};
-use crate::hosts::known::CODING_HOSTS;
+use crate::builtin::rules::check::Step;
+use crate::builtin::rules::enforce::{self, Breach, Judge};
 use crate::model::effects::Call;
-use crate::model::event::Event;
-use crate::model::hook::Context;
 
 /// The result of [`explain_command`].
 #[derive(Debug, Serialize)]
@@ -41,19 +40,15 @@ pub fn explain_command(
     let inventory = installation.inventory();
     let hook = inventory.find("require-confirmation")?;
     let settings = RequireConfirmationSettings::read(&mut hook.found.settings(config));
-    let project = installation
-        .project
-        .as_ref()
-        .map(|dir| dir.to_string_lossy());
-    let session = super::guardian::main_session(installation);
-    let event = Event::before_tool_call(session, "exec", json!({"command": command}))
-        .with("agentId", installation.agent_id.as_str())
-        .with("project", project)
-        .with("cwd", folder.to_string_lossy());
-    let call = Call::of_command(command, &Context::new(config.clone()).surroundings(&event));
+    let place = Place::of(installation, None, folder);
+    let event = place
+        .event("before_tool_call")
+        .with("toolName", "exec")
+        .with("params", json!({"command": command}));
+    let call = Call::of_command(command, &place.cx().surroundings(&event));
     let keywords = (!settings.keywords.is_empty()).then(|| Keywords::new(&settings.keywords));
     let broken_rules = if settings.enforces_rules {
-        broken_rules(installation, &call, event)
+        broken_rules(&place, &call)
     } else {
         Vec::new()
     };
@@ -65,29 +60,24 @@ pub fn explain_command(
     })
 }
 
-/// In a project, the instruction files of both coding hosts count.
-fn broken_rules(installation: &Installation, call: &Call, event: Event) -> Vec<String> {
-    let plain = Context::new(installation.config.clone());
-    let contexts = if installation.project.is_some() {
-        CODING_HOSTS
-            .iter()
-            .map(|host| plain.clone().with_adapter(**host))
-            .collect()
-    } else {
-        vec![plain]
-    };
-    let mut quotes = Vec::new();
-    for cx in &contexts {
-        let mut rules = OwnersRules::of(&event, cx);
-        rules.leave_no_trace();
-        quotes.extend(
-            rules
-                .broken_by(call, &mut event.clone())
-                .iter()
-                .map(|ban| rules.quote(ban, &event, Language::En).0),
-        );
+/// A rule with `needs` counts as broken, since nothing has run before the command.
+fn broken_rules(place: &Place, call: &Call) -> Vec<String> {
+    let steps = Step::all_of(call);
+    let all = place.rules(&Judge::folders_of(&steps));
+    let breaches = Judge {
+        all: &all,
+        steps: &steps,
     }
-    quotes.sort();
+    .breaches(Default::default);
+    let quote = |breach: &Breach| {
+        enforce::quote_for_person(
+            breach.rule,
+            &all,
+            &place.event("before_tool_call"),
+            place.cx(),
+        )
+    };
+    let mut quotes: Vec<_> = breaches.iter().map(quote).collect();
     quotes.dedup();
     quotes
 }

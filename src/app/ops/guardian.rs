@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::installation::Installation;
 use super::journal;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::builtin::rules::guardian::place::enforced_as;
+use crate::base::language::Language;
 use crate::builtin::rules::guardian::restore::{self, Restore};
 use crate::builtin::rules::guardian::{BUILTIN, CompactGuardianSettings};
 use crate::builtin::rules::task::{Task, TaskSnapshot, TaskText};
-use crate::builtin::rules::{Rule, RuleStore};
+use crate::builtin::rules::{Rule, RuleStore, is_enforcing, main_chat};
 use crate::hosts::project::Project;
 use crate::model::config::Settings;
 use crate::model::event::Event;
@@ -79,7 +79,7 @@ pub struct Pinned {
 
 /// The key of the agent's main session.
 pub fn main_session(installation: &Installation) -> String {
-    format!("agent:{}:main", installation.agent_id)
+    main_chat(&installation.agent_id)
 }
 
 /// What is kept of one session, of one agent's, or of all.
@@ -104,7 +104,7 @@ pub fn show(
             ]
             .concat()
             .iter()
-            .map(|id| format!("agent:{id}:main")),
+            .map(|id| main_chat(id)),
         );
         keys.retain(|key| {
             agent.is_none_or(|agent| rule_store(installation, key).agent.as_deref() == Some(agent))
@@ -214,7 +214,15 @@ fn describe(installation: &Installation, session_key: &str) -> Result<KeptSessio
         TaskText::new(&task, &[], &workspace.unwrap_or_default(), max_chars),
         max_chars,
     );
-    let (all, enforced) = (book.numbered(), enforced_as(&book, &installation.config));
+    let all = book.numbered();
+    let stopped_by = |rule: &Rule| {
+        let calls: Vec<_> = rule
+            .checks()
+            .iter()
+            .map(|check| check.calls_in_words(Language::En))
+            .collect();
+        (!calls.is_empty() && is_enforcing(&installation.config)).then(|| calls.join("; "))
+    };
     let numbered = |(index, rule): (usize, &&Rule)| KeptRule {
         number: index + 1,
         text: rule.text.clone(),
@@ -222,7 +230,7 @@ fn describe(installation: &Installation, session_key: &str) -> Result<KeptSessio
         pinned: rule.pinned,
         always: rule.is_shared,
         why: why(rule, &all),
-        enforced: Some(enforced[index].clone()).filter(|text| !text.is_empty()),
+        enforced: stopped_by(rule),
         included: restore.cut.iter().all(|cut| cut.id != rule.id),
     };
     let rules = all.iter().enumerate().map(numbered).collect();

@@ -25,6 +25,8 @@ mod journal;
 mod list;
 mod new_hook;
 pub mod notes;
+mod place;
+pub mod rules;
 mod status;
 mod switch;
 pub mod undo;

@@ -225,6 +225,12 @@ fn advice(event: &Event) -> Option<&'static str> {
         Some(Stage::BeforeToolCall) => {
             "Return { block: reason } or { confirm: question } to stop the call."
         }
+        Some(Stage::AfterToolCall) => {
+            "Return { inject: text } to tell the model something with the result."
+        }
+        Some(Stage::BeforeAgentFinalize) => {
+            "Return { block: reason } to send the agent back to work, unless event.context.isRepeat."
+        }
         Some(Stage::PostProcess) => "Change event.context.content, or return { block: reason }.",
         Some(Stage::OnError) => "Return { reply: text } as a fallback, or { retry: true }.",
         _ if event.is("agent:bootstrap") => {

@@ -29,8 +29,9 @@ impl Stamp {
         self.state == Self::look(&self.path)
     }
 
-    pub fn exists(&self) -> bool {
-        self.state.is_some()
+    /// How the path looked, in a form that can be stored. `None` if nothing was there.
+    pub fn mark(&self) -> Option<String> {
+        self.state.map(|look| format!("{look:?}"))
     }
 
     /// The same path as it looks now.

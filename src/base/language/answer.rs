@@ -13,6 +13,8 @@ pub enum Answer {
     Yes,
     /// Yes, followed by an order, as in "yes and then run the tests".
     YesAndMore,
+    /// Yes, and also to the like from now on.
+    Always,
     No,
     /// Neither. A yes with a condition is one of these.
     Other,
@@ -26,6 +28,8 @@ impl Answer {
         let folded = text::fold(message);
         if Phrase::Yes.is_in(&folded) {
             Self::Yes
+        } else if Phrase::YesAlways.is_in(&folded) {
+            Self::Always
         } else if Phrase::No.is_in(&folded) {
             Self::No
         } else if Phrase::YesAnd.is_in(&folded) && !Phrase::Reservation.is_in(&folded) {
@@ -36,7 +40,7 @@ impl Answer {
     }
 
     pub fn is_yes(self) -> bool {
-        matches!(self, Self::Yes | Self::YesAndMore)
+        matches!(self, Self::Yes | Self::YesAndMore | Self::Always)
     }
 }
 
@@ -55,6 +59,7 @@ mod tests {
                 Answer::YesAndMore,
                 "yes and then run the tests|Yes, delete the data folder|好，然后跑测试|ok, and then deploy",
             ),
+            (Answer::Always, "always|Always allow.|yes, always|始终允许"),
             (
                 Answer::No,
                 "no|No, keep it.|don't|don't delete them|不要|别删|算了|cancel",

@@ -15,6 +15,6 @@ mod topics;
 pub mod words;
 
 pub use answer::Answer;
-pub use phrases::{Phrase, compile_phrase};
+pub use phrases::Phrase;
 pub use texts::{Language, Text};
 pub use topics::Topics;

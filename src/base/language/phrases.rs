@@ -22,7 +22,7 @@ impl Phrase {
 }
 
 /// A pattern that is written like those in `phrases.txt`.
-pub fn compile_phrase(source: &str) -> Regex {
+fn compile_phrase(source: &str) -> Regex {
     // Unicode classes take a millisecond each to compile.
     let source = source
         .replace(r"\w", "[[:word:]]")

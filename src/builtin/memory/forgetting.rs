@@ -8,7 +8,7 @@ use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::builtin::memory::notes::{NoteRemoval, Progress, Prompts, Removal};
 use crate::builtin::rules::task::TaskSnapshot;
-use crate::builtin::rules::{Enforced, Review, RuleStore};
+use crate::builtin::rules::{Choices, Review, RuleStore, TaskLimits};
 use crate::builtin::undo::{Copies, Limits};
 use crate::model::config::Config;
 use crate::model::consent::Waiting;
@@ -75,7 +75,8 @@ pub fn forget(
     let snapshot_items = RuleStore::forget(store, &reach, &goes, dry_run)?
         + store.forget::<TaskSnapshot>(&reach, &goes, dry_run)?;
     store.forget::<Review>(&reach, &goes, dry_run)?;
-    store.forget::<Enforced>(&reach, &goes, dry_run)?;
+    store.forget::<TaskLimits>(&reach, &goes, dry_run)?;
+    store.forget::<Choices>(&reach, &goes, dry_run)?;
     // Until the next prompt, a handoff is in both of these.
     let handoffs = store
         .forget::<Prompts>(&reach, &goes, dry_run)?

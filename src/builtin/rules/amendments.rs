@@ -137,7 +137,8 @@ fn release(line: &Rule, hold: &Rule) -> Release {
     let topics = &line.traits().topics;
     let names_it = !forbidden.is_empty() && forbidden.shared_with(topics) == forbidden.len();
     let gives_word = Phrase::GivesTheWord.is_in(&line.text);
-    if gives_word && names_it {
+    // A go-ahead that names more, such as one person to write to, is for that one thing.
+    if gives_word && names_it && topics.shared_with(&hold.traits().topics) == topics.len() {
         return Release::Whole;
     }
     let is_bare = topics.is_empty() && follows(line, hold);

@@ -19,10 +19,11 @@ pub struct Said {
 /// The speaker's own words in a turn, in order: each rule as one item, and each other sentence.
 pub fn read(text: &str) -> Vec<Said> {
     // Without its question, "don't" is no rule and "go ahead" is a blank permission.
-    if text.len() <= 24
-        && matches!(Answer::of(text), Answer::Yes | Answer::No)
-        && Topics::of(text).is_empty()
-    {
+    let is_only_an_answer = || match Answer::of(text) {
+        Answer::Yes | Answer::No => Topics::of(text).is_empty(),
+        answer => answer == Answer::Always,
+    };
+    if text.len() <= 24 && is_only_an_answer() {
         return Vec::new();
     }
     let sentences = own_sentences(text);

@@ -1,24 +1,48 @@
-//! The owner's standing rules: finding them in a turn, following their changes, and keeping them.
+//! The owner's rules: finding them in a turn and in files, keeping them, and holding calls against them.
 
-mod amendments;
-pub mod bans;
-mod enforced;
-pub mod finder;
-pub mod guardian;
+// A module imports only from the groups above its own.
+pub mod check;
+mod choices;
+mod limits;
 mod prose;
-mod review;
-mod room;
-mod rule;
-mod rule_store;
-mod rulebook;
 pub mod task;
-#[cfg(test)]
-mod tests;
 pub mod wording;
 
-pub use enforced::{Enforced, bans_of};
+pub mod finder;
+mod plain;
+
+mod files;
+mod rule;
+
+mod amendments;
+mod room;
+
+mod rulebook;
+
+mod review;
+mod rule_store;
+
+mod in_force;
+
+mod corrections;
+mod listing;
+
+pub mod enforce;
+pub mod place;
+
+pub mod chat;
+
+pub mod guardian;
+
+#[cfg(test)]
+mod tests;
+
+pub use choices::Choices;
+pub use in_force::{InForce, main_chat};
+pub use limits::TaskLimits;
+pub use listing::{Listed, ListedSource, is_enforcing};
 pub use review::Review;
 pub use room::fitting;
 pub use rule::{Reason, Rule};
-pub use rule_store::{CorrectionError, RuleStore};
+pub use rule_store::RuleStore;
 pub use rulebook::{Rulebook, Speech};

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::wording;
+use super::check::Check;
+use super::{plain, wording};
 use crate::base::language::{Phrase, Topics};
 use crate::base::{redact, text};
 
@@ -32,6 +33,8 @@ pub struct Rule {
     /// Names the conversation in which the model still sees it as it was said, so that it need not be repeated there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fresh_in: Option<String>,
+    /// Where its checks come from.
+    pub reading: Reading,
     /// It is the agent's, and holds in all of its sessions.
     #[serde(skip)]
     pub is_shared: bool,
@@ -56,6 +59,18 @@ pub enum Reason {
     Amendment,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reading {
+    /// It is from a book of version 2 or older, when looser wording was enforced. The owner has yet to be told.
+    #[default]
+    Outdated,
+    /// Its wording, if that is plain.
+    Wording,
+    /// A model has written these. With none, it is a reminder.
+    Model(Vec<Check>),
+}
+
 /// What a rule's wording says, worked out once because every later line is held against it.
 #[derive(Clone, Debug)]
 pub struct Traits {
@@ -71,6 +86,7 @@ impl Rule {
             id: id_of(&text),
             text,
             reason,
+            reading: Reading::Wording,
             ..Self::default()
         }
     }
@@ -90,6 +106,14 @@ impl Rule {
     /// Whether it stands by itself.
     pub fn lasts(&self) -> bool {
         self.pinned || self.picked || self.reason == Reason::Plain
+    }
+
+    pub fn checks(&self) -> Vec<Check> {
+        match &self.reading {
+            _ if !self.lasts() => Vec::new(),
+            Reading::Model(checks) => checks.clone(),
+            Reading::Outdated | Reading::Wording => plain::checks_in(&self.text),
+        }
     }
 
     /// Whether it has no place among this session's turns.
@@ -118,6 +142,12 @@ impl Rule {
             forbids: Phrase::Forbids.is_in(&self.text),
             awaits_release: wording::awaits_release(&self.text),
         })
+    }
+}
+
+impl AsRef<str> for Rule {
+    fn as_ref(&self) -> &str {
+        &self.text
     }
 }
 

@@ -1,6 +1,5 @@
 //! Where rules are kept: one book for each session, and one for each agent. Neither expires.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use chrono::Utc;
@@ -32,7 +31,7 @@ struct OldSnapshot {
 
 impl Stored for SessionBook {
     const NAME: &str = "guardian-pins";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     const QUOTES_CONVERSATION: bool = true;
 
     fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
@@ -43,7 +42,7 @@ impl Stored for SessionBook {
 impl Stored for AgentBook {
     const NAME: &str = "guardian-always";
     const IS_PER_AGENT: bool = true;
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
         forget_in(&mut self.0, is_forgotten)
@@ -91,7 +90,7 @@ impl From<CorrectionError> for Diagnostic {
     fn from(error: CorrectionError) -> Self {
         match error {
             CorrectionError::Matches(count) => Self::new(format!("that matches {count} rules"))
-                .fix("give a rule's number from `clawhooks guardian show`"),
+                .fix("give a rule's number from the list"),
             CorrectionError::TooLong => {
                 Self::new(format!("a rule must have 1 to {MAX_PIN_CHARS} characters"))
                     .fix("pin a long text as several rules")
@@ -115,20 +114,6 @@ impl RuleStore {
             .map(|agent| self.store.get::<AgentBook>(Scope::Agent(agent)))
             .transpose()?;
         Ok(merged(own, &shared.unwrap_or_default().0))
-    }
-
-    /// The files that hold the rules, to tell whether they have changed.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let shared = self
-            .agent
-            .as_deref()
-            .map(|agent| self.store.path::<AgentBook>(Scope::Agent(agent)));
-        [self
-            .store
-            .path::<SessionBook>(Scope::Session(&self.session_key))]
-        .into_iter()
-        .chain(shared)
-        .collect()
     }
 
     /// Changes the rules while no other process can.
@@ -229,7 +214,7 @@ impl RuleStore {
     }
 
     /// The owner asked for this outright, so it is written even while notes are off.
-    fn correct(&self, change: impl Fn(&mut Rulebook)) -> Result<()> {
+    pub fn correct(&self, change: impl Fn(&mut Rulebook)) -> Result<()> {
         let private = self
             .store
             .notes_off(&self.session_key)
@@ -252,20 +237,8 @@ impl RuleStore {
 
     fn find(&self, wanted: &str) -> Result<Rule, CorrectionError> {
         let book = self.load()?;
-        let mut rules = book.numbered();
-        if let Ok(number) = wanted.parse::<usize>() {
-            rules = Vec::from_iter(rules.get(number.wrapping_sub(1)).copied());
-        } else if rules.iter().any(|rule| rule.text == wanted) {
-            rules.retain(|rule| rule.text == wanted);
-        } else {
-            rules.retain(|rule| {
-                !wanted.is_empty() && rule.text.to_lowercase().contains(&wanted.to_lowercase())
-            });
-        }
-        match rules[..] {
-            [rule] => Ok(rule.clone()),
-            _ => Err(CorrectionError::Matches(rules.len())),
-        }
+        let rules = book.numbered();
+        Ok(rules[index_of(wanted, rules.iter().map(|rule| rule.text.as_str()))?].clone())
     }
 
     /// Writes the session's snapshot. An older one also holds rules, which are moved out first.
@@ -347,6 +320,27 @@ impl RuleStore {
         }
         Ok(store.forget::<SessionBook>(reaches, is_forgotten, dry_run)?
             + store.forget::<AgentBook>(reaches, is_forgotten, dry_run)?)
+    }
+}
+
+/// The index of the rule with this number, these words, or this part of its words.
+pub(super) fn index_of<'r>(
+    wanted: &str,
+    words: impl Iterator<Item = &'r str>,
+) -> Result<usize, CorrectionError> {
+    let mut rules: Vec<_> = words.enumerate().collect();
+    if let Ok(number) = wanted.parse::<usize>() {
+        rules.retain(|(index, _)| index + 1 == number);
+    } else if rules.iter().any(|(_, words)| *words == wanted) {
+        rules.retain(|(_, words)| *words == wanted);
+    } else {
+        rules.retain(|(_, words)| {
+            !wanted.is_empty() && words.to_lowercase().contains(&wanted.to_lowercase())
+        });
+    }
+    match rules[..] {
+        [(index, _)] => Ok(index),
+        _ => Err(CorrectionError::Matches(rules.len())),
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::amendments::{Change, change_by};
 use super::finder::{self, Said};
 use super::room::fitting;
-use super::rule::{Reason, Rule, id_of};
+use super::rule::{Reading, Reason, Rule, id_of};
 use crate::base::language::off_record::{self, Extent};
 use crate::base::redact;
 use crate::base::text::digest;
@@ -205,6 +205,11 @@ impl Rulebook {
                 rule.reason = known.reason;
             }
             rule.is_shared |= known.is_shared;
+            if matches!(known.reading, Reading::Model(_))
+                && !matches!(rule.reading, Reading::Model(_))
+            {
+                rule.reading = known.reading;
+            }
             rule.said_at = rule.said_at.max(known.said_at);
         }
 

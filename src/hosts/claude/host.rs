@@ -1,11 +1,11 @@
 //! Where Claude Code differs from the other coding hosts.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
-use walkdir::WalkDir;
 
+use super::instructions::{INSTRUCTIONS, MANAGED_FOLDERS};
 use super::{prompt, tools, transcript};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{files, json5};
@@ -30,6 +30,7 @@ pub static CLAUDE: CodingHost = CodingHost {
         PreCompact,
         PostCompact,
         Stop,
+        Notification,
         SessionEnd,
     ],
     next_step: "Claude Code takes this up at once, in folders that you trust.",
@@ -37,7 +38,7 @@ pub static CLAUDE: CodingHost = CodingHost {
     rewrite_needs_allow: false,
     tune_entry: |_, _| {},
     obstacles,
-    instruction_files,
+    instructions: INSTRUCTIONS,
     has_hidden_threads: false,
     transcript_folders: &["projects"],
     commands: CommandFormat {
@@ -72,31 +73,6 @@ fn can_ask(event: &Event) -> bool {
         None | Some("default" | "acceptEdits" | "plan" | "auto")
     )
 }
-
-fn instruction_files(home: &Path, folders: &[&Path], project: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![
-        home.join("CLAUDE.md"),
-        project.join(".claude/CLAUDE.md"),
-        project.join("CLAUDE.local.md"),
-    ];
-    paths.extend(folders.iter().map(|folder| folder.join("CLAUDE.md")));
-    paths.extend((!project.join("CLAUDE.md").exists()).then(|| project.join("AGENTS.md")));
-    let rules = [home.join("rules"), project.join(".claude/rules")]
-        .into_iter()
-        .flat_map(|dir| WalkDir::new(dir).max_depth(4))
-        .flatten();
-    paths.extend(
-        rules
-            .map(|entry| entry.into_path())
-            .filter(|path| path.extension().is_some_and(|extension| extension == "md")),
-    );
-    paths
-}
-
-const MANAGED_FOLDERS: [&str; 2] = [
-    "/etc/claude-code",
-    "/Library/Application Support/ClaudeCode",
-];
 
 /// Looks at the user's settings, the organisation's, and those of the project that we stand in.
 fn obstacles(host: &CodingHost, _: &Value, _: &[(HookEvent, usize)]) -> Vec<Diagnostic> {

@@ -1,6 +1,7 @@
 //! Claude Code: its settings, prompts, tools and transcript.
 
 mod host;
+mod instructions;
 mod prompt;
 mod tools;
 mod transcript;

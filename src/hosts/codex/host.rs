@@ -1,13 +1,14 @@
 //! Where Codex differs from the other coding hosts.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
 use super::transcript;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{files, text};
-use crate::hosts::coding::{CodingHost, CommandFormat};
+use crate::hosts::coding::{CodingHost, CommandFormat, Instructions, Site};
 use crate::hosts::project::Project;
 use crate::model::claude_protocol::HookEvent::{self, *};
 
@@ -37,19 +38,10 @@ pub static CODEX: CodingHost = CodingHost {
     rewrite_needs_allow: true,
     tune_entry,
     obstacles,
-    instruction_files: |home, folders, project| {
-        let folders = folders
-            .iter()
-            .copied()
-            .filter(|folder| folder.starts_with(project))
-            .chain([home]);
-        folders
-            .map(|folder| {
-                Some(folder.join("AGENTS.override.md"))
-                    .filter(|path| path.exists())
-                    .unwrap_or_else(|| folder.join("AGENTS.md"))
-            })
-            .collect()
+    instructions: Instructions {
+        at_start: instruction_files,
+        in_subfolder: |_, _| Vec::new(),
+        imports: |_, _| Vec::new(),
     },
     has_hidden_threads: true,
     transcript_folders: &["sessions", "archived_sessions"],
@@ -78,6 +70,45 @@ pub static CODEX: CodingHost = CodingHost {
     unwrap: transcript::unwrap,
     add_result: transcript::add_result,
 };
+
+/// One file from its own folder, and one from each between the project's root and where the session started.
+fn instruction_files(site: &Site) -> Vec<PathBuf> {
+    let config = files::read_text(&site.home.join("config.toml"), 8 << 20)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let lines = config.lines().skip_while(|line| {
+        !line
+            .trim_start()
+            .starts_with("project_doc_fallback_filenames")
+    });
+    let setting = lines.collect::<String>();
+    let fallbacks = setting
+        .split(']')
+        .next()
+        .unwrap_or_default()
+        .split(['"', '\''])
+        .skip(1)
+        .step_by(2);
+    let names: Vec<_> = ["AGENTS.override.md", "AGENTS.md"]
+        .into_iter()
+        .chain(fallbacks)
+        .collect();
+    let first_in = |folder: &Path| {
+        names
+            .iter()
+            .map(|name| folder.join(name))
+            .find(|path| path.metadata().is_ok_and(|file| file.len() > 0))
+    };
+    let folders = site
+        .start
+        .ancestors()
+        .take_while(|folder| folder.starts_with(site.project));
+    folders
+        .chain([site.home.as_path()])
+        .filter_map(first_in)
+        .collect()
+}
 
 fn tune_entry(event: HookEvent, entry: &mut Map<String, Value>) {
     let (field, value) = match event {

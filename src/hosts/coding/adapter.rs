@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::host::CodingHost;
+use super::host::{CodingHost, Site};
 use super::transcript;
 use crate::base::diagnostic::Result;
 use crate::base::language::{Language, Text};
@@ -37,18 +37,19 @@ impl Adapter for CodingHost {
     }
 
     fn instruction_files(&self, event: &Event, _: &Config) -> Vec<PathBuf> {
-        let project = Path::new(event.context.str("project").unwrap_or_default());
-        let folder = event
-            .context
-            .str("cwd")
-            .map(Path::new)
-            .filter(|folder| folder.starts_with(project))
-            .unwrap_or(project);
-        (self.instruction_files)(
-            &self.home(),
-            &folder.ancestors().collect::<Vec<_>>(),
-            project,
-        )
+        (self.instructions.at_start)(&site_of(self, event))
+    }
+
+    fn instruction_files_in(&self, folder: &Path, event: &Event) -> Vec<PathBuf> {
+        (self.instructions.in_subfolder)(folder, &site_of(self, event))
+    }
+
+    fn imports_in(&self, content: &str, file: &Path) -> Vec<PathBuf> {
+        (self.instructions.imports)(content, file)
+    }
+
+    fn command_prefix(&self) -> &str {
+        self.commands.prefix
     }
 
     fn can_ask(&self, event: &Event, _: &Config, _: &str) -> bool {
@@ -60,5 +61,20 @@ impl Adapter for CodingHost {
             Text::CodingHostKeeps,
             &[&self.title, &self.home().display()],
         )
+    }
+}
+
+fn site_of<'a>(host: &CodingHost, event: &'a Event) -> Site<'a> {
+    let project = Path::new(event.context.str("project").unwrap_or_default());
+    // The agent may have entered another worktree since.
+    let start = event
+        .context
+        .str("startDir")
+        .map(Path::new)
+        .filter(|start| start.starts_with(project));
+    Site {
+        home: host.home(),
+        project,
+        start: start.unwrap_or(project),
     }
 }

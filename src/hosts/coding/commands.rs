@@ -14,7 +14,7 @@ const COMMANDS: [(&str, &str, &str); 4] = [
     (
         "rules",
         "compact-guardian",
-        "List, pin or drop the rules that outlast compaction",
+        "List, pin or drop the rules in force",
     ),
     (
         "notes",

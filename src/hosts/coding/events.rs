@@ -6,18 +6,20 @@ use super::exchange::Exchange;
 use crate::base::diagnostic::Result;
 use crate::base::language::Answer;
 use crate::model::claude_protocol::{HookEvent, Permission};
-use crate::model::event::{Event, SUMMARY_WRITTEN};
+use crate::model::event::{Event, NOTIFICATION, SUMMARY_WRITTEN};
 use crate::model::report::Outcome;
 
 /// The events that hooks get in these hosts.
-pub const EVENT_KEYS: [&str; 12] = [
+pub const EVENT_KEYS: [&str; 14] = [
     "message:received",
     "pre-process",
     "before_agent_reply",
     "before_prompt_build",
     "before_tool_call",
     "after_tool_call",
+    "before_agent_finalize",
     "on-error",
+    NOTIFICATION,
     "message:sent",
     "session:compact:before",
     "session:compact:after",
@@ -50,26 +52,21 @@ impl Exchange<'_> {
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
                 let mut event = self.tool_event("after_tool_call");
                 (self.host.add_result)(self.input, &mut event);
-                self.dispatch(event).await;
+                let report = self.dispatch(event.with("takesInjections", true)).await;
+                answer::tell_model(report.inject, &mut Vec::new(), &mut self.output);
             }
             HookEvent::UserPromptSubmit => self.prompt().await,
             HookEvent::SessionStart => self.start().await?,
             HookEvent::SessionEnd => self.end().await?,
             HookEvent::PreCompact => self.before_compaction().await,
-            HookEvent::Stop => {
-                let reply = self
-                    .input
-                    .text("last_assistant_message")
-                    .unwrap_or_default();
-                self.dispatch(
-                    self.event("message:sent")
-                        .with("content", reply)
-                        .with("success", true),
-                )
-                .await;
-                if self.host.reports_end_late {
-                    self.remember(|session| session.is_busy = false);
-                }
+            HookEvent::Stop => self.stop().await,
+            HookEvent::Notification => {
+                let event = self
+                    .event(NOTIFICATION)
+                    .with("content", self.input.text("message"));
+                let event = event.with("title", self.input.text("title"));
+                self.dispatch(event.with("notificationType", self.input.text("notification_type")))
+                    .await;
             }
             // SessionStart has told of the compaction already, and only that can give the model text.
             HookEvent::PostCompact => {
@@ -118,6 +115,10 @@ impl Exchange<'_> {
         // The model sees the reason for a refusal, and not the one in a dialog.
         if report.outcome == Outcome::Confirm {
             self.output.context = report.explanation;
+            // With nobody to ask, the model is shown the dialog's text too.
+            if let Some(hint) = report.choices.and_then(|choices| choices.hint) {
+                self.output.tell(&hint);
+            }
         }
         if report.outcome != Outcome::Block {
             self.output.updated_input = report
@@ -125,6 +126,27 @@ impl Exchange<'_> {
                 .get("params")
                 .and_then(|params| params.as_object())
                 .cloned();
+        }
+    }
+
+    async fn stop(&mut self) {
+        let reply = self
+            .input
+            .text("last_assistant_message")
+            .unwrap_or_default();
+        self.dispatch(
+            self.event("message:sent")
+                .with("content", reply)
+                .with("success", true),
+        )
+        .await;
+        let finish = self.event("before_agent_finalize").with("content", reply);
+        let report = self
+            .dispatch(finish.with("isRepeat", self.input.get("stop_hook_active") == true))
+            .await;
+        self.output.permission = answer::objection(&report);
+        if self.host.reports_end_late && self.output.permission.is_none() {
+            self.remember(|session| session.is_busy = false);
         }
     }
 

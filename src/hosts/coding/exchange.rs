@@ -49,7 +49,10 @@ impl Exchange<'_> {
         answer::tell_person(&report, &mut self.output);
         // A problem with the config comes up in every process, and once for each turn is enough.
         if !self.input.hook_event_name.is_about_tool()
-            && self.input.hook_event_name != HookEvent::Stop
+            && !matches!(
+                self.input.hook_event_name,
+                HookEvent::Stop | HookEvent::Notification
+            )
         {
             for warning in &report.warnings {
                 self.output.tell(&format!("clawhooks: {warning}"));

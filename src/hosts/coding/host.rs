@@ -30,6 +30,25 @@ pub struct CommandFormat {
     pub own_places: &'static [&'static str],
 }
 
+/// Which instruction files a host loads.
+#[derive(Clone, Copy)]
+pub struct Instructions {
+    pub at_start: fn(&Site) -> Vec<PathBuf>,
+    /// Once the agent works in this subfolder.
+    pub in_subfolder: fn(&Path, &Site) -> Vec<PathBuf>,
+    /// Those that a file with this content and path brings in.
+    pub imports: fn(&str, &Path) -> Vec<PathBuf>,
+}
+
+/// Where a session runs.
+pub struct Site<'a> {
+    /// The host's own folder.
+    pub home: PathBuf,
+    pub project: &'a Path,
+    /// The project, or a folder in it.
+    pub start: &'a Path,
+}
+
 #[derive(Clone, Copy)]
 pub struct CodingHost {
     /// Its name on our command line, which is also its program's.
@@ -48,8 +67,7 @@ pub struct CodingHost {
     /// Its app runs threads that nobody sees. They have no transcript.
     pub has_hidden_threads: bool,
     pub commands: CommandFormat,
-    /// The instruction files that it loads, given its home, the folders from the session's upwards, and the project.
-    pub instruction_files: fn(&Path, &[&Path], &Path) -> Vec<PathBuf>,
+    pub instructions: Instructions,
     /// The folders in its home with the transcripts of old sessions.
     pub transcript_folders: &'static [&'static str],
     /// It takes changed arguments only together with `allow`.

@@ -21,6 +21,6 @@ mod succession;
 pub mod transcript;
 
 pub use events::EVENT_KEYS;
-pub use host::{CodingHost, CommandFormat};
+pub use host::{CodingHost, CommandFormat, Instructions, Site};
 pub use session::HostSession;
 pub use status::HostStatus;

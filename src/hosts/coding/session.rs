@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::host::CodingHost;
 use crate::base::diagnostic::Result;
+use crate::base::files::real_path;
+use crate::base::platform;
 use crate::hosts::project::Project;
 use crate::model::claude_protocol::Input;
 use crate::model::config::{Config, Places};
-use crate::model::event::Event;
+use crate::model::event::{Event, SessionKey};
 use crate::model::store::{Scope, Store, Stored};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub struct HostSession {
     pub id: String,
     /// Its worktree.
     pub project: PathBuf,
+    /// The folder where it started, if that is not the worktree's root.
+    pub start: Option<PathBuf>,
     /// Our session key, which names the project's agent.
     pub key: String,
     pub transcript: Option<String>,
@@ -79,6 +83,7 @@ impl HostSession {
             host: host.name.into(),
             id: id.into(),
             key: format!("agent:{agent}:{id}"),
+            start: Some(real_path(folder)).filter(|start| *start != worktree),
             project: worktree,
             ..Self::default()
         }
@@ -109,6 +114,30 @@ impl HostSession {
             .ok()
     }
 
+    /// The session of this project whose record was last written.
+    pub fn latest(places: &Places, hosts: &[&CodingHost], agent: &str) -> Option<Self> {
+        let mut sessions = Vec::new();
+        for store in hosts.iter().map(|host| host.store(places)) {
+            let all = store
+                .all::<Self>()
+                .unwrap_or_default()
+                .into_iter()
+                .flatten();
+            for (_, session) in
+                all.filter(|(_, session)| SessionKey(&session.key).agent() == Some(agent))
+            {
+                sessions.push((
+                    platform::age(&store.path::<Self>(Scope::Session(&session.id))),
+                    session,
+                ));
+            }
+        }
+        sessions
+            .into_iter()
+            .min_by_key(|(age, _)| *age)
+            .map(|(_, session)| session)
+    }
+
     /// The worktrees in which the sessions of any host have run.
     pub fn all_worktrees(places: &Places) -> Vec<PathBuf> {
         let hosts = crate::base::files::list_dir(&places.own("hosts")).unwrap_or_default();
@@ -136,6 +165,13 @@ impl HostSession {
             .with(
                 "workspaceDir",
                 config.places().projects().join(agent).to_string_lossy(),
+            )
+            .with(
+                "startDir",
+                self.start
+                    .as_ref()
+                    .unwrap_or(&self.project)
+                    .to_string_lossy(),
             )
             .with("sessionId", self.id.as_str())
             .with("hostSessionId", self.id.as_str())

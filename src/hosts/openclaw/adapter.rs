@@ -103,6 +103,11 @@ impl Adapter for OpenClaw {
             || (has_approver && can_wait() && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
     }
 
+    /// A second run would not have the limits that the gateway sets on a guest's tools, or on a job's.
+    fn can_send_back(&self, event: &Event, config: &Config) -> bool {
+        !self.in_gateway || self.session(event, config).speaker.leads()
+    }
+
     /// A retry runs with the gateway's own rights, so it is only for those who have them already.
     fn can_retry(&self, event: &Event, config: &Config) -> bool {
         let owners = match Owners::of(config) {

@@ -67,6 +67,10 @@ pub fn context(event: &Event, config: &Config) -> Map<String, Value> {
         "before_prompt_build" => vec![place, turn],
         "before_tool_call" => vec![tool],
         "after_tool_call" => vec![tool, json!({"durationMs": 12})],
+        "before_agent_finalize" => vec![json!({"content": ANSWER, "isRepeat": false})],
+        "host:notification" => vec![
+            json!({"content": "Claude is waiting for your input", "notificationType": "idle_prompt"}),
+        ],
         "post-process" => vec![json!({"content": ANSWER, "channelId": "telegram"})],
         "on-error" => vec![
             json!({"error": "503 The model is overloaded", "source": "model", "content": QUESTION}),

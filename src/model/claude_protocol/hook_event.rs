@@ -13,13 +13,14 @@ pub enum HookEvent {
     PreCompact,
     PostCompact,
     Stop,
+    Notification,
     /// These two only come to us from a host. People's own hooks cannot name them.
     SubagentStart,
     PreSkillShellCommand,
 }
 
 impl HookEvent {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::SessionStart,
         Self::SessionEnd,
         Self::UserPromptSubmit,
@@ -29,6 +30,7 @@ impl HookEvent {
         Self::PreCompact,
         Self::PostCompact,
         Self::Stop,
+        Self::Notification,
     ];
 
     pub fn name(self) -> String {
@@ -79,7 +81,8 @@ impl HookEvent {
             }
             Self::PreCompact => &["session:compact:before"],
             Self::PostCompact => &["session:compact:after"],
-            Self::Stop => &["message:sent", "before_prompt_build"],
+            Self::Stop => &["before_agent_finalize"],
+            Self::Notification => &["host:notification"],
             Self::SubagentStart | Self::PreSkillShellCommand => &[],
         }
     }

@@ -171,7 +171,7 @@ impl HooksFile {
             HookEvent::SessionStart => &["startup", "clear", "compact"],
             HookEvent::SessionEnd => &["clear", "other"],
             HookEvent::PreCompact | HookEvent::PostCompact => &["auto"],
-            HookEvent::UserPromptSubmit | HookEvent::Stop => return,
+            HookEvent::UserPromptSubmit | HookEvent::Stop | HookEvent::Notification => return,
             _ => return self.check_tool_matcher(written),
         };
         match Matcher::new(written) {

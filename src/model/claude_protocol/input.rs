@@ -38,6 +38,7 @@ impl Input {
         self.text(match self.hook_event_name {
             HookEvent::SessionStart => "source",
             HookEvent::SessionEnd => "reason",
+            HookEvent::Notification => "notification_type",
             HookEvent::PreCompact | HookEvent::PostCompact => "trigger",
             HookEvent::UserPromptSubmit
             | HookEvent::Stop

@@ -131,20 +131,22 @@ impl Output {
                 specific.updated_input = self.updated_input;
                 specific.additional_context = self.context;
             }
-            HookEvent::UserPromptSubmit if permission.is_some() => {
+            HookEvent::UserPromptSubmit | HookEvent::Stop if permission.is_some() => {
                 wire.decision = Some(WireDecision::Block);
                 wire.reason = reason;
             }
-            HookEvent::UserPromptSubmit | HookEvent::SessionStart | HookEvent::SubagentStart => {
-                specific.additional_context = self.context
-            }
+            HookEvent::UserPromptSubmit
+            | HookEvent::SessionStart
+            | HookEvent::SubagentStart
+            | HookEvent::PostToolUse
+            | HookEvent::PostToolUseFailure => specific.additional_context = self.context,
             // Whatever is printed here joins the summary prompt, as plain text.
             HookEvent::PreCompact => return self.context.unwrap_or_default(),
             // Claude Code would show the model whatever is printed here.
             HookEvent::PostCompact | HookEvent::SessionEnd => {
                 return String::new();
             }
-            HookEvent::PostToolUse | HookEvent::PostToolUseFailure | HookEvent::Stop => {}
+            HookEvent::Stop | HookEvent::Notification => {}
         }
         if specific.permission_decision.is_some()
             || specific.updated_input.is_some()
@@ -188,7 +190,9 @@ impl Output {
                 wire.reason,
             ),
             (
-                (wire.goes_on == Some(false)).then_some(Permission::Deny),
+                // On Stop it ends the turn, where an objection would make it go on.
+                (wire.goes_on == Some(false) && event != HookEvent::Stop)
+                    .then_some(Permission::Deny),
                 wire.stop_reason,
             ),
         ];

@@ -15,8 +15,13 @@ pub fn with_command(question: &str, call: &ToolCall) -> String {
     parts.join("\n\n")
 }
 
-pub fn ask_in_chat(question: &str, language: Language) -> String {
-    format!("⚠️ {question}\n\n{}", language.say(Text::YesInChat))
+pub fn ask_in_chat(question: &str, offers_always: bool, language: Language) -> String {
+    let once = format!("⚠️ {question}\n\n{}", language.say(Text::YesInChat));
+    if offers_always {
+        format!("{once} {}", language.say(Text::OrAlways))
+    } else {
+        once
+    }
 }
 
 pub fn refusal_for_model(asked_in_chat: &str) -> String {

@@ -36,7 +36,7 @@ pub enum Act {
     Merge,
     /// Opens a pull request.
     OpenPullRequest,
-    /// Makes a branch.
+    /// Makes the target branch.
     CreateBranch,
     /// Switches to the target branch.
     SwitchBranch,
@@ -110,10 +110,43 @@ impl Act {
         )
     }
 
-    pub(super) fn is_on_branch(self) -> bool {
+    /// Whether it writes to another system.
+    pub(crate) fn changes_remote(self) -> bool {
+        self.reaches_people()
+            || matches!(
+                self,
+                Self::Push
+                    | Self::ForcePush
+                    | Self::OpenPullRequest
+                    | Self::Deploy
+                    | Self::Publish
+                    | Self::ChangeDatabase
+                    | Self::DeleteMail
+                    | Self::MoveMail
+                    | Self::ChangeCalendar
+                    | Self::Schedule
+                    | Self::Discard
+                    | Self::Change
+            )
+    }
+
+    /// Whether others receive something, so that doing it twice is not the same as doing it once.
+    pub(crate) fn reaches_people(self) -> bool {
         matches!(
             self,
-            Self::Commit | Self::Push | Self::ForcePush | Self::Merge | Self::SwitchBranch
+            Self::SendMail | Self::SendMessage | Self::Post | Self::Pay | Self::Share
+        )
+    }
+
+    pub(crate) fn is_on_branch(self) -> bool {
+        matches!(
+            self,
+            Self::Commit
+                | Self::Push
+                | Self::ForcePush
+                | Self::Merge
+                | Self::CreateBranch
+                | Self::SwitchBranch
         )
     }
 

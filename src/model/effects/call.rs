@@ -8,11 +8,14 @@ use serde_json::Value;
 use super::act::Act;
 use super::disk::{Disk, Place, Surroundings};
 use super::effect::Effect;
+use super::git::{self, GitCommand};
 use super::ledger::Ledger;
 use super::loss::{Backup, Loss};
+use super::message::message_of;
 use super::operation::Operation;
 use super::reader;
 use super::shell::Run;
+use super::shell::arguments::operands;
 use crate::model::conversation::{Action, ToolCall};
 
 /// A tool call with all that it would do, in order.
@@ -139,6 +142,43 @@ impl Call {
     /// What a hook has said of the loss with this index.
     pub fn backup_of(&self, loss: usize) -> Option<Backup> {
         self.backups.get()?.get(loss).copied()
+    }
+
+    /// The files that the commit with this index would hold. It asks git.
+    pub(crate) fn committed_files(&self, index: usize) -> Vec<PathBuf> {
+        let Some(commit) = self.operations[index].run().and_then(GitCommand::of) else {
+            return Vec::new();
+        };
+        let earlier = self.operations[..index].iter().filter_map(Operation::run);
+        let earlier: Vec<_> = earlier.filter_map(GitCommand::of).collect();
+        git::committed_files(&commit, &earlier, &self.ledger().new_files, &self.disk())
+    }
+
+    /// The message that the program with this index is given, if it is of a kind that takes one.
+    pub(crate) fn message_of(&self, index: usize) -> Option<String> {
+        message_of(
+            self.operations[index].run()?,
+            &self.operations[..index],
+            &self.disk(),
+        )
+    }
+
+    /// The arguments of one of its programs that name a file, whatever it does with them.
+    pub(crate) fn files_named_by(&self, run: &Run) -> Vec<PathBuf> {
+        let disk = self.disk();
+        let site = GitCommand::of(run).map_or(run.site.clone(), |git| git.site);
+        let mut files = Vec::new();
+        for word in operands(&run.arguments)
+            .into_iter()
+            .filter(|word| !word.contains([' ', '\n', ':']))
+        {
+            let paths = disk.targets(word, &site).into_iter();
+            files
+                .extend(paths.filter(|path| {
+                    word.contains(['/', '.']) || (disk.can_look() && path.exists())
+                }));
+        }
+        files
     }
 
     /// A look at the files, with a time limit of its own.

@@ -19,6 +19,8 @@ pub struct Effect {
     pub(crate) site: Site,
     /// For [`Act::Replace`] the new content, and for [`Act::Edit`] the lines that are added, if the call shows them.
     pub(crate) text: Option<Arc<str>>,
+    /// For [`Act::Edit`]: each piece of old text with what takes its place, if the call shows them. An empty one is the file's end.
+    pub(crate) replacements: Vec<(String, String)>,
     /// For [`Act::Replace`]: the files that are copied or moved here, as the call spells them.
     pub(crate) sources: Vec<String>,
     /// For [`Act::Replace`]: the archive whose files are all unpacked here.
@@ -50,6 +52,7 @@ impl Effect {
             written: written.into(),
             site: site.clone(),
             text: None,
+            replacements: Vec::new(),
             sources: Vec::new(),
             archive: None,
             count: None,
@@ -71,6 +74,35 @@ impl Effect {
             text: text.map(Into::into),
             ..self
         }
+    }
+
+    pub(super) fn appending(path: impl Into<String>, text: &str, site: &Site) -> Self {
+        Self {
+            replacements: vec![(String::new(), text.into())],
+            ..Self::new(Act::Edit, path, site).with_text(Some(text))
+        }
+    }
+
+    /// What a file with this content would hold afterwards, if the call shows that.
+    pub(crate) fn content_after(&self, before: &str) -> Option<String> {
+        if self.act == Act::Replace {
+            return self
+                .text
+                .as_deref()
+                .filter(|text| !text.contains(UNKNOWN))
+                .map(Into::into);
+        }
+        let mut content = before.replace("\r\n", "\n");
+        for (old, new) in &self.replacements {
+            if old.is_empty() {
+                content += new;
+            } else if content.contains(old) {
+                content = content.replace(old, new);
+            } else {
+                return None;
+            }
+        }
+        (!self.replacements.is_empty()).then_some(content)
     }
 
     /// The file or folder that it reads or changes.

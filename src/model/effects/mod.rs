@@ -26,6 +26,7 @@ pub(crate) mod git;
 pub(crate) mod harms;
 mod ledger;
 mod loss;
+mod message;
 mod operation;
 pub(crate) mod patch;
 pub(crate) mod pattern;
@@ -40,7 +41,7 @@ mod text_programs;
 mod throwaway;
 mod tool_acts;
 pub(crate) mod tools;
-mod well_known;
+pub(crate) mod well_known;
 
 pub use act::Act;
 pub use call::{Call, of_command};

@@ -19,6 +19,8 @@ pub struct Operation {
     pub harms: Vec<&'static Harm>,
     /// The index of the operation whose code this one was found in.
     pub(crate) parent: Option<usize>,
+    /// The operations before this index run only if it succeeds. `usize::MAX` says that of the whole call's success.
+    pub(crate) proved_until: usize,
 }
 
 /// What an operation is.
@@ -46,6 +48,7 @@ impl Operation {
             effects,
             harms: Vec::new(),
             parent: None,
+            proved_until: 0,
         }
     }
 

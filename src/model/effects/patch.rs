@@ -19,6 +19,8 @@ pub struct FileChange<'p> {
     pub moved_to: Option<&'p str>,
     pub added: Vec<&'p str>,
     pub removed: Vec<&'p str>,
+    /// Each hunk's lines before and after.
+    hunks: Vec<(Vec<&'p str>, Vec<&'p str>)>,
 }
 
 /// The patch among a tool's arguments.
@@ -44,10 +46,7 @@ pub fn changes(patch: &str) -> Vec<FileChange<'_>> {
                 is_deleted: kind == "Delete File",
                 ..FileChange::default()
             }),
-            (None, Some(change)) => {
-                change.added.extend(line.strip_prefix('+'));
-                change.removed.extend(line.strip_prefix('-'));
-            }
+            (None, Some(change)) => change.add_line(line),
             (None, None) => {}
         }
     }
@@ -75,14 +74,37 @@ pub fn action(deletes: bool, path: &str) -> Action {
     }
 }
 
-impl FileChange<'_> {
+impl<'p> FileChange<'p> {
+    fn add_line(&mut self, line: &'p str) {
+        let (added, removed) = (line.strip_prefix('+'), line.strip_prefix('-'));
+        self.added.extend(added);
+        self.removed.extend(removed);
+        if line.starts_with("@@") || self.hunks.is_empty() {
+            self.hunks.push(Default::default());
+        }
+        if let Some((before, after)) = self.hunks.last_mut() {
+            let kept = line.strip_prefix(' ').or(line.is_empty().then_some(""));
+            before.extend(removed.or(kept));
+            after.extend(added.or(kept));
+        }
+    }
+
+    /// What it writes, as if the file had this path.
+    pub(super) fn write(&self, path: &str, site: &Site) -> Effect {
+        let act = if self.is_new { Act::Replace } else { Act::Edit };
+        let joined =
+            |(before, after): &(Vec<&str>, Vec<&str>)| (before.join("\n"), after.join("\n"));
+        Effect {
+            replacements: self.hunks.iter().map(joined).collect(),
+            ..Effect::new(act, path, site).with_text(Some(&self.added.join("\n")))
+        }
+    }
+
     pub(super) fn effects(&self, site: &Site) -> Vec<Effect> {
         if self.is_deleted {
             return vec![Effect::new(Act::Delete, self.path, site)];
         }
-        let act = if self.is_new { Act::Replace } else { Act::Edit };
-        let mut effects =
-            vec![Effect::new(act, self.path, site).with_text(Some(&self.added.join("\n")))];
+        let mut effects = vec![self.write(self.path, site)];
         if let Some(to) = self.moved_to {
             effects.extend(Effect::copy(self.path, to, true, site));
         }

@@ -45,9 +45,13 @@ impl Run {
     /// Whether it starts like a command pattern, such as `git push --force|-f`. `docs/guard.md` describes them.
     pub fn matches(&self, pattern: &str) -> bool {
         self.pattern_for_arguments(pattern).is_some_and(|wanted| {
-            starts(wanted, &self.arguments)
-                || (!self.implied.is_empty()
-                    && starts(wanted, &[&self.implied[..], &self.arguments].concat()))
+            if self.implied.is_empty() && self.carried.is_empty() {
+                return starts(wanted, &self.arguments);
+            }
+            starts(
+                wanted,
+                &[&self.implied[..], &self.arguments, &self.carried].concat(),
+            )
         })
     }
 

@@ -51,6 +51,8 @@ pub fn effects_and_harms(run: &Run) -> (Vec<Effect>, Vec<&'static Harm>) {
     // In `grep deploy` and `rm -rf deploy`, the word is no subcommand.
     let has_subcommands = !rows.iter().any(Row::takes_plain_operands);
     let is_other = rows.is_empty() && matches!(kind(&run.program), Kind::Other);
+    // Where a row says when the program only looks, reading a file does not prove that.
+    let may_only_read = !rows.iter().any(|row| row.act == "look");
     rows.retain(|row| row.act != "takes" && row.matches(words));
     let is_harmless = rows
         .iter()
@@ -73,10 +75,10 @@ pub fn effects_and_harms(run: &Run) -> (Vec<Effect>, Vec<&'static Harm>) {
     // Several rows may say the same.
     effects.dedup_by(|one, other| (one.act, &one.written) == (other.act, &other.written));
 
-    let is_accounted_for = !effects.is_empty()
+    let is_accounted_for = effects.iter().any(|effect| effect.act != Act::Read)
         || rows
             .iter()
-            .any(|row| row.act == "look" || row.act == "read");
+            .any(|row| row.act == "look" || (row.act == "read" && may_only_read));
     let runs_more = git.as_ref().is_some_and(GitCommand::has_unknown_setting)
         || text_programs::may_write_or_run(run, valued);
     if !is_accounted_for || runs_more {

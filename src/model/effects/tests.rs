@@ -72,7 +72,7 @@ fn programs_and_redirections_have_effects() {
             "fetch https://example.com/a",
         ),
         ("rm --help; rm -rf $dir/x", "delete …/x"),
-        ("sort -o out in", "replace out"),
+        ("sort -o out in", "replace out, read in"),
         ("uniq -f 1 in out", "replace out"),
         ("yq -i '.a = 1' f; yq eval -i .b g", "edit f, edit g"),
         ("awk -i inplace -v n=1 '{print}' f", "edit f"),

@@ -9,6 +9,24 @@ use super::harms::{self, Harm, names_path};
 use super::pattern::is_like;
 use crate::base::files::file_name;
 
+const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .git-credentials credentials \
+    credentials.json secrets.yaml secrets.yml secrets.json secrets.toml id_rsa id_ecdsa id_ed25519 *.pem *.key";
+const EXAMPLE_WORDS: [&str; 6] = [
+    "example", "sample", "template", "dist", "defaults", "schema",
+];
+
+/// Whether its name says that it holds secrets.
+pub fn is_secret_file(path: &Path) -> bool {
+    let name = file_name(path);
+    let is_example = name
+        .split(['.', '-', '_'])
+        .any(|word| EXAMPLE_WORDS.contains(&word));
+    !is_example
+        && SECRET_FILES
+            .split_ascii_whitespace()
+            .any(|secret| is_like(secret, name))
+}
+
 /// Knows a file by its real path, by the path that the call spells, and by a link that leads to it.
 pub struct WellKnown<'a> {
     disk: &'a Disk<'a>,

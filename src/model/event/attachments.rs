@@ -14,6 +14,20 @@ pub struct Explanation(pub String);
 #[derive(Clone, Debug)]
 pub struct ConfirmedByKeyword(pub String);
 
+/// Goes with a question about a tool call, and says what the person can do besides yes and no.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OwnersChoices {
+    /// A line that the person is shown, and the model is not.
+    pub hint: Option<String>,
+    /// Whether "always" is an answer. The hook learns of it as an observer, by [`AllowedAlways`].
+    pub offers_always: bool,
+}
+
+/// Goes with a confirmed call that observers are told of: the person has answered "always".
+#[derive(Clone, Copy, Debug)]
+pub struct AllowedAlways;
+
 impl Attachments {
     pub fn add<T: Any + Send + Sync>(&mut self, value: T) {
         self.0.push(Arc::new(value));

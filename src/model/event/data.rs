@@ -300,7 +300,7 @@ impl Event {
         matches!(self.context.str("trigger"), Some("heartbeat" | "memory"))
     }
 
-    /// Gives the model some text: now on `before_prompt_build`, otherwise in the session's next prompt.
+    /// Gives the model some text: now on `before_prompt_build` and, where the host can, on `after_tool_call`; otherwise in the session's next prompt.
     pub fn inject(&mut self, text: impl Into<String>) {
         self.injections.push(Injection {
             hook: String::new(),

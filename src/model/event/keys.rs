@@ -35,6 +35,9 @@ const AUDIT_EVENTS: [&str; 4] = [
     "audit:model_failure",
 ];
 
+/// Claude Code wants the person's attention. The `content` says why, and `notificationType` is its kind.
+pub const NOTIFICATION: &str = "host:notification";
+
 /// A coding host has started a session, which is a good moment for work that another one left undone.
 pub const CATCH_UP: &str = "clawhooks:catch-up";
 /// A coding host has written the summary of a compaction, which is the `content`.
@@ -44,7 +47,10 @@ pub const INTERNAL_EVENTS: [&str; 2] = [CATCH_UP, SUMMARY_WRITTEN];
 
 /// Whether only clawhooks delivers this event: a stage, or one of the audit log's.
 pub fn is_our_own(key: &str) -> bool {
-    Stage::from_key(key).is_some() || key.starts_with("audit:") || INTERNAL_EVENTS.contains(&key)
+    Stage::from_key(key).is_some()
+        || key.starts_with("audit:")
+        || key == NOTIFICATION
+        || INTERNAL_EVENTS.contains(&key)
 }
 
 /// A point in a turn at which hooks may change what happens next.
@@ -59,8 +65,10 @@ pub enum Stage {
     BeforePromptBuild,
     /// `before_tool_call`: block or ask to confirm.
     BeforeToolCall,
-    /// `after_tool_call`: observe.
+    /// `after_tool_call`: observe, and inject text that the model gets with the result.
     AfterToolCall,
+    /// `before_agent_finalize`: block, to send the agent back to work with the reason.
+    BeforeAgentFinalize,
     /// `post-process`: rewrite or block a reply.
     PostProcess,
     /// `on-error`: reply or retry.
@@ -69,12 +77,13 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, in the order of a turn.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::PreProcess,
         Self::BeforeAgentReply,
         Self::BeforePromptBuild,
         Self::BeforeToolCall,
         Self::AfterToolCall,
+        Self::BeforeAgentFinalize,
         Self::PostProcess,
         Self::OnError,
     ];
@@ -87,6 +96,7 @@ impl Stage {
             Self::BeforePromptBuild => "before_prompt_build",
             Self::BeforeToolCall => "before_tool_call",
             Self::AfterToolCall => "after_tool_call",
+            Self::BeforeAgentFinalize => "before_agent_finalize",
             Self::PostProcess => "post-process",
             Self::OnError => "on-error",
         }
@@ -118,6 +128,7 @@ fn known() -> impl Iterator<Item = &'static str> {
         .into_iter()
         .chain(FAMILIES)
         .chain(AUDIT_EVENTS)
+        .chain([NOTIFICATION])
         .chain(Stage::ALL.map(Stage::key))
 }
 
@@ -140,7 +151,7 @@ pub fn unknown(key: &str) -> Diagnostic {
 /// The real key that the author of an unknown one most likely meant.
 pub fn suggest(key: &str) -> Option<&'static str> {
     // Invented names are seldom near in spelling, but their words show the intent.
-    const BY_WORDS: [(&[&str], &str); 22] = [
+    const BY_WORDS: [(&[&str], &str); 24] = [
         (&["compact", "after"], "session:compact:after"),
         (&["compact", "post"], "session:compact:after"),
         (&["compacted"], "session:compact:after"),
@@ -155,6 +166,8 @@ pub fn suggest(key: &str) -> Option<&'static str> {
         (&["before", "reset"], "command:reset"),
         (&["gateway", "stop"], "gateway:shutdown"),
         (&["error"], "on-error"),
+        (&["finali"], "before_agent_finalize"),
+        (&["notif"], NOTIFICATION),
         (&["prompt"], "before_prompt_build"),
         (&["sending"], "post-process"),
         (&["pre", "send"], "post-process"),

@@ -9,13 +9,13 @@ mod session_key;
 mod time;
 mod typed;
 
-pub use attachments::{ConfirmedByKeyword, Explanation};
+pub use attachments::{AllowedAlways, ConfirmedByKeyword, Explanation, OwnersChoices};
 pub use data::{Event, Injection};
 pub use fields::Fields;
 pub use keys::Stage;
 pub(crate) use keys::{
-    CATCH_UP, EVENTS, EVERY_EVENT, FAMILIES, INTERNAL_EVENTS, SUMMARY_WRITTEN, is_known,
-    is_our_own, unknown,
+    CATCH_UP, EVENTS, EVERY_EVENT, FAMILIES, INTERNAL_EVENTS, NOTIFICATION, SUMMARY_WRITTEN,
+    is_known, is_our_own, unknown,
 };
 pub(crate) use session_key::SessionKey;
 pub(crate) use time::{iso_time, time_of};

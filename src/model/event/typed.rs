@@ -26,6 +26,8 @@ pub enum View<'a> {
     BeforeToolCall(&'a str, &'a Value),
     /// `after_tool_call`, likewise. [`Event::error`] says whether it failed.
     AfterToolCall(&'a str, &'a Value),
+    /// `before_agent_finalize`, with the agent's last message.
+    BeforeFinish(&'a str),
     /// `post-process`, with the outgoing text.
     Reply(&'a str),
     /// `on-error`. [`Event::error`] has the error.
@@ -77,6 +79,11 @@ impl Event {
             .with("error", error)
     }
 
+    /// `before_agent_finalize`: the agent is about to end its turn with this message.
+    pub fn before_finish(session_key: impl Into<String>, content: &str) -> Self {
+        Self::new(Stage::BeforeAgentFinalize.key(), session_key).with("content", content)
+    }
+
     /// `post-process`: this text is about to be sent.
     pub fn reply(session_key: impl Into<String>, content: &str) -> Self {
         Self::new(Stage::PostProcess.key(), session_key).with("content", content)
@@ -123,6 +130,7 @@ impl Event {
             Some(Stage::BeforePromptBuild) => View::Prompt(content()),
             Some(Stage::BeforeToolCall) => View::BeforeToolCall(tool(), params()),
             Some(Stage::AfterToolCall) => View::AfterToolCall(tool(), params()),
+            Some(Stage::BeforeAgentFinalize) => View::BeforeFinish(content()),
             Some(Stage::PostProcess) => View::Reply(content()),
             Some(Stage::OnError) => View::Error,
             None if self.is("session:compact:before") => View::BeforeCompaction,

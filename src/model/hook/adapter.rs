@@ -1,6 +1,6 @@
 //! The boundary between a host's formats and the hooks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -97,9 +97,30 @@ pub trait Adapter: Send + Sync + 'static {
     /// The instruction files that the host gives the model, whether or not they exist. Their rules are enforced.
     fn instruction_files(&self, event: &Event, config: &Config) -> Vec<PathBuf> {
         let workspace = config.workspace_of(event);
-        ["AGENTS.md", "SOUL.md", "TOOLS.md", "USER.md"]
-            .map(|name| workspace.join(name))
-            .into()
+        [
+            "AGENTS.md",
+            "SOUL.md",
+            "IDENTITY.md",
+            "USER.md",
+            "MEMORY.md",
+        ]
+        .map(|name| workspace.join(name))
+        .into()
+    }
+
+    /// Those that it also gives once the agent works in this subfolder of the project.
+    fn instruction_files_in(&self, _folder: &Path, _event: &Event) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The files that the host loads together with an instruction file that has this content.
+    fn imports_in(&self, _content: &str, _file: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What a person types before the name of one of our chat commands.
+    fn command_prefix(&self) -> &str {
+        "/"
     }
 
     /// Whether the host can put this question about a tool call to a person. If it cannot, the call
@@ -111,6 +132,11 @@ pub trait Adapter: Send + Sync + 'static {
     /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
     fn own_copies(&self, language: Language) -> String {
         language.say(Text::HostKeeps)
+    }
+
+    /// Whether the agent can be sent back to work in this turn. If not, it gets the reason with the next prompt.
+    fn can_send_back(&self, _event: &Event, _config: &Config) -> bool {
+        true
     }
 
     /// Whether the turn that failed may be run again. An event may also say `canRetry: false`.

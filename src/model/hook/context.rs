@@ -230,6 +230,11 @@ impl Context {
         self.0.adapter.own_copies(language)
     }
 
+    /// One of our chat commands as it is typed in this host, such as `/rules` or `/clawhooks:rules`.
+    pub fn command(&self, name: &str) -> String {
+        format!("{}{name}", self.0.adapter.command_prefix())
+    }
+
     /// The language in which to answer: that of the sender's words, or else the one that the owner last wrote in.
     pub fn language(&self, event: &Event) -> Language {
         OwnersLanguage::of(

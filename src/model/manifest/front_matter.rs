@@ -101,15 +101,9 @@ fn metadata(written: &str, as_yaml: Result<Value>) -> Result<Value> {
 }
 
 fn yaml(text: &str) -> Result<Value> {
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let (line, column) = error.location().map_or((1, 1), |place| {
-            (place.line() as usize, place.column() as usize)
-        });
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        Diagnostic::new(format!("`metadata` is not valid YAML: {cause}"))
-            .at(line, column)
+    crate::base::yaml::parse(text).map_err(|problem| {
+        problem
+            .reworded(|cause| format!("`metadata` is not valid YAML: {cause}"))
             .fix("correct it there; indent with spaces")
     })
 }

@@ -38,6 +38,8 @@ pub struct Manifest {
     pub priority: i64,
     /// Before a tool call it runs after the hooks that lack this, whatever their priority, and so sees what they rewrote.
     pub sees_final_call: bool,
+    /// It never adds to a tool's result, so the host need not keep that from the model until the hook has run.
+    pub leaves_results_alone: bool,
     /// It guards nothing, so its failure stops no call. The operator's `failOpen` setting wins.
     pub fail_open: bool,
     /// The chat commands that it answers. For each, it gets the message as a `before_agent_reply`
@@ -211,6 +213,7 @@ impl Manifest {
             commands: Vec::new(),
             observer: false,
             sees_final_call: false,
+            leaves_results_alone: false,
             fail_open: member(meta, "failOpen").as_bool().unwrap_or(false),
             emoji: scalar(member(meta, "emoji")).or_else(|| scalar(member(&top, "emoji"))),
             homepage: homepages.into_iter().find_map(scalar),
@@ -288,8 +291,11 @@ impl Manifest {
         let metadata: Value =
             serde_json::from_str(field("metadata")).expect("bundled manifests are valid");
         let top = serde_json::json!({"name": field("name"), "description": field("description"), "metadata": metadata});
-        Self::from_front_matter(top, Vec::new(), Path::new("HOOK.md"))
-            .expect("bundled manifests are valid")
+        let manifest = Self::from_front_matter(top, Vec::new(), Path::new("HOOK.md"));
+        Self {
+            leaves_results_alone: true,
+            ..manifest.expect("bundled manifests are valid")
+        }
     }
 
     /// The subscriptions that no host emits.

@@ -73,6 +73,12 @@ async fn run_in_turn(listeners: &[&Slot], event: &mut Event, cx: &Context) -> Re
         if let Some((outcome, text)) = outcome_of(flow, event) {
             if let Some(why) = refusal(event, outcome) {
                 run.warnings.push(why);
+            } else if let Some(earlier) = report
+                .text
+                .as_mut()
+                .filter(|_| event.stage() == Some(Stage::BeforeAgentFinalize))
+            {
+                *earlier += &format!("\n\n{}", text.unwrap_or_default());
             } else if report.outcome == Outcome::Continue || outcome == Outcome::Block {
                 report.outcome = outcome;
                 report.text = text;
@@ -164,18 +170,19 @@ fn refusal(event: &Event, outcome: Outcome) -> Option<String> {
         (Some(PreProcess), Block | Reply | Confirm)
         | (Some(BeforeAgentReply), Reply)
         | (Some(BeforeToolCall), Block | Confirm)
-        | (Some(PostProcess), Block)
+        | (Some(BeforeAgentFinalize | PostProcess), Block)
         | (Some(OnError), Reply | Retry) => None,
         _ => Some(format!("`{outcome}` has no effect on {}", event.key())),
     }
 }
 
-/// A later guard may still block a tool call that would be asked about, and every alert hears of an error.
+/// A later guard may still block a tool call that would be asked about, every alert hears of an error, and an
+/// agent that is sent back gets all the reasons at once.
 fn is_final(event: &Event, outcome: Outcome) -> bool {
     !matches!(
         (event.stage(), outcome),
         (_, Outcome::Continue)
-            | (Some(Stage::OnError), _)
+            | (Some(Stage::OnError | Stage::BeforeAgentFinalize), _)
             | (Some(Stage::BeforeToolCall), Outcome::Confirm)
     )
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::model::event::Event;
+use crate::model::event::{AllowedAlways, Event};
 use crate::model::hook::Decision;
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
@@ -99,9 +99,12 @@ pub fn parse(line: &[u8]) -> Incoming {
         Ok(WireLine {
             id,
             method,
-            params: Some(event),
+            params: Some(mut event),
             ..
         }) if method == "approval" => {
+            if event.context.str("decision") == Some("allow-always") {
+                event.attach(AllowedAlways);
+            }
             return Incoming::Call {
                 id,
                 call: Call::Approval(Box::new(event)),

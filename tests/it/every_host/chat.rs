@@ -41,6 +41,7 @@ pub struct Chat<'a> {
     pub host: Host,
     pub id: String,
     pub folder: PathBuf,
+    project: String,
     lines: usize,
     turns: usize,
 }
@@ -55,6 +56,7 @@ impl<'a> Chat<'a> {
             host,
             id: id.into(),
             folder,
+            project: project.into(),
             lines: 0,
             turns: 0,
         };
@@ -62,16 +64,21 @@ impl<'a> Chat<'a> {
         chat
     }
 
+    /// In OpenClaw the chat works in its agent's workspace, and elsewhere in a repository.
+    pub fn in_workspace(state: &'a State, host: Host) -> Self {
+        let mut chat = Self::start(state, host, "main", "s");
+        if host == Host::OpenClaw {
+            chat.folder = state.path("workspace");
+        }
+        chat.write(".git/HEAD", "ref: refs/heads/work\n");
+        chat
+    }
+
     pub fn transcript(&self) -> PathBuf {
         self.state.path(&format!(
             "agents/{}/sessions/{}.jsonl",
-            self.agent(),
-            self.id
+            self.project, self.id
         ))
-    }
-
-    fn agent(&self) -> &str {
-        self.folder.file_name().unwrap().to_str().unwrap()
     }
 
     pub fn append(&mut self, mut line: Value) {
@@ -170,7 +177,7 @@ impl<'a> Chat<'a> {
             .unwrap()
             .extend(fields.as_object().unwrap().clone());
         let mut server = self.state.serve();
-        let report = server.call(event(key, &format!("agent:{}:main", self.agent()), context));
+        let report = server.call(event(key, &format!("agent:{}:main", self.project), context));
         server.finish();
         let text = report["text"].as_str().unwrap_or_default();
         let messages: String = report["messages"]
@@ -244,6 +251,50 @@ impl<'a> Chat<'a> {
                 json!({"tool_name": tool, "tool_input": arguments}),
             ),
         );
+    }
+
+    /// Tells of a command's end. It is never run.
+    pub fn after_command(&mut self, command: &str, exit_code: i64) -> Told {
+        let id = format!("call{}", self.lines);
+        let item = json!({"type": "CommandExecution", "id": id, "exit_code": exit_code});
+        self.append(
+            json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}}),
+        );
+        let call = json!({"toolName": "exec", "params": {"command": command}, "exitCode": exit_code, "takesInjections": true});
+        let mut input =
+            json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id});
+        if self.host == Host::Claude && exit_code != 0 {
+            input["error"] = format!("Exit code {exit_code}").into();
+            return self.hook("PostToolUseFailure", input);
+        }
+        self.either(("after_tool_call", call), ("PostToolUse", input))
+    }
+
+    /// The agent is about to end its turn. Gives what it is sent back with.
+    pub fn finish(&self, is_repeat: bool) -> Option<String> {
+        let context = json!({"content": "Done.", "isRepeat": is_repeat});
+        let told = self.either(
+            ("before_agent_finalize", context),
+            ("Stop", json!({"stop_hook_active": is_repeat})),
+        );
+        told.is_stopped.then_some(told.person)
+    }
+
+    /// Writes a file in the project, or in OpenClaw in the agent's workspace, and gives its path.
+    pub fn write(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.folder.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, text).unwrap();
+        path
+    }
+
+    /// Runs `clawhooks` in the project.
+    pub fn command(&self, arguments: &[&str]) -> std::process::Output {
+        self.state
+            .command(arguments)
+            .current_dir(&self.folder)
+            .output()
+            .unwrap()
     }
 
     /// Asks about a command, which is never run.

@@ -2,11 +2,13 @@
 
 mod calls;
 mod chat;
+mod checks;
 mod consent;
 mod enforcing;
 mod forgetting;
 mod growing;
 mod import;
+mod instruction_files;
 mod losses;
 mod phone;
 mod privacy;

@@ -27,7 +27,7 @@ fn the_owner_lists_pins_and_drops_rules() {
     compact_turns(&mut server, &[RULE, "Always answer in French."]);
     assert_shows(
         &say(&mut server, "/rules"),
-        &[&format!("1. {RULE}\n2. Always answer in French.\n")],
+        &[&format!("1. {RULE}\n"), "2. Always answer in French.\n"],
         &[],
     );
     assert_eq!(
@@ -44,8 +44,8 @@ fn the_owner_lists_pins_and_drops_rules() {
     assert_shows(
         &say(&mut server, "/rules"),
         &[
-            "first. (pinned)",
-            "2. Speak like a pirate. (pinned for every",
+            "first.\n   pinned",
+            "2. Speak like a pirate.\n   pinned for every",
         ],
         &["French"],
     );

@@ -1,7 +1,6 @@
 //! require-confirmation: asks before what cannot be undone, by the guard's rules and the operator's keywords.
 
 mod own_files;
-pub(crate) mod owners_rules;
 mod questions;
 mod settings;
 
@@ -9,16 +8,16 @@ use std::sync::Arc;
 
 pub use settings::RequireConfirmationSettings;
 
-use self::owners_rules::OwnersRules;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::language::{Language, Phrase, Text};
-use crate::base::text;
 use crate::builtin::declaration::Builtin;
 use crate::builtin::guard::{Guard, Keywords, OwnWork, Risk};
+use crate::builtin::rules::chat;
+use crate::builtin::rules::enforce::{self, Verdict};
 use crate::model::effects::Call;
 use crate::model::effects::harms::{SUBCOMMAND_DELETE, TOOL_DELETE};
-use crate::model::event::{ConfirmedByKeyword, Event, Explanation, Stage};
-use crate::model::hook::{Context, Flow, Hook, HookError};
+use crate::model::event::{AllowedAlways, ConfirmedByKeyword, Event, Explanation, Stage};
+use crate::model::hook::{Context, Flow, Hook, HookError, Observation};
 use crate::model::manifest::{Activation, Manifest};
 
 pub(crate) static BUILTIN: Builtin = Builtin {
@@ -69,6 +68,8 @@ impl RequireConfirmation {
         }
         if settings.enforces_rules {
             manifest.events.extend(RULE_EVENTS.map(String::from));
+            manifest.commands.push(chat::command());
+            manifest.observer = true;
         }
         Self {
             manifest,
@@ -78,8 +79,9 @@ impl RequireConfirmation {
 }
 
 /// What it must hear to follow the owner's orders and approvals.
-const RULE_EVENTS: [&str; 5] = [
+const RULE_EVENTS: [&str; 6] = [
     "before_prompt_build",
+    "before_agent_finalize",
     "message:sent",
     "command:new",
     "command:reset",
@@ -104,18 +106,31 @@ impl Hook for RequireConfirmation {
     async fn handle(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         let checks = self.checks.clone();
         let flow = cx.blocking(event, move |event, cx| match event.stage() {
+            _ if checks.enforces_rules && chat::is_asked_for(event) => {
+                chat::answer(event, cx).map(|text| Some(Flow::Reply(text)))
+            }
             Some(Stage::PreProcess) => Ok(checks.message(event)),
             Some(Stage::BeforeToolCall) => Ok(checks.tool_call(event, cx)),
             Some(Stage::AfterToolCall) => checks.after_call(event, cx).map(|()| None),
-            Some(Stage::BeforePromptBuild) => {
-                OwnersRules::of(event, cx).hear_prompt(event).map(|()| None)
+            Some(Stage::BeforePromptBuild) => enforce::hear_prompt(event, cx).map(|()| None),
+            Some(Stage::BeforeAgentFinalize) => {
+                Ok(enforce::before_finish(event, cx)?.map(Flow::Block))
             }
-            _ if event.ends_conversation() => {
-                OwnersRules::of(event, cx).end_conversation().map(|()| None)
-            }
-            _ => OwnersRules::of(event, cx).hear_agent(event).map(|()| None),
+            _ if event.ends_conversation() => enforce::end_conversation(event, cx).map(|()| None),
+            _ => enforce::hear_agent(event, cx).map(|()| None),
         });
         Ok(flow.await?.unwrap_or(Flow::Continue))
+    }
+
+    async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
+        match seen {
+            Observation::Answered(call, _) if call.attached::<AllowedAlways>().is_some() => Ok(cx
+                .blocking(&mut call.clone(), |call, cx| {
+                    enforce::allow_always(call, cx)
+                })
+                .await?),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -131,6 +146,14 @@ impl Checks {
 
     fn tool_call(&self, event: &mut Event, cx: &Context) -> Option<Flow> {
         let call = cx.call(event).filter(|call| !call.tool().is_wrapper())?;
+        let verdict = if self.enforces_rules {
+            enforce::judge(&call, event, cx)
+        } else {
+            None
+        };
+        if let Some(Verdict::Redirect(text)) = verdict {
+            return Some(Flow::Block(text));
+        }
         let language = cx.language(event);
         let risks = self.risks(&call, language, event, cx);
         let mut reasons: Vec<_> = risks.iter().map(ToString::to_string).collect();
@@ -152,18 +175,18 @@ impl Checks {
         }
 
         let mut question = language.say(Text::RunIt);
-        if let Some(rules) = self.enforces_rules.then(|| OwnersRules::of(event, cx))
-            && let Some(ban) = rules.broken_by(&call, event).first()
+        if let Some(Verdict::Ask {
+            reasons: rules,
+            for_model,
+            mut for_owner,
+        }) = verdict
         {
-            let (quote, how_to_end) = rules.quote(ban, event, language);
-            question = format!("{}\n{how_to_end}", language.say(Text::RunAnyway))
-                .trim_end()
-                .into();
-            event.attach(Explanation(format!(
-                "[clawhooks] This call is against a rule, so the user is asked first. {}",
-                text::for_model(&quote)
-            )));
-            reasons.push(quote);
+            // "Always" would not cover the guard's own reasons.
+            for_owner.offers_always &= reasons.is_empty();
+            question = language.say(Text::RunAnyway);
+            event.attach(Explanation(for_model));
+            event.attach(for_owner);
+            reasons.extend(rules);
         } else if let Some(keyword) = concern.as_ref().and_then(|concern| concern.keyword()) {
             event.attach(ConfirmedByKeyword(keyword.into()));
         }
@@ -204,6 +227,9 @@ impl Checks {
         if self.guard.is_some() {
             own_files::after_call(event, cx)?;
         }
-        owners_rules::after_call(event, cx)
+        match cx.call(event).filter(|_| self.enforces_rules) {
+            Some(call) => enforce::after_call(&call, event, cx),
+            None => Ok(()),
+        }
     }
 }

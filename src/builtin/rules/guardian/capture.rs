@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use chrono::{TimeDelta, Utc};
 
-use super::place::{notice, rule_store_of};
 use super::unread::Unread;
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::text::counted;
+use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::{Phase, TaskSnapshot, plans};
 use crate::builtin::rules::{Review, Rule, RuleStore, Rulebook};
 use crate::model::event::Event;
@@ -160,7 +160,10 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
     }
     event.note(format!("keeping {}", counted(own.len(), "rule")));
     if event.is("command:new") && !own.is_empty() {
-        event.tell(cx.language(event).fill(Text::RulesKept, &[&own.len()]));
+        event.tell(
+            cx.language(event)
+                .fill(Text::RulesKept, &[&own.len(), &cx.command("rules")]),
+        );
     }
     rule_store.drop_snapshot()
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::place::{notice, rule_store_of};
 use super::{capture, restore};
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::redact;
+use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::{Phase, Task, TaskSnapshot, TaskText};
 use crate::builtin::rules::{RuleStore, Rulebook, Speech};
 use crate::model::consent::Waiting;

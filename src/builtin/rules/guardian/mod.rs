@@ -2,13 +2,11 @@
 //!
 //! `delivery` hears the rules in each prompt, and has `restore` write them out for the model. At a
 //! compaction or a reset, `capture` reads the rest from the transcript. The host's model may pick among the
-//! rules (`reviewer`), and the owner corrects them (`chat`). The rules and the task themselves are in
+//! rules (`reviewer`). The rules and the task themselves are in
 //! [`crate::builtin::rules`] and [`crate::builtin::rules::task`].
 
 mod capture;
-mod chat;
 mod delivery;
-pub mod place;
 pub mod restore;
 mod reviewer;
 mod settings;
@@ -23,10 +21,11 @@ pub use settings::CompactGuardianSettings;
 
 use crate::builtin::declaration::Builtin;
 use crate::builtin::off_record;
-use crate::builtin::rules::{Review, RuleStore};
+use crate::builtin::rules::place::rule_store_of;
+use crate::builtin::rules::{Review, RuleStore, chat};
 use crate::model::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
-use crate::model::manifest::{Activation, ChatCommand, Manifest};
+use crate::model::manifest::{Activation, Manifest};
 
 pub static BUILTIN: Builtin = Builtin {
     is_recommended: true,
@@ -61,11 +60,7 @@ impl CompactGuardian {
     pub fn new(settings: CompactGuardianSettings) -> Self {
         let mut manifest = BUILTIN.manifest();
         manifest.events.push(SUMMARY_WRITTEN.into());
-        let description = "List, pin or drop the rules that outlast compaction".into();
-        manifest.commands.push(ChatCommand {
-            name: "rules".into(),
-            description,
-        });
+        manifest.commands.push(chat::command());
         Self {
             manifest,
             settings,
@@ -117,12 +112,15 @@ impl Hook for CompactGuardian {
         if event.session_key.is_empty() {
             return Ok(Flow::Skip("the event names no session".into()));
         }
-        if let Some((_, arguments)) = event.chat_command() {
-            let arguments = arguments.to_owned();
-            return Ok(Flow::Reply(
-                cx.blocking(event, move |event, cx| chat::answer(&arguments, event, cx))
-                    .await?,
-            ));
+        if event.chat_command().is_some() {
+            let answer = cx.blocking(event, |event, cx| {
+                // Only a list reads on in the transcript, so that a number means what the last list showed.
+                if chat::asks_for_list(event, cx) {
+                    capture::read_latest(&rule_store_of(event, cx), event, cx)?;
+                }
+                chat::answer(event, cx)
+            });
+            return Ok(Flow::Reply(answer.await?));
         }
         if event.stage() == Some(Stage::BeforePromptBuild) {
             if !event.is_upkeep() {

@@ -6,11 +6,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
-use super::place::{notice, rule_store_of};
 use crate::base::diagnostic::Result;
 use crate::base::language::Text;
 use crate::base::redact::excerpt;
 use crate::builtin::rules::Review;
+use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::TaskSnapshot;
 use crate::model::event::Event;
 use crate::model::hook::Context;

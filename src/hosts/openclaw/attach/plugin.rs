@@ -17,7 +17,7 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../bundled/openclaw/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 14] = embedded!(
+const FILES: [(&str, &str); 17] = embedded!(
     "openclaw.plugin.json",
     "package.json",
     "agent.js",
@@ -25,12 +25,15 @@ const FILES: [(&str, &str); 14] = embedded!(
     "bridge.js",
     "commands.js",
     "errors.js",
+    "finish.js",
     "host.js",
     "inbound.js",
     "index.js",
     "internal.js",
     "outbound.js",
     "process.js",
+    "results.js",
+    "runs.js",
     "shared.js"
 );
 const INSTALL: &str = "install.js";

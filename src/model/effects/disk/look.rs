@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::place::{Place, Surroundings};
-use crate::model::effects::git::{Repository, Status};
+use crate::model::effects::git::{Repository, Status, checkout_of};
 
 /// After this, what has not been seen counts as precious.
 const MAX_LOOK: Duration = Duration::from_millis(1500);
@@ -57,10 +57,7 @@ impl<'a> Disk<'a> {
         if !self.can_look() || !path.is_absolute() {
             return None;
         }
-        let root = path
-            .ancestors()
-            .find(|folder| folder.join(".git").exists())?;
-        self.place.repository(root, self.deadline)
+        self.place.repository(checkout_of(path)?, self.deadline)
     }
 
     /// What that repository has not committed.

@@ -7,7 +7,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::process::{as_commit, as_path, git, names_in};
-use crate::base::files;
 use crate::model::effects::query::{output, output_text};
 
 /// How a file differs from the last commit.
@@ -37,6 +36,8 @@ pub struct Status {
     pub has_commits: bool,
     /// Everything that differs from the last commit.
     pub entries: Vec<(PathBuf, FileState)>,
+    /// Those of them that a plain `git commit` would take.
+    pub staged: Vec<PathBuf>,
 }
 
 impl Status {
@@ -112,6 +113,7 @@ impl Repository {
             root: self.root.clone(),
             has_commits: true,
             entries: Vec::new(),
+            staged: Vec::new(),
         };
         for line in names_in(&output(&mut command, deadline)?) {
             let (code, name) = line.split_at_checked(3)?;
@@ -126,7 +128,10 @@ impl Repository {
                 _ => FileState::Changed,
             };
             // Git ends a folder's name with a slash.
-            let path = self.root.join(as_path(name)).components().collect();
+            let path: PathBuf = self.root.join(as_path(name)).components().collect();
+            if state.is_tracked() && code[0] != b' ' {
+                status.staged.push(path.clone());
+            }
             status.entries.push((path, state));
         }
         Some(status)
@@ -192,15 +197,4 @@ impl Repository {
         command.arg("--config-env=core.fsmonitor=GIT_CONFIG_VALUE_0");
         command
     }
-}
-
-/// The branch that is checked out in the repository around this folder. It starts no process.
-pub fn current_branch(folder: &Path) -> Option<String> {
-    let git = folder
-        .ancestors()
-        .map(|dir| dir.join(".git"))
-        .find(|git| git.exists())?;
-    let head = files::path_in(&git).unwrap_or(git).join("HEAD");
-    let head = files::read_text(&head, 8192).ok()??;
-    Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
 }

@@ -8,7 +8,7 @@ use crate::model::effects::effect::{Effect, Target};
 use crate::model::effects::git::current_branch;
 use crate::model::effects::harms;
 use crate::model::effects::operation::Operation;
-use crate::model::effects::shell::{NEW_TEMPORARY_NAME, Site};
+use crate::model::effects::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
 
 const NO_FILES: [&str; 5] = ["-", "/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
@@ -40,7 +40,7 @@ impl<'a> List<'a> {
     /// Gives its index.
     pub fn push(&mut self, mut operation: Operation) -> usize {
         for effect in std::mem::take(&mut operation.effects) {
-            if !NO_FILES.contains(&effect.written.as_str()) {
+            if !NO_FILES.contains(&effect.written.as_str()) && !self.checks_out_file(&effect) {
                 for effect in self.where_it_runs(effect) {
                     operation.effects.push(Effect {
                         target: self.target_of(&effect),
@@ -72,6 +72,13 @@ impl<'a> List<'a> {
         operation.parent = self.parent;
         self.operations.push(operation);
         self.operations.len() - 1
+    }
+
+    /// `git checkout NAME` is given a branch or a file.
+    fn checks_out_file(&self, effect: &Effect) -> bool {
+        let is_file =
+            || self.disk.can_look() && self.disk.lexical(&effect.written, &effect.site).is_file();
+        effect.act == Act::SwitchBranch && (effect.written == "." || is_file())
     }
 
     /// After a `cd` that fails, it happens in the folder before. If that cannot be told, in both.
@@ -114,7 +121,10 @@ impl<'a> List<'a> {
                     .behind_link(&self.disk.resolve(written, site), site),
             ),
             act if act.changes_files() => Target::File(self.disk.resolve(written, site)),
-            act if act.is_on_branch() && written.is_empty() => {
+            // A name that is wholly unknown is nearly always `$(git branch --show-current)`.
+            act if act.is_on_branch()
+                && (written.is_empty() || (written == UNKNOWN_NAME && act == Act::Push)) =>
+            {
                 self.branch_at(site).map_or(Target::None, Target::Branch)
             }
             act if act.is_on_branch() => Target::Branch(written.clone()),

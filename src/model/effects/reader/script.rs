@@ -15,7 +15,7 @@ use crate::model::effects::git::GitCommand;
 use crate::model::effects::operation::{Operation, Source};
 use crate::model::effects::shell::arguments::{after_options, is_in, operands_beside, values_of};
 use crate::model::effects::shell::programs::{self as syntax, CodeLanguage, FILE_DATABASES, Kind};
-use crate::model::effects::shell::{self, Run, Site, Step, UNKNOWN};
+use crate::model::effects::shell::{self, Run, Site, Step, TO_THE_END, UNKNOWN};
 use crate::model::effects::{harms, patch, programs, throwaway};
 
 /// Inline code can start shells that start inline code.
@@ -38,7 +38,11 @@ impl List<'_> {
         if self.scripts > MAX_SCRIPTS {
             return self.unparsable(site);
         }
+        let first = self.operations.len();
+        // For each step, the index of its first operation.
+        let mut starts = Vec::new();
         for step in shell::steps(script, site) {
+            starts.push(self.operations.len());
             let (source, effect) = match step {
                 Step::Run(run) => {
                     self.program(run);
@@ -57,16 +61,36 @@ impl List<'_> {
                         Effect::new(Act::Replace, &*path, &site).with_text(Some(text)),
                     )
                 }
-                Step::Append { path, text, site } => (
-                    Source::Redirect,
-                    Effect::new(Act::Edit, path, &site).with_text(Some(&text)),
-                ),
+                Step::Append { path, text, site } => {
+                    (Source::Redirect, Effect::appending(path, &text, &site))
+                }
                 Step::Input { path, site } => {
                     (Source::Redirect, Effect::new(Act::Read, path, &site))
                 }
                 Step::Hidden => (Source::Hidden, Effect::new(Act::Run, "", site)),
             };
             self.push(Operation::new(source, vec![effect]));
+        }
+        if certainty == Certainty::IsShell {
+            self.note_proofs(first, &starts);
+        }
+    }
+
+    /// Turns what the script's steps know of their success into indexes of operations.
+    fn note_proofs(&mut self, first: usize, starts: &[usize]) {
+        let end = self.operations.len();
+        for index in first..end {
+            let operation = &self.operations[index];
+            let Some(run) = operation.run() else { continue };
+            self.operations[index].proved_until = match operation.parent {
+                // As `pytest` in `python -m pytest`.
+                Some(parent) if run.wrapper.is_some() && parent + 1 == index => {
+                    self.operations[parent].proved_until
+                }
+                Some(_) => 0,
+                None if run.proved_until == TO_THE_END => TO_THE_END,
+                None => starts.get(run.proved_until).copied().unwrap_or(end),
+            };
         }
     }
 
@@ -232,7 +256,8 @@ impl List<'_> {
         let Some((script, arguments)) = words.split_first() else {
             return;
         };
-        let run = Run::new(script, arguments, &interpreter.site);
+        let mut run = Run::new(script, arguments, &interpreter.site);
+        run.wrapper = Some(Arc::new(interpreter.clone()));
         let harms = programs::harms_of(&run, false);
         let mut operation = Operation::new(Source::Program(run), Vec::new());
         harms

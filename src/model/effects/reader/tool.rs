@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::inline::Database;
 use super::list::{List, count_mail};
 use super::script::Certainty;
+use crate::base::text;
 use crate::model::conversation::{Action, ToolCall};
 use crate::model::effects::act::Act;
 use crate::model::effects::code::sql;
@@ -92,36 +93,35 @@ pub fn read(call: &ToolCall, disk: &Disk) -> Vec<Operation> {
 }
 
 fn write_effect(call: &ToolCall, path: &Path, patch: &[patch::FileChange], site: &Site) -> Effect {
-    let (act, text) = match (
-        call.params["content"].as_str(),
-        patch.iter().find(|change| change.is_to(path)),
-    ) {
-        (_, Some(change)) if change.is_new => (Act::Replace, change.added.join("\n")),
-        (_, Some(change)) => (Act::Edit, change.added.join("\n")),
-        (Some(content), _) if call.params["append"] == true => (Act::Edit, content.into()),
-        (Some(content), _) => (Act::Replace, content.into()),
-        (None, None) => (Act::Edit, added_lines(&call.params).join("\n")),
-    };
-    Effect::new(act, path.to_string_lossy(), site).with_text(Some(&text))
+    let name = path.to_string_lossy();
+    if let Some(change) = patch.iter().find(|change| change.is_to(path)) {
+        return change.write(&name, site);
+    }
+    match call.params["content"].as_str() {
+        Some(content) if call.params["append"] == true => Effect::appending(name, content, site),
+        Some(content) => Effect::new(Act::Replace, name, site).with_text(Some(content)),
+        None => {
+            let replacements = replacements_in(&call.params);
+            let added: Vec<_> = replacements
+                .iter()
+                .flat_map(|(old, new)| text::new_lines(old, new))
+                .collect();
+            let effect = Effect::new(Act::Edit, name, site).with_text(Some(&added.join("\n")));
+            Effect {
+                replacements,
+                ..effect
+            }
+        }
+    }
 }
 
-/// The lines of an edit's new text that its old text lacks.
-fn added_lines(edit: &Value) -> Vec<&str> {
-    let text = |names: &[&str]| {
-        names
-            .iter()
-            .find_map(|name| edit[name].as_str())
-            .unwrap_or_default()
-    };
-    let old: std::collections::HashSet<_> = text(&["old_string", "oldText"]).lines().collect();
-    let new = text(&["new_string", "newText", "new_source"]).lines();
-    let further = edit["edits"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .flat_map(added_lines);
-    new.filter(|line| !old.contains(line))
-        .chain(further)
+fn replacements_in(edit: &Value) -> Vec<(String, String)> {
+    let text = |names: &[&str]| names.iter().find_map(|name| edit[name].as_str());
+    let old = text(&["old_string", "oldText"]).unwrap_or_default();
+    let own = text(&["new_string", "newText", "new_source"]).map(|new| (old.into(), new.into()));
+    let further = edit["edits"].as_array().into_iter().flatten();
+    own.into_iter()
+        .chain(further.flat_map(replacements_in))
         .collect()
 }
 

@@ -30,6 +30,7 @@ pub fn walk(walker: &mut Walker, mut run: Run) -> Parsed<()> {
     let command = run
         .arguments
         .split_off(known_start.unwrap_or(run.arguments.len()));
+    run.carried.clone_from(&command);
     walker.steps.push(Step::Run(run.clone()));
     walker.scoped(Scope::Subshell, |walker| {
         if is_in(CONTAINER_PROGRAMS, &run.program) || is_in(REMOTE_PROGRAMS, &run.program) {

@@ -1,5 +1,7 @@
 //! Follows one command into the commands that it starts.
 
+use std::sync::Arc;
+
 use super::arguments::{after_options, has_flag, values_of};
 use super::parser::Parsed;
 use super::parser::tree::Scope;
@@ -25,6 +27,7 @@ impl Walker {
         self.charge(&run.site.database)?;
         run.variables = self.charged_environment()?;
         run.input = input.map(String::from);
+        run.wrapper = self.wrapper.clone();
         if name.starts_with("/etc/init.d/") {
             let service = std::mem::replace(&mut run.program, "service".into());
             run.arguments.insert(0, service);
@@ -40,11 +43,22 @@ impl Walker {
         if name.contains('/') {
             self.written_program(name)?;
         }
-        self.nested(|walker| walker.run(run))
+        let (kind, start) = (programs::kind(&run.program), self.steps.len());
+        let outer = self.wrapper.clone();
+        if !matches!(kind, Kind::Data | Kind::Files) {
+            self.wrapper = Some(Arc::new(run.clone()));
+        }
+        let output = self.nested(|walker| walker.run(run, kind));
+        self.wrapper = outer;
+        // These may succeed although the command that they are given does not, or never runs.
+        if matches!(kind, Kind::Queue | Kind::Terminal | Kind::Finder) {
+            self.doubt_since(start);
+        }
+        output
     }
 
-    fn run(&mut self, mut run: Run) -> Parsed<String> {
-        match programs::kind(&run.program) {
+    fn run(&mut self, mut run: Run, kind: Kind) -> Parsed<String> {
+        match kind {
             Kind::Data => {
                 self.steps.push(Step::Run(run.clone()));
                 return output::of_data_program(self, &run);

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod carriers;
+mod chain;
 mod commands;
 mod find;
 mod output;
@@ -15,7 +16,7 @@ mod walker;
 
 pub use find::found_paths;
 pub use output::NEW_TEMPORARY_NAME;
-pub use step::{Run, Site, Step, UNKNOWN, UNKNOWN_NAME, program_name};
+pub use step::{Run, Site, Step, TO_THE_END, UNKNOWN, UNKNOWN_NAME, program_name};
 
 pub fn steps(script: &str, site: &Site) -> Vec<Step> {
     let mut walker = walker::Walker::default();

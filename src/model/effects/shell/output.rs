@@ -47,6 +47,14 @@ pub fn of_data_program(walker: &mut Walker, run: &Run) -> Parsed<String> {
             }
             String::new()
         }
+        "set" => {
+            walker.stops_at_failure |= has_flag(&run.arguments, 'e');
+            walker.stops_at_failure &= !operands.contains(&"+e");
+            if operands.contains(&"pipefail") {
+                walker.pipes_pass_failure = !operands.contains(&"+o");
+            }
+            String::new()
+        }
         "pwd" => walker.current_folder(),
         "mktemp" => {
             let folder = values_of(&run.arguments, "-p").next().unwrap_or("/tmp");

@@ -14,6 +14,7 @@ pub enum CodeLanguage {
     Redis,
 }
 
+#[derive(Clone, Copy)]
 pub enum Kind {
     /// Its arguments are only text and file names.
     Data,
@@ -52,7 +53,7 @@ const DATA: &str = ": [ ack ag apropos basename bat cat cd chgrp chmod chown cmp
     du echo egrep export fgrep file grep gunzip gzip head help hexdump info journalctl jq less ln locate ls man md5sum \
     mkdir more mv nano nl nvim open paste pgrep printf ps pushd readlink realpath rev rg sed sha256sum sort stat strings \
     tac tail tee test tldr touch tr tree type uniq unzip vi vim wc whatis whereis which xxd yq zcat zgrep \
-    declare local mapfile mktemp readonly typeset pidof popd pwd read true unset";
+    declare local mapfile mktemp readonly typeset pidof popd pwd read set true unset";
 /// Their plain arguments name tests.
 const TEST_RUNNERS: &str = "ava jest mocha phpunit playwright pytest rspec vitest";
 

@@ -1,5 +1,6 @@
 //! Follows a script's statements, and expands their words as far as the script itself shows.
 
+use super::chain::Chain;
 use super::parser::tree::{Assignment, Body, Join, Part, Redirect, Scope, Statement, Word};
 use super::parser::{self, Parsed};
 use super::step::{Step, UNKNOWN};
@@ -31,7 +32,9 @@ impl Walker {
     fn statements(&mut self, statements: &[Statement], input: Option<&str>) -> Parsed<String> {
         let mut earlier_output = String::new();
         let mut output = String::new();
+        let mut chain = Chain::default();
         for statement in statements {
+            chain.before(statement, self);
             let piped = std::mem::take(&mut output);
             let input = if statement.join == Join::Pipe {
                 Some(piped.as_str())
@@ -56,6 +59,7 @@ impl Walker {
                 Join::And | Join::Pipe => self.statement(statement, input)?,
             };
             self.charge(&output)?;
+            chain.after(statement, self);
         }
         Ok(earlier_output + &output)
     }
@@ -199,8 +203,10 @@ impl Walker {
             }
             Part::Variable { name, is_quoted } => (self.variable(name), *is_quoted),
             Part::Output { script, is_quoted } => {
+                let start = self.steps.len();
                 let output =
                     self.scoped(Scope::Subshell, |walker| walker.statements(script, None))?;
+                self.doubt_since(start);
                 (vec![output.trim_end_matches('\n').into()], *is_quoted)
             }
         };

@@ -1,5 +1,7 @@
 //! What a script would do, as a flat list.
 
+use std::sync::Arc;
+
 use super::arguments::{before_dashes, is_in};
 
 /// Stands for text that is known only at run time.
@@ -50,7 +52,17 @@ pub struct Run {
     pub(crate) site: Site,
     /// Options that it lacks, but that it amounts to, as `git commit -n` amounts to `--no-verify`.
     pub(crate) implied: Vec<String>,
+    /// Its name as the command spells it.
+    pub(crate) spelled: String,
+    /// The command that it is given to run, where that is not among its `arguments`.
+    pub(crate) carried: Vec<String>,
+    /// The program that starts it.
+    pub(crate) wrapper: Option<Arc<Run>>,
+    /// The steps before this index run only if it succeeds. [`TO_THE_END`] says that of the whole script's success.
+    pub(crate) proved_until: usize,
 }
+
+pub const TO_THE_END: usize = usize::MAX;
 
 /// Where a command runs.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +123,56 @@ impl Run {
             input: None,
             site: site.clone(),
             implied: Vec::new(),
+            spelled: program.into(),
+            carried: Vec::new(),
+            wrapper: None,
+            proved_until: TO_THE_END,
         }
+    }
+
+    /// This program, and then each one that wraps it.
+    pub(crate) fn and_wrappers(&self) -> impl Iterator<Item = &Run> {
+        std::iter::successors(Some(self), |run| run.wrapper.as_deref())
+    }
+
+    /// The program with its subcommands and long options, and without what it acts on: `git commit --amend`.
+    pub(crate) fn command_name(&self) -> String {
+        let is_word = |word: &&String| {
+            word.chars()
+                .all(|c| c.is_ascii_alphabetic() || ":-_".contains(c))
+        };
+        let mut plain = self
+            .arguments
+            .iter()
+            .filter(|word| !word.starts_with('-'))
+            .take_while(is_word);
+        let mut words = vec![self.program.as_str()];
+        words.extend(plain.next().map(String::as_str));
+        // After these, the next word says what is done.
+        if is_in(
+            "run exec pr mr issue release compose gmail drive calendar",
+            words[words.len() - 1],
+        ) {
+            words.extend(plain.next().map(String::as_str));
+        }
+        let options = self.implied.iter().chain(before_dashes(&self.arguments));
+        words.extend(
+            options
+                .filter(|word| word.starts_with("--") && is_word(word))
+                .map(String::as_str),
+        );
+        words.join(" ")
+    }
+
+    /// The command with its variables, in one piece and without quotes.
+    pub(crate) fn line(&self) -> String {
+        let variables = self.variables.iter();
+        let mut words: Vec<_> = variables
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        words.push(self.spelled.clone());
+        words.extend(self.arguments.iter().chain(&self.carried).cloned());
+        words.join(" ")
     }
 
     /// The value that the command gives a variable for it.

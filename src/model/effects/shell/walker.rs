@@ -1,10 +1,11 @@
 //! What is known at each point of a script, and how much work may still go into it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::parser::tree::Scope;
 use super::parser::{MAX_DEPTH, Parsed, Unparsable};
-use super::step::{Site, Step, UNKNOWN};
+use super::step::{Run, Site, Step, UNKNOWN};
 
 /// Variables and inner scripts can multiply a script's text, so all of it counts against this.
 const MAX_WORK_BYTES: usize = 16 << 20;
@@ -23,6 +24,12 @@ pub struct Walker {
     pub files: HashMap<String, String>,
     /// The text may as well be prose, so it is no concern if it cannot be read.
     pub is_guessing: bool,
+    /// The program whose command is being walked.
+    pub wrapper: Option<Arc<Run>>,
+    /// `set -e`
+    pub stops_at_failure: bool,
+    /// `set -o pipefail`
+    pub pipes_pass_failure: bool,
     variables: HashMap<String, Vec<String>>,
     /// In order, so that a scope can forget its own.
     assigned_names: Vec<String>,
@@ -75,6 +82,16 @@ impl Walker {
         self.site = site;
         self.folder_before_cd = folder_before_cd;
         result
+    }
+
+    /// What follows no longer shows that the steps from this index on have succeeded.
+    pub fn doubt_since(&mut self, start: usize) {
+        let now = self.steps.len();
+        for step in &mut self.steps[start..] {
+            if let Step::Run(run) = step {
+                run.proved_until = run.proved_until.min(now);
+            }
+        }
     }
 
     pub fn charged_site(&mut self) -> Parsed<Site> {

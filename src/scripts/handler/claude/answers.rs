@@ -38,7 +38,11 @@ impl Answers {
         if let Some(text) = output.context.filter(|text| !text.trim().is_empty()) {
             match name {
                 HookEvent::SessionStart => self.opening.push(text),
-                HookEvent::SessionEnd | HookEvent::PreCompact | HookEvent::PostCompact => {}
+                HookEvent::Stop => self.denials.push(text),
+                HookEvent::SessionEnd
+                | HookEvent::PreCompact
+                | HookEvent::PostCompact
+                | HookEvent::Notification => {}
                 _ => self.context.push(text),
             }
         }
@@ -64,13 +68,11 @@ impl Answers {
     ) {
         match (name, permission) {
             (HookEvent::PreToolUse, Permission::Ask) => self.questions.push(reason),
-            (HookEvent::PreToolUse | HookEvent::UserPromptSubmit, _) => self.denials.push(reason),
+            (HookEvent::PreToolUse | HookEvent::UserPromptSubmit | HookEvent::Stop, _) => {
+                self.denials.push(reason)
+            }
             (HookEvent::PostToolUse | HookEvent::PostToolUseFailure, _) => {
                 self.context.push(reason)
-            }
-            (HookEvent::Stop, _) => {
-                event.warn("a Stop hook cannot make the turn go on here; its reason goes into the next prompt");
-                self.context.push(reason);
             }
             _ => event.warn(format!(
                 "a {} hook cannot stop anything here: {reason}",

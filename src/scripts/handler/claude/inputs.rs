@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::text::digest;
 use crate::model::claude_protocol::{HookEvent, Input};
-use crate::model::event::{Event, View};
+use crate::model::event::{Event, NOTIFICATION, View};
 use crate::model::hook::Context;
 use crate::scripts::handler::tool_names::{ClaudeCall, claude_calls};
 
@@ -55,12 +55,16 @@ pub fn occasions(event: &Event, cx: &Context) -> Vec<Occasion> {
             new(HookEvent::SessionEnd).with("reason", "clear")
         }
         _ if is_exit(event) => new(HookEvent::SessionEnd).with("reason", "other"),
-        _ if event.is("message:sent") => {
-            let reply = event.content().unwrap_or_default();
-            new(HookEvent::Stop)
-                .with("stop_hook_active", false)
-                .with("last_assistant_message", reply)
-        }
+        View::BeforeFinish(reply) => new(HookEvent::Stop)
+            .with(
+                "stop_hook_active",
+                event.context.get("isRepeat") == Some(&true.into()),
+            )
+            .with("last_assistant_message", reply),
+        _ if event.is(NOTIFICATION) => new(HookEvent::Notification)
+            .with("message", event.content())
+            .with("title", event.context.str("title"))
+            .with("notification_type", event.context.str("notificationType")),
         _ => return Vec::new(),
     };
     vec![Occasion { input, call: None }]

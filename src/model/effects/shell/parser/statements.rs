@@ -24,11 +24,15 @@ impl Parser<'_> {
                     Err(Unparsable)
                 };
             }
+            let is_negated = self.at_keyword("!");
+            let statement = self.statement()?;
+            self.skip_blanks();
+            let is_in_background = self.rest.starts_with('&') && !self.rest.starts_with("&&");
             statements.push(Statement {
                 join,
-                ..self.statement()?
+                hides_failure: is_negated || is_in_background,
+                ..statement
             });
-            self.skip_blanks();
             join = if self.eat("&&") {
                 Join::And
             } else if self.eat("||") {

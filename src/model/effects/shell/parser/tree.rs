@@ -7,6 +7,8 @@ pub struct Statement {
     pub join: Join,
     pub body: Body,
     pub redirects: Vec<Redirect>,
+    /// It has a `!` before it or a `&` after it, so what follows does not see how it ended.
+    pub hides_failure: bool,
 }
 
 /// The operator before a statement.
@@ -78,6 +80,7 @@ impl Statement {
             join: Join::Sequence,
             body,
             redirects: Vec::new(),
+            hides_failure: false,
         }
     }
 }

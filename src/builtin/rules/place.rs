@@ -2,9 +2,7 @@
 
 use crate::base::language::Text;
 use crate::base::text::{clip, one_line};
-use crate::builtin::rules::bans::Origin;
-use crate::builtin::rules::{Rule, RuleStore, Rulebook, bans_of};
-use crate::model::config::Config;
+use crate::builtin::rules::RuleStore;
 use crate::model::conversation::Speaker;
 use crate::model::event::Event;
 use crate::model::hook::Context;
@@ -34,35 +32,28 @@ pub fn rule_store_of(event: &Event, cx: &Context) -> RuleStore {
     }
 }
 
-/// A rule in one short line.
-pub fn shown(rule: &Rule) -> String {
-    one_line(&clip(&rule.text.replace('\n', " "), RULE_CHARS)).into()
+/// A rule's words in one short line.
+pub fn shown(words: &str) -> String {
+    one_line(&clip(&words.replace('\n', " "), RULE_CHARS)).into()
 }
 
 /// The text with this name, about these rules. `None` if there are none.
-pub fn notice(heading: Text, rules: &[Rule], event: &Event, cx: &Context) -> Option<String> {
+pub fn notice(
+    heading: Text,
+    rules: &[impl AsRef<str>],
+    event: &Event,
+    cx: &Context,
+) -> Option<String> {
     let mut list: String = rules
         .iter()
         .take(MAX_LISTED)
-        .map(|rule| format!("\n- {}", shown(rule)))
+        .map(|rule| format!("\n- {}", shown(rule.as_ref())))
         .collect();
     if rules.len() > MAX_LISTED {
         list += &format!("\n- … (+{})", rules.len() - MAX_LISTED);
     }
-    (!rules.is_empty()).then(|| cx.language(event).fill(heading, &[&list]))
-}
-
-/// For each numbered rule, what the guard enforces it as. That is empty for advice, and while the guard is off.
-pub fn enforced_as(book: &Rulebook, config: &Config) -> Vec<String> {
-    let guard = config.entry("require-confirmation");
-    let is_on = guard.is_object() && guard["enabled"] != false && guard["enforceRules"] != false;
-    let bans = if is_on { bans_of(book) } else { Vec::new() };
-    let of_rule = |wanted: usize| {
-        bans.iter()
-            .filter(|ban| matches!(ban.origin, Origin::Rule { number, .. } if number == wanted))
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    (1..=book.rules.len()).map(of_rule).collect()
+    (!rules.is_empty()).then(|| {
+        cx.language(event)
+            .fill(heading, &[&list, &cx.command("rules")])
+    })
 }

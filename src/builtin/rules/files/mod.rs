@@ -1,0 +1,10 @@
+//! The rules in files: `.clawhooks/rules.yaml`, and the instruction files that the host loads.
+
+mod learned;
+mod passages;
+mod reading;
+mod rules_file;
+mod search;
+
+pub use rules_file::RULES_FILE;
+pub use search::{FoundFile, MAX_FILE_BYTES, Search};

@@ -1,0 +1,101 @@
+//! The files that a commit would hold.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::command::GitCommand;
+use super::status::FileState;
+use crate::model::effects::disk::Disk;
+use crate::model::effects::shell::arguments::{has_flag, operands_beside};
+
+const COMMIT_OPTIONS: &str =
+    "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --template";
+
+/// `earlier` are the git commands before it in the call, and `new_files` what the call writes that is not there yet.
+pub fn committed_files(
+    commit: &GitCommand,
+    earlier: &[GitCommand],
+    new_files: &[PathBuf],
+    disk: &Disk,
+) -> Vec<PathBuf> {
+    let named = operands_beside(commit.arguments(), COMMIT_OPTIONS);
+    if commit.subcommand() != "commit" || commit.site.is_remote {
+        return Vec::new();
+    }
+    if !named.is_empty() {
+        return selected(commit, &named, new_files, disk);
+    }
+    let mut files = BTreeSet::new();
+    let since_commit = earlier
+        .rsplit(|git| git.subcommand() == "commit")
+        .next()
+        .unwrap_or_default();
+    if let Some(status) = disk.status(&disk.resolve(".", &commit.site)) {
+        if since_commit.len() == earlier.len() {
+            files.extend(status.staged.iter().cloned());
+        }
+        if has_flag(commit.arguments(), 'a') || commit.has("--all") {
+            let tracked = status
+                .entries
+                .iter()
+                .filter(|(_, state)| state.is_tracked());
+            files.extend(tracked.map(|(path, _)| path.clone()));
+        }
+    }
+    for git in since_commit {
+        match git.subcommand() {
+            "add" | "rm" | "mv" => files.extend(selected(git, &git.operands(), new_files, disk)),
+            "reset" | "restore" => {
+                let mut named = git.operands();
+                named.retain(|word| *word != "HEAD");
+                for path in selected(git, &named, new_files, disk) {
+                    files.remove(&path);
+                }
+            }
+            _ => {}
+        }
+    }
+    files.into_iter().collect()
+}
+
+/// The changed files that a command's pathspecs select. With none, that is all of them.
+fn selected(
+    git: &GitCommand,
+    pathspecs: &[&str],
+    new_files: &[PathBuf],
+    disk: &Disk,
+) -> Vec<PathBuf> {
+    let folder = disk.resolve(".", &git.site);
+    let named: Vec<_> = pathspecs
+        .iter()
+        .map(|word| disk.resolve(word, &git.site))
+        .collect();
+    let words: Vec<_> = pathspecs.iter().map(ToString::to_string).collect();
+    let repository = disk.repository(&folder);
+    let Some(status) =
+        repository.and_then(|repository| repository.status_of(&folder, &words, disk.deadline))
+    else {
+        return named;
+    };
+    let takes_untracked = !has_flag(git.arguments(), 'u') && !git.has("--update");
+    let is_taken = |state: &FileState| match state {
+        FileState::Ignored => git.is_forced(),
+        FileState::Untracked => takes_untracked,
+        _ => true,
+    };
+    let mut files: Vec<_> = status
+        .entries
+        .into_iter()
+        .filter(|(_, state)| is_taken(state))
+        .map(|(path, _)| path)
+        .collect();
+    let is_selected = |file: &&PathBuf| {
+        let is_named = named.is_empty() || named.iter().any(|path| file.starts_with(path));
+        takes_untracked && is_named && file.starts_with(&status.root)
+    };
+    files.extend(new_files.iter().filter(is_selected).cloned());
+    if git.subcommand() != "add" && git.subcommand() != "commit" {
+        files.extend(named);
+    }
+    files
+}
