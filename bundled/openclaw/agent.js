@@ -2,10 +2,10 @@
 /** @import { Api, Payload, Report } from "./types.js" */
 import { endsAreReported, reportAnswer } from "./audit.js";
 import { bridge } from "./bridge.js";
-import { routes, sendDirectly } from "./outbound.js";
+import { sendDirectly } from "./outbound.js";
 import { callKey, callStarts } from "./results.js";
 import { beginRun, callOf } from "./runs.js";
-import { PATIENT, Recent } from "./shared.js";
+import { PATIENT, Recent, routes, SERVICES } from "./shared.js";
 
 const APPROVAL_WAIT_MS = 300_000;
 const MAX_DESCRIPTION_CHARS = 512;
@@ -31,6 +31,7 @@ async function buildPrompt({ prompt, currentUserMessage }, ctx) {
     ...beginRun(ctx),
     content: currentUserMessage ?? prompt,
     keepsInjections: false,
+    ...SERVICES,
   };
   const report = await bridge.dispatch({
     type: "before_prompt_build",

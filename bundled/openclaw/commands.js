@@ -1,6 +1,7 @@
 // The chat commands that hooks answer, such as /rules.
 /** @import { Api, ChatCommand, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
+import { SERVICES } from "./shared.js";
 
 const NO_ANSWER = "clawhooks did not answer. Run `clawhooks status`. clawhooks 没有响应。";
 
@@ -17,7 +18,7 @@ export function registerCommand(api, { name, description }) {
     args,
   }) {
     const content = `/${name} ${args ?? ""}`.trim();
-    const context = { agentId, sessionId, senderId, senderIsOwner, channel, content };
+    const context = { agentId, sessionId, senderId, senderIsOwner, channel, content, ...SERVICES };
     const report = await bridge.dispatch(
       { type: "before_agent_reply", sessionKey, context },
       { isCommand: true },

@@ -2,8 +2,8 @@
 /** @import { Api, Payload, Report } from "./types.js" */
 import { randomUUID } from "node:crypto";
 import { bridge } from "./bridge.js";
-import { routes, sendDirectly } from "./outbound.js";
-import { isOurs, origin, PATIENT, Recent } from "./shared.js";
+import { sendDirectly } from "./outbound.js";
+import { isOurs, origin, PATIENT, Recent, routes } from "./shared.js";
 
 /** The gateway may still recover by itself, by compacting or with another model. It has this long to start. */
 const RECOVERY_MS = 3000;

@@ -6,9 +6,9 @@ import { randomUUID } from "node:crypto";
 import { endsAreReported } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { lastReplyOf } from "./host.js";
-import { routes, sendDirectly } from "./outbound.js";
+import { sendDirectly } from "./outbound.js";
 import { runOrigins } from "./runs.js";
-import { isOurs, textOf } from "./shared.js";
+import { isOurs, routes, textOf } from "./shared.js";
 
 const MAX_TIMES = 3;
 

@@ -1,7 +1,8 @@
-// What serve asks of the gateway: an agent run, or one model call.
-// Both take the agent's own route. `runEmbeddedAgent` would call the provider's paid API beside a subscription.
+// What serve asks of the gateway: an agent run, one model call, or a notice.
+// The first two take the agent's own route. `runEmbeddedAgent` would call the provider's paid API beside a subscription.
 /** @import { Api, Gateway, Payload } from "./types.js" */
 import { randomUUID } from "node:crypto";
+import { routes } from "./shared.js";
 
 /** The gateway goes on working in a session for a moment after its run, and will not delete it meanwhile. */
 const TIDY_UP_MS = 10_000;
@@ -16,8 +17,17 @@ const QUIET = { log() {}, error() {}, exit() {} };
  */
 export async function serveHost(gateway, method, request) {
   if (!gateway) throw new Error("the clawhooks plugin is not loaded; restart the gateway");
-  const serve = method === "host/complete" ? complete : runAgent;
+  const serve = { "host/complete": complete, "host/notify": notify }[method] ?? runAgent;
   return { text: await gateway.outsideRuns(() => serve(gateway.api, request)) };
+}
+
+/** @param {Api} api @param {Payload} request @returns {Promise<string>} */
+async function notify({ runtime }, { sessionKey, prompt }) {
+  const route = routes.get(sessionKey);
+  const adapter = route && (await runtime.channel.outbound.loadAdapter(route.channelId));
+  if (!adapter) throw new Error("no channel leads to that chat");
+  await adapter.sendText({ ...route, cfg: runtime.config.current(), text: prompt });
+  return "";
 }
 
 /** @param {Api} api @param {Payload} request @returns {Promise<string>} */

@@ -1,8 +1,8 @@
 // The stages before the model: pre-process and before_agent_reply.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { routes, sendDirectly } from "./outbound.js";
-import { isOurs, origin, PATIENT, Recent, textOf } from "./shared.js";
+import { sendDirectly } from "./outbound.js";
+import { isOurs, origin, PATIENT, Recent, routes, textOf } from "./shared.js";
 
 /** Every field in which the gateway keeps the text of an inbound message. */
 const TEXT_FIELDS = [

@@ -1,7 +1,7 @@
 // OpenClaw's own hook events, which reach us through the shims in <state>/hooks/.
 /** @import { Api, HookEvent, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { origin, PATIENT, Recent, shared, turnOrigins } from "./shared.js";
+import { origin, PATIENT, Recent, SERVICES, shared, turnOrigins } from "./shared.js";
 
 /** The gateway calls every shim with the same event, and one dispatch serves them all. */
 const forwarded = shared("forwarded", () => new WeakSet());
@@ -21,10 +21,10 @@ const isRepeat = (key, session) =>
  * @returns {Promise<Payload>}
  */
 async function additions({ action = "", sessionKey = "" }) {
-  if (["new", "reset", "auto-reset"].includes(action)) return { canComplete: true };
+  if (["new", "reset", "auto-reset"].includes(action)) return SERVICES;
   if (!action.startsWith("compact:")) return {};
   const { workspaceDir } = turnOrigins.get(sessionKey) ?? {};
-  return { canComplete: true, workspaceDir, conversation: await unstoredConversation(sessionKey) };
+  return { ...SERVICES, workspaceDir, conversation: await unstoredConversation(sessionKey) };
 }
 
 /** The transcript of an incognito session exists only in the gateway's memory. @param {string} sessionKey */

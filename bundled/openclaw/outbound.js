@@ -1,7 +1,7 @@
 // Text on its way to the person. While post-process is registered, the gateway sends no streaming previews.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { PATIENT, Recent } from "./shared.js";
+import { PATIENT, Recent, routes } from "./shared.js";
 
 /** A reply passes both hooks below, and a message that a tool sends only the second. @type {Recent<string[]>} */
 const processed = new Recent("processed");
@@ -22,9 +22,6 @@ async function postProcess(content, { sessionKey, senderId, channelId }) {
   const hasFailed = report.hooks.find(({ name }) => name === report.decidedBy)?.status !== "ok";
   return hasFailed ? (report.text ?? undefined) : undefined;
 }
-
-/** Where each session's latest message came from. @type {Recent<Payload>} */
-export const routes = new Recent("routes");
 
 /** @param {Api} api */
 export function registerRoutes(api) {

@@ -3,6 +3,9 @@
 /** Our own deadlines end each call, so the gateway's shorter defaults are lifted. */
 export const PATIENT = { timeoutMs: 600_000 };
 
+/** What serve may ask of us on an event's behalf. */
+export const SERVICES = { canComplete: true, canNotify: true };
+
 /**
  * One value for the whole gateway. OpenClaw loads our modules more than once: for each plugin
  * reload, and for the shims.
@@ -68,6 +71,9 @@ export function origin(ctx) {
  * @type {Recent<Payload>}
  */
 export const turnOrigins = new Recent("turnOrigins");
+
+/** Where each session's latest message came from. @type {Recent<Payload>} */
+export const routes = new Recent("routes");
 
 /** The runs that serve asks for are nobody's message. @param {string} sessionKey */
 export const isOurs = (sessionKey) => /^agent:[^:]+:(boot|clawhooks):/.test(sessionKey);

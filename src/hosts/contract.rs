@@ -1,11 +1,15 @@
 //! What clawhooks must know of a host in order to attach to it.
 
 use std::io::Read;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
 
 use crate::base::diagnostic::Result;
 use crate::base::language::Language;
 use crate::model::config::{Config, Places};
+use crate::model::conversation::Entry;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 
@@ -40,6 +44,33 @@ pub trait KnownHost: Send + Sync {
     fn old_conversations(&'static self, config: &Config)
     -> (Context, Vec<Result<OldConversation>>);
 
+    /// Shows `visit` each step of one of those, oldest first, with its calls' arguments. `cx` is the one that came with it.
+    fn replay(
+        &self,
+        conversation: &OldConversation,
+        cx: &Context,
+        visit: &mut dyn FnMut(PastStep),
+    ) -> Result<()> {
+        let mut steps = Vec::new();
+        cx.0.adapter
+            .read_back(&conversation.event, cx.config(), &mut |entry, time| {
+                let is_start = entry == Entry::Reset;
+                steps.push(PastStep {
+                    entry,
+                    time,
+                    folder: None,
+                    branch: None,
+                });
+                if is_start {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+        steps.into_iter().rev().for_each(visit);
+        Ok(())
+    }
+
     /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
     fn transcripts_notice(&self, language: Language) -> String;
 }
@@ -55,6 +86,19 @@ pub struct OldConversation {
     pub file: PathBuf,
     /// The size of its transcript, which grows if it goes on.
     pub bytes: u64,
+}
+
+/// One entry of a stored conversation, with what the host noted beside it.
+#[non_exhaustive]
+pub struct PastStep {
+    /// What happened.
+    pub entry: Entry,
+    /// When.
+    pub time: Option<DateTime<Utc>>,
+    /// The folder that the agent was in.
+    pub folder: Option<PathBuf>,
+    /// The branch that was checked out there.
+    pub branch: Option<String>,
 }
 
 /// What attaching or detaching does.

@@ -10,5 +10,5 @@ pub mod openclaw;
 mod program;
 pub(crate) mod project;
 
-pub use contract::{HostChanges, KnownHost, OldConversation};
+pub use contract::{HostChanges, KnownHost, OldConversation, PastStep};
 pub use known::HOSTS;

@@ -22,6 +22,8 @@ pub struct Report {
     /// With such a question: what else the person can do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choices: Option<OwnersChoices>,
+    #[serde(skip)]
+    pub(crate) only_prints: bool,
     /// Text for the person.
     pub messages: Vec<String>,
     /// Text for the model, on `before_prompt_build`, and on an `after_tool_call` that says `takesInjections`.

@@ -12,7 +12,7 @@ use super::watch::Watch;
 use super::{errors, health, load, owner, retries, waiting_text};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::model::config::Config;
-use crate::model::event::{Event, Explanation, Stage};
+use crate::model::event::{Event, Explanation, OnlyPrints, Stage};
 use crate::model::hook::{Decision, Observation};
 use crate::model::report::{Outcome, Report};
 use crate::runtime::dispatch::{self, QueueTicket, SessionQueue};
@@ -104,6 +104,7 @@ impl Runtime {
             );
         }
 
+        report.only_prints = event.attached::<OnlyPrints>().is_some();
         report.context = event.context.changes_since(&received);
         report.messages.splice(0..0, event.messages);
         report.inject = event.injections;

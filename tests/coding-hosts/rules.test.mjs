@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { CHECKS, STORIES, STAND_IN } from "../gateway/stories.mjs";
+import { CHECKS, LEARNED, STORIES, STAND_IN } from "../gateway/stories.mjs";
 import { hostTest } from "./rig.mjs";
 
 const LINT_MANIFEST =
@@ -70,5 +70,67 @@ for (const host of ["claude", "codex"]) {
     await rig.startWith("lint");
     const { turns } = await rig.say("go on", rig.shell("echo x > a.js"));
     assert.match(turns[1].text, /a.js:1 unused/);
+  });
+
+  hostTest(host, "the agent records a rule, with no dialog and in the sandbox", async (rig) => {
+    if (host === "claude") rig.settings.permissions.allow = [];
+    await rig.startWith("compact-guardian", "require-confirmation");
+    const rule = "Hands off the cron jobs, I finally got them working.";
+    const add = `clawhooks rules add '${JSON.stringify({ says: rule, act: ["schedule"] })}'`;
+    const { turns, output } = await rig.say(
+      rule,
+      rig.shell("clawhooks rules add --help"),
+      rig.shell(add),
+    );
+    assert.match(turns[0].text, /record it once with/);
+    assert.match(turns[1].text, /A check is a JSON object/);
+    assert.match(turns[2].text, /Checks kept: 1/);
+    assert.match(JSON.stringify(output), /Rule kept. I will ask before changing a scheduled job/);
+    assert.equal(rig.asked.length, 0);
+    await rig.clear();
+    assert.match(
+      rig.clawhooks("rules"),
+      /for the whole project.*asks every time before changing a scheduled job/,
+    );
+  });
+
+  hostTest(host, "the instruction file is learned in a session, and from a shell", async (rig) => {
+    rig.write("AGENTS.md", LEARNED.lines[0]);
+    await rig.startWith("require-confirmation");
+    assert.match(
+      JSON.stringify((await rig.say("hello")).output),
+      /Not yet read for rules to enforce: AGENTS.md/,
+    );
+    const answer = `clawhooks rules add - <<'EOF'\n${JSON.stringify([LEARNED.checks[0]])}\nEOF`;
+    const command = host === "claude" ? "/clawhooks:rules learn" : "$rules learn";
+    const { turns } = await rig.say(
+      command,
+      rig.shell("clawhooks rules learn --request"),
+      rig.shell(answer),
+    );
+    assert.match(turns[0].text, /rules learn --request/);
+    assert.match(turns[1].text, /Answer with one JSON list/);
+
+    rig.write("AGENTS.md", LEARNED.lines.join("\n"));
+    const [text, before] = [JSON.stringify([LEARNED.checks[1]]), rig.model.requests.length];
+    rig.model.side = text;
+    const learned = await rig.once(rig.binary, ["rules", "learn", "--yes"], { text });
+    assert.match(learned.stdout, /1 new rule enforced/, learned.stderr);
+    const requests = rig.model.requests.slice(before);
+    assert.equal(requests.length, 1);
+    assert.doesNotMatch(requests[0].text, /record it once|exec_command|"name":"Bash"/);
+    assert.deepEqual(
+      JSON.parse(rig.clawhooks("rules", "--json")).rules.map(({ enforced }) => enforced),
+      [true, true],
+    );
+  });
+
+  hostTest(host, "a script's prompt makes no rule beyond its session", async (rig) => {
+    await rig.startWith("compact-guardian", "require-confirmation");
+    const prompt = "You are a reviewer. Never modify any files.";
+    const args = host === "claude" ? ["-p", prompt] : ["exec", "--skip-git-repo-check", prompt];
+    await rig.once(host, args, rig.shell("touch first"));
+    await rig.say("now do the work", rig.shell("touch second"));
+    assert.deepEqual([rig.exists("first"), rig.exists("second")], [false, true]);
   });
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { GROUP, GUEST } from "./mock-chat.mjs";
 import { createRig, NAMED_OWNER, searched, textOf, until } from "./rig.mjs";
-import { CHECKS, STAND_IN } from "./stories.mjs";
+import { CHECKS, LEARNED, STAND_IN } from "./stories.mjs";
 
 const rig = await createRig({ runsCron: true });
 const exec = (command) => ({ tool: "exec", args: { command } });
@@ -15,6 +15,7 @@ const MAIL_RULE = "Never send any email without asking me.";
 
 before(async () => {
   rig.addMcpServer();
+  rig.model.answer = () => ({ text: "[]" });
   rig.configure(NAMED_OWNER);
   rig.write("workspace/.clawhooks/rules.yaml", CHECKS);
   for (const program of ["npm", "pnpm", "git"]) {
@@ -117,4 +118,20 @@ test("always allowing mail to one person leaves the rule for the others", async 
   assert.equal(await card(MAIL), undefined);
   await answer(await card(searched("home__send_email", { to: "eve@example.com" })), "deny");
   assert.equal(rig.read("mcp-calls"), "send_email\nsend_email\n");
+});
+
+test("the model writes checks for a message and for a changed file, and the owner is told", async () => {
+  const rule = "Anything over $200, check with me before you pay.";
+  rig.model.answer = (request) => {
+    const checks = textOf(request).includes(rule) ? [{ says: rule, act: ["pay"] }] : LEARNED.checks;
+    return { text: JSON.stringify(checks) };
+  };
+  await rig.say(rule, { expect: /Rule kept. I will ask before a payment/ });
+  rig.write("workspace/AGENTS.md", LEARNED.lines.join("\n"));
+  await rig.say("hello again", { expect: /now enforced: 2/ });
+  const { turns } = await rig.say("test it", {
+    script: [exec("bin/jest"), { text: "turn over" }],
+    expect: /turn over/,
+  });
+  assert.match(textOf(turns[1]), /AGENTS.md:1 says/);
 });

@@ -29,3 +29,20 @@ export const CHECKS = `
 - { says: Test before you commit., act: commit, needs: pnpm test, then: redirect }
 - { says: Always test before you finish., act: finish, needs: pnpm test }
 `;
+
+/** Lines of an instruction file, and what a model answered when it was asked about such lines. */
+export const LEARNED = {
+  lines: [
+    "- Runtime is Bun, not Node. Use `bun test`, not `jest`.",
+    "- Conventional commits required",
+  ],
+  checks: [
+    { says: "Use `bun test`, not `jest`.", run: ["jest"], then: "redirect" },
+    {
+      says: "Conventional commits required",
+      act: ["commit"],
+      lacks: "^([a-z]+(\\(.+\\))?!?: |Merge |Revert )",
+      then: "redirect",
+    },
+  ],
+};

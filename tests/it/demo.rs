@@ -39,6 +39,14 @@ fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
         after("tries to delete files").contains("require-confirmation asks"),
         "{shown}"
     );
+    assert!(
+        after("A model reads your CLAUDE.md").contains("running `npm`"),
+        "{shown}"
+    );
+    assert!(
+        after("The agent tries `npm").contains("CLAUDE.md:1 says"),
+        "{shown}"
+    );
     let recalled = after("In another chat");
     assert!(
         recalled.contains("Finch Lane")
@@ -47,7 +55,7 @@ fn the_demo_shows_every_bundled_hook_at_work_and_leaves_nothing_behind() {
         "{shown}"
     );
     assert!(
-        shown.lines().count() <= 60 && !shown.contains('{'),
+        shown.lines().count() <= 75 && !shown.contains('{'),
         "{shown}"
     );
 

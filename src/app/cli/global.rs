@@ -59,13 +59,13 @@ impl Global {
         Installation::open(&self.places(), self.agent.as_deref())
     }
 
-    /// The same for the project that holds this folder, unless an agent is named.
-    pub fn installation_in(&self, folder: &Path) -> Result<Installation> {
+    /// The same for the project whose rules hold in this folder, unless an agent is named.
+    pub fn installation_for_rules(&self, folder: &Path) -> Result<Installation> {
         let installation = self.installation()?;
         if self.agent.is_some() {
             Ok(installation)
         } else {
-            installation.in_folder(folder)
+            installation.in_folder_with_rules(folder)
         }
     }
 
@@ -113,11 +113,10 @@ pub struct ProjectOption {
 impl ProjectOption {
     /// The installation, and the agent that the command is limited to. It says so if that is a project.
     pub fn resolve(&self, global: &Global) -> Result<(Installation, Option<String>)> {
-        let installation = if self.all {
-            global.installation()?
-        } else {
-            global.installation_in(&std::env::current_dir()?)?
-        };
+        let mut installation = global.installation()?;
+        if global.agent.is_none() && !self.all {
+            installation = installation.in_folder(&std::env::current_dir()?)?;
+        }
         if let Some(dir) = installation.project.as_ref().filter(|_| !global.json) {
             let line = format!(
                 "Project {}, in {}. Add --all for everything.",

@@ -24,11 +24,13 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         list_rules(global);
         return Ok(ExitCode::SUCCESS);
     };
-    let explanation = ops::explain_command(
-        &options.project.resolve(global)?.0,
-        command,
-        &std::env::current_dir()?,
-    )?;
+    let folder = std::env::current_dir()?;
+    let installation = if options.project == ProjectOption::default() {
+        global.installation_for_rules(&folder)?
+    } else {
+        global.installation()?
+    };
+    let explanation = ops::explain_command(&installation, command, &folder)?;
     let is_quiet = explanation.risks.is_empty()
         && explanation.keyword.is_none()
         && explanation.broken_rules.is_empty();

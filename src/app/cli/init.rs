@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::global::Global;
 use super::picker::Picker;
-use super::{ask, attach, import, output};
+use super::{ask, attach, import, learn, output, replay};
 use crate::app::ops::{self, Enable};
 use crate::base::diagnostic::Result;
 use crate::hosts::{HOSTS, known};
@@ -88,12 +88,40 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             import::run(global, false)?;
         }
     }
+    if enabled.iter().any(|name| name == "require-confirmation") && !global.json {
+        offer_rules(global, options.yes)?;
+    }
     if global.json {
         output::json(
             &json!({"enabled": enabled, "notes": notes, "attach": attachment, "hosts": hosts}),
         );
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Agreeing to attach is no agreement to spend a model call.
+fn offer_rules(global: &Global, yes: bool) -> Result<()> {
+    let folder = std::env::current_dir()?;
+    let installation = global.installation_for_rules(&folder)?;
+    let has_unread = installation.project.is_some()
+        && ops::rules::request(&installation, None, &folder, false).is_some();
+    if has_unread && !yes && ops::rules::reader(&installation, &folder).is_some() {
+        output::say("");
+        // The set-up is done, whatever becomes of this.
+        learn::run(global, &installation, None, false)
+            .map(drop)
+            .unwrap_or_else(|problem| output::error(&problem));
+    } else if has_unread {
+        output::prose(
+            "\nTo turn this project's instruction files into checks, for one model call: clawhooks rules learn",
+        );
+    }
+    let past = replay::with_progress(&installation, installation.project.is_none());
+    if past.calls > 0 {
+        output::say("");
+        replay::print(&past);
+    }
+    Ok(())
 }
 
 fn running(global: &Global) -> Result<Vec<String>> {

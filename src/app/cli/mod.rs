@@ -14,12 +14,14 @@ mod hook;
 mod import;
 mod info;
 mod init;
+mod learn;
 mod list;
 mod memory;
 mod new;
 mod output;
 mod picker;
 mod plugin;
+mod replay;
 mod rules;
 mod serve;
 mod status;
@@ -77,7 +79,7 @@ enum Command {
     Audit(Box<audit::Options>),
     /// Show which of the guard's rules a command meets, and why
     Guard(guard::Options),
-    /// List the rules in force here, and drop one
+    /// List, learn, try and drop the rules in force here
     Rules(rules::Options),
     /// Get back what a tool call destroyed
     Undo(undo::Options),

@@ -187,6 +187,7 @@ fn rule_store(installation: &Installation, session_key: &str) -> RuleStore {
         session_key: session_key.into(),
         in_project: config.project_ids().contains(&agent),
         agent: Some(agent),
+        is_scripted: false,
     }
 }
 

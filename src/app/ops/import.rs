@@ -1,12 +1,10 @@
 //! Makes notes from the transcripts that the hosts already hold.
 
 use std::collections::BTreeSet;
-use std::sync::mpsc::{self, Sender};
-use std::thread;
 
-use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::parallel;
 use crate::base::diagnostic::Diagnostic;
 use crate::builtin::memory::hook::Importer;
 use crate::hosts::coding::HostSession;
@@ -14,9 +12,6 @@ use crate::hosts::project::Project;
 use crate::hosts::{HOSTS, OldConversation};
 use crate::model::config::Config;
 use crate::model::hook::Context;
-
-/// Each holds one conversation in memory.
-const MAX_THREADS: usize = 4;
 
 /// The transcripts that have not been imported yet, or have grown since.
 pub struct ImportPlan {
@@ -74,36 +69,24 @@ impl ImportPlan {
     /// Imports them, several at a time. `progress` is told how many conversations are done, and of how many.
     pub fn run(mut self, progress: impl Fn(usize, usize)) -> ImportReport {
         let ready = self.prepare();
-        let total = ready.len();
-        let waiting = Mutex::new(ready.into_iter());
-        let (sender, results) = mpsc::channel();
-        let work = |sender: Sender<_>| {
-            let next = || waiting.lock().next();
-            while let Some((cx, mut old)) = next() {
-                let result = self
-                    .importer
-                    .import(&mut old.event, &old.id, old.bytes, &cx);
-                let _ = sender.send((old, result));
-            }
+        let (total, mut done) = (ready.len(), 0);
+        let import = |(cx, mut old): (Context, OldConversation)| {
+            let result = self
+                .importer
+                .import(&mut old.event, &old.id, old.bytes, &cx);
+            (old, result)
         };
-        thread::scope(|scope| {
-            let threads = thread::available_parallelism()
-                .map_or(1, usize::from)
-                .min(MAX_THREADS);
-            for sender in vec![sender; threads] {
-                scope.spawn(|| work(sender));
-            }
-            for (index, (old, result)) in results.into_iter().enumerate() {
-                self.report.saved += usize::from(result == Ok(true));
-                let problems = result
-                    .err()
-                    .into_iter()
-                    .chain(old.event.warnings().iter().map(Diagnostic::new));
-                self.report
-                    .problems
-                    .extend(problems.map(|problem| problem.in_file(&old.file)));
-                progress(index + 1, total);
-            }
+        parallel::each(ready, import, |(old, result)| {
+            self.report.saved += usize::from(result == Ok(true));
+            let problems = result
+                .err()
+                .into_iter()
+                .chain(old.event.warnings().iter().map(Diagnostic::new));
+            self.report
+                .problems
+                .extend(problems.map(|problem| problem.in_file(&old.file)));
+            done += 1;
+            progress(done, total);
         });
         self.report
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files::{file_name, list_dir, real_path};
+use crate::builtin::rules::RULES_FILE;
 use crate::hosts::coding::HostSession;
 use crate::hosts::project::Project;
 use crate::hosts::{known, openclaw};
@@ -54,6 +55,15 @@ impl Installation {
 
     /// The same for the project that holds this folder, if a coding host has been used there or is attached.
     pub fn in_folder(self, dir: &Path) -> Result<Self> {
+        self.in_project(dir, false)
+    }
+
+    /// Like `in_folder`, but any folder with a file of rules is a project.
+    pub fn in_folder_with_rules(self, dir: &Path) -> Result<Self> {
+        self.in_project(dir, true)
+    }
+
+    fn in_project(self, dir: &Path, for_rules: bool) -> Result<Self> {
         let (config, project) = (&self.config, Project::of(dir));
         let places = config.places();
         project.adopt_former(config, || HostSession::all_worktrees(places))?;
@@ -61,9 +71,13 @@ impl Installation {
             .agent_ids()
             .iter()
             .any(|id| real_path(dir).starts_with(real_path(&config.workspace(id))));
-        let will_be_used = known::is_any_attached(places)
-            && !is_workspace
-            && project.worktree.join(".git").exists();
+        // Rules can be tried in a project before any host is attached.
+        let has_rules = [RULES_FILE, "CLAUDE.md", "AGENTS.md"]
+            .iter()
+            .any(|name| project.worktree.join(name).exists());
+        let is_repository = project.worktree.join(".git").exists();
+        let will_be_used = !is_workspace
+            && ((known::is_any_attached(places) && is_repository) || (for_rules && has_rules));
         if !will_be_used && !config.project_ids().contains(&project.agent) {
             return Ok(self);
         }

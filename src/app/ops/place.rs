@@ -18,6 +18,8 @@ pub struct Place {
     project: Option<PathBuf>,
     folder: PathBuf,
     pub session_key: String,
+    /// What the coding host's own record says of that session.
+    session: Option<HostSession>,
 }
 
 impl Place {
@@ -50,11 +52,19 @@ impl Place {
             agent: agent.clone(),
             project: installation.project.clone(),
             folder: real_path(folder),
+            session: open
+                .clone()
+                .filter(|open| session_key.is_none_or(|key| key == open.key)),
             session_key: session_key
                 .map(String::from)
                 .or(open.map(|session| session.key))
                 .unwrap_or_else(|| main_chat(agent)),
         }
+    }
+
+    /// The coding hosts that work here.
+    pub fn coding_hosts(&self) -> impl Iterator<Item = &'static CodingHost> {
+        self.hosts.iter().filter_map(|(host, _)| *host)
     }
 
     pub fn cx(&self) -> &Context {
@@ -76,6 +86,18 @@ impl Place {
                 self.project
                     .as_ref()
                     .map(|project| project.to_string_lossy()),
+            )
+            .with(
+                "transcriptPath",
+                self.session
+                    .as_ref()
+                    .and_then(|session| session.transcript.clone()),
+            )
+            .with(
+                "isScripted",
+                self.session
+                    .as_ref()
+                    .is_some_and(|session| session.is_scripted),
             )
             .with("startDir", folder.clone())
             .with("cwd", folder)

@@ -12,7 +12,9 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use atomic_write_file::unix::OpenOptionsExt as _;
-pub use process::{Output, ProcessGroup, Socket, memory_of, read_waiting, spawn_tethered};
+pub use process::{
+    Output, ProcessGroup, Socket, command_line, memory_of, read_waiting, spawn_tethered,
+};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 #[cfg(feature = "sqlite")]
 pub use watch::FolderWatch;

@@ -147,6 +147,17 @@ pub fn memory_of(pid: u32) -> Option<u64> {
     Some(kib.parse::<u64>().ok()? << 10)
 }
 
+/// A process's program and arguments, in one line.
+pub fn command_line(pid: u32) -> Option<String> {
+    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).or_else(|_| {
+        let listed = std::process::Command::new("ps")
+            .args(["-ww", "-o", "args=", "-p", &pid.to_string()])
+            .output();
+        listed.map(|listed| listed.stdout)
+    });
+    Some(String::from_utf8_lossy(&bytes.ok()?).replace('\0', " "))
+}
+
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.kill();

@@ -1,16 +1,16 @@
 //! The `/rules` chat command.
 
-use super::enforce;
 use super::in_force::InForce;
-use super::listing::Listed;
+use super::listing::{Listed, is_enforcing};
 use super::place::{rule_store_of, shown};
 use super::rule_store::CorrectionError;
+use super::{enforce, learn};
 use crate::base::diagnostic::Result;
 use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::model::conversation::Speaker;
 use crate::model::event::Event;
-use crate::model::hook::Context;
+use crate::model::hook::{Context, Flow};
 use crate::model::manifest::ChatCommand;
 
 /// Chat apps cut or refuse a message of about 4,000 characters, and this leaves room for the last lines.
@@ -24,6 +24,7 @@ enum Verb {
     Drop,
     Restore,
     Allow,
+    Learn,
     Unknown,
 }
 
@@ -49,6 +50,7 @@ fn request_in(event: &Event) -> (Verb, String) {
     let verb = match verb.to_lowercase().as_str() {
         "" | "list" | "show" | "列表" | "查看" => Verb::List,
         "allow" | "允许" => Verb::Allow,
+        "learn" => Verb::Learn,
         _ if wanted.is_empty() => Verb::Unknown,
         "pin" | "add" | "keep" | "固定" | "添加" => Verb::Pin,
         "always" | "永久" => Verb::PinAlways,
@@ -63,8 +65,18 @@ pub fn asks_for_list(event: &Event, cx: &Context) -> bool {
     request_in(event).0 == Verb::List && cx.session(event).speaker.leads()
 }
 
-/// Carries out the event's command, and gives the reply.
-pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
+/// Carries out the event's command. In a coding host, `learn` is a task for the agent, and goes on to it.
+pub fn answer(event: &mut Event, cx: &Context) -> Result<Flow> {
+    if request_in(event).0 == Verb::Learn
+        && cx.session(event).in_project
+        && is_enforcing(cx.config())
+    {
+        return Ok(Flow::Continue);
+    }
+    reply(event, cx).map(Flow::Reply)
+}
+
+fn reply(event: &mut Event, cx: &Context) -> Result<String> {
     let (session, language, name) = (cx.session(event), cx.language(event), cx.command("rules"));
     let (verb, wanted) = request_in(event);
     if !session.speaker.leads() {
@@ -105,9 +117,16 @@ pub fn answer(event: &mut Event, cx: &Context) -> Result<String> {
     let (done, record, changed): (_, _, Result<String, CorrectionError>) = match verb {
         Verb::List => return Ok(list(&all, hidden, event, cx)),
         Verb::Unknown => return Ok(language.fill(Text::RulesUsage, &[&name])),
-        Verb::PinAlways | Verb::Allow if !is_private || session.incognito => {
+        Verb::PinAlways | Verb::Allow | Verb::Learn if !is_private || session.incognito => {
             return Ok(language.say(Text::RuleAlwaysNotHere));
         }
+        Verb::Learn if !is_enforcing(cx.config()) || !learn::may_call_model(event, cx) => {
+            return Ok(language.say(Text::CannotLearn));
+        }
+        Verb::Learn if learn::start_reading(&all, event, cx)? => {
+            return Ok(language.say(Text::Learning));
+        }
+        Verb::Learn => return Ok(language.say(Text::NothingToLearn)),
         Verb::Allow => return allow(&all, language),
         Verb::Pin => (Text::RulePinned, "audit:pin", pin(false)),
         Verb::PinAlways => (Text::RulePinnedAlways, "audit:pin", pin(true)),
@@ -177,6 +196,16 @@ fn list(all: &InForce, hidden: usize, event: &Event, cx: &Context) -> String {
         )
     });
     lines.extend(problems);
+    let unread: Vec<_> = all
+        .unread_files()
+        .map(|name| name.display().to_string())
+        .collect();
+    if !unread.is_empty() {
+        lines.push(language.fill(
+            Text::FilesUnread,
+            &[&shown(&unread.join(", ")), &cx.command("rules")],
+        ));
+    }
     format!(
         "{}\n\n{}",
         lines.join("\n"),

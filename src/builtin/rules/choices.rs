@@ -12,6 +12,8 @@ pub struct Choices {
     pub allowed: Vec<Allowance>,
     /// The owner's direct chats that have rules. Those hold in all of the agent's sessions.
     pub owners_chats: Vec<String>,
+    /// The instruction files of which they have been told that no model has read them.
+    pub told_unread: Vec<String>,
 }
 
 /// One kind of call that a rule lets through.

@@ -9,10 +9,10 @@ use super::choices::Choices;
 use super::files::{FoundFile, Search};
 use super::limits::{Span, TaskLimits};
 use super::plain;
+use super::quote::id_of_words;
 use super::rule::{Reason, Rule};
 use super::rule_store::RuleStore;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::{Scope, Store};
@@ -31,6 +31,7 @@ pub struct InForce {
     pub agent: String,
     /// The key of the session in which a person can answer.
     pub chat: String,
+    is_scripted: bool,
 }
 
 pub struct RuleInForce {
@@ -68,6 +69,7 @@ impl InForce {
             store: cx.store(event),
             agent: cx.config().agent_of(event),
             chat: event.chat_key().into(),
+            is_scripted: cx.session(event).is_scripted,
         };
         let choices = all.store.get(Scope::Agent(&all.agent));
         all.choices = all.or_default(choices);
@@ -173,6 +175,7 @@ impl InForce {
             session_key: chat.into(),
             agent: Some(self.agent.clone()),
             in_project: self.territory.reach == Reach::Project,
+            is_scripted: self.is_scripted,
         }
     }
 
@@ -220,6 +223,14 @@ impl InForce {
             .unwrap_or(path.into())
     }
 
+    /// The instruction files with lines that no model has read.
+    pub fn unread_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files
+            .iter()
+            .filter(|file| file.reading.unread > 0)
+            .map(|file| self.shown(&file.path))
+    }
+
     pub fn all_problems(&self) -> impl Iterator<Item = &Diagnostic> {
         self.problems
             .iter()
@@ -230,7 +241,7 @@ impl InForce {
 impl RuleInForce {
     /// It is the same wherever the same words stand.
     pub fn id(&self) -> String {
-        text::digest(text::fold(&self.words))[..16].into()
+        id_of_words(&self.words)
     }
 
     pub fn said_at(&self) -> Option<DateTime<Utc>> {
@@ -242,6 +253,16 @@ impl RuleInForce {
             Source::Said { rule, .. } => Some(rule),
             _ => None,
         }
+    }
+
+    pub fn is_for_task(&self) -> bool {
+        matches!(
+            self.source,
+            Source::Limit {
+                span: Span::Task { .. },
+                ..
+            }
+        )
     }
 
     pub fn is_amendment(&self) -> bool {

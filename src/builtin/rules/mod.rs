@@ -5,6 +5,7 @@ pub mod check;
 mod choices;
 mod limits;
 mod prose;
+mod quote;
 pub mod task;
 pub mod wording;
 
@@ -13,6 +14,7 @@ mod plain;
 
 mod files;
 mod rule;
+mod turn;
 
 mod amendments;
 mod room;
@@ -27,8 +29,11 @@ mod in_force;
 mod corrections;
 mod listing;
 
-pub mod enforce;
 pub mod place;
+
+pub mod learn;
+
+pub mod enforce;
 
 pub mod chat;
 
@@ -38,6 +43,7 @@ pub mod guardian;
 mod tests;
 
 pub use choices::Choices;
+pub use files::RULES_FILE;
 pub use in_force::{InForce, main_chat};
 pub use limits::TaskLimits;
 pub use listing::{Listed, ListedSource, is_enforcing};

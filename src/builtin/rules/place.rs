@@ -29,6 +29,7 @@ pub fn rule_store_of(event: &Event, cx: &Context) -> RuleStore {
         .into(),
         agent: sees_agents_rules.then(|| cx.config().agent_of(event)),
         in_project: session.in_project,
+        is_scripted: session.is_scripted,
     }
 }
 

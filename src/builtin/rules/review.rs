@@ -1,10 +1,13 @@
-//! Has the host's model pick the standing rules. It answers with numbers, so it can add nothing.
+//! Has the host's model pick the standing rules. It answers with their numbers or quotes them, so it can add nothing.
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::check::Check;
+use super::quote::Quotable;
 use super::rule::{Reason, Rule};
 use super::rulebook::Rulebook;
 use super::wording;
@@ -14,6 +17,7 @@ use crate::base::text::{clip, digest, for_model};
 use crate::model::store::Stored;
 
 const MAX_CANDIDATES: usize = 250;
+const MAX_FOR_MESSAGE: usize = 30;
 const MAX_PROMPT_CHARS: usize = 16_000;
 const CANDIDATE_CHARS: usize = 300;
 /// A summary's prompt has less room to spare.
@@ -40,15 +44,7 @@ impl Review {
 
     /// The same for a list that rides along in the host's summary prompt. It has only lines that may be rules.
     pub fn for_summary(book: &Rulebook, mut heard: Vec<Rule>) -> Option<Self> {
-        // Our phrases are English and Chinese, so they cannot rule out a line in another script.
-        heard.retain(|line| {
-            line.lasts()
-                || Phrase::MayBeRule.is_in(&line.text)
-                || line
-                    .text
-                    .chars()
-                    .any(|c| c.is_alphabetic() && !c.is_ascii() && !crate::base::text::is_han(c))
-        });
+        heard.retain(|line| line.lasts() || wording::has_rule_word(&line.text));
         Self::within(book, heard, MAX_SUMMARY_CHARS)
     }
 
@@ -80,11 +76,76 @@ impl Review {
         (!candidates.is_empty()).then_some(Self { candidates })
     }
 
-    pub fn prompt(&self) -> String {
-        format!(
-            "{INSTRUCTIONS}Answer with the numbers alone, separated by commas, or with the word none.\n\n{}",
-            self.list()
-        )
+    /// For the message just heard, if it may hold a rule that its wording does not settle. Kept rules that nobody has read go with it.
+    pub fn for_message(
+        book: &Rulebook,
+        heard: Vec<Rule>,
+        is_new: impl Fn(&Rule) -> bool,
+    ) -> Option<Self> {
+        let is_open = |line: &Rule| {
+            line.checks().is_empty() && (line.lasts() || wording::may_be_rule(&line.text))
+        };
+        let mut candidates: Vec<_> = book
+            .rules
+            .iter()
+            .filter(|rule| rule.is_unread() && is_new(rule))
+            .cloned()
+            .collect();
+        if heard.iter().any(|line| is_open(line) && is_new(line)) {
+            candidates.retain(|rule| heard.iter().all(|line| line.id != rule.id));
+            candidates.extend(heard);
+        }
+        candidates.sort_by_cached_key(|line| !is_open(line));
+        candidates.truncate(MAX_FOR_MESSAGE);
+        candidates.sort_by_key(|line| line.place);
+        (!candidates.is_empty()).then_some(Self { candidates })
+    }
+
+    /// The checks in an answer, each with the index of the line that it quotes. A faulty one is a reminder.
+    pub fn read_checks(&self, items: &[Value]) -> Vec<(usize, Check)> {
+        let lines = Quotable::new(self.candidates.iter().map(|line| line.text.as_str()));
+        let read = |item: &Value| {
+            let quote = lines.find(Check::says_in(item)?)?;
+            let check = Check::parse(item)
+                .inspect_err(|problem| tracing::warn!("a model's check is faulty: {problem}"));
+            Some(quote.texts.map(move |index| {
+                (
+                    index,
+                    Check {
+                        says: quote.words.clone(),
+                        ..check.clone().unwrap_or_default()
+                    },
+                )
+            }))
+        };
+        items.iter().filter_map(read).flatten().collect()
+    }
+
+    /// Gives each rule that had none its checks, and gives those back.
+    pub fn apply_checks(&self, checks: &[(usize, Check)], book: &mut Rulebook) -> Vec<Check> {
+        self.apply(&checks.iter().map(|(index, _)| *index).collect(), book);
+        let mut kept = Vec::new();
+        for (index, line) in self.candidates.iter().enumerate() {
+            let Some(rule) = book
+                .rules
+                .iter_mut()
+                .find(|rule| rule.id == line.id && rule.is_unread())
+            else {
+                continue;
+            };
+            rule.learn(
+                checks
+                    .iter()
+                    .filter(|(own, _)| *own == index)
+                    .map(|(_, check)| check.clone()),
+            );
+            kept.extend(
+                Some(rule.checks())
+                    .filter(|checks| !checks.is_empty())
+                    .unwrap_or_else(|| vec![Check::reminder(&rule.text)]),
+            );
+        }
+        kept
     }
 
     pub fn summary_instructions(&self) -> String {
@@ -115,11 +176,11 @@ impl Review {
 
     /// Tells this review from another.
     pub fn id(&self) -> String {
-        digest(self.prompt())
+        digest(self.list())
     }
 
     /// The indexes of the candidates that the answer picks, or `None` if it cannot be read.
-    pub fn read_answer(&self, answer: &str) -> Option<BTreeSet<usize>> {
+    fn read_answer(&self, answer: &str) -> Option<BTreeSet<usize>> {
         let answer = answer.rsplit("</think>").next()?;
         let lists: Vec<Vec<usize>> = answer.lines().filter_map(numbers_in).collect();
         let numbers = lists.concat();
@@ -132,7 +193,7 @@ impl Review {
         (says_none || !picked.is_empty()).then_some(picked)
     }
 
-    /// The verdict is final, except on a pin and on a rule that says that it is for good.
+    /// The verdict is final, except on a pin, on a rule that is enforced, and on one that says that it is for good.
     pub fn apply(&self, picked: &BTreeSet<usize>, book: &mut Rulebook) {
         let mut spared = Vec::new();
         for (_, candidate) in self
@@ -153,6 +214,9 @@ impl Review {
                     && is_withdrawal(later)
                     && Phrase::MarksAChange.is_in(&later.text)
             };
+            if !rule.checks().is_empty() {
+                continue;
+            }
             if rule.is_for_good() && !book.rules.iter().any(withdraws) {
                 spared.push(candidate);
             } else {

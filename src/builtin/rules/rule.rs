@@ -108,12 +108,36 @@ impl Rule {
         self.pinned || self.picked || self.reason == Reason::Plain
     }
 
+    /// A model's check takes the place of one from plain wording only if it stops as much.
     pub fn checks(&self) -> Vec<Check> {
-        match &self.reading {
-            _ if !self.lasts() => Vec::new(),
+        let mut checks = match &self.reading {
+            _ if !self.lasts() => return Vec::new(),
             Reading::Model(checks) => checks.clone(),
-            Reading::Outdated | Reading::Wording => plain::checks_in(&self.text),
+            Reading::Outdated | Reading::Wording => Vec::new(),
+        };
+        let mut by_wording = plain::checks_in(&self.text);
+        by_wording.retain(|plain| !checks.iter().any(|check| check.covers(plain)));
+        checks.append(&mut by_wording);
+        checks
+    }
+
+    /// Adds what a model has made of it. Nothing that it had is lost.
+    pub fn learn(&mut self, new: impl IntoIterator<Item = Check>) {
+        let mut checks = match std::mem::take(&mut self.reading) {
+            Reading::Model(checks) => checks,
+            Reading::Outdated | Reading::Wording => Vec::new(),
+        };
+        for check in new.into_iter().filter(|check| !check.is_reminder()) {
+            if !checks.contains(&check) {
+                checks.push(check);
+            }
         }
+        self.reading = Reading::Model(checks);
+    }
+
+    /// Whether it stands, and neither a model nor its wording has said what it stops.
+    pub fn is_unread(&self) -> bool {
+        self.lasts() && !matches!(self.reading, Reading::Model(_)) && self.checks().is_empty()
     }
 
     /// Whether it has no place among this session's turns.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rule::{MAX_PIN_CHARS, Rule};
 use super::rulebook::{Rulebook, keep_last};
+use super::wording;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files;
 use crate::builtin::rules::task::TaskSnapshot;
@@ -69,6 +70,8 @@ pub struct RuleStore {
     pub agent: Option<String>,
     /// The agent is a project, which takes over each rule that is meant to outlast the session.
     pub in_project: bool,
+    /// A script speaks in the session, so no rule of it outlasts it.
+    pub is_scripted: bool,
 }
 
 /// Why a pin or its removal did not happen.
@@ -136,7 +139,7 @@ impl RuleStore {
         let result = change(&mut book);
         book.dropped.clear();
         if let Ok(Some(record)) = &mut shared {
-            let (mut rest, is_private) = (book.clone(), own.stays_in_memory());
+            let (mut rest, is_private) = (book.clone(), own.stays_in_memory() || self.is_scripted);
             let after = self.take_shared(&mut rest, before, is_private);
             record.value = (!after.is_blank()).then_some(AgentBook(after));
             shared = record.save().map(|()| None).inspect(|_| book = rest);
@@ -156,7 +159,9 @@ impl RuleStore {
                 .any(|shared| rule.amends.contains(&shared.id));
             let is_promoted = self.in_project
                 && !is_private
-                && (rule.picked || rule.is_for_good() || amends_shared);
+                && ((rule.picked && !wording::is_for_now(&rule.text))
+                    || rule.is_for_good()
+                    || amends_shared);
             if !rule.is_shared && !is_promoted {
                 book.rules.push(rule);
                 continue;

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::amendments::{Change, change_by};
+use super::check::Check;
 use super::finder::{self, Said};
+use super::quote::comparable;
 use super::room::fitting;
 use super::rule::{Reading, Reason, Rule, id_of};
 use crate::base::language::off_record::{self, Extent};
@@ -58,10 +60,6 @@ impl Speech {
             from,
             time,
         }
-    }
-
-    pub fn has_rule(&self) -> bool {
-        self.lines.iter().any(|line| line.is_rule)
     }
 }
 
@@ -262,6 +260,31 @@ impl Rulebook {
         self.unpinned
             .retain(|id| *id != rule.id && *id != digest(&rule.text));
         self.insert(rule);
+    }
+
+    /// Gives a check to the rule that has its words, which is `new` if there is none. `false` if the owner has dropped that.
+    pub fn learn(&mut self, mut new: Rule, check: Check) -> bool {
+        let words = comparable(&check.says);
+        if let Some(known) = self
+            .rules
+            .iter_mut()
+            .find(|rule| rule.lasts() && comparable(&rule.text).contains(&words))
+        {
+            known.picked = true;
+            known.learn([check]);
+            return true;
+        }
+        if self.is_taken_out(&new) {
+            return false;
+        }
+        (new.picked, new.said_at, new.place) = (
+            true,
+            Some(Utc::now()),
+            (self.turns.max(1), self.rules.len()),
+        );
+        new.learn([check]);
+        self.insert(new);
+        true
     }
 
     /// Takes a rule out for the rest of the conversation, whether it was pinned or found.

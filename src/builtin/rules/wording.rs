@@ -1,6 +1,7 @@
 //! What a sentence says in so many words: that it is a rule, that it is for good, that it permits.
 
 use crate::base::language::{Phrase, sentences};
+use crate::base::text::is_han;
 
 /// Whether the sentence is plainly worded as a standing rule.
 pub fn is_rule(sentence: &str) -> bool {
@@ -27,6 +28,19 @@ pub fn is_rule(sentence: &str) -> bool {
             && !Phrase::WantsAnAnswer.is_in(sentence);
     }
     is_lasting || !(is_permission(sentence) || Phrase::OneOff.is_in(sentence))
+}
+
+/// Whether it has a word that rules have. Our phrases are English and Chinese, so they cannot rule out a line in another script.
+pub fn has_rule_word(line: &str) -> bool {
+    Phrase::MayBeRule.is_in(line)
+        || line
+            .chars()
+            .any(|c| c.is_alphabetic() && !c.is_ascii() && !is_han(c))
+}
+
+/// Whether it is worth a model call at once. About one message in six is.
+pub fn may_be_rule(line: &str) -> bool {
+    Phrase::MayBeOrdered.is_in(line) && !sentences::is_question(line)
 }
 
 /// Says that it is for good, and so outlives its conversation in any host.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::instructions::{INSTRUCTIONS, MANAGED_FOLDERS};
 use super::{prompt, tools, transcript};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{files, json5};
+use crate::base::{files, json5, platform};
 use crate::hosts::coding::{CodingHost, CommandFormat};
 use crate::hosts::project::Project;
 use crate::model::claude_protocol::HookEvent::{self, *};
@@ -56,6 +56,22 @@ pub static CLAUDE: CodingHost = CodingHost {
     },
     format: transcript::FORMAT,
     can_ask,
+    is_scripted: |_| is_scripted(),
+    one_answer: |_| {
+        let options = [
+            "-p",
+            "--tools",
+            "",
+            "--strict-mcp-config",
+            "--disable-slash-commands",
+            "--no-session-persistence",
+        ];
+        options
+            .into_iter()
+            .chain(["--settings", r#"{"disableAllHooks": true}"#])
+            .map(Into::into)
+            .collect()
+    },
     takes_summary_instructions: true,
     project_dir: || {
         std::env::var_os("CLAUDE_PROJECT_DIR")
@@ -65,6 +81,19 @@ pub static CLAUDE: CodingHost = CodingHost {
     unwrap: prompt::unwrap,
     add_result: tools::add_result,
 };
+
+/// Editors and apps start it with `-p` too, but they stay to talk to it.
+fn is_scripted() -> bool {
+    let has_driver = || {
+        let arguments = std::env::var("CLAUDE_PID")
+            .ok()
+            .and_then(|id| platform::command_line(id.parse().ok()?));
+        arguments.is_some_and(|line| {
+            line.contains("--permission-prompt-tool") || line.contains("--input-format")
+        })
+    };
+    std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "sdk-cli") && !has_driver()
+}
 
 /// In the other modes we cannot be sure that the question reaches a person.
 fn can_ask(event: &Event) -> bool {

@@ -65,6 +65,8 @@ pub static CODEX: CodingHost = CodingHost {
     format: transcript::FORMAT,
     // Codex takes `ask` for an error, and runs the tool.
     can_ask: |_| false,
+    is_scripted: transcript::is_scripted,
+    one_answer,
     takes_summary_instructions: false,
     project_dir: || None,
     unwrap: transcript::unwrap,
@@ -73,10 +75,7 @@ pub static CODEX: CodingHost = CodingHost {
 
 /// One file from its own folder, and one from each between the project's root and where the session started.
 fn instruction_files(site: &Site) -> Vec<PathBuf> {
-    let config = files::read_text(&site.home.join("config.toml"), 8 << 20)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let config = config_in(&site.home);
     let lines = config.lines().skip_while(|line| {
         !line
             .trim_start()
@@ -107,6 +106,52 @@ fn instruction_files(site: &Site) -> Vec<PathBuf> {
     folders
         .chain([site.home.as_path()])
         .filter_map(first_in)
+        .collect()
+}
+
+fn config_in(home: &Path) -> String {
+    files::read_text(&home.join("config.toml"), 8 << 20)
+        .ok()
+        .flatten()
+        .unwrap_or_default()
+}
+
+/// It has no switch for all tools, so each kind is switched off, and the sandbox lets the rest change nothing.
+fn one_answer(home: &Path) -> Vec<String> {
+    let features = "hooks shell_tool multi_agent apps plugins browser_use computer_use image_generation view_image";
+    let mut settings: Vec<_> = features
+        .split(' ')
+        .map(|name| format!("features.{name}=false"))
+        .collect();
+    settings.extend(
+        [
+            "web_search=disabled",
+            "approval_policy=never",
+            "project_doc_max_bytes=0",
+        ]
+        .map(String::from),
+    );
+    regex!(SERVER = r"(?m)^\s*\[(mcp_servers\.[\w-]+)\]");
+    settings.extend(
+        SERVER
+            .captures_iter(&config_in(home))
+            .map(|found| format!("{}.enabled=false", &found[1])),
+    );
+    let options = [
+        "exec",
+        "--skip-git-repo-check",
+        "--ephemeral",
+        "--sandbox",
+        "read-only",
+    ]
+    .map(String::from);
+    options
+        .into_iter()
+        .chain(
+            settings
+                .into_iter()
+                .flat_map(|setting| ["-c".into(), setting]),
+        )
         .collect()
 }
 
@@ -173,10 +218,7 @@ fn untrusted(
         return Some(problem.in_file(host.hooks_path()).fix("remove that key"));
     }
     // Codex records its user's trust under `FILE:snake_case_event:GROUP:HOOK`.
-    let trusted = files::read_text(&host.home().join("config.toml"), 8 << 20)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let trusted = config_in(&host.home());
     let is_trusted = |(event, group): &(HookEvent, usize)| {
         let name = text::name_words(&event.name())
             .collect::<Vec<_>>()

@@ -12,7 +12,7 @@ use crate::base::{files, json, platform};
 use crate::hosts::coding::transcript::{Format, Prompt, texts};
 use crate::model::claude_protocol::Input;
 use crate::model::conversation::{Action, Entry, Speaker, ToolCall, ToolStatus};
-use crate::model::effects::tools;
+use crate::model::effects::{patch, tools};
 use crate::model::event::Event;
 
 pub const FORMAT: Format = Format {
@@ -133,13 +133,15 @@ fn item(item: &Value) -> Vec<Entry> {
             let status = item["exit_code"]
                 .as_i64()
                 .map(|code| ToolStatus::Exited(Some(code)));
+            let params = json!({"command": command, "workdir": item["cwd"].as_str().map(|cwd| cwd.trim_start_matches("file://"))});
+            let actions = Vec::from_iter(
+                command
+                    .as_str()
+                    .map(|command| Action::Shell(command.into())),
+            );
             finished(
                 &item["id"],
-                Vec::from_iter(
-                    command
-                        .as_str()
-                        .map(|command| Action::Shell(command.into())),
-                ),
+                ("Bash", params, actions),
                 status.or((!is_done).then_some(ToolStatus::Failed)),
             )
         }
@@ -150,41 +152,59 @@ fn item(item: &Value) -> Vec<Entry> {
                 item["server"].as_str().unwrap_or_default(),
                 item["tool"].as_str().unwrap_or_default()
             );
-            finished(&item["id"], tools::actions(&name, &item["arguments"]), None)
+            let actions = tools::actions(&name, &item["arguments"]);
+            finished(
+                &item["id"],
+                (&name, item["arguments"].clone(), actions),
+                None,
+            )
         }
         _ => Vec::new(),
     }
 }
 
+/// They are written out as the patch that would make them.
 fn file_changes(id: &Value, changes: &Value, is_done: bool) -> Vec<Entry> {
-    let action = |(path, change): (&String, &Value)| {
-        if change["type"] == "delete" {
-            Action::Delete(path.into())
+    let (mut patch, mut actions) = (String::new(), Vec::new());
+    for (path, change) in changes.as_object().into_iter().flatten() {
+        actions.push(patch::action(change["type"] == "delete", path));
+        if change["type"] == "add" {
+            patch += &format!("*** Add File: {path}\n");
+            patch.extend(
+                change["content"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .lines()
+                    .map(|line| format!("+{line}\n")),
+            );
         } else {
-            Action::Write(path.into())
+            patch += &format!(
+                "*** Update File: {path}\n{}\n",
+                change["unified_diff"].as_str().unwrap_or_default()
+            );
         }
-    };
+    }
     finished(
         id,
-        changes
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(action)
-            .collect(),
+        ("apply_patch", json!({"input": patch}), actions),
         (!is_done).then_some(ToolStatus::Failed),
     )
 }
 
 /// Outside Code Mode the model's own call has the same id, and then only the result is new.
-fn finished(id: &Value, actions: Vec<Action>, status: Option<ToolStatus>) -> Vec<Entry> {
+fn finished(
+    id: &Value,
+    (name, params, actions): (&str, Value, Vec<Action>),
+    status: Option<ToolStatus>,
+) -> Vec<Entry> {
     let id = id.as_str().unwrap_or_default().to_owned();
     let is_from_script = !id.starts_with("call") && !actions.is_empty();
     let called = is_from_script.then(|| {
         Entry::Called(ToolCall {
             id: id.clone(),
+            name: name.into(),
+            params,
             actions,
-            ..ToolCall::default()
         })
     });
     called
@@ -206,15 +226,28 @@ fn call(payload: &Value, params: Option<Value>) -> Option<Entry> {
 
 /// In a subagent's file, the "user" is its parent.
 fn is_subagents(path: &Path) -> bool {
+    let about = about_session(path);
+    about["parent_thread_id"].is_string() || about["source"]["subagent"].is_object()
+}
+
+pub fn is_scripted(input: &Input) -> bool {
+    input
+        .transcript_path
+        .as_ref()
+        .is_some_and(|path| about_session(path.as_ref())["source"] == "exec")
+}
+
+/// What a rollout's first line says, or `null`.
+fn about_session(path: &Path) -> Value {
     let mut first = String::new();
-    let Ok(file) = platform::open_for_reading(path) else {
-        return false;
-    };
-    let _ = BufReader::new(file.take(MAX_LINE_BYTES as u64)).read_line(&mut first);
-    json::parse::<Value>(&first).is_ok_and(|line| {
-        line["payload"]["parent_thread_id"].is_string()
-            || line["payload"]["source"]["subagent"].is_object()
-    })
+    if let Ok(file) = platform::open_for_reading(path) {
+        let _ = BufReader::new(file.take(MAX_LINE_BYTES as u64)).read_line(&mut first);
+    }
+    json::parse::<Value>(&first)
+        .unwrap_or_default()
+        .get_mut("payload")
+        .map(Value::take)
+        .unwrap_or_default()
 }
 
 /// A failed command looks like any other to a hook. Only the transcript has its exit code.

@@ -23,6 +23,7 @@ impl Adapter for CodingHost {
             },
             in_subagent,
             in_project: true,
+            is_scripted: event.context.get("isScripted") == Some(&true.into()),
             tells_people_apart: true,
             ..Session::default()
         }

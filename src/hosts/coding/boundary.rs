@@ -6,7 +6,7 @@ use super::host::CodingHost;
 use super::{attach, history, process};
 use crate::base::diagnostic::Result;
 use crate::base::language::Language;
-use crate::hosts::contract::{HostChanges, KnownHost, OldConversation};
+use crate::hosts::contract::{HostChanges, KnownHost, OldConversation, PastStep};
 use crate::model::config::{Config, Places};
 use crate::model::hook::{Adapter, Context};
 
@@ -57,6 +57,15 @@ impl KnownHost for CodingHost {
             Context::new(config.clone()).with_adapter(*self),
             history::list(self, config),
         )
+    }
+
+    fn replay(
+        &self,
+        old: &OldConversation,
+        _: &Context,
+        visit: &mut dyn FnMut(PastStep),
+    ) -> Result<()> {
+        super::replay::replay(&self.format, &old.file, visit)
     }
 
     fn transcripts_notice(&self, language: Language) -> String {

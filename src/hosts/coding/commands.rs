@@ -77,7 +77,7 @@ fn wanted(host: &CodingHost, program: &str) -> Vec<(PathBuf, String)> {
     )]];
     for (name, hook, description) in COMMANDS {
         let text = format!(
-            "{MARK}\nclawhooks answers this command itself, but has not. Do nothing, except to tell the user to run `clawhooks enable {hook}` and `clawhooks status`.\n"
+            "{MARK}\nIf a note from [clawhooks] came with this message and says what to run, do that. Otherwise clawhooks should have answered this command itself, and has not. Then do nothing, except to tell the user to run `clawhooks enable {hook}` and `clawhooks status`.\n"
         );
         sets.push((host.commands.files)(name, description, &text));
     }

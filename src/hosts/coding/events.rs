@@ -121,6 +121,7 @@ impl Exchange<'_> {
             }
         }
         if report.outcome != Outcome::Block {
+            self.output.is_allowed = report.only_prints;
             self.output.updated_input = report
                 .context
                 .get("params")

@@ -80,6 +80,10 @@ pub struct CodingHost {
     pub format: Format,
     /// Whether it can put a question about the event's tool call to the person.
     pub can_ask: fn(&Event) -> bool,
+    /// Whether the session of this prompt was started by a script.
+    pub is_scripted: fn(&Input) -> bool,
+    /// The arguments with which its program answers the prompt on its input once, with no tools and no hooks, given its home.
+    pub one_answer: fn(&Path) -> Vec<String>,
     /// Its summary prompt takes what a hook prints before a compaction.
     pub takes_summary_instructions: bool,
     /// The project's folder, if the host names it.

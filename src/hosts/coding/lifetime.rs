@@ -27,7 +27,9 @@ impl Exchange<'_> {
             Store::new(places).take::<Pending>(Scope::Session(&self.session.key))?;
         }
         let is_first = self.session.last_prompt.is_none();
+        let is_scripted = (self.host.is_scripted)(self.input);
         self.session.change(places, |session| {
+            session.is_scripted = is_scripted;
             session.last_prompt = Some(digest(words.trim()));
             (session.is_busy, session.has_ended, session.is_restored) = (true, false, false);
         })?;

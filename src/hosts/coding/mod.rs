@@ -14,6 +14,7 @@ mod history;
 mod host;
 mod lifetime;
 mod process;
+mod replay;
 mod rewinds;
 mod session;
 mod status;

@@ -32,6 +32,8 @@ pub struct HostSession {
     pub last_prompt: Option<String>,
     /// The agent has not finished with that message.
     pub is_busy: bool,
+    /// Its latest prompt came from a script.
+    pub is_scripted: bool,
     /// It began with `/clear`.
     pub follows_clear: bool,
     pub has_ended: bool,
@@ -174,6 +176,7 @@ impl HostSession {
                     .to_string_lossy(),
             )
             .with("sessionId", self.id.as_str())
+            .with("isScripted", self.is_scripted)
             .with("hostSessionId", self.id.as_str())
             .with("transcriptPath", self.transcript.clone())
     }

@@ -12,7 +12,7 @@ use crate::base::{files, json, platform};
 use crate::model::conversation::{Entry, Reading, Sender, Speaker, Visitor};
 use crate::model::event::Event;
 
-const MAX_LINE_BYTES: usize = 64 << 20;
+pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Format {

@@ -99,8 +99,12 @@ impl Adapter for OpenClaw {
             gaps::runtime_of(config, &config.agent_of(event))
                 .is_none_or(|runtime| runtime != "codex")
         };
+        let is_unattended = event.is_upkeep() || self.session(event, config).is_scheduled;
         !self.in_gateway
-            || (has_approver && can_wait() && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
+            || (has_approver
+                && !is_unattended
+                && can_wait()
+                && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
     }
 
     /// A second run would not have the limits that the gateway sets on a guest's tools, or on a job's.

@@ -45,6 +45,7 @@ pub fn of(event: &Event, owners: &Owners) -> Session {
         in_group: in_group(event),
         in_subagent: in_subagent(event),
         in_project: false,
+        is_scripted: false,
         tells_people_apart: *owners != Owners::Unknown
             || event.context.get("senderIsOwner") == Some(&Value::Bool(true)),
         is_scheduled: key_has(event, &["cron"]),

@@ -21,6 +21,8 @@ pub struct Output {
     pub message: Option<String>,
     /// New arguments for the tool.
     pub updated_input: Option<Map<String, Value>>,
+    /// Those are our own and harmless, so the host's own checks may be skipped.
+    pub is_allowed: bool,
     /// Keys that were given and that nothing acts on.
     pub ignored: Vec<String>,
 }
@@ -122,7 +124,9 @@ impl Output {
                 specific.permission_decision = match permission {
                     Some(Permission::Deny) => Some(WireDecision::Deny),
                     Some(Permission::Ask) => Some(WireDecision::Ask),
-                    None if self.updated_input.is_some() && rewrite_needs_allow => {
+                    None if self.updated_input.is_some()
+                        && (rewrite_needs_allow || self.is_allowed) =>
+                    {
                         Some(WireDecision::Allow)
                     }
                     None => None,
@@ -209,6 +213,7 @@ impl Output {
             context: specific.additional_context,
             message: wire.system_message,
             updated_input: specific.updated_input,
+            is_allowed: false,
             ignored: unknown
                 .filter(|key| !COSMETIC_KEYS.contains(&key.as_str()))
                 .collect(),

@@ -20,6 +20,8 @@ pub struct Session {
     pub in_subagent: bool,
     /// A scheduled job runs in it.
     pub is_scheduled: bool,
+    /// A script has started it with one prompt, as by `claude -p`, and nobody is there to answer.
+    pub is_scripted: bool,
     /// Nothing of its content may reach the disk.
     pub incognito: bool,
     /// It is one of a project's many sessions, each of which may end unseen or be resumed after its end.
@@ -38,6 +40,7 @@ impl Default for Session {
             in_group: false,
             in_subagent: false,
             is_scheduled: false,
+            is_scripted: false,
             incognito: false,
         }
     }

@@ -28,6 +28,9 @@ pub struct OwnersChoices {
 #[derive(Clone, Copy, Debug)]
 pub struct AllowedAlways;
 
+/// We have rewritten the call ourselves, to one that only prints. The host need ask nobody about it.
+pub struct OnlyPrints;
+
 impl Attachments {
     pub fn add<T: Any + Send + Sync>(&mut self, value: T) {
         self.0.push(Arc::new(value));

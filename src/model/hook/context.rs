@@ -22,6 +22,8 @@ use crate::model::event::{Event, Stage};
 use crate::model::pending::Notices;
 use crate::model::store::{Forgotten, OwnersLanguage, Scope, Store};
 
+const NOTICE_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// The configuration, the host and the conversation. Cloning it is cheap.
 ///
 /// A test can make one and call a hook without a runtime:
@@ -128,6 +130,7 @@ impl Context {
             home: std::env::home_dir(),
             workspace: Some(project.unwrap_or_else(|| config.workspace_of(event))),
             kept,
+            branch: None,
             may_look: event.stage() == Some(Stage::BeforeToolCall),
         }
     }
@@ -256,6 +259,39 @@ impl Context {
         Notices::leave(&self.store(event), scope, text)
     }
 
+    /// Tells the person something after their event has been answered: at once where the host can, and otherwise at their next prompt.
+    pub async fn tell_now(&self, event: &Event, lines: Vec<String>) {
+        let text = lines.join("\n");
+        if text.is_empty() || self.notify(event, event.chat_key(), &text).await {
+            return;
+        }
+        if let Err(problem) = self
+            .blocking(&mut event.clone(), |event, cx| cx.tell_later(event, text))
+            .await
+        {
+            tracing::warn!("{problem}");
+        }
+    }
+
+    /// Whether the host has sent this text to that chat.
+    pub(crate) async fn notify(&self, event: &Event, chat: &str, text: &str) -> bool {
+        let Some(host) = self
+            .0
+            .host
+            .as_ref()
+            .filter(|_| event.context.get("canNotify") == Some(&true.into()))
+        else {
+            return false;
+        };
+        let request = HostRequest {
+            session_key: Some(chat.into()),
+            ..self.request(event, text, NOTICE_TIMEOUT)
+        };
+        within(request.timeout_ms, host.dyn_notify(request))
+            .await
+            .is_ok()
+    }
+
     /// The configuration as of this event.
     pub fn config(&self) -> &Config {
         &self.0.config
@@ -331,10 +367,10 @@ impl Context {
     }
 }
 
-async fn within(
+async fn within<T>(
     timeout_ms: u64,
-    answer: BoxFuture<'_, Result<String, HookError>>,
-) -> Result<String, HookError> {
+    answer: BoxFuture<'_, Result<T, HookError>>,
+) -> Result<T, HookError> {
     let answer = tokio::time::timeout(Duration::from_millis(timeout_ms), answer).await;
     answer.map_err(|_| format!("the host did not answer within {timeout_ms} ms"))?
 }

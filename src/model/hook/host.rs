@@ -23,6 +23,11 @@ pub trait Host: Send + Sync + 'static {
         &self,
         request: HostRequest,
     ) -> impl Future<Output = Result<String, HookError>> + Send;
+
+    /// Sends the request's text to the chat of its session. It is asked only for events that say `canNotify`.
+    fn notify(&self, _request: HostRequest) -> impl Future<Output = Result<(), HookError>> + Send {
+        async { Err(NoHost.into()) }
+    }
 }
 
 /// A prompt, and whose it is.
@@ -30,13 +35,13 @@ pub trait Host: Send + Sync + 'static {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HostRequest {
-    /// The text for the model.
+    /// The text for the model, or in a notice for the person.
     pub prompt: String,
     /// The agent to act as.
     pub agent_id: String,
     /// That agent's workspace.
     pub workspace_dir: PathBuf,
-    /// For an agent run, the key of its throwaway session.
+    /// For an agent run, the key of its throwaway session. For a notice, that of the chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_key: Option<String>,
     /// A model to use in place of the agent's own.
@@ -62,6 +67,7 @@ impl std::error::Error for NoHost {}
 pub(crate) trait DynHost: Send + Sync {
     fn dyn_run_agent(&self, request: HostRequest) -> BoxFuture<'_, Result<String, HookError>>;
     fn dyn_complete(&self, request: HostRequest) -> BoxFuture<'_, Result<String, HookError>>;
+    fn dyn_notify(&self, request: HostRequest) -> BoxFuture<'_, Result<(), HookError>>;
 }
 
 impl<H: Host> DynHost for H {
@@ -71,5 +77,9 @@ impl<H: Host> DynHost for H {
 
     fn dyn_complete(&self, request: HostRequest) -> BoxFuture<'_, Result<String, HookError>> {
         Box::pin(self.complete(request))
+    }
+
+    fn dyn_notify(&self, request: HostRequest) -> BoxFuture<'_, Result<(), HookError>> {
+        Box::pin(self.notify(request))
     }
 }

@@ -83,4 +83,8 @@ impl Host for RemoteHost {
     async fn complete(&self, request: HostRequest) -> Result<String, HookError> {
         self.ask("host/complete", request).await
     }
+
+    async fn notify(&self, request: HostRequest) -> Result<(), HookError> {
+        self.ask("host/notify", request).await.map(drop)
+    }
 }

@@ -9,6 +9,7 @@ mod forgetting;
 mod growing;
 mod import;
 mod instruction_files;
+mod learning;
 mod losses;
 mod phone;
 mod privacy;

@@ -1,6 +1,7 @@
 //! `clawhooks demo`: a short day, played through the real dispatcher in a throwaway state folder.
 
 mod day;
+mod project;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -59,7 +60,11 @@ async fn play(places: &Places) -> Result<Vec<Played>> {
     let runtime = openclaw::runtime_builder(places.clone())
         .host(Actor)
         .build()?;
-    let mut played = Vec::new();
+    let first = project::play(places).await?.map(|(story, report)| Played {
+        story,
+        reports: Vec::from_iter(report),
+    });
+    let mut played = Vec::from(first);
     for scene in day::scenes() {
         let mut reports = Vec::new();
         for mut event in scene.events {
@@ -126,7 +131,11 @@ fn what_happened(key: &str, report: &Report) -> Vec<String> {
             .map(|text| format!("  In the chat: {text}")),
     );
     if let (Some(hook), Some(question)) = (&report.decided_by, &report.text) {
-        lines.push(format!("  {hook} asks you:"));
+        lines.push(if report.outcome == Outcome::Confirm {
+            format!("  {hook} asks you:")
+        } else {
+            "  The agent is told:".into()
+        });
         lines.extend(
             question
                 .lines()

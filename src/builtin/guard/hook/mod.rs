@@ -12,8 +12,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::language::{Language, Phrase, Text};
 use crate::builtin::declaration::Builtin;
 use crate::builtin::guard::{Guard, Keywords, OwnWork, Risk};
-use crate::builtin::rules::chat;
 use crate::builtin::rules::enforce::{self, Verdict};
+use crate::builtin::rules::{chat, learn};
 use crate::model::effects::Call;
 use crate::model::effects::harms::{SUBCOMMAND_DELETE, TOOL_DELETE};
 use crate::model::event::{AllowedAlways, ConfirmedByKeyword, Event, Explanation, Stage};
@@ -24,6 +24,11 @@ pub(crate) static BUILTIN: Builtin = Builtin {
     is_recommended: true,
     activation: Activation::ByName,
     needs_owner: true,
+    cost: |settings| {
+        let notice = "each new or changed instruction file costs one model call. `llmReview: false` in its entry switches that off.";
+        let enforces_rules = RequireConfirmationSettings::read(settings).enforces_rules;
+        (enforces_rules && settings.flag("llmReview") != Some(false)).then_some(notice)
+    },
     by_own_setting: Some(|config, problems| {
         let has_keywords = !settings::keywords(config, problems).is_empty();
         has_keywords.then(|| manifest(true))
@@ -107,7 +112,7 @@ impl Hook for RequireConfirmation {
         let checks = self.checks.clone();
         let flow = cx.blocking(event, move |event, cx| match event.stage() {
             _ if checks.enforces_rules && chat::is_asked_for(event) => {
-                chat::answer(event, cx).map(|text| Some(Flow::Reply(text)))
+                chat::answer(event, cx).map(Some)
             }
             Some(Stage::PreProcess) => Ok(checks.message(event)),
             Some(Stage::BeforeToolCall) => Ok(checks.tool_call(event, cx)),
@@ -146,6 +151,11 @@ impl Checks {
 
     fn tool_call(&self, event: &mut Event, cx: &Context) -> Option<Flow> {
         let call = cx.call(event).filter(|call| !call.tool().is_wrapper())?;
+        if self.enforces_rules
+            && let Some(served) = learn::serve_command(&call, event, cx)
+        {
+            return Some(served.in_place_of_command(event));
+        }
         let verdict = if self.enforces_rules {
             enforce::judge(&call, event, cx)
         } else {

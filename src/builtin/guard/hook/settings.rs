@@ -43,6 +43,8 @@ impl RequireConfirmationSettings {
         if !matches!(mode.as_deref(), None | Some("ask" | "refuse")) {
             settings.refuse("mode", MODES);
         }
+        // The rules read this themselves, since it counts in either hook's entry.
+        settings.flag("llmReview");
         // Keywords switch the hook on by themselves, and must not bring the rules along.
         let uses_rules = keywords.is_empty() || settings.flag("enabled") == Some(true);
         Self {

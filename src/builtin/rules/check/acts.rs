@@ -49,6 +49,24 @@ impl ActName {
         }
     }
 
+    pub fn covers(self, act: Act) -> bool {
+        match self {
+            Self::One(own) => own == act || (own, act) == (Act::Push, Act::ForcePush),
+            Self::Group(Group::ChangeFile) => act.changes_files(),
+            Self::Group(Group::ChangeRemote) => act.changes_remote(),
+            Self::Group(Group::Anything) => !act.only_reads(),
+            Self::Group(Group::Finish) => false,
+        }
+    }
+
+    pub(super) fn may_be_done_to_files(self) -> bool {
+        self.is_on_files()
+            || matches!(
+                self,
+                Self::One(Act::PrintSecret) | Self::Group(Group::Anything | Group::ChangeRemote)
+            )
+    }
+
     /// Whether it is done to a file.
     pub fn is_on_files(self) -> bool {
         match self {

@@ -3,7 +3,7 @@
 use super::form::{Check, Conditions, Then};
 use super::text_pattern::TextPattern;
 use crate::base::language::{Language, Text};
-use crate::base::text;
+use crate::base::{redact, text};
 
 const MAX_LISTED: usize = 4;
 const PATTERN_CHARS: usize = 60;
@@ -14,10 +14,46 @@ impl Check {
         let stops = match self.then {
             _ if self.is_reminder() => return language.say(Text::CheckReminder),
             _ if self.is_on_finish() && self.when.act.len() == 1 => Text::CheckRedirects,
+            Then::Ask
+                if self.when.has_only_acts() && self.except.is_empty() && self.needs.is_empty() =>
+            {
+                Text::CheckAlwaysAsks
+            }
             Then::Ask => Text::CheckAsks,
             Then::Redirect => Text::CheckRedirects,
         };
         language.fill(stops, &[&self.calls_in_words(language)])
+    }
+
+    /// One line for each rule among these checks, which says what becomes of it.
+    pub fn kept_notices(checks: &[Self], language: Language) -> Vec<String> {
+        let promise = |check: &Self| {
+            let text = if check.then == Then::Ask && !check.is_on_finish() {
+                Text::WillAsk
+            } else {
+                Text::WillCorrect
+            };
+            language.fill(text, &[&check.calls_in_words(language)])
+        };
+        let notice = |rule: &[Self]| {
+            let promises: Vec<_> = rule
+                .iter()
+                .filter(|check| !check.is_reminder())
+                .map(promise)
+                .collect();
+            let line = match promises[..] {
+                [] => language.fill(
+                    Text::KeptAsReminder,
+                    &[&text::clip(&rule[0].says, 2 * PATTERN_CHARS)],
+                ),
+                _ => language.fill(Text::RuleKept, &[&promises.join(" ")]),
+            };
+            text::one_line(&redact::mask(&line)).into()
+        };
+        checks
+            .chunk_by(|one, other| one.says == other.says)
+            .map(notice)
+            .collect()
     }
 
     /// As in "a push on the branch `main`".

@@ -67,6 +67,36 @@ impl Check {
         self.when.is_empty()
     }
 
+    /// Whether it plainly stops all that the other does.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (own, others) = (&self.when, &other.when);
+        let has_all = |own: &[String], others: &[String]| {
+            own.is_empty() || (!others.is_empty() && others.iter().all(|item| own.contains(item)))
+        };
+        let is_covered = |name: &ActName| {
+            own.act.contains(name)
+                || matches!(name, ActName::One(act) if own.act.iter().any(|wide| wide.covers(*act)))
+        };
+        !self.is_reminder()
+            && (own.act.is_empty() || (!others.act.is_empty() && others.act.iter().all(is_covered)))
+            && [
+                (&own.run, &others.run),
+                (&own.tool, &others.tool),
+                (&own.path, &others.path),
+                (&own.branch, &others.branch),
+            ]
+            .into_iter()
+            .all(|(own, others)| has_all(own, others))
+            && [(&own.text, &others.text), (&own.lacks, &others.lacks)]
+                .into_iter()
+                .all(|(own, others)| own.is_none() || own == others)
+            && self
+                .except
+                .iter()
+                .all(|exception| other.except.contains(exception))
+            && (self.needs.is_empty() || self.needs == other.needs)
+    }
+
     pub fn is_on_finish(&self) -> bool {
         self.when.act.contains(&ActName::Group(Group::Finish))
     }

@@ -239,26 +239,6 @@ impl Conditions {
     }
 }
 
-impl ActName {
-    pub fn covers(self, act: Act) -> bool {
-        match self {
-            Self::One(own) => own == act || (own, act) == (Act::Push, Act::ForcePush),
-            Self::Group(Group::ChangeFile) => act.changes_files(),
-            Self::Group(Group::ChangeRemote) => act.changes_remote(),
-            Self::Group(Group::Anything) => !act.only_reads(),
-            Self::Group(Group::Finish) => false,
-        }
-    }
-
-    fn may_be_done_to_files(self) -> bool {
-        self.is_on_files()
-            || matches!(
-                self,
-                Self::One(Act::PrintSecret) | Self::Group(Group::Anything | Group::ChangeRemote)
-            )
-    }
-}
-
 /// Deleting or moving a folder does that to all that is in it.
 fn is_at(file: &File, glob: &str, subject: &Subject, bases: Bases, role: Role) -> bool {
     let path = &file.place.path;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::base::{files, text};
 use crate::model::effects::disk::{has_wildcard, is_exact};
-use crate::model::effects::git::{checkout_of, current_branch};
+use crate::model::effects::git::checkout_of;
 use crate::model::effects::well_known::is_secret_file;
 use crate::model::effects::{Act, Call, Effect, Operation, Run, Source, Target, UNKNOWN};
 
@@ -132,13 +132,15 @@ impl<'c> Step<'c> {
                 }
             }
             if names.is_empty() && !self.acts.iter().any(|act| act.is_on_branch()) {
-                names.extend(current_branch(
-                    &self
-                        .files
-                        .first()
-                        .map_or(self.place(), |file| &file.place)
-                        .path,
-                ));
+                names.extend(
+                    self.call.disk().branch_at(
+                        &self
+                            .files
+                            .first()
+                            .map_or(self.place(), |file| &file.place)
+                            .path,
+                    ),
+                );
             }
             names
         })

@@ -37,8 +37,8 @@ impl Shop {
             folder: Some(root.clone()),
             home: Some(home),
             workspace: Some(root.clone()),
-            kept: Vec::new(),
             may_look: true,
+            ..Surroundings::default()
         };
         let tool = call
             .split_once(' ')

@@ -1,11 +1,11 @@
 //! Follows the calls that have run, and sends the agent back if its turn would end too early.
 
 use super::breach::Judge;
-use super::evidence::{Evidence, is_code_change};
+use super::evidence::{Due, Evidence, is_code_change};
 use super::{hearing, wording};
 use crate::base::diagnostic::Result;
 use crate::builtin::rules::check::{ActName, Check, Group, Step};
-use crate::builtin::rules::in_force::InForce;
+use crate::builtin::rules::in_force::{InForce, RuleInForce};
 use crate::model::effects::Call;
 use crate::model::event::Event;
 use crate::model::hook::Context;
@@ -45,7 +45,7 @@ pub fn after_call(call: &Call, event: &mut Event, cx: &Context) -> Result<()> {
 }
 
 /// A check on `finish` is about each change that its other conditions match. Documents count only where it names paths.
-fn make_due(judge: &Judge, evidence: &mut Evidence) {
+pub(super) fn make_due(judge: &Judge, evidence: &mut Evidence) {
     for (_, rule) in judge.all.enforced() {
         for check in rule.checks.iter().filter(|check| check.is_on_finish()) {
             let mut on_change = check.clone();
@@ -82,19 +82,25 @@ pub fn before_finish(event: &mut Event, cx: &Context) -> Result<Option<String>> 
     }
     let folders: Vec<_> = due.iter().map(|due| due.folder.as_path()).collect();
     let all = InForce::of(event, cx, &folders);
-    let mut unmet = Vec::new();
-    for (_, rule) in all.enforced() {
-        let is_unmet = |check: &Check| {
-            due.iter()
-                .any(|due| due.rule == rule.id() && !evidence.meets(check, due.checkout.as_deref()))
-        };
-        if rule
-            .checks
-            .iter()
-            .any(|check| check.is_on_finish() && is_unmet(check))
-        {
-            unmet.push(rule);
-        }
-    }
+    let unmet: Vec<_> = unmet_at_finish(&all, &due, &evidence)
+        .into_iter()
+        .map(|(_, rule)| rule)
+        .collect();
     Ok((!unmet.is_empty()).then(|| wording::before_finish(&unmet, &all, event, cx)))
+}
+
+pub(super) fn unmet_at_finish<'a>(
+    all: &'a InForce,
+    due: &[Due],
+    evidence: &Evidence,
+) -> Vec<(usize, &'a RuleInForce)> {
+    let is_unmet = |rule: &RuleInForce, check: &Check| {
+        check.is_on_finish()
+            && due
+                .iter()
+                .any(|due| due.rule == rule.id() && !evidence.meets(check, due.checkout.as_deref()))
+    };
+    all.enforced()
+        .filter(|(_, rule)| rule.checks.iter().any(|check| is_unmet(rule, check)))
+        .collect()
 }

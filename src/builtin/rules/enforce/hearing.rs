@@ -2,19 +2,22 @@
 
 use super::breach::is_hold_on_all_work;
 use super::evidence::Evidence;
-use super::turn::Turn;
 use crate::base::diagnostic::Result;
 use crate::base::language::{Answer, Text, off_record, sentences};
 use crate::base::{redact, text};
+use crate::builtin::rules::check::Check;
 use crate::builtin::rules::choices::Allowance;
 use crate::builtin::rules::files::RULES_FILE;
-use crate::builtin::rules::finder;
 use crate::builtin::rules::in_force::{InForce, RuleInForce, Source, main_chat};
 use crate::builtin::rules::limits::{Limit, Span, TaskLimits};
 use crate::builtin::rules::place::notice;
-use crate::builtin::rules::plain::{Ban, Orders, Term};
+use crate::builtin::rules::plain::{self, Ban, Orders, Term};
+use crate::builtin::rules::prose::own_sentences;
+use crate::builtin::rules::quote::id_of_words;
 use crate::builtin::rules::rule::Reading;
+use crate::builtin::rules::turn::Turn;
 use crate::builtin::rules::wording::is_for_now;
+use crate::builtin::rules::{finder, learn};
 use crate::model::conversation::Speaker;
 use crate::model::effects::Call;
 use crate::model::event::Event;
@@ -29,6 +32,7 @@ const MAX_REMINDER_CHARS: usize = 3000;
 pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
     let all = InForce::of(event, cx, &[]);
     remind(&all, event);
+    learn::at_prompt(&all, event, cx).unwrap_or_else(|problem| event.warn(problem));
     let Some(words) = cx
         .words(event)
         .filter(|_| event.chat_key() == event.session_key)
@@ -53,7 +57,7 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
     } else {
         String::new()
     };
-    let is_yes = (turn != Turn::default() || !all.rules.is_empty()) && Answer::of(&words).is_yes();
+    let is_yes = !all.rules.is_empty() && Answer::of(&words).is_yes();
     let mut orders = Orders::given_in(&words);
     if is_yes {
         orders.add(
@@ -61,7 +65,17 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
                 .map_or(turn.offer.clone(), |reply| Orders::offered_in(&reply.text)),
         );
     }
-    let new_limits = limits_in(&words, &all);
+    let on_record = if off_record::request_in(&words).is_none() {
+        words.as_str()
+    } else {
+        ""
+    };
+    let new_limits = limits_in(on_record, &all);
+    let sentences: Vec<_> = own_sentences(on_record)
+        .into_iter()
+        .map(|sentence| id_of_words(&on_record[sentence.range]))
+        .collect();
+    tell_of_new_rules(&all, &new_limits, event, cx);
     let is_private = session.speaker == Speaker::Owner && !session.in_group && !session.incognito;
     let told = if is_private {
         tell_owner(&all, &turn, event, cx)?
@@ -78,9 +92,8 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
         if !is_same_turn {
             turn.begin(is_yes);
         }
-        if orders != Orders::default() || !all.rules.is_empty() {
-            (turn.run_id, turn.message) = (run_id.clone(), message.clone());
-        }
+        (turn.run_id, turn.message) = (run_id.clone(), message.clone());
+        turn.sentences.extend_from_slice(&sentences);
         turn.orders.add(orders.clone());
         turn.told.clone_from(&told);
     })?;
@@ -125,7 +138,7 @@ fn limits_in(words: &str, all: &InForce) -> Vec<Limit> {
     let may_have_ban = sentences::split(words)
         .into_iter()
         .any(|sentence| Ban::of(sentence).is_some());
-    if !may_have_ban || off_record::request_in(words).is_some() {
+    if !may_have_ban {
         return Vec::new();
     }
     let mut lines = finder::read(words);
@@ -146,6 +159,33 @@ fn limits_in(words: &str, all: &InForce) -> Vec<Limit> {
         })
     };
     lines.into_iter().filter_map(limit).collect()
+}
+
+/// Of a rule that plain wording cannot enforce, the owner is told once a model has read it.
+fn tell_of_new_rules(all: &InForce, new_limits: &[Limit], event: &mut Event, cx: &Context) {
+    let awaits_model = cx.session(event).in_project || learn::may_call_model(event, cx);
+    let mut checks = Vec::new();
+    for rule in all
+        .rules
+        .iter()
+        .filter(|rule| rule.said_at() == Some(event.timestamp) && !rule.is_amendment())
+    {
+        checks.extend_from_slice(&rule.checks);
+        checks.extend(
+            (rule.checks.is_empty() && !awaits_model).then(|| Check::reminder(&rule.words)),
+        );
+    }
+    checks.extend(
+        new_limits
+            .iter()
+            .filter(|limit| limit.span == Span::Lasting)
+            .flat_map(|limit| plain::checks_in(&limit.text)),
+    );
+    if !checks.is_empty() {
+        event
+            .messages
+            .extend(Check::kept_notices(&checks, cx.language(event)));
+    }
 }
 
 fn add_limits(all: &InForce, new_limits: Vec<Limit>) -> Result<()> {

@@ -2,10 +2,10 @@
 
 use super::breach::{Breach, Judge};
 use super::evidence::Evidence;
-use super::turn::{Question, Turn};
 use super::{tampering, wording};
 use crate::builtin::rules::check::{Step, Then};
 use crate::builtin::rules::in_force::InForce;
+use crate::builtin::rules::turn::{Question, Turn};
 use crate::model::consent::call_digest;
 use crate::model::effects::Call;
 use crate::model::event::{Event, OwnersChoices};

@@ -17,7 +17,7 @@ pub struct Learned {
     pub read: BTreeSet<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct LearnedCheck {
     /// The ids of the passages that its `says` is in.
     pub passages: Vec<String>,

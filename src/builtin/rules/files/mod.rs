@@ -6,5 +6,7 @@ mod reading;
 mod rules_file;
 mod search;
 
+pub use learned::{Learned, LearnedCheck};
+pub use passages::{Kind, Passage};
 pub use rules_file::RULES_FILE;
 pub use search::{FoundFile, MAX_FILE_BYTES, Search};

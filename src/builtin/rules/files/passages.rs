@@ -1,6 +1,6 @@
 //! Cuts an instruction file into its list items, paragraphs and lines of code.
 
-use crate::base::text;
+use crate::builtin::rules::quote::id_of_words;
 
 /// A check holds for as long as the passages that it quotes stay the same.
 pub struct Passage {
@@ -23,19 +23,9 @@ pub enum Kind {
 }
 
 impl Passage {
-    /// It stays the same if the passage is wrapped anew or gets another list number.
     pub fn id(&self) -> String {
-        let words = comparable(&self.text);
-        text::digest(words.trim_start_matches(|c: char| c.is_ascii_digit() || ".)".contains(c)))
-            [..16]
-            .into()
+        id_of_words(&self.text)
     }
-}
-
-/// Words without their case, spaces, emphasis and kind of quotes, none of which a model copies faithfully.
-pub fn comparable(words: &str) -> String {
-    let is_kept = |c: &char| !c.is_whitespace() && !"*_`#>\"'“”‘’\\-–—".contains(*c);
-    text::fold(words).chars().filter(is_kept).collect()
 }
 
 /// Comments are left out, as the hosts leave them out.

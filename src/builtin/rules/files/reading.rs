@@ -13,6 +13,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::{files, yaml};
 use crate::builtin::rules::check::Check;
 use crate::builtin::rules::plain;
+use crate::builtin::rules::quote::comparable;
 use crate::model::hook::Adapter;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -70,27 +71,21 @@ impl Reading {
                 self.add(*line, known.check.clone());
             }
         }
-        for (index, passage) in passages
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !learned.read.contains(&ids[*index]))
-        {
-            self.unread += usize::from(passage.kind != Kind::Heading);
-            let is_learned = || {
-                learned
-                    .checks
-                    .iter()
-                    .any(|known| known.passages.contains(&ids[index]))
-            };
-            let checks = if passage.kind == Kind::Verbatim {
+        for (index, passage) in passages.iter().enumerate() {
+            self.unread += usize::from(!learned.read.contains(&ids[index]));
+            let mut checks = if passage.kind == Kind::Verbatim {
                 Vec::new()
             } else {
                 plain::checks_in(&passage.text)
             };
-            if !checks.is_empty()
-                && !is_learned()
-                && !is_under_condition(passage, &passages[..index])
-            {
+            // A model's check takes the place of one from plain wording only if it stops as much.
+            checks.retain(|plain| {
+                !learned
+                    .checks
+                    .iter()
+                    .any(|known| known.passages == ids[index..=index] && known.check.covers(plain))
+            });
+            if !checks.is_empty() && !is_under_condition(passage, &passages[..index]) {
                 checks
                     .into_iter()
                     .for_each(|check| self.add(passage.line, check));
@@ -100,11 +95,12 @@ impl Reading {
     }
 
     fn add(&mut self, line: usize, check: Check) {
-        match self
-            .rules
-            .iter_mut()
-            .rfind(|rule| rule.checks[0].says == check.says)
-        {
+        let has_same_words = |rule: &&mut FileRule| {
+            let known = &rule.checks[0].says;
+            *known == check.says
+                || (rule.line == line && comparable(known) == comparable(&check.says))
+        };
+        match self.rules.iter_mut().rfind(has_same_words) {
             Some(rule) => rule.checks.push(check),
             None => self.rules.push(FileRule {
                 line,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::learned::Learned;
+use super::passages::{Passage, passages_of};
 use super::reading::Reading;
 use super::rules_file::RULES_FILE;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -46,6 +47,35 @@ pub struct FoundFile {
     pub stamp: String,
     /// It has just been read, and not taken from the cache.
     pub is_fresh: bool,
+}
+
+impl FoundFile {
+    /// Those that it has now. The rules file has none.
+    pub fn passages(&self) -> Vec<Passage> {
+        if self.path.ends_with(RULES_FILE) {
+            return Vec::new();
+        }
+        let content = files::read_text(&self.path, MAX_FILE_BYTES).ok().flatten();
+        passages_of(
+            &content
+                .filter(|content| !content.contains('\0'))
+                .unwrap_or_default(),
+        )
+    }
+
+    /// Where the checks that a model writes for it are kept.
+    pub fn scope<'a>(&self, agent: &'a str) -> Scope<'a> {
+        scope_of(&self.path, &self.territory, agent)
+    }
+}
+
+/// A file outside the project is the person's own, and serves all their projects.
+fn scope_of<'a>(file: &Path, territory: &Territory, agent: &'a str) -> Scope<'a> {
+    if file.starts_with(&territory.root) {
+        Scope::Agent(agent)
+    } else {
+        Scope::Installation
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -239,15 +269,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Where the checks that a model writes for this file are kept.
-    pub fn scope_of(&self, file: &Path) -> Scope<'_> {
-        if self.territory.reach == Reach::Everywhere || file.starts_with(&self.territory.root) {
-            Scope::Agent(&self.agent)
-        } else {
-            Scope::Installation
-        }
-    }
-
     fn read(&self, path: &Path) -> Reading {
         match files::read_text(path, MAX_FILE_BYTES) {
             Ok(content) => self.reading_of(&content.unwrap_or_default(), path),
@@ -263,7 +284,7 @@ impl<'a> Search<'a> {
         let [own, shared] = self
             .learned
             .get_or_init(|| self.scopes().map(|scope| self.store.get(scope)));
-        let learned = if self.scope_of(path) == Scope::Installation {
+        let learned = if scope_of(path, &self.territory, &self.agent) == Scope::Installation {
             shared
         } else {
             own

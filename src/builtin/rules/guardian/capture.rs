@@ -10,7 +10,7 @@ use crate::base::language::Text;
 use crate::base::text::counted;
 use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::{Phase, TaskSnapshot, plans};
-use crate::builtin::rules::{Review, Rule, RuleStore, Rulebook};
+use crate::builtin::rules::{Review, Rule, RuleStore, Rulebook, wording};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
@@ -131,14 +131,24 @@ pub fn at_compaction(
 }
 
 /// `/reset` clears a session's rules. Any other end keeps them, unless the session itself is over.
-pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
+/// With `may_review`, it gives the lines that no model has seen and that may hold a rule.
+pub fn at_reset(event: &mut Event, cx: &Context, may_review: bool) -> Result<Option<Review>> {
     let mut rule_store = rule_store_of(event, cx);
+    let mut review = None;
     let is_off = rule_store.store.notes_off(&rule_store.session_key).is_off();
     if is_off {
         // What was said in private ends here, so only what is on the disk counts.
         rule_store.store = rule_store.store.despite_notes_off();
     } else if !event.is("command:reset") {
-        read_latest(&rule_store, event, cx)?;
+        let mut heard = read_latest(&rule_store, event, cx)?;
+        if may_review {
+            heard.retain(|line| {
+                !line.lasts()
+                    && wording::has_rule_word(&line.text)
+                    && !wording::may_be_rule(&line.text)
+            });
+            review = Review::for_call(&rule_store.load()?, heard);
+        }
         rule_store.update(|book| book.rules.iter_mut().for_each(|rule| rule.fresh_in = None))?;
     }
     let mut own = rule_store
@@ -151,12 +161,15 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
         event
             .messages
             .extend(notice(Text::RulesEnded, &own, event, cx));
-        return rule_store.clear().map(drop);
+        return rule_store.clear().map(|_| None);
+    }
+    if rule_store.is_scripted {
+        return Ok(None);
     }
     if rule_store.in_project {
         // The session may be resumed, so its records stay.
         return notice(Text::RulesEndedWithSession, &own, event, cx)
-            .map_or(Ok(()), |text| cx.tell_later(event, text));
+            .map_or(Ok(None), |text| cx.tell_later(event, text).map(|()| None));
     }
     event.note(format!("keeping {}", counted(own.len(), "rule")));
     if event.is("command:new") && !own.is_empty() {
@@ -165,21 +178,22 @@ pub fn at_reset(event: &mut Event, cx: &Context) -> Result<()> {
                 .fill(Text::RulesKept, &[&own.len(), &cx.command("rules")]),
         );
     }
-    rule_store.drop_snapshot()
+    rule_store.drop_snapshot().map(|()| review)
 }
 
-/// Takes in any rule that was said while the guardian did not hear the prompts.
-pub fn read_latest(rule_store: &RuleStore, event: &mut Event, cx: &Context) -> Result<()> {
+/// Takes in any rule that was said while the guardian did not hear the prompts, and gives the lines that it read.
+pub fn read_latest(rule_store: &RuleStore, event: &mut Event, cx: &Context) -> Result<Vec<Rule>> {
     let bookmark = known(rule_store, event, cx).bookmark;
     let unread = Unread::since(bookmark.as_deref(), event, cx);
     rule_store.update(|book| {
         let before = book.rules.clone();
-        unread.read_into_book(book);
+        let heard = unread.read_into_book(book);
         for rule in &mut book.rules {
             rule.fresh_in = before
                 .iter()
                 .find(|old| old.id == rule.id)
                 .and_then(|old| old.fresh_in.clone());
         }
+        heard
     })
 }

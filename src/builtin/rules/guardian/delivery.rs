@@ -8,14 +8,21 @@ use crate::base::language::Text;
 use crate::base::redact;
 use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::{Phase, Task, TaskSnapshot, TaskText};
-use crate::builtin::rules::{RuleStore, Rulebook, Speech};
+use crate::builtin::rules::{Rule, RuleStore, Rulebook, Speech};
 use crate::model::consent::Waiting;
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
 
+/// The rules after a prompt, and the owner's lines in it.
+pub struct Heard {
+    pub book: Rulebook,
+    /// `None` if the message was off the record.
+    pub lines: Option<Vec<Rule>>,
+}
+
 /// What cannot be written is a warning, since a full disk must not cost the model its rules.
-pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Result<()> {
+pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Result<Heard> {
     let rule_store = rule_store_of(event, cx);
     let scope = Scope::Session(&rule_store.session_key);
     let load = || {
@@ -30,7 +37,12 @@ pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Resul
     let session = cx.session(event);
     let conversation = format!("{} {}", event.session_key, session.id.unwrap_or_default());
 
-    let has_new_rule = hear(&rule_store, &mut book, &conversation, event, cx);
+    let lines = hear(&rule_store, &mut book, &conversation, event, cx);
+    let has_new_rule = lines.iter().flatten().any(Rule::lasts);
+    let heard = Heard {
+        book: book.clone(),
+        lines,
+    };
     book.retain(|rule| rule.fresh_in.as_ref() != Some(&conversation));
 
     let is_due = |snapshot: &TaskSnapshot| {
@@ -74,38 +86,38 @@ pub fn before_prompt(event: &mut Event, cx: &Context, max_chars: usize) -> Resul
     {
         event.warn(format!("the task state will be given again: {problem}"));
     }
-    Ok(())
+    Ok(heard)
 }
 
-/// Takes the owner's message into the book, and says whether it has a rule. Most change nothing, and write nothing.
+/// Takes the owner's message into the book, and gives its lines. Most change nothing, and write nothing.
 fn hear(
     rule_store: &RuleStore,
     book: &mut Rulebook,
     conversation: &str,
     event: &mut Event,
     cx: &Context,
-) -> bool {
+) -> Option<Vec<Rule>> {
     let session = cx.session(event);
     let Some(words) = cx
         .words(event)
         .filter(|words| session.speaker.leads() && !words.starts_with("/rules"))
     else {
-        return false;
+        return Some(Vec::new());
     };
     let from = session
         .in_group
         .then(|| redact::excerpt(event.context.str("senderName").unwrap_or("owner"), 40));
     let speech = Speech::new(&words, from, Some(event.timestamp));
     let take_in = |book: &mut Rulebook| {
-        let is_withheld = book.withholds(&words);
-        if !is_withheld {
-            book.hear(&speech, Some(conversation));
-            book.forget_surplus();
+        if book.withholds(&words) {
+            return None;
         }
-        is_withheld
+        let lines = book.hear(&speech, Some(conversation));
+        book.forget_surplus();
+        Some(lines)
     };
     let before = book.clone();
-    let is_withheld = take_in(book);
+    let lines = take_in(book);
     let has_same_rules = book
         .rules
         .iter()
@@ -118,7 +130,7 @@ fn hear(
             "the rules of this message were not saved: {problem}"
         ));
     }
-    if !is_withheld {
+    if lines.is_some() {
         event.messages.extend(notice(
             Text::RulesEnded,
             &book.lost_since(&before),
@@ -126,7 +138,7 @@ fn hear(
             cx,
         ));
     }
-    speech.has_rule()
+    lines
 }
 
 /// The snapshot once its task has gone into a prompt.

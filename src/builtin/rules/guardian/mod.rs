@@ -22,7 +22,7 @@ pub use settings::CompactGuardianSettings;
 use crate::builtin::declaration::Builtin;
 use crate::builtin::off_record;
 use crate::builtin::rules::place::rule_store_of;
-use crate::builtin::rules::{Review, RuleStore, chat};
+use crate::builtin::rules::{Review, RuleStore, chat, learn};
 use crate::model::event::{Event, SUMMARY_WRITTEN, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
 use crate::model::manifest::{Activation, Manifest};
@@ -32,7 +32,7 @@ pub static BUILTIN: Builtin = Builtin {
     needs_owner: true,
     activation: Activation::ByNameOnceAttached,
     cost: |settings| {
-        let notice = "each compaction costs one small model call. `llmReview: false` in its entry switches that off.";
+        let notice = "each compaction, `/new` and message that may hold a rule costs one small model call. `llmReview: false` in its entry switches that off.";
         CompactGuardianSettings::read(settings)
             .llm_review
             .then_some(notice)
@@ -69,12 +69,14 @@ impl CompactGuardian {
     }
 
     async fn capture(&self, event: &mut Event, cx: &Context) -> Result<(), HookError> {
-        let offers =
-            |field| self.settings.llm_review && event.context.get(field) == Some(&true.into());
-        let in_summary = offers("takesSummaryInstructions");
+        if event.is("command:reset") {
+            self.reviewer.give_up(&event.session_key);
+        }
+        let in_summary = self.settings.llm_review
+            && event.context.get("takesSummaryInstructions") == Some(&true.into());
         let make_review: Option<MakeReview> = if in_summary {
             Some(Review::for_summary)
-        } else if offers("canComplete") && cx.has_host() {
+        } else if self.settings.llm_review && learn::may_call_model(event, cx) {
             Some(Review::for_call)
         } else {
             None
@@ -87,7 +89,7 @@ impl CompactGuardian {
                 event.warn(problem);
             }
             if event.ends_conversation() {
-                return capture::at_reset(event, cx).map(|()| None);
+                return capture::at_reset(event, cx, make_review.is_some() && !in_summary);
             }
             match capture::at_compaction(event, cx, make_review)? {
                 Some(review) if in_summary => {
@@ -120,18 +122,18 @@ impl Hook for CompactGuardian {
                 }
                 chat::answer(event, cx)
             });
-            return Ok(Flow::Reply(answer.await?));
+            return Ok(answer.await?);
         }
         if event.stage() == Some(Stage::BeforePromptBuild) {
-            if !event.is_upkeep() {
-                self.reviewer.finish(&event.session_key).await;
-            }
             let max_chars = self.settings.max_chars;
-            cx.blocking(event, move |event, cx| {
+            let heard = cx.blocking(event, move |event, cx| {
                 off_record::acknowledge(event, cx);
                 delivery::before_prompt(event, cx, max_chars)
-            })
-            .await?;
+            });
+            let heard = heard.await?;
+            if self.settings.llm_review {
+                self.reviewer.after_message(heard, event, cx);
+            }
         } else if event.is(SUMMARY_WRITTEN) {
             cx.blocking(event, |event, cx| reviewer::read_summary(event, cx))
                 .await?;

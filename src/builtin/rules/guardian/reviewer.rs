@@ -1,68 +1,106 @@
 //! Has the host's model pick the rules: in a call of our own, or as part of the host's summary.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
-use crate::base::diagnostic::Result;
+use super::delivery::Heard;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::language::Text;
 use crate::base::redact::excerpt;
-use crate::builtin::rules::Review;
+use crate::builtin::rules::check::Check;
 use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::TaskSnapshot;
+use crate::builtin::rules::{Review, Rulebook, is_enforcing, learn};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
 
-const CALL_TIMEOUT: Duration = Duration::from_secs(60);
-/// The first prompt after a compaction waits this long for an answer that is still out.
-const PROMPT_WAIT: Duration = Duration::from_secs(2);
+const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_REMEMBERED: usize = 10_000;
 
-/// The reviews under way, by session key.
+/// Makes the model calls. No reply waits for one.
 #[derive(Default)]
-pub struct Reviewer(Mutex<HashMap<String, JoinHandle<()>>>);
+pub struct Reviewer {
+    /// By session key.
+    running: Mutex<HashMap<String, Vec<JoinHandle<()>>>>,
+    /// The ids of the lines that have had a call of their own. If that failed, the next compaction asks again.
+    asked: Mutex<HashSet<String>>,
+}
 
 impl Reviewer {
-    pub fn start(&self, review: Review, event: &Event, cx: &Context) {
-        let request = cx.request(event, review.prompt(), CALL_TIMEOUT);
-        let mut job = event.clone();
-        let own_cx = cx.clone();
-        let task = cx.spawn_awaited(async move {
-            let answer = own_cx
-                .complete(request)
-                .await
-                .map_err(|error| excerpt(&error.to_string(), 200));
-            let picked = answer.and_then(|answer| {
-                review
-                    .read_answer(&answer)
-                    .ok_or("its answer was not a list of numbers".into())
-            });
-            if let Err(problem) = own_cx
-                .blocking(&mut job, move |job, cx| record(&review, picked, job, cx))
-                .await
-            {
-                tracing::warn!("compact-guardian: the model's pick was not saved: {problem}");
+    pub fn after_message(&self, heard: Heard, event: &Event, cx: &Context) {
+        let Some(lines) = heard.lines else {
+            return self.give_up(&event.session_key);
+        };
+        if !learn::may_call_model(event, cx) || !cx.session(event).speaker.leads() {
+            return;
+        }
+        let mut asked = self.asked.lock();
+        if let Some(review) =
+            Review::for_message(&heard.book, lines, |line| !asked.contains(&line.id))
+        {
+            if asked.len() > MAX_REMEMBERED {
+                asked.clear();
             }
-        });
-        let mut running = self.0.lock();
-        running.retain(|_, task| !task.is_finished());
-        if let Some(older) = running.insert(event.session_key.clone(), task) {
-            older.abort();
+            asked.extend(review.candidates.iter().map(|line| line.id.clone()));
+            self.start(review, event, cx);
         }
     }
 
-    /// Waits a moment for the session's review, and then gives it up, so that later prompts stay the same.
-    pub async fn finish(&self, session_key: &str) {
-        let Some(mut task) = self.0.lock().remove(session_key) else {
-            return;
-        };
-        if tokio::time::timeout(PROMPT_WAIT, &mut task).await.is_err() {
-            task.abort();
-            tracing::warn!(
-                "compact-guardian: the model's pick came too late, so the local result stands"
-            );
+    pub fn start(&self, review: Review, event: &Event, cx: &Context) {
+        let task = cx.spawn_awaited(call(review, event.clone(), cx.clone()));
+        let mut running = self.running.lock();
+        running
+            .values_mut()
+            .for_each(|tasks| tasks.retain(|task| !task.is_finished()));
+        running.retain(|_, tasks| !tasks.is_empty());
+        running
+            .entry(event.session_key.clone())
+            .or_default()
+            .push(task);
+    }
+
+    /// After a reset, or words that were taken back, an answer would bring back what is gone.
+    pub fn give_up(&self, session_key: &str) {
+        self.running
+            .lock()
+            .remove(session_key)
+            .into_iter()
+            .flatten()
+            .for_each(|task| task.abort());
+    }
+}
+
+async fn call(review: Review, mut event: Event, cx: Context) {
+    let prompt = learn::about_lines(review.candidates.iter().map(|line| line.text.as_str()));
+    let answer = cx.complete(cx.request(&event, prompt, CALL_TIMEOUT)).await;
+    let answer = answer.map_err(|error| Diagnostic::new(excerpt(&error.to_string(), 200)));
+    let take_in = move |event: &mut Event, cx: &Context| {
+        let items = answer
+            .and_then(|answer| learn::items_in(&answer))
+            .map_err(|problem| problem.message);
+        let checks = items.map(|items| review.read_checks(&items));
+        let mut kept = Vec::new();
+        let (review, new) = (&review, &mut kept);
+        record(
+            checks
+                .map(|checks| move |book: &mut Rulebook| *new = review.apply_checks(&checks, book)),
+            event,
+            cx,
+        )?;
+        Ok::<_, Diagnostic>(kept)
+    };
+    match cx.blocking(&mut event, take_in).await {
+        Ok(kept) if is_enforcing(cx.config()) => {
+            cx.tell_now(&event, Check::kept_notices(&kept, cx.language(&event)))
+                .await
+        }
+        Ok(_) => {}
+        Err(problem) => {
+            tracing::warn!("compact-guardian: the model's checks were not saved: {problem}")
         }
     }
 }
@@ -85,34 +123,34 @@ pub fn read_summary(event: &Event, cx: &Context) -> Result<()> {
         return Ok(());
     };
     let picked = review.read_summary(event.content().unwrap_or_default());
+    let picked = picked.ok_or("the summary did not end in a list of numbers".into());
     record(
-        &review,
-        picked.ok_or("the summary did not end in a list of numbers".into()),
+        picked.map(|picked| move |book: &mut Rulebook| review.apply(&picked, book)),
         event,
         cx,
     )
 }
 
+/// Applies the model's answer, or notes why there is none.
 fn record(
-    review: &Review,
-    picked: Result<BTreeSet<usize>, String>,
+    answer: Result<impl FnOnce(&mut Rulebook), String>,
     event: &Event,
     cx: &Context,
 ) -> Result<()> {
     let rule_store = rule_store_of(event, cx);
-    let snapshot = rule_store
-        .store
-        .load::<TaskSnapshot>(Scope::Session(&rule_store.session_key))?;
-    // After a reset, the answer is about a conversation that is gone.
-    if snapshot.is_none_or(|snapshot| snapshot.review_id.is_none()) {
-        return Ok(());
+    let (store, scope) = (&rule_store.store, Scope::Session(&rule_store.session_key));
+    let is_at_prompt = event.stage().is_some();
+    if !is_at_prompt
+        && store
+            .load::<TaskSnapshot>(scope)?
+            .is_some_and(|snapshot| snapshot.review_id.is_some())
+    {
+        store.update(scope, |snapshot: &mut TaskSnapshot| {
+            snapshot.review_problem = answer.as_ref().err().cloned()
+        })?;
     }
-    rule_store.store.update(
-        Scope::Session(&rule_store.session_key),
-        |snapshot: &mut TaskSnapshot| snapshot.review_problem = picked.clone().err(),
-    )?;
-    let picked = match picked {
-        Ok(picked) => picked,
+    let apply = match answer {
+        Ok(apply) => apply,
         Err(problem) => {
             tracing::warn!(
                 "compact-guardian: the model picked no rules, so the local result stands: {problem}"
@@ -120,10 +158,12 @@ fn record(
             return Ok(());
         }
     };
-    let lost = rule_store.update(|book| {
+    let mut lost = rule_store.update(|book| {
         let before = book.clone();
-        review.apply(&picked, book);
+        apply(book);
         book.lost_since(&before)
     })?;
+    // The owner was never told that the words just said were kept.
+    lost.retain(|rule| rule.said_at != Some(event.timestamp));
     notice(Text::RulesEnded, &lost, event, cx).map_or(Ok(()), |text| cx.tell_later(event, text))
 }

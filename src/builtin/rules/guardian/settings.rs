@@ -13,7 +13,7 @@ pub struct CompactGuardianSettings {
     pub max_chars: usize,
     /// A snapshot that is unused for this long is deleted.
     pub keep_days: usize,
-    /// Whether the host's model picks the rules at a compaction, where the host offers it.
+    /// Whether the host's model picks the rules and writes their checks, where the host offers it.
     pub llm_review: bool,
 }
 

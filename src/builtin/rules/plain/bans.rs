@@ -4,6 +4,7 @@ use super::deeds::{bare, conditions_of};
 use super::grammar::{self, Note};
 use crate::base::language::sentences;
 use crate::builtin::rules::check::{Check, Conditions, Then};
+use crate::builtin::rules::quote::without_list_mark;
 
 const DOCUMENTS: &str = "**/*.{md,mdx,txt,rst}";
 
@@ -30,7 +31,7 @@ impl Ban {
         let check = |when: Conditions| {
             let mut check = Check {
                 when,
-                ..Check::reminder(sentence.trim())
+                ..Check::reminder(without_list_mark(sentence))
             };
             if has("code") && check.when.has_only_acts() {
                 check.except.push(Conditions {

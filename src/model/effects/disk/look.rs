@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::place::{Place, Surroundings};
-use crate::model::effects::git::{Repository, Status, checkout_of};
+use crate::model::effects::git::{Repository, Status, checkout_of, current_branch};
 
 /// After this, what has not been seen counts as precious.
 const MAX_LOOK: Duration = Duration::from_millis(1500);
@@ -58,6 +58,15 @@ impl<'a> Disk<'a> {
             return None;
         }
         self.place.repository(checkout_of(path)?, self.deadline)
+    }
+
+    /// The branch that is checked out around this path.
+    pub fn branch_at(&self, path: &Path) -> Option<String> {
+        self.around_as_given()
+            .branch
+            .clone()
+            .or_else(|| current_branch(path))
+            .filter(|name| !name.is_empty())
     }
 
     /// What that repository has not committed.

@@ -20,6 +20,8 @@ pub struct Surroundings {
     pub workspace: Option<PathBuf>,
     /// Other folders that are never temporary, such as the host's state.
     pub kept: Vec<PathBuf>,
+    /// For a call in the past, the branch that was checked out. An empty name says that it is not known.
+    pub branch: Option<String>,
     /// Whether to look at the files. For a call in the past, they would mislead.
     pub may_look: bool,
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use crate::model::effects::act::Act;
 use crate::model::effects::disk::{Disk, is_exact};
 use crate::model::effects::effect::{Effect, Target};
-use crate::model::effects::git::current_branch;
 use crate::model::effects::harms;
 use crate::model::effects::operation::Operation;
 use crate::model::effects::shell::{NEW_TEMPORARY_NAME, Site, UNKNOWN_NAME};
@@ -138,7 +137,7 @@ impl<'a> List<'a> {
         if self.branch.is_some() || site.is_remote || !folder.is_absolute() {
             return self.branch.clone();
         }
-        current_branch(&folder)
+        self.disk.branch_at(&folder)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::builtin::rules::plain::Orders;
 use crate::model::store::{Scope, Store, Stored};
 
 const MAX_REMEMBERED: usize = 50;
+const MAX_SENTENCES: usize = 100;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,6 +30,8 @@ pub struct Turn {
     pub questions: Vec<Question>,
     /// The digests of the problems with rule files that the owner has been told of.
     pub told: Vec<String>,
+    /// The ids of the owner's latest sentences, by which a check can show that it quotes them.
+    pub sentences: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -57,7 +60,7 @@ impl Turn {
     /// Where the host cannot ask, the yes to a repeated call begins a turn, in which that call is made once more.
     pub fn begin(&mut self, is_yes: bool) {
         let last = std::mem::take(self);
-        self.questions = last.questions;
+        (self.questions, self.sentences) = (last.questions, last.sentences);
         self.redirected = if is_yes { last.redirected } else { Vec::new() };
     }
 
@@ -71,6 +74,8 @@ impl Turn {
         }
         store.update(Scope::Session(chat), |turn: &mut Self| {
             change(turn);
+            turn.sentences
+                .drain(..turn.sentences.len().saturating_sub(MAX_SENTENCES));
             turn.redirected
                 .drain(..turn.redirected.len().saturating_sub(MAX_REMEMBERED));
             turn.questions
