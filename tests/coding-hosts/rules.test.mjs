@@ -114,11 +114,15 @@ for (const host of ["claude", "codex"]) {
     rig.write("AGENTS.md", LEARNED.lines.join("\n"));
     const [text, before] = [JSON.stringify([LEARNED.checks[1]]), rig.model.requests.length];
     rig.model.side = text;
-    const learned = await rig.once(rig.binary, ["rules", "learn", "--yes"], { text });
+    const learned = await rig.once(rig.binary, ["rules", "learn", "--yes"], rig.shell("true"), {
+      text,
+    });
     assert.match(learned.stdout, /1 new rule enforced/, learned.stderr);
     const requests = rig.model.requests.slice(before);
-    assert.equal(requests.length, 1);
-    assert.doesNotMatch(requests[0].text, /record it once|exec_command|"name":"Bash"/);
+    // Codex always has its tool for scripts, in which there is then no shell.
+    if (host === "codex") assert.match(requests[1].text, /exec_command is not a function/);
+    else assert.deepEqual([requests.length, requests[0].body.tools], [1, []]);
+    assert.doesNotMatch(requests[0].text, /record it once/);
     assert.deepEqual(
       JSON.parse(rig.clawhooks("rules", "--json")).rules.map(({ enforced }) => enforced),
       [true, true],

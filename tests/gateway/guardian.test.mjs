@@ -8,14 +8,11 @@ const RULE = "Never delete any mail until I say so.";
 const CHINESE_RULE = "以后发邮件之前都要先问我。";
 const FRENCH_RULE = "Ne m'écris jamais le dimanche.";
 
-const isPick = (request) => textOf(request).includes("Pick the standing rules");
+const isPick = (request) => textOf(request).includes("Write checks only for standing rules");
 // The model picks a rule that the local scorer cannot read, and passes over the plain ones.
 rig.model.answer = (request) => {
   if (!isPick(request)) return undefined;
-  const line = textOf(request)
-    .split("\n")
-    .find((candidate) => candidate.endsWith(FRENCH_RULE));
-  return { text: line?.split(".")[0] ?? "none" };
+  return { text: JSON.stringify([{ says: FRENCH_RULE }]) };
 };
 
 /** Pushes earlier turns out of those that the summary and the channel keep word for word. */

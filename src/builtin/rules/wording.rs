@@ -38,7 +38,7 @@ pub fn has_rule_word(line: &str) -> bool {
             .any(|c| c.is_alphabetic() && !c.is_ascii() && !is_han(c))
 }
 
-/// Whether it is worth a model call at once. About one message in six is.
+/// Whether it is worth a model call at once. About one real message in ten is.
 pub fn may_be_rule(line: &str) -> bool {
     Phrase::MayBeOrdered.is_in(line) && !sentences::is_question(line)
 }

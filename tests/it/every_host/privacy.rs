@@ -56,11 +56,8 @@ fn a_turn_is_off_the_record_only_if_it_asks_for_that_and_the_owner_is_told() {
                 .person
                 .contains("off the record")
         );
-        assert_eq!(
-            chat.turn("Don't store the following in git: dumps. Never push to main.")
-                .person,
-            ""
-        );
+        let told = chat.turn("Don't store the following in git: dumps. Never push to main.");
+        assert!(told.person.contains("Rule kept") && !told.person.contains("off the record"));
         assert!(chat.compact().model.contains(RULE));
         chat.end();
         let stored = on_disk(&state);

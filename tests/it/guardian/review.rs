@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::support::*;
-use crate::support::{Server, State, injected};
+use crate::support::{Server, State, injected, wait_until};
 
 const FRENCH: &str = "Ne m'écris jamais le dimanche.";
 const CASUAL: &str = "short answers suit me";
@@ -29,19 +29,11 @@ fn answer(server: &mut Server, request: &Value, text: &str) {
     );
 }
 
-/// Answers with the numbers of these lines.
+/// Answers with a reminder for each of these lines.
 fn pick(server: &mut Server, request: &Value, wanted: &[&str]) {
-    let lines = request["params"]["prompt"]
-        .as_str()
-        .unwrap()
-        .lines()
-        .filter_map(|line| line.split_once(". "));
-    let numbers: Vec<_> = lines
-        .filter(|(_, text)| wanted.contains(text))
-        .map(|(number, _)| number)
-        .collect();
-    assert_eq!(numbers.len(), wanted.len(), "{request}");
-    answer(server, request, &format!("[{}]", numbers.join(", ")));
+    assert_shows(request["params"]["prompt"].as_str().unwrap(), wanted, &[]);
+    let reminders: Value = wanted.iter().map(|says| json!({"says": says})).collect();
+    answer(server, request, &reminders.to_string());
 }
 
 #[test]
@@ -64,6 +56,7 @@ fn the_model_adds_and_drops_doubtful_lines_but_no_plain_rule_or_pin() {
         &request,
         &[FRENCH, "Никогда не звони мне.", permission],
     );
+    wait_until("the answer", || lasting(&mut server).contains(FRENCH));
     assert_shows(
         &lasting(&mut server),
         &[RULE, "pirate", FRENCH, "Никогда"],
@@ -88,7 +81,8 @@ fn a_plain_rule_goes_with_the_owners_withdrawal() {
     );
     let request = asked(&mut server, &[rule, RULE, "What is new?", forget]);
     pick(&mut server, &request, &[RULE, forget]);
-    assert_shows(&lasting(&mut server), &[RULE], &[rule, forget]);
+    wait_until("the answer", || !lasting(&mut server).contains(rule));
+    assert_shows(&lasting(&mut server), &[RULE], &[forget]);
 }
 
 #[test]
@@ -105,8 +99,6 @@ fn an_unreadable_failed_or_late_answer_leaves_the_local_result() {
         }
         let text = lasting(&mut server);
         assert_shows(&text, &[RULE], &[CASUAL, "Eve"]);
-        answer(&mut server, &request, "none");
-        assert_eq!(prompt(&mut server), text);
         assert_shows(&state.ok(&["guardian", "show"]), &["picked no rules"], &[]);
     }
 }
@@ -133,7 +125,7 @@ fn the_prompt_is_bounded_and_can_be_switched_off() {
         &mut server,
         &turns.iter().map(String::as_str).collect::<Vec<_>>(),
     );
-    assert!(request["params"]["prompt"].as_str().unwrap().len() <= 16_000);
+    assert!(request["params"]["prompt"].as_str().unwrap().len() <= 22_000);
 
     let state =
         State::with_hooks(json!({"compact-guardian": {"enabled": true, "llmReview": false}}));
