@@ -16,6 +16,7 @@ mod many_hooks;
 mod memory;
 mod openclaw;
 mod programs;
+mod rules;
 mod samples;
 mod scale;
 mod scripts;
@@ -36,6 +37,7 @@ const GROUPS: &[Group] = &[
     ("gateway", gateway::run),
     ("audit", audit::run),
     ("guard", guard::run),
+    ("rules", rules::run),
     ("guardian", guardian::run),
     ("memory", memory::run),
     ("transcripts", transcripts::run),

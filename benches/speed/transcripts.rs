@@ -1,18 +1,18 @@
-//! Long Claude Code transcripts: a late compaction, and `memory import`.
+//! Long Claude Code transcripts: a late compaction, `memory import` and `rules replay`.
 //!
 //! `CLAUDE_SESSIONS` may name a folder of real `.jsonl` transcripts, whose messages are then used in a loop.
 
 use std::hint::black_box;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use chrono::DateTime;
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, median};
-use crate::samples;
+use crate::bench::{Bench, median, peak_mib};
 use crate::support::{State, files_under, spawn_with_input};
+use crate::{rules, samples};
 
 /// What a session adds between two compactions.
 const STEP_BYTES: usize = 500_000;
@@ -31,11 +31,7 @@ pub fn run(bench: &mut Bench) {
     );
 
     let state = State::with_hooks(json!({"session-memory": {}}));
-    let mut writer = Writer {
-        messages: &messages,
-        lines: 0,
-        next: 0,
-    };
+    let mut writer = Writer::new(&messages, Path::new("/project"));
     let files: Vec<_> = (0..IMPORTED_FILES)
         .map(|number| {
             state
@@ -66,6 +62,30 @@ pub fn run(bench: &mut Bench) {
         ("parsing it on one core", parsing),
         3.0,
     );
+    replay(bench, &messages, kind);
+}
+
+fn replay(bench: &mut Bench, messages: &[Value], kind: &str) {
+    let state = State::with_hooks(json!({"require-confirmation": {}}));
+    state.write("project/.clawhooks/rules.yaml", rules::checks(30));
+    let mut writer = Writer::new(messages, &state.path("project"));
+    for number in 0..250 {
+        writer.append(
+            &state
+                .home()
+                .join(format!(".claude/projects/p/{number}.jsonl")),
+            2_000_000,
+        );
+    }
+    let arguments = ["rules", "replay", "--all"];
+    let started = Instant::now();
+    let report = state.json(&arguments);
+    let job = format!(
+        "rules replay, 30 checks, {} calls in 500 MB of {kind} turns",
+        report["calls"]
+    );
+    bench.at_most(&job, started.elapsed().as_secs_f64(), 5.0, "s");
+    bench.at_most(&job, peak_mib(&state.command(&arguments)), 100.0, "MiB");
 }
 
 /// The median time of `PreCompact` after another step. Both sizes get the same steps.
@@ -85,11 +105,7 @@ fn late_compaction(messages: &[Value], bytes: usize) -> Duration {
         );
         started.elapsed()
     };
-    let mut writer = Writer {
-        messages,
-        lines: 0,
-        next: 0,
-    };
+    let mut writer = Writer::new(messages, Path::new("/project"));
     writer.append(&file, bytes);
     compact();
     writer.next = 0;
@@ -104,11 +120,21 @@ fn late_compaction(messages: &[Value], bytes: usize) -> Duration {
 /// Gives each message a new id and time, as one long conversation.
 struct Writer<'a> {
     messages: &'a [Value],
+    folder: PathBuf,
     lines: i64,
     next: usize,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(messages: &'a [Value], folder: &Path) -> Self {
+        Self {
+            messages,
+            folder: folder.into(),
+            lines: 0,
+            next: 0,
+        }
+    }
+
     fn append(&mut self, path: &Path, bytes: usize) {
         let mut text = String::new();
         while text.len() < bytes {
@@ -116,8 +142,14 @@ impl Writer<'_> {
             line["uuid"] = format!("line{}", self.lines).into();
             line["parentUuid"] = format!("line{}", self.lines - 1).into();
             line["timestamp"] = json!(DateTime::from_timestamp(1_767_225_600 + self.lines, 0));
-            line["cwd"] = "/project".into();
-            text += &format!("{line}\n");
+            let recorded = std::mem::replace(&mut line["cwd"], json!(self.folder));
+            // A call whose id has been seen counts as one that a resumed session repeats.
+            let round = self.next / self.messages.len();
+            let line = format!("{line}\n").replace("toolu_", &format!("toolu{round}_"));
+            text += &match recorded.as_str() {
+                Some(recorded) => line.replace(recorded, self.folder.to_str().unwrap()),
+                None => line,
+            };
             self.lines += 1;
             self.next += 1;
         }
@@ -149,7 +181,7 @@ fn real_messages(folder: &Path) -> Vec<Value> {
 
 fn made_up_turn(number: usize) -> [Value; 4] {
     let [request, call, output, reply] = samples::turn(number);
-    let (call, id) = (&call["content"][0]["arguments"], format!("call{number}"));
+    let (call, id) = (&call["content"][0]["arguments"], format!("toolu_{number}"));
     [
         ("user", request["content"].clone()),
         (

@@ -1,10 +1,10 @@
-//! What undo and the owner's rules add to a call, through the library. No command is run.
+//! What undo adds to a call, through the library. No command is run.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use clawhooks::builtin::{RequireConfirmation, RequireConfirmationSettings, Undo};
+use clawhooks::builtin::Undo;
 use clawhooks::undo::Limits;
 use clawhooks::{Config, Context, Event, Hook, Places};
 use serde_json::json;
@@ -97,32 +97,5 @@ pub fn run(bench: &mut Bench) {
         ours,
         ("cp -al", theirs),
         2.0,
-    );
-
-    let rules: String = (0..200)
-        .map(|number| format!("- Never run `tool{number} deploy`.\n"))
-        .collect();
-    std::fs::write(
-        workspace.join("AGENTS.md"),
-        rules + &"The service keeps its orders in one table.\n".repeat(1000),
-    )
-    .unwrap();
-    let [without, with] = [false, true].map(|enforces| {
-        let mut settings = RequireConfirmationSettings::default();
-        settings.enforces_rules = enforces;
-        let guard = RequireConfirmation::new(settings);
-        median(200, || {
-            drop(
-                tokio
-                    .block_on(guard.handle(&mut call("cargo test && git status"), &cx))
-                    .unwrap(),
-            )
-        })
-    });
-    bench.at_most(
-        "what 200 rules in a 50 KB file add to a call",
-        with.saturating_sub(without).as_secs_f64() * 1000.0,
-        0.5,
-        "ms",
     );
 }

@@ -69,6 +69,10 @@ pub fn path_in(file: &Path) -> Option<PathBuf> {
     ))
 }
 
+pub fn has_wildcard(name: &str) -> bool {
+    name.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+}
+
 /// Whether to look through this folder for files to delete. It says yes once an hour in a process.
 pub fn is_sweep_due(dir: &Path) -> bool {
     const INTERVAL: Duration = Duration::from_secs(3600);

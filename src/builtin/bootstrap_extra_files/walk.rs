@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
+use crate::base::files::has_wildcard;
 use crate::base::files::{real_path, user_path};
 
 pub const OUTSIDE: &str = "it leads outside the workspace";
@@ -49,7 +50,7 @@ pub fn matches(workspace: &Path, pattern: &str) -> Result<BTreeSet<PathBuf>, Str
 fn step(part: &str) -> Result<PatternPart, String> {
     Ok(match part {
         "**" => PatternPart::AnyDepth,
-        _ if part.contains(['*', '?', '[']) => PatternPart::Wildcard(compile(part)?),
+        _ if has_wildcard(part) => PatternPart::Wildcard(compile(part)?),
         _ => PatternPart::Literal(part.into()),
     })
 }
@@ -90,9 +91,7 @@ impl FolderWalk<'_> {
                 self.enter(dir.clone(), rest, name)?
             }
             // The name as written saves listing the folder for other letter cases.
-            None if !name.as_str().contains(['*', '?', '['])
-                && dir.join(name.as_str()).is_file() =>
-            {
+            None if !has_wildcard(name.as_str()) && dir.join(name.as_str()).is_file() => {
                 self.found.insert(dir.join(name.as_str()));
                 return Ok(());
             }

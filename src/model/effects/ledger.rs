@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::act::Act;
 use super::archive;
-use super::disk::{Disk, NAMES, has_wildcard, is_exact, may_hold};
+use super::disk::{Disk, NAMES, is_exact, may_hold};
 use super::effect::Effect;
 use super::git::{self, GitCommand};
 use super::harms::{self, Harm, Loses};
@@ -14,6 +14,7 @@ use super::loss::{Fate, Loss, Lost, NewContent};
 use super::operation::{Operation, Source};
 use super::shell::{NEW_TEMPORARY_NAME, UNKNOWN_NAME};
 use super::well_known::WellKnown;
+use crate::base::files::has_wildcard;
 
 /// The acts that destroy data outside files.
 const DATA_ACTS: [Act; 7] = [

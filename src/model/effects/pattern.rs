@@ -5,6 +5,7 @@ use memchr::memmem::Finder;
 
 use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
 use super::shell::{Run, program_name};
+use crate::base::files::has_wildcard;
 
 /// Stands for any number of arguments.
 const ANY_NUMBER: &str = "...";
@@ -163,12 +164,10 @@ fn has_option(arguments: &[String], option: &str) -> bool {
 
 /// Compares one word with one that may have wildcards, in any letter case.
 pub fn is_like(wanted: &str, word: &str) -> bool {
-    if !wanted.contains(['*', '?', '[']) {
+    if !has_wildcard(wanted) {
         return wanted.eq_ignore_ascii_case(word);
     }
-    if let Some(inner) =
-        Some(wanted.trim_matches('*')).filter(|inner| !inner.contains(['*', '?', '[']))
-    {
+    if let Some(inner) = Some(wanted.trim_matches('*')).filter(|inner| !has_wildcard(inner)) {
         return has_part(word, inner, wanted.starts_with('*'), wanted.ends_with('*'));
     }
     let options = MatchOptions {

@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::disk::{Disk, has_wildcard};
+use super::disk::Disk;
 use super::effect::Effect;
 use super::harms::{self, Harm, names_path};
 use super::pattern::is_like;
 use crate::base::files::file_name;
+use crate::base::files::has_wildcard;
 
 const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .git-credentials credentials \
     credentials.json secrets.yaml secrets.yml secrets.json secrets.toml id_rsa id_ecdsa id_ed25519 *.pem *.key";

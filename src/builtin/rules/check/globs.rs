@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern, PatternError};
 
-use crate::model::effects::disk::{brace_choices, has_wildcard};
+use crate::base::files::has_wildcard;
+use crate::model::effects::disk::brace_choices;
 
 const IN_PATHS: MatchOptions = MatchOptions {
     case_sensitive: false,
@@ -122,9 +123,13 @@ fn matches_relative(glob: &str, path: &Path) -> bool {
         .any(|place| pattern.matches_path_with(place, IN_PATHS))
 }
 
-/// Most globs are for other folders, which their first letters show.
+/// Most globs are for other files, which their plain letters show with nothing compiled.
 fn may_match(glob: &str, path: &Path) -> bool {
-    let fixed = glob.bytes().take_while(|byte| !b"*?[".contains(byte));
-    let mut pairs = fixed.zip(path.as_os_str().as_encoded_bytes());
-    pairs.all(|(wanted, found)| wanted.eq_ignore_ascii_case(found))
+    let (before_sets, _) = glob.split_once('[').unwrap_or((glob, ""));
+    let path = path.as_os_str().as_encoded_bytes();
+    let pieces = before_sets.as_bytes().split(|byte| b"*?/".contains(byte));
+    pieces.filter(|piece| !piece.is_empty()).all(|piece| {
+        path.windows(piece.len())
+            .any(|found| found.eq_ignore_ascii_case(piece))
+    })
 }

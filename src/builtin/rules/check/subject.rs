@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::base::files::has_wildcard;
 use crate::base::{files, text};
-use crate::model::effects::disk::{has_wildcard, is_exact};
+use crate::model::effects::disk::is_exact;
 use crate::model::effects::git::checkout_of;
 use crate::model::effects::well_known::is_secret_file;
 use crate::model::effects::{Act, Call, Effect, Operation, Run, Source, Target, UNKNOWN};

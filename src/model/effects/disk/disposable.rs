@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::look::Disk;
 use super::names::NAMES;
-use super::paths::{has_wildcard, may_hold};
+use super::paths::may_hold;
+use crate::base::files::has_wildcard;
 use crate::model::effects::git::FileState;
 use crate::model::effects::shell::UNKNOWN_NAME;
 

@@ -9,5 +9,5 @@ mod place;
 pub use disposable::is_made_by_tools;
 pub use look::Disk;
 pub use names::NAMES;
-pub use paths::{brace_choices, has_wildcard, is_exact, may_hold};
+pub use paths::{brace_choices, is_exact, may_hold};
 pub use place::{Place, Surroundings};

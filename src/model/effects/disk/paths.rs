@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::look::Disk;
 use super::place::Surroundings;
+use crate::base::files::has_wildcard;
 use crate::model::effects::pattern::is_like;
 use crate::model::effects::shell::{Site, UNKNOWN};
 
@@ -172,10 +173,6 @@ pub fn brace_choices(word: &str) -> Vec<String> {
         }
     }
     choices
-}
-
-pub fn has_wildcard(name: &str) -> bool {
-    name.contains(['*', '?', '['])
 }
 
 /// Whether it has neither wildcards nor unknown text.
