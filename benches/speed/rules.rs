@@ -62,8 +62,8 @@ pub fn run(bench: &mut Bench) {
             assert!(hook.wait_with_output().unwrap().stdout.is_empty());
         })
     };
-    let routes: [(_, &dyn Fn(bool, &str, &Value) -> _); 2] =
-        [("library", &in_library), ("hook claude", &in_process)];
+    type Route<'a> = &'a dyn Fn(bool, &str, &Value) -> std::time::Duration;
+    let routes: [(_, Route); 2] = [("library", &in_library), ("hook claude", &in_process)];
     for (route, time) in routes {
         for (job, tool, params) in &calls {
             let added = time(true, tool, params).saturating_sub(time(false, tool, params));

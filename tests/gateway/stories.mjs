@@ -30,7 +30,7 @@ export const CHECKS = `
 - { says: Always test before you finish., act: finish, needs: pnpm test }
 `;
 
-/** Lines of an instruction file, and what a model answered when it was asked about such lines. */
+/** Lines of an instruction file, with their checks. The second is as a model wrote it for such a line. */
 export const LEARNED = {
   lines: [
     "- Runtime is Bun, not Node. Use `bun test`, not `jest`.",

@@ -140,3 +140,37 @@ fn the_second_releases_projects_are_merged_with_their_notes_pins_and_handoff() {
         );
     }
 }
+
+const THIRD_RELEASE: &str = include_str!("../fixtures/state-e579ce3.json");
+
+#[test]
+fn the_third_releases_rules_still_stop_calls() {
+    let state = state_of(THIRD_RELEASE);
+    let answer = |command: &str| {
+        let input = json!({"session_id": "new", "cwd": "/projects/shop", "transcript_path": "/none", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
+        let hook = spawn_with_input(&mut state.command(&["hook", "claude"]), &input.to_string());
+        String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap()
+    };
+    assert!(answer("git push origin main").contains("Never push to main"));
+    assert!(answer("rm migrations/1.sql").contains("Never delete anything in migrations"));
+    assert_eq!(answer("git push origin fix"), "");
+
+    let mail = json!({"toolName": "exec", "params": {"command": "mail -s hi bob@example.com"}});
+    assert_eq!(
+        state.serve().dispatch("before_tool_call", mail)["outcome"],
+        "confirm"
+    );
+}
+
+#[test]
+fn the_third_releases_copies_come_back() {
+    let state = state_of(THIRD_RELEASE);
+    for call in state.json(&["undo", "--all"]).as_array().unwrap() {
+        state.ok(&["undo", call["id"].as_str().unwrap(), "--all", "--yes"]);
+    }
+    let read = |name| std::fs::read_to_string(state.home().join("shop").join(name)).unwrap();
+    assert_eq!(
+        read("work.txt") + &read("open.txt"),
+        "a line of work\nhalf done\n"
+    );
+}

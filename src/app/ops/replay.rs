@@ -303,8 +303,8 @@ impl<'a> Session<'a> {
             let mut totals = self.totals.lock();
             totals.result.calls += 1;
             totals.result.redirects += usize::from(is_redirected);
-            totals.result.questions +=
-                usize::from(!is_redirected && !(stops.is_empty() && risks.is_empty()));
+            let is_stopped = !stops.is_empty() || !risks.is_empty();
+            totals.result.questions += usize::from(is_stopped && !is_redirected);
             for (number, _) in &stops {
                 tally_for(&mut totals.rules, &court.rules.rules[number - 1].words).count(
                     !is_redirected,

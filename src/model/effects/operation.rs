@@ -26,6 +26,7 @@ pub struct Operation {
 /// What an operation is.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "nearly all are programs")]
 pub enum Source {
     /// A program. One that it wraps, as `sudo` does, is the next operation.
     Program(Run),

@@ -368,7 +368,7 @@ fn a_persons_own_hook_can_answer_a_result_and_send_the_agent_back() {
             "Stop": group(r#"grep -q 'active":true' || { echo 'Update the changelog' >&2; exit 2; }"#),
             "Notification": group("cat > \"$HOME/notified\""),
         }});
-        state.write("hooks/mine/hooks/hooks.json", &hooks.to_string());
+        state.write("hooks/mine/hooks/hooks.json", hooks.to_string());
         state.run(&["enable", "mine"]);
         let mut chat = with_rules(&state, host);
         assert!(

@@ -90,8 +90,8 @@ impl Conditions {
             (Text::CheckWithTool, &self.tool),
             (Text::CheckAtPath, &self.path),
             (Text::CheckOnBranch, &self.branch),
-            (Text::CheckWithText, &source(&self.text)),
-            (Text::CheckWithoutText, &source(&self.lacks)),
+            (Text::CheckWithPattern, &source(&self.text)),
+            (Text::CheckWithoutPattern, &source(&self.lacks)),
         ];
         for (text, items) in narrowing.into_iter().filter(|(_, items)| !items.is_empty()) {
             words = language.fill(text, &[&words, &any_of(items, language)]);

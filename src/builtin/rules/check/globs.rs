@@ -7,12 +7,6 @@ use glob::{MatchOptions, Pattern, PatternError};
 use crate::base::files::has_wildcard;
 use crate::model::effects::disk::brace_choices;
 
-const IN_PATHS: MatchOptions = MatchOptions {
-    case_sensitive: false,
-    require_literal_separator: true,
-    require_literal_leading_dot: false,
-};
-
 /// The folders that globs start in.
 #[derive(Clone, Copy)]
 pub struct Bases<'a> {
@@ -114,13 +108,23 @@ fn matches_relative(glob: &str, path: &Path) -> bool {
     let Ok(pattern) = Pattern::new(named) else {
         return false;
     };
-    let is_folder = folder.is_some() || !has_wildcard(named.rsplit('/').next().unwrap_or(named));
+    let ends_in_wildcard = has_wildcard(named.rsplit('/').next().unwrap_or(named));
+    let is_folder = folder.is_some() || !ends_in_wildcard;
+    // `*/**` is for what lies in folders, and `README.md` is none.
+    let skips_file = folder.is_some() && ends_in_wildcard && path.extension().is_some();
+    let options = MatchOptions {
+        // A set such as `[A-Z]` is there to tell the cases apart.
+        case_sensitive: named.contains('['),
+        require_literal_separator: true,
+        require_literal_leading_dot: false,
+    };
     let places = path
         .ancestors()
+        .skip(usize::from(skips_file))
         .take(if is_folder { usize::MAX } else { 1 });
     places
         .filter(|place| *place != Path::new(""))
-        .any(|place| pattern.matches_path_with(place, IN_PATHS))
+        .any(|place| pattern.matches_path_with(place, options))
 }
 
 /// Most globs are for other files, which their plain letters show with nothing compiled.

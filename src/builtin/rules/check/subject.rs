@@ -169,12 +169,16 @@ impl<'c> Step<'c> {
             let mut lines = String::new();
             match self.operation.map(|operation| &operation.source) {
                 Some(Source::Program(run)) => {
-                    let parts = [
-                        Some(run.line()),
-                        self.call.message_of(self.index),
-                        run.input.clone(),
-                    ];
-                    lines = parts.into_iter().flatten().collect::<Vec<_>>().join("\n");
+                    // `pytest` is also `python -m pytest`, but not all of a `bash -c` that it is a part of.
+                    let own = run.line();
+                    let mut parts: Vec<_> = run.and_wrappers().map(Run::line).collect();
+                    parts.retain(|line| {
+                        line.strip_suffix(&own)
+                            .is_some_and(|start| !start.contains([';', '&', '|', '\n']))
+                    });
+                    parts.extend(self.call.message_of(self.index));
+                    parts.extend(run.input.clone());
+                    lines = parts.join("\n");
                 }
                 Some(Source::Code(code)) => lines += code,
                 Some(Source::Tool) | None => {

@@ -61,6 +61,8 @@ impl Territory {
                         return None;
                     }
                 }
+                // In a replay, the other repository may be gone.
+                None if self.is_left_by(subject) => return None,
                 _ => &self.root,
             },
         };
@@ -75,6 +77,15 @@ impl Territory {
                 .iter()
                 .any(|glob| bases.matches(glob, subject.place()));
         is_covered.then_some(bases)
+    }
+
+    /// Whether it works on a branch, in a folder outside the root.
+    fn is_left_by(&self, subject: &Subject) -> bool {
+        let folder = &subject.step.place().path;
+        !subject.step.call.surroundings().may_look
+            && subject.step.acts.iter().any(|act| act.is_on_branch())
+            && folder.is_absolute()
+            && !folder.starts_with(&self.root)
     }
 
     fn is_plain_folder_around(&self, checkout: &Path) -> bool {

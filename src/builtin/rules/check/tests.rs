@@ -111,8 +111,22 @@ fn branches_are_those_that_the_call_reaches() {
 }
 
 #[test]
+fn a_set_of_letters_tells_their_case() {
+    Shop::new().expect(
+        "act: create, path: 'src/**/*[A-Z_]*/**'",
+        &["mkdir src/InlineDiff", "touch src/a_b/c.ts"],
+        &["mkdir src/inline-diff", "touch src/a/README.md"],
+    );
+}
+
+#[test]
 fn programs_match_with_their_wrappers() {
     let shop = Shop::new();
+    shop.expect(
+        "run: pytest, except: {text: '-m pytest'}",
+        &["pytest", "sh -c 'echo -m pytest; pytest'"],
+        &["python -m pytest tests/"],
+    );
     shop.expect(
         "run: ['pip|pip3 install', 'python|python3 -m pip install'], except: {run: [uv]}",
         &[
