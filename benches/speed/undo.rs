@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use clawhooks::builtin::Undo;
-use clawhooks::undo::Limits;
+use clawhooks::undo::{Copies, Limits};
 use clawhooks::{Config, Context, Event, Hook, Places};
 use serde_json::json;
 
@@ -20,8 +20,10 @@ fn shell(folder: &Path, command: &str) -> Command {
 }
 
 pub fn run(bench: &mut Bench) {
-    let state = tempfile::tempdir().unwrap();
-    let (places, workspace) = (Places::new(&state), state.path().join("workspace"));
+    let home = tempfile::tempdir().unwrap();
+    let state = home.path().join("state");
+    let (places, workspace) = (Places::new(&state), state.join("workspace"));
+    let undo_copies = Copies::new(&places, Limits::default());
     for number in 0..FILES {
         let folder = workspace.join(format!("tree/{}", number / 100));
         std::fs::create_dir_all(&folder).unwrap();
@@ -64,36 +66,64 @@ pub fn run(bench: &mut Bench) {
         2.0,
         "ms",
     );
-    let snapshot = median(9, || {
-        send(Event::prompt("s", "Go on"));
-        send(call("./generate"));
-    });
-    bench.within(
-        "a turn's snapshot among 50,000 tracked files",
-        snapshot,
-        (
-            "git status",
-            median_of_command(9, shell(&workspace, "git status")),
-        ),
-        1.5,
-    );
-
     let timed = |work: &dyn Fn()| -> Duration {
         let started = Instant::now();
         work();
         started.elapsed()
     };
-    let ours = timed(&|| send(call("rm -rf tree")));
+    let after = |command: &str| {
+        Event::new("after_tool_call", "s")
+            .with("toolName", "exec")
+            .with("params", json!({"command": command}))
+    };
+    bench.show(
+        "the first checkpoint among 50,000 tracked files",
+        timed(&|| send(call("./generate"))),
+    );
+    let (mut before_call, mut after_call) = (Vec::new(), Vec::new());
+    for round in 0..9 {
+        std::fs::write(workspace.join("tree/0/0.txt"), format!("round {round}")).unwrap();
+        after_call.push(timed(&|| send(after("./generate"))));
+        // A model takes at least this long between two calls.
+        std::thread::sleep(Duration::from_millis(20));
+        before_call.push(timed(&|| send(call("./generate"))));
+    }
+    let git_status = median_of_command(9, shell(&workspace, "git status"));
+    for (name, mut times) in [
+        (
+            "a checkpoint among 50,000 tracked files, one changed",
+            before_call,
+        ),
+        ("comparing them after the call", after_call),
+    ] {
+        times.sort();
+        bench.within(name, times[4], ("git status", git_status), 1.5);
+    }
+    send(after("./generate"));
+
+    assert!(
+        shell(&workspace, "cp -r tree ../../outside && rm -rf .git")
+            .status()
+            .unwrap()
+            .success()
+    );
+    undo_copies.clear().unwrap();
+    bench.show(
+        "the first checkpoint of those files without git",
+        timed(&|| send(call("./generate"))),
+    );
+    let outside = home.path().join("outside");
+    let ours = timed(&|| send(call(&format!("rm -rf {}", outside.display()))));
     let theirs = timed(&|| {
         assert!(
-            shell(&workspace, "cp -al tree ../copy")
+            shell(home.path(), "cp -al outside copy")
                 .status()
                 .unwrap()
                 .success()
         )
     });
     bench.within(
-        "keeping 50,000 files before rm -rf, once",
+        "keeping 50,000 files outside the project before rm -rf, once",
         ours,
         ("cp -al", theirs),
         2.0,

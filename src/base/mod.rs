@@ -5,6 +5,7 @@
 pub mod pattern;
 
 pub mod diagnostic;
+pub mod parallel;
 pub mod platform;
 pub mod text;
 

@@ -12,6 +12,8 @@ use crate::model::manifest::{Activation, Manifest};
 
 type OwnSetting = fn(&Config, &mut Vec<Diagnostic>) -> Option<Manifest>;
 
+type WhenDisabled = fn(&Config) -> Result<Option<String>>;
+
 /// A native hook before it has its settings.
 pub struct Builtin {
     pub name: &'static str,
@@ -32,6 +34,8 @@ pub struct Builtin {
     pub info: Option<fn(&mut Settings, &str) -> Result<Details>>,
     /// What `status` shows besides its runs.
     pub status: Option<fn(&Config) -> Result<Details>>,
+    /// Cleans up when it is switched off, and gives what the operator should know.
+    pub when_disabled: Option<WhenDisabled>,
     /// The log that it keeps, to which commands such as `enable` add their own records.
     pub audit_log: Option<fn(&mut Settings) -> Log>,
 }
@@ -54,6 +58,7 @@ impl Builtin {
             cost: |_| None,
             info: None,
             status: None,
+            when_disabled: None,
             audit_log: None,
         }
     }

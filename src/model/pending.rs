@@ -48,6 +48,17 @@ impl Stored for Pending {
 }
 
 impl Pending {
+    /// Leaves a hook's text for the model at this session's next prompt.
+    pub fn leave(store: &Store, session_key: &str, hook: &str, text: &str) -> Result<()> {
+        store.update(Scope::Session(session_key), |pending: &mut Self| {
+            pending.texts.push(PendingText {
+                hook: hook.into(),
+                text: text.into(),
+                reader: None,
+            })
+        })
+    }
+
     /// Moves what waits for one session to another.
     pub fn transfer(store: &Store, from: &str, to: &str) -> Result<()> {
         let Some(mut taken) = store.take::<Self>(Scope::Session(from))? else {

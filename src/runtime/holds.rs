@@ -12,7 +12,9 @@ use serde_json::Value;
 use super::generation::Generation;
 use crate::base::language::{Answer, Language, Text};
 use crate::base::text::digest;
-use crate::model::consent::{Hold, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording};
+use crate::model::consent::{
+    Hold, Offer, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording,
+};
 use crate::model::event::{AllowedAlways, Event, Injection, Stage};
 use crate::model::hook::{Decision, Observation};
 use crate::model::report::{Outcome, Report};
@@ -26,6 +28,12 @@ impl Holds {
     /// Shows the holds a person's turn, the agent's message or a reset. A "yes" turns the event into the
     /// held message. It gives the reminder for a person whose message was neither yes nor no.
     pub async fn settle(&self, event: &mut Event, generation: &Generation) -> Option<String> {
+        let store = generation.store(event);
+        if Offer::is_ended_by(&store, event) {
+            let words = generation.cx.words(event).unwrap_or_default();
+            let settle = move |event: &mut Event| Offer::settle(&store, event, &words);
+            generation.blocking_or_warn(event, settle).await;
+        }
         let is_turn = matches!(
             event.stage(),
             Some(Stage::PreProcess | Stage::BeforePromptBuild)

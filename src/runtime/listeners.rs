@@ -94,6 +94,10 @@ impl Listeners {
         {
             own_needs.push(Stage::BeforePromptBuild);
         }
+        // A command's preview is answered with a plain "yes".
+        if !listeners.commands.is_empty() {
+            own_needs.push(Stage::PreProcess);
+        }
         if generation.hears_errors {
             own_needs.extend([generation.turn_start, Stage::AfterToolCall]);
         }

@@ -89,7 +89,8 @@ test("undo brings back what an approved call deleted", async () => {
   const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
   await rig.say(`/approve ${id} allow-once`, { script: rig.model.script, expect: /turn over/ });
   assert.equal(rig.read("workspace/thesis.md"), "");
-  await rig.say("/undo last yes", { expect: /Put back 1 file/ });
+  await rig.say("/undo 1", { expect: /Reply "yes"/ });
+  await rig.say("可以", { expect: /Put back 1 file|已恢复 1 个文件/ });
   assert.equal(rig.read("workspace/thesis.md"), "three years");
 });
 

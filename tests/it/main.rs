@@ -1,6 +1,7 @@
 //! Tests of the real binary and the library, as operators and hosts use them.
 
 mod support;
+mod undo_property;
 
 mod attach;
 mod audit_log;

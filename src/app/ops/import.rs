@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::parallel;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::parallel;
 use crate::builtin::memory::hook::Importer;
 use crate::hosts::coding::HostSession;
 use crate::hosts::project::Project;

@@ -25,7 +25,6 @@ mod journal;
 mod list;
 mod new_hook;
 pub mod notes;
-mod parallel;
 mod place;
 mod replay;
 pub mod rules;

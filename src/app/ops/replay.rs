@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::installation::Installation;
-use super::parallel;
 use super::place::Place;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::language::Language;
+use crate::base::parallel;
 use crate::base::{redact, text};
 use crate::builtin::RequireConfirmationSettings;
 use crate::builtin::guard::Guard;

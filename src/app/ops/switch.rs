@@ -82,6 +82,11 @@ pub fn disable(places: &Places, agent: Option<&str>, name: &str) -> Result<Switc
     let found = switchboard.before.find(name)?.found.clone();
     switchboard.set(&found, false)?;
     switchboard.commit()?;
+    if let Some(clean_up) = found.builtin().and_then(|builtin| builtin.when_disabled) {
+        switchboard
+            .notes
+            .extend(clean_up(switchboard.editor.config())?);
+    }
     Ok(Switched {
         hooks: vec![(found.name().into(), found.source)],
         notes: switchboard.notes,

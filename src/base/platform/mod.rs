@@ -13,7 +13,7 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 use atomic_write_file::unix::OpenOptionsExt as _;
 pub use process::{
-    Output, ProcessGroup, Socket, command_line, memory_of, read_waiting, spawn_tethered,
+    Output, ProcessGroup, Socket, command_line, memory_of, read_waiting, spawn_tethered, user_of,
 };
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 #[cfg(feature = "sqlite")]

@@ -147,6 +147,24 @@ pub fn memory_of(pid: u32) -> Option<u64> {
     Some(kib.parse::<u64>().ok()? << 10)
 }
 
+/// Another process that has this file open, if we are allowed to see one.
+pub fn user_of(file: &std::path::Path) -> Option<u32> {
+    let Ok(processes) = std::fs::read_dir("/proc") else {
+        let listed = std::process::Command::new("lsof")
+            .arg("-t")
+            .arg(file)
+            .output();
+        let ids = String::from_utf8(listed.ok()?.stdout).ok()?;
+        return ids.lines().next()?.parse().ok();
+    };
+    processes.flatten().find_map(|process| {
+        let pid = process.file_name().to_str()?.parse().ok()?;
+        let mut open = process.path().join("fd").read_dir().ok()?.flatten();
+        open.any(|link| link.path().read_link().is_ok_and(|path| path == file))
+            .then_some(pid)
+    })
+}
+
 /// A process's program and arguments, in one line.
 pub fn command_line(pid: u32) -> Option<String> {
     let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).or_else(|_| {

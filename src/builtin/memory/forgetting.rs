@@ -9,7 +9,7 @@ use crate::base::files;
 use crate::builtin::memory::notes::{NoteRemoval, Progress, Prompts, Removal};
 use crate::builtin::rules::task::TaskSnapshot;
 use crate::builtin::rules::{Choices, Review, RuleStore, TaskLimits};
-use crate::builtin::undo::{Copies, Limits};
+use crate::builtin::undo::{Copies, Limits, Unwanted};
 use crate::model::config::Config;
 use crate::model::consent::Waiting;
 use crate::model::event::Event;
@@ -62,7 +62,9 @@ pub fn forget(
                     .extension()
                     .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
         };
-        Copies::new(config.places(), Limits::default()).forget(is_note)?;
+        let copies = Copies::new(config.places(), Limits::default());
+        copies.forget(&Unwanted::Files(&is_note))?;
+        copies.forget(&Unwanted::Words(agent, &|text| removal.covers(text)))?;
     }
     let agent_of = |key: &str| config.agent_of(&Event::new("", key));
     let reach = Reached {

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::platform;
 use crate::model::effects::Backup;
 
 /// Why no copy was kept.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Gap {
@@ -23,6 +24,14 @@ pub enum Gap {
     Failed,
     /// It is on another machine, or in a server.
     Elsewhere,
+    /// Tools made it, and will make it again.
+    MadeByTools,
+    /// It is git's own folder, or another worktree.
+    Git,
+    /// It was written off the record, or has been forgotten.
+    Private,
+    /// It was only to be moved, and is moved back.
+    Moved,
 }
 
 impl From<Gap> for Backup {
@@ -32,6 +41,17 @@ impl From<Gap> for Backup {
             Gap::NoRoom => Self::NoRoom,
             Gap::Failed => Self::Failed,
             Gap::Elsewhere => Self::Elsewhere,
+            Gap::MadeByTools | Gap::Git | Gap::Private | Gap::Moved => Self::None,
+        }
+    }
+}
+
+impl From<std::io::Error> for Gap {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::StorageFull {
+            Self::NoRoom
+        } else {
+            Self::Failed
         }
     }
 }
@@ -39,10 +59,16 @@ impl From<Gap> for Backup {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Content {
+    /// Nothing was there.
+    Absent,
     Folder,
     Link(ExactPath),
     /// The name of its copy in `objects/`.
     Object(String),
+    /// The names of its pieces there.
+    Pieces(Vec<String>),
+    /// The repository's folder, and the id under which git holds it.
+    Blob(ExactPath, String),
     Missing(Gap),
 }
 
@@ -55,8 +81,9 @@ pub(super) enum ExactPath {
 }
 
 impl ExactPath {
-    pub fn new(path: PathBuf) -> Self {
-        path.into_os_string()
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        path.into()
+            .into_os_string()
             .into_string()
             .map_or_else(|raw: OsString| Self::Bytes(raw.into_vec()), Self::Text)
     }
@@ -69,28 +96,96 @@ impl ExactPath {
     }
 }
 
+/// What the file system says of a path. It is all zeros where there is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Stat {
+    pub mode: u32,
+    pub size: u64,
+    /// In seconds and nanoseconds.
+    pub modified: (i64, i64),
+    pub inode: u64,
+    /// No program can set this time back.
+    #[serde(default)]
+    pub changed: (i64, i64),
+}
+
+impl From<&Metadata> for Stat {
+    fn from(found: &Metadata) -> Self {
+        Self {
+            mode: found.mode(),
+            size: found.len(),
+            modified: (found.mtime(), found.mtime_nsec()),
+            inode: found.ino(),
+            changed: platform::change_time(found),
+        }
+    }
+}
+
+impl Stat {
+    pub fn of(path: &Path) -> Self {
+        path.symlink_metadata()
+            .map(|found| Self::from(&found))
+            .unwrap_or_default()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.mode != 0
+    }
+
+    pub fn kind(&self) -> rustix::fs::FileType {
+        rustix::fs::FileType::from_raw_mode(self.mode as _)
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.kind().is_dir()
+    }
+
+    /// Not a socket, a pipe or a device.
+    pub fn can_be_kept(&self) -> bool {
+        self.is_folder() || self.kind().is_file() || self.kind().is_symlink()
+    }
+
+    /// What stays the same when it is moved.
+    pub fn identity(&self) -> (u64, u64, (i64, i64)) {
+        (self.inode, self.size, self.modified)
+    }
+
+    /// What stays the same when it is put back.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.kind() == other.kind()
+            && (!self.kind().is_file()
+                || (self.size, self.modified) == (other.size, other.modified))
+    }
+
+    pub fn changed_at(&self) -> chrono::DateTime<chrono::Utc> {
+        chrono::DateTime::from_timestamp(self.changed.0, self.changed.1 as u32).unwrap_or_default()
+    }
+}
+
 /// A file, folder or link as it was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub(super) path: ExactPath,
     pub(super) content: Content,
-    pub(super) mode: u32,
-    pub(super) size: u64,
-    /// In seconds and nanoseconds.
-    pub(super) modified: (i64, i64),
-    pub(super) inode: u64,
+    #[serde(flatten)]
+    pub(super) before: Stat,
+    /// How the call left it, if that was seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) after: Option<Stat>,
 }
 
 impl Entry {
-    pub(super) fn new(path: PathBuf, found: &Metadata, content: Content) -> Self {
+    pub(super) fn new(path: impl Into<PathBuf>, before: Stat, content: Content) -> Self {
         Self {
             path: ExactPath::new(path),
             content,
-            mode: found.mode(),
-            size: found.len(),
-            modified: (found.mtime(), found.mtime_nsec()),
-            inode: found.ino(),
+            before,
+            after: None,
         }
+    }
+
+    pub(super) fn absent(path: impl Into<PathBuf>) -> Self {
+        Self::new(path, Stat::default(), Content::Absent)
     }
 
     /// Where it was.
@@ -100,7 +195,17 @@ impl Entry {
 
     /// Whether it was a folder.
     pub fn is_folder(&self) -> bool {
-        self.content == Content::Folder
+        self.before.is_folder()
+    }
+
+    /// Whether nothing was there before the call.
+    pub fn is_new(&self) -> bool {
+        self.content == Content::Absent
+    }
+
+    /// Whether the call deleted it, or moved it away.
+    pub fn is_deleted(&self) -> bool {
+        !self.is_new() && !self.after.unwrap_or_else(|| Stat::of(self.path())).exists()
     }
 
     /// Why it has no copy, if it has none.
@@ -111,33 +216,18 @@ impl Entry {
         }
     }
 
-    pub(super) fn object(&self) -> Option<&str> {
+    /// The names of its bytes in `objects/`, in order.
+    pub(super) fn objects(&self) -> &[String] {
         match &self.content {
-            Content::Object(name) => Some(name),
-            _ => None,
+            Content::Object(name) => std::slice::from_ref(name),
+            Content::Pieces(names) => names,
+            _ => &[],
         }
     }
+}
 
-    /// Whether it is at its path as it was.
-    pub(super) fn is_in_place(&self) -> bool {
-        self.path()
-            .symlink_metadata()
-            .is_ok_and(|now| match &self.content {
-                Content::Folder => now.is_dir(),
-                Content::Link(target) => {
-                    self.path().read_link().is_ok_and(|now| now == target.get())
-                }
-                _ => self.looks_like(&now) && now.ino() == self.inode,
-            })
-    }
-
-    pub(super) fn looks_like(&self, now: &Metadata) -> bool {
-        now.len() == self.size && (now.mtime(), now.mtime_nsec()) == self.modified
-    }
-
-    pub(super) fn is_same_inode(&self) -> bool {
-        self.path()
-            .symlink_metadata()
-            .is_ok_and(|now| now.ino() == self.inode)
-    }
+/// Sorts parents before what they hold. Of several for one path, the first stays.
+pub(super) fn put_in_order(entries: &mut Vec<Entry>) {
+    entries.sort_by(|a, b| a.path().cmp(b.path()));
+    entries.dedup_by(|later, first| later.path == first.path);
 }

@@ -1,160 +1,182 @@
-//! Makes the copies for one call.
+//! Makes the copies for one call, within its limits.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use sha2::{Digest, Sha256};
+use chrono::{DateTime, Utc};
 
-use super::entry::{Content, Entry, ExactPath, Gap};
-use super::record::LostWork;
-use crate::model::effects::disk::is_made_by_tools;
+use super::entry::{Content, Entry, ExactPath, Gap, Stat};
+use super::objects::{LINKED, Objects, unique_name};
+use crate::base::platform;
+use crate::model::effects::disk::{Disk, NAMES};
 
-/// The hook's deadline must not pass.
-const MAX_TIME: Duration = Duration::from_secs(8);
-/// What is copied, and not linked, for one call.
+/// For all that one call has copied or compared. The hook's deadline must not pass.
+pub const MAX_TIME: Duration = Duration::from_secs(15);
+/// A larger file is copied only for a call that names it.
+pub const LARGE_FILE_BYTES: u64 = 100 << 20;
+/// In a project, or in the folders that one call names.
+pub const MAX_ENTRIES: usize = 200_000;
 const MAX_COPIED_BYTES: u64 = 2 << 30;
-/// Reading a larger file twice costs more than keeping it twice.
-const MAX_HASHED_BYTES: u64 = 16 << 20;
-/// A file that changed within this time may change again with no change of its times.
-const SETTLING: Duration = Duration::from_millis(50);
-/// The start of the name of a copy that shares its bytes with the original.
-pub const LINKED: &str = "linked-";
+/// From here on, a tree takes too long to copy.
+const LARGE_TREE_ENTRIES: usize = 5000;
+const LARGE_TREE_BYTES: u64 = 512 << 20;
+
+/// What a call does to a file that it names, from the least harm to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Threat {
+    Moved,
+    /// Nothing in the call could write to it.
+    OnlyDeleted,
+    Replaced,
+    Edited,
+}
 
 pub struct Keeper<'a> {
-    pub loss: &'a mut LostWork,
-    root: &'a Path,
-    /// The bytes that the limit on all copies allows, and those that the disk has to spare.
-    allowance: u64,
+    pub objects: &'a Objects,
+    pub deadline: Instant,
+    /// The bytes that the limit on all copies still allows.
+    pub allowance: u64,
+    /// What has changed since then is off the record.
+    pub private_since: Option<DateTime<Utc>>,
+    pub copied: u64,
+    pub max_copied: u64,
+    /// Why a walk did not see everything.
+    pub gap: Option<Gap>,
     room: u64,
-    copied: u64,
-    started: Instant,
 }
 
 impl<'a> Keeper<'a> {
-    pub fn new(root: &'a Path, loss: &'a mut LostWork, allowance: u64) -> Self {
-        let room = spare_bytes(root).max(0).unsigned_abs();
+    pub fn new(objects: &'a Objects, allowance: u64) -> Self {
         Self {
-            loss,
-            root,
+            objects,
+            deadline: Instant::now() + MAX_TIME,
             allowance,
-            room,
+            private_since: None,
             copied: 0,
-            started: Instant::now(),
+            max_copied: MAX_COPIED_BYTES,
+            gap: None,
+            room: spare_bytes(&objects.0).max(0).unsigned_abs(),
         }
     }
 
-    /// `may_link` says that nothing writes to these files before they are deleted.
-    pub fn keep(&mut self, path: &Path, may_link: bool) {
-        let root = self.root;
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            !entry.path().starts_with(root)
-                && (entry.depth() == 0
-                    || !(entry.file_type().is_dir() && is_made_by_tools(entry.path())))
-        };
-        for entry in walkdir::WalkDir::new(path)
-            .follow_root_links(false)
-            .into_iter()
-            .filter_entry(is_wanted)
-        {
-            if self.started.elapsed() > MAX_TIME {
-                self.loss.gap = Some(Gap::TooLarge);
-                return;
-            }
-            match entry
-                .map_err(io::Error::from)
-                .and_then(|entry| Ok((entry.path().symlink_metadata()?, entry.into_path())))
-            {
-                Ok((found, path)) => self.add(path, &found, may_link),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(_) => self.loss.gap = Some(Gap::Failed),
-            }
-        }
-    }
-
-    fn add(&mut self, path: PathBuf, found: &Metadata, may_link: bool) {
-        let content = if found.is_dir() {
-            Content::Folder
-        } else if found.is_symlink() {
-            path.read_link()
-                .map_or(Content::Missing(Gap::Failed), |target| {
-                    Content::Link(ExactPath::new(target))
-                })
-        } else if found.is_file() {
-            self.object_for(&path, found, may_link)
-                .map_or_else(Content::Missing, Content::Object)
+    /// Keeps a file or a link, or a folder without what it holds.
+    pub fn keep_one(&mut self, path: &Path, stat: Stat, threat: Threat) -> Entry {
+        let content = if !stat.exists() {
+            Ok(Content::Absent)
+        } else if stat.is_folder() {
+            Ok(Content::Folder)
+        } else if stat.kind().is_symlink() {
+            let target = path.read_link().map_err(Gap::from);
+            target.map(|target| Content::Link(ExactPath::new(target)))
         } else {
-            return;
+            self.copy(path, &stat, threat)
         };
-        self.loss.entries.push(Entry::new(path, found, content));
+        Entry::new(path, stat, content.unwrap_or_else(Content::Missing))
     }
 
-    fn object_for(&mut self, path: &Path, found: &Metadata, may_link: bool) -> Result<String, Gap> {
-        self.allowance = self
-            .allowance
-            .checked_sub(found.len())
-            .ok_or(Gap::TooLarge)?;
-        let objects = self.root.join("objects");
-        let own_name = format!("{}-{}", self.loss.id, self.loss.entries.len());
-        // Through another link, the bytes could still be changed.
-        if may_link && found.nlink() == 1 {
-            let name = format!("{LINKED}{own_name}");
-            if fs::hard_link(path, objects.join(&name)).is_ok() {
-                return Ok(name);
-            }
-        }
-        let seen = self.root.join("seen").join(format!(
-            "{:x}-{:x}-{:x}-{:x}-{:x}",
-            found.dev(),
-            found.ino(),
-            found.len(),
-            found.ctime(),
-            found.ctime_nsec()
-        ));
-        if let Some(name) = seen
-            .read_link()
-            .ok()
-            .filter(|name| objects.join(name).exists())
+    fn copy(&mut self, path: &Path, stat: &Stat, threat: Threat) -> Result<Content, Gap> {
+        if self
+            .private_since
+            .is_some_and(|since| stat.changed_at() > since)
         {
-            return Ok(name.to_string_lossy().into());
-        }
-        if self.copied + found.len() > MAX_COPIED_BYTES {
+            return Err(Gap::Private);
+        } else if stat.size > self.allowance.min(self.max_copied - self.copied)
+            || Instant::now() > self.deadline
+        {
             return Err(Gap::TooLarge);
-        } else if self.copied + found.len() > self.room {
+        } else if self.copied + stat.size > self.room {
             return Err(Gap::NoRoom);
         }
-        self.copied += found.len();
-        let name = copy_in(path, &objects, own_name).map_err(|error| {
-            if error.kind() == io::ErrorKind::StorageFull {
-                Gap::NoRoom
-            } else {
-                Gap::Failed
-            }
-        })?;
-        if found
-            .modified()
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SETTLING))
-        {
-            // Without this note, the file is only read once more.
-            let _ = symlink(&name, seen);
+        self.allowance -= stat.size;
+        self.copied += stat.size;
+        if stat.size > LARGE_FILE_BYTES && threat != Threat::Edited {
+            return Ok(self.objects.add_whole(path)?);
         }
-        Ok(name)
+        Ok(self
+            .objects
+            .add_pieces(&mut platform::open_for_reading(path)?)?)
+    }
+
+    /// Keeps what a call names, with all that it holds.
+    pub fn keep_tree(&mut self, path: &Path, threat: Threat, disk: &Disk) -> Vec<Entry> {
+        let stat = Stat::of(path);
+        if threat == Threat::Moved && (stat.is_folder() || stat.size > LARGE_FILE_BYTES) {
+            return vec![Entry::new(path, stat, Content::Missing(Gap::Moved))];
+        }
+        let mut entries = self.walk(path, disk);
+        let may_link =
+            threat == Threat::OnlyDeleted && is_large(&entries) && !is_in_use(path, &entries, disk);
+        for entry in entries.iter_mut().filter(|entry| entry.is_new()) {
+            match may_link.then(|| self.link(entry)).flatten() {
+                Some(content) => entry.content = content,
+                None => *entry = self.keep_one(entry.path(), entry.before, threat),
+            }
+        }
+        entries
+    }
+
+    /// The entries have no content yet, except those that are left out.
+    fn walk(&mut self, path: &Path, disk: &Disk) -> Vec<Entry> {
+        let (mut entries, mut waiting) = (Vec::new(), vec![path.to_owned()]);
+        while let Some(path) = waiting.pop() {
+            if entries.len() >= MAX_ENTRIES || Instant::now() > self.deadline {
+                self.gap = Some(Gap::TooLarge);
+                break;
+            }
+            let stat = Stat::of(&path);
+            if !stat.can_be_kept() || path == self.objects.0 {
+                continue;
+            }
+            let mut content = Content::Absent;
+            if stat.is_folder() && disk.is_tools_folder(&path) {
+                content = Content::Missing(Gap::MadeByTools);
+            } else if stat.is_folder() {
+                match path.read_dir() {
+                    Ok(inner) => waiting.extend(inner.flatten().map(|entry| entry.path())),
+                    Err(_) => self.gap = Some(Gap::Failed),
+                }
+            }
+            entries.push(Entry::new(path, stat, content));
+        }
+        entries
+    }
+
+    /// Through a second link that is there already, the bytes could still be changed.
+    fn link(&mut self, entry: &Entry) -> Option<Content> {
+        let found = entry.path().symlink_metadata().ok()?;
+        if !found.is_file() || found.nlink() > 1 || self.private_since.is_some() {
+            return None;
+        }
+        let (left, name) = (
+            self.allowance.checked_sub(found.len())?,
+            format!("{LINKED}{}", unique_name()),
+        );
+        fs::hard_link(entry.path(), self.objects.path(&name)).ok()?;
+        self.allowance = left;
+        Some(Content::Object(name))
     }
 }
 
-/// Gives the copy's name, which for all but large files is the digest of its content. The system clones it where it can.
-pub fn copy_in(path: &Path, objects: &Path, own_name: String) -> io::Result<String> {
-    let copy = objects.join(&own_name);
-    let size = fs::copy(path, &copy).inspect_err(|_| drop(fs::remove_file(&copy)))?;
-    File::open(&copy)?.set_permissions(Permissions::from_mode(0o600))?;
-    if size > MAX_HASHED_BYTES {
-        return Ok(own_name);
-    }
-    let name = const_hex::encode(Sha256::digest(fs::read(&copy)?));
-    fs::rename(copy, objects.join(&name))?;
-    Ok(name)
+fn is_large(entries: &[Entry]) -> bool {
+    entries.len() > LARGE_TREE_ENTRIES
+        || entries.iter().map(|entry| entry.before.size).sum::<u64>() > LARGE_TREE_BYTES
+}
+
+/// Whether it is in a project or a workspace, or holds one. OpenClaw refuses to read a file that has a second link.
+fn is_in_use(path: &Path, entries: &[Entry], disk: &Disk) -> bool {
+    let around = disk.around();
+    let mut workspaces = around.workspace.iter().chain(&around.kept);
+    let is_home = |folder: &Path| Some(folder) == around.home.as_deref();
+    workspaces
+        .any(|folder| !is_home(folder) && (path.starts_with(folder) || folder.starts_with(path)))
+        || path.ancestors().any(|folder| {
+            !is_home(folder) && (NAMES.is_project(folder) || folder.join("AGENTS.md").exists())
+        })
+        || entries
+            .iter()
+            .any(|entry| NAMES.marks_project(entry.path()) || entry.path().ends_with("AGENTS.md"))
 }
 
 /// The free space beyond what we always leave: 2 GiB, or a tenth of a small disk.

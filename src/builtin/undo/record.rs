@@ -1,27 +1,27 @@
-//! What one call lost.
+//! What one call changed.
 
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Entry, Gap};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::{files, redact, text};
+use super::entry::{Entry, ExactPath, Gap};
+use super::objects::unique_name;
+use crate::base::{redact, text};
 use crate::model::effects::Commit;
+use crate::model::store::Stored;
 
-const VERSION: u32 = 1;
 const ID_CHARS: usize = 8;
 const CALL_CHARS: usize = 300;
 
 /// Attached to `after_tool_call`: the id under which what the call lost is kept.
 pub struct CopyId(pub String);
 
-/// What one call lost, or until it has ended, what it may lose.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What one call changed, or until it has ended, what it may change.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LostWork {
-    version: u32,
     /// Names it in `clawhooks undo ID`.
     pub id: String,
     /// When the call was made.
@@ -32,64 +32,74 @@ pub struct LostWork {
     pub call: String,
     /// Parents come before what they held.
     pub entries: Vec<Entry>,
-    /// The branches and stashes.
+    /// The branches and stashes that it dropped, and the commits that a branch left behind.
     pub commits: Vec<Commit>,
     /// Why something that has no entry was not kept.
     pub gap: Option<Gap>,
+    /// The host never said that the call ran, so the changes may be anybody's.
+    #[serde(default)]
+    pub is_doubtful: bool,
+    /// It has been put back.
+    #[serde(default)]
+    pub is_undone: bool,
+    /// That restore also took away what it made.
+    #[serde(default)]
+    pub(super) is_undone_whole: bool,
+    /// Set if it is a restore: the calls that it undid whole.
+    pub(super) undoes: Option<Vec<String>>,
+    pub(super) turn: Option<String>,
+    pub(super) session: Option<String>,
+    pub(super) root: Option<ExactPath>,
+}
+
+impl Stored for LostWork {
+    const NAME: &str = "undo/calls";
+    const VERSION: u32 = 2;
+    /// Every edit would wait for the disk.
+    const IS_DISPOSABLE: bool = true;
+    const MAX_BYTES: u64 = 1 << 30;
+}
+
+pub(super) fn new_id() -> String {
+    text::digest(unique_name())[..ID_CHARS].into()
 }
 
 impl LostWork {
     /// One with nothing in it yet.
     pub fn new(agent: &str, call: &str) -> Self {
-        let time = Utc::now();
-        let id = text::digest(format!("{time:?} {} {call}", std::process::id()))[..ID_CHARS].into();
-        let call = text::one_line(&text::clip(&redact::mask(call), CALL_CHARS)).into();
         Self {
-            version: VERSION,
-            id,
-            time,
+            id: new_id(),
+            time: Utc::now(),
             agent: agent.into(),
-            call,
-            entries: Vec::new(),
-            commits: Vec::new(),
-            gap: None,
+            call: text::one_line(&text::clip(&redact::mask(call), CALL_CHARS)).into(),
+            ..Self::default()
         }
+    }
+
+    /// The id that the calls of one turn share.
+    pub fn turn(&self) -> &str {
+        self.turn.as_ref().unwrap_or(&self.id)
+    }
+
+    /// The folder of the project or worktree.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_ref().map(ExactPath::get)
     }
 
     /// The first reason for which something has no copy.
     pub fn first_gap(&self) -> Option<Gap> {
-        self.gap
-            .or_else(|| self.entries.iter().find_map(Entry::gap))
+        let mut gaps = self.entries.iter().filter_map(Entry::gap);
+        self.gap.or_else(|| gaps.find(|gap| *gap != Gap::Moved))
     }
 
     /// Whether anything of it can be put back.
     pub fn has_copy(&self) -> bool {
-        !self.commits.is_empty() || self.entries.iter().any(|entry| entry.gap().is_none())
+        let is_kept =
+            |entry: &Entry| !entry.is_new() && matches!(entry.gap(), None | Some(Gap::Moved));
+        !self.commits.is_empty() || self.entries.iter().any(is_kept)
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.entries.is_empty() && self.commits.is_empty() && self.gap.is_none()
-    }
-
-    /// `None` if there is no such file.
-    pub(super) fn read(file: &Path) -> Result<Option<Self>> {
-        let bytes = match fs_err::read(file) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-            bytes => bytes?,
-        };
-        match serde_json::from_slice::<Self>(&bytes) {
-            Ok(loss) if loss.version == VERSION => Ok(Some(loss)),
-            Ok(_) => Err(
-                Diagnostic::new("this list of copies is from a newer clawhooks")
-                    .in_file(file)
-                    .fix("upgrade clawhooks"),
-            ),
-            Err(error) => Err(Diagnostic::new(error).in_file(file).fix("delete this file")),
-        }
-    }
-
-    /// It does not wait for the disk, since every edit pays for this.
-    pub(super) fn write(&self, file: &Path) -> Result<()> {
-        files::write_unsynced(file, &serde_json::to_vec(self).map_err(Diagnostic::new)?)
     }
 }

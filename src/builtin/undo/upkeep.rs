@@ -1,20 +1,21 @@
-//! Deletes copies: the old, those beyond the limit, and those that the owner wants gone.
+//! Deletes copies: the old, and those beyond the limit.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
 
 use super::copies::Copies;
-use super::entry::Entry;
+use super::holders::delete;
 use super::keeper::spare_bytes;
+use super::open_call::{Ending, OpenCall, Progress};
 use super::record::LostWork;
 use crate::base::diagnostic::Result;
-use crate::base::files::file_name;
-use crate::base::platform;
+use crate::base::{files, platform};
+use crate::model::store::Scope;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
-/// After a loss of this size, the limits are looked at without waiting.
-const LARGE_BYTES: u64 = 100 << 20;
+/// A call whose end the host never reports is over after this.
+const MAX_OPEN: Duration = Duration::from_secs(24 * 3600);
 
 fn age(file: &Path) -> Duration {
     platform::age(file).unwrap_or(Duration::MAX)
@@ -23,116 +24,83 @@ fn age(file: &Path) -> Duration {
 impl Copies {
     /// The bytes that the copies take.
     pub fn bytes(&self) -> u64 {
-        self.files_in("objects")
-            .iter()
-            .filter_map(|file| file.metadata().ok())
-            .map(|found| found.len())
-            .sum()
+        self.object_sizes().values().sum()
     }
 
-    /// Applies the limits, once an hour or after a large loss.
-    pub fn tidy(&self, newest: Option<&LostWork>) -> Result<()> {
-        let marker = self.root.join("tidied");
-        let is_large = newest.is_some_and(|loss| {
-            loss.entries.iter().map(|entry| entry.size).sum::<u64>()
-                > LARGE_BYTES.min(self.limits.bytes / 10)
+    fn object_sizes(&self) -> HashMap<String, u64> {
+        let files = self.objects.0.read_dir().into_iter().flatten().flatten();
+        let sized = files.filter_map(|file| {
+            Some((
+                file.file_name().into_string().ok()?,
+                file.metadata().ok()?.len(),
+            ))
         });
-        if !self.root.exists() || (age(&marker) < INTERVAL && !is_large) {
+        sized.collect()
+    }
+
+    /// Applies the limits, once an hour or after much was copied.
+    pub fn tidy(&self) -> Result<()> {
+        let marker = self.tidy_marker();
+        if age(&marker) < INTERVAL || !self.objects.0.exists() {
             return Ok(());
         }
-        let _lock = self.lock(true)?;
-        fs_err::File::create(marker)?
-            .file()
-            .set_modified(SystemTime::now())?;
-        let used = self.bytes();
-        let allowed = self
-            .limits
-            .bytes
-            .min(used.saturating_add_signed(spare_bytes(&self.root)));
-        let mut lists = self.lists();
-        lists.sort_by_key(|(_, loss)| std::cmp::Reverse(loss.time));
-        let (mut wanted, mut total) = (HashSet::new(), 0);
-        for (file, loss) in &lists {
-            let new = loss
-                .entries
+        files::write_unsynced(&marker, b"")?;
+        self.close_old_calls()?;
+        let _lock = files::lock_dir(&self.root)?;
+        let sizes = self.object_sizes();
+        let room = sizes
+            .values()
+            .sum::<u64>()
+            .saturating_add_signed(spare_bytes(&self.root));
+        let mut holders = self.holders(&|_, _| false);
+        holders.sort_by_cached_key(|holder| (!holder.must_stay, age(&holder.file)));
+        let (mut wanted, mut total, mut is_newest) = (HashSet::new(), 0, true);
+        for holder in &holders {
+            let new: HashSet<_> = holder
+                .objects
                 .iter()
-                .filter(|entry| entry.object().is_some_and(|name| !wanted.contains(name)));
-            total += new.map(|entry| entry.size).sum::<u64>();
-            // The newest stays a while even on a full disk, since it is the one that may be needed.
-            if age(file) > self.limits.age
-                || (total > allowed && !(wanted.is_empty() && age(file) < INTERVAL))
+                .filter(|name| !wanted.contains(name.as_str()))
+                .collect();
+            let size: u64 = new.iter().filter_map(|name| sizes.get(*name)).sum();
+            // The newest loss stays a while even on a full disk, since it is the one that may be needed.
+            let is_spared = holder.must_stay
+                || (holder.work.is_some()
+                    && std::mem::take(&mut is_newest)
+                    && age(&holder.file) < INTERVAL);
+            if age(&holder.file) > self.limits.age
+                || (total + size > self.limits.bytes.min(room) && !is_spared)
             {
-                fs_err::remove_file(file)?;
+                delete(holder)?;
             } else {
-                wanted.extend(loss.entries.iter().filter_map(Entry::object));
+                total += size;
+                wanted.extend(new.into_iter().map(String::as_str));
             }
         }
-        // A copy that no call needs saves reading its file again, while there is room.
-        self.sweep(|name, file| {
-            wanted.contains(name) || (used <= allowed && age(file) < self.limits.age)
-        })
+        self.sweep(&wanted)
+    }
+
+    fn close_old_calls(&self) -> Result<()> {
+        for (file, open) in self
+            .records::<OpenCall>()
+            .filter(|(file, _)| age(file) > MAX_OPEN)
+        {
+            let Ok(open) = open else { continue };
+            match open.progress {
+                Progress::Unreported => drop(self.close(&file, &open, Ending::NotKnownToRun)?),
+                Progress::InBackground => drop(self.close(&file, &open, Ending::Ran(None))?),
+                Progress::Overtaken => {
+                    let listed = self.store.get::<LostWork>(Scope::Agent(&open.work.id))?;
+                    self.release(&file, &open, &listed)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Deletes every copy.
     pub fn clear(&self) -> Result<()> {
-        let _lock = self.lock(true)?;
-        [self.files_in("calls"), self.files_in("open")]
-            .concat()
-            .iter()
-            .try_for_each(fs_err::remove_file)?;
-        self.sweep(|_, _| false)
-    }
-
-    /// Deletes the copies of the files that `goes` picks by their path, and all copies that no call needs.
-    pub fn forget(&self, goes: impl Fn(&Path) -> bool) -> Result<()> {
-        if !self.root.exists() {
-            return Ok(());
-        }
-        let _lock = self.lock(true)?;
-        let mut wanted = HashSet::new();
-        for (file, mut loss) in self.lists() {
-            let count = loss.entries.len();
-            loss.entries.retain(|entry| !goes(entry.path()));
-            if loss.entries.len() < count {
-                // The command may hold the words too.
-                loss.call.clear();
-                if loss.is_empty() {
-                    fs_err::remove_file(&file)?
-                } else {
-                    loss.write(&file)?
-                }
-            }
-            wanted.extend(
-                loss.entries
-                    .iter()
-                    .filter_map(|entry| entry.object().map(String::from)),
-            );
-        }
-        self.sweep(|name, _| wanted.contains(name))
-    }
-
-    fn lists(&self) -> Vec<(PathBuf, LostWork)> {
-        let files = [self.files_in("calls"), self.files_in("open")].concat();
-        files
-            .into_iter()
-            .filter_map(|file| Some((file.clone(), LostWork::read(&file).ok()??)))
-            .collect()
-    }
-
-    fn sweep(&self, stays: impl Fn(&str, &Path) -> bool) -> Result<()> {
-        self.files_in("objects")
-            .iter()
-            .filter(|file| !stays(file_name(file), file))
-            .try_for_each(fs_err::remove_file)?;
-        let is_stale = |seen: &&PathBuf| {
-            !seen
-                .read_link()
-                .is_ok_and(|name| self.root.join("objects").join(name).exists())
-        };
-        Ok(self
-            .files_in("seen")
-            .iter()
-            .filter(is_stale)
-            .try_for_each(fs_err::remove_file)?)
+        let _lock = files::lock_dir(&self.root)?;
+        self.holders(&|_, _| false).iter().try_for_each(delete)?;
+        self.sweep(&HashSet::new())
     }
 }

@@ -1,4 +1,4 @@
-//! Our chat commands and our skill, as files that a host lists. A command of the person's own always wins.
+//! Our chat commands and our skills, as files that a host lists. A command of the person's own always wins.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,15 @@ const COMMANDS: [(&str, &str, &str); 4] = [
         "Search or forget saved notes, or switch them off and on",
     ),
     ("audit", "command-logger", "Review what the agent has done"),
-    ("undo", "undo", "Get back what a call destroyed"),
+    ("undo", "undo", "Put back what a call or a turn changed"),
+];
+
+const SKILLS: [(&str, &str); 2] = [
+    (
+        "memory",
+        include_str!("../../../bundled/session-memory/SKILL.md"),
+    ),
+    ("undo", include_str!("../../../bundled/undo/SKILL.md")),
 ];
 
 /// What a message is, as far as commands go.
@@ -68,13 +76,11 @@ fn is_ours(path: &Path) -> bool {
 
 /// The files that we want the host to have. `program` is the shell command that starts us.
 fn wanted(host: &CodingHost, program: &str) -> Vec<(PathBuf, String)> {
-    let mut sets = vec![vec![(
-        "skills/clawhooks-memory/SKILL.md".to_owned(),
-        include_str!("../../../bundled/session-memory/SKILL.md").replace("{program}", program)
-            + "\n"
-            + MARK
-            + "\n",
-    )]];
+    let skill = |(name, text): (&str, &str)| {
+        let text = format!("{}\n{MARK}\n", text.replace("{program}", program));
+        vec![(format!("skills/clawhooks-{name}/SKILL.md"), text)]
+    };
+    let mut sets = Vec::from(SKILLS.map(skill));
     for (name, hook, description) in COMMANDS {
         let text = format!(
             "{MARK}\nIf a note from [clawhooks] came with this message and says what to run, do that. Otherwise clawhooks should have answered this command itself, and has not. Then do nothing, except to tell the user to run `clawhooks enable {hook}` and `clawhooks status`.\n"

@@ -2,9 +2,11 @@
 
 mod hold;
 mod last_message;
+mod offer;
 mod spelled_out;
 mod waiting;
 pub mod wording;
 
 pub use hold::{Hold, WAIT, call_digest};
+pub use offer::Offer;
 pub use waiting::{PersonsTurn, Settlement, Waiting};

@@ -124,6 +124,12 @@ impl Call {
                 .any(|operation| !operation.harms.is_empty())
     }
 
+    /// Whether it starts something that may go on after the host has reported its end.
+    pub fn outlives_itself(&self) -> bool {
+        (self.programs().any(|run| run.is_in_background) && !self.runs("wait"))
+            || self.runs("setsid")
+    }
+
     /// What it would lose. The first use may read folders and ask git, for up to 1.5 s.
     pub fn losses(&self) -> &[Loss] {
         &self.ledger().losses
@@ -132,6 +138,17 @@ impl Call {
     /// The files that it would write where there is none yet.
     pub fn new_files(&self) -> impl Iterator<Item = &Path> {
         self.ledger().new_files.iter().map(PathBuf::as_path)
+    }
+
+    /// Where it would move files and folders to.
+    pub(crate) fn move_destinations(&self) -> &[PathBuf] {
+        &self.ledger().move_destinations
+    }
+
+    /// The folder where the operation with this index runs git, if it does.
+    pub(crate) fn git_folder(&self, index: usize) -> Option<PathBuf> {
+        let git = GitCommand::of(self.operations[index].run()?)?;
+        Some(self.disk().resolve("./", &git.site))
     }
 
     /// Says, for each of its [`losses`](Self::losses) in turn, whether a copy is kept. The first hook to say so counts.

@@ -32,6 +32,7 @@ pub struct Ledger {
     pub losses: Vec<Loss>,
     /// The files that the call would write where there is none yet.
     pub new_files: Vec<PathBuf>,
+    pub move_destinations: Vec<PathBuf>,
 }
 
 impl Ledger {
@@ -50,6 +51,7 @@ impl Ledger {
             tally.add(operation);
             tally.index += 1;
         }
+        tally.ledger.move_destinations = tally.moved.into_keys().collect();
         tally.ledger
     }
 }

@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files;
 
-const MAX_BYTES: u64 = 64 << 20;
-
 /// Whose state it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope<'a> {
@@ -43,6 +41,8 @@ pub trait Stored: Serialize + DeserializeOwned {
     const IS_DISPOSABLE: bool = false;
     /// If set, changes stay in memory while the session's notes are off, or while the disk refuses them.
     const QUOTES_CONVERSATION: bool = false;
+    /// A larger file is not read.
+    const MAX_BYTES: u64 = 64 << 20;
 
     /// If set, it is kept only in [`Scope::Agent`], so forgetting for one agent looks at one file.
     const IS_PER_AGENT: bool = false;
@@ -89,7 +89,7 @@ pub fn to_json<T: Stored>(value: &T, key: Option<&str>) -> Result<String> {
 
 /// The file's text, if it is there. A later version is an error.
 pub fn read_json<T: Stored>(path: &Path) -> Result<Option<String>> {
-    let json = files::read_text(path, MAX_BYTES)?;
+    let json = files::read_text(path, T::MAX_BYTES)?;
     let header = json
         .as_deref()
         .and_then(|json| serde_json::from_str::<Header>(json).ok());

@@ -47,6 +47,12 @@ impl NotesOff {
         self.periods.last().is_some_and(|(_, end)| end.is_none())
     }
 
+    /// When notes were switched off, if they are off.
+    pub fn off_since(&self) -> Option<DateTime<Utc>> {
+        let (start, end) = self.periods.last()?;
+        end.is_none().then_some(*start)
+    }
+
     /// When notes were last switched on again.
     pub fn back_on_at(&self) -> Option<DateTime<Utc>> {
         self.periods.last()?.1

@@ -131,7 +131,7 @@ impl Store {
         Header::key_in(&format::read_json::<T>(path).ok()??)
     }
 
-    fn files<T: Stored>(&self, ending: &str) -> Result<Vec<PathBuf>> {
+    pub(crate) fn files<T: Stored>(&self, ending: &str) -> Result<Vec<PathBuf>> {
         let mut paths = files::list_dir(&self.folder::<T>())?;
         paths.retain(|path| file_name(path).ends_with(ending));
         Ok(paths)

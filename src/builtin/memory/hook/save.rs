@@ -14,7 +14,7 @@ use crate::base::{redact, text};
 use crate::builtin::memory::notes::{
     self, HELD_FIELD, KEPT_FOR, LastSave, MAX_NOTE_BYTES, Note, NotesFolder, PART_OF, Progress,
 };
-use crate::builtin::undo::{Copies, Limits};
+use crate::builtin::undo::{Copies, Limits, Unwanted};
 use crate::model::conversation::Privacy;
 use crate::model::event::{CATCH_UP, Event};
 use crate::model::hook::Context;
@@ -226,8 +226,9 @@ impl Saver<'_> {
                 *path = notes::take_back(places, path, &withheld)?;
                 if before != *path {
                     // The agent's commands may have had the undo hook copy the note.
-                    Copies::new(places, Limits::default())
-                        .forget(|copied| copied.file_name() == before.file_name())?;
+                    Copies::new(places, Limits::default()).forget(&Unwanted::Files(&|copied| {
+                        copied.file_name() == before.file_name()
+                    }))?;
                 }
             }
         }

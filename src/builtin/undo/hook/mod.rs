@@ -1,30 +1,34 @@
-//! undo: keeps a copy of what a call is about to destroy.
+//! undo: looks at the files before and after each call, and keeps a copy of what changed.
 
-pub(crate) mod chat;
+mod chat;
+mod turn;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use chrono::TimeDelta;
+use turn::CurrentTurn;
 
 use crate::base::diagnostic::Result;
 use crate::builtin::declaration::{Builtin, Details};
-use crate::builtin::undo::{Copies, CopyId, Gap, Limits, LostWork, targets};
+use crate::builtin::undo::entry::ExactPath;
+use crate::builtin::undo::open_call::{Ending, Start};
+use crate::builtin::undo::targets::root_of;
+use crate::builtin::undo::{Copies, CopyId, Limits, LostWork, Unwanted};
 use crate::model::config::{Config, Places, Settings};
 use crate::model::effects::{Backup, Call};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::{Context, Flow, Hook, HookError};
 use crate::model::manifest::{Activation, ChatCommand, Manifest};
-use crate::model::store::{Scope, Stored};
 
-/// Each of them is looked at before and after every program whose effects are unknown.
-const MAX_WATCHED_FILES: usize = 2000;
+/// How late the host's report of a call may reach us.
+const REPORT_DELAY: TimeDelta = TimeDelta::seconds(3);
 
 pub(crate) static BUILTIN: Builtin = Builtin {
     is_recommended: true,
     activation: Activation::ByName,
     status: Some(status),
+    when_disabled: Some(when_disabled),
     ..Builtin::new(
         "undo",
         include_str!("../../../../bundled/undo/HOOK.md"),
@@ -45,28 +49,27 @@ pub(crate) fn limits(settings: &mut Settings) -> Limits {
     limits
 }
 
+pub(crate) fn copies(config: &Config) -> Copies {
+    Copies::new(
+        config.places(),
+        limits(&mut Settings::of_entry(config, "undo")),
+    )
+}
+
 fn status(config: &Config) -> Result<Details> {
     let mut details = Details::default();
-    details.fields.insert(
-        "undoBytes".into(),
-        Copies::new(config.places(), Limits::default())
-            .bytes()
-            .into(),
-    );
+    details
+        .fields
+        .insert("undoBytes".into(), copies(config).bytes().into());
     Ok(details)
 }
 
-/// The workspace's files that git could not restore when this turn first ran an unknown program.
-#[derive(Default, Serialize, Deserialize)]
-struct Watched {
-    files: Vec<PathBuf>,
-}
-
-impl Stored for Watched {
-    const NAME: &str = "undo-watched";
-    const VERSION: u32 = 1;
-    const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(24 * 3600));
-    const IS_DISPOSABLE: bool = true;
+/// Nothing would expire the copies from now on, and they may hold secrets.
+fn when_disabled(config: &Config) -> Result<Option<String>> {
+    let copies = copies(config);
+    copies.forget(&Unwanted::Files(&|_| false))?;
+    let note = "The copies of what calls changed can still be put back, and hold any secrets that those files held. `clawhooks undo --clear` deletes them.";
+    Ok((copies.bytes() > 0).then(|| note.into()))
 }
 
 /// Keeps a copy of what a call is about to destroy.
@@ -82,7 +85,7 @@ impl Undo {
         manifest.sees_final_call = true;
         manifest.commands.push(ChatCommand {
             name: "undo".into(),
-            description: "Get back what a call destroyed".into(),
+            description: "Put back what a call or a turn changed".into(),
         });
         manifest.events.push("session:auto-reset".into());
         Self {
@@ -106,14 +109,15 @@ impl Hook for Undo {
         let flow = cx.blocking(event, move |event, cx| {
             match event.stage() {
                 Some(Stage::BeforeToolCall) => before_call(&copies, event, cx),
-                Some(Stage::AfterToolCall) => after_call(&copies, event)?,
+                Some(Stage::AfterToolCall) => after_call(&copies, event, cx)?,
+                // A subagent works within its parent's turn.
+                Some(Stage::BeforePromptBuild) if event.chat_key() != event.session_key => {}
                 Some(Stage::BeforePromptBuild) => {
-                    cx.store(event)
-                        .take::<Watched>(Scope::Session(event.chat_key()))?;
-                    copies.settle_session(event.chat_key())?;
-                    copies.tidy(None)?;
+                    copies.overtake(event.chat_key())?;
+                    CurrentTurn::next(&copies, event, cx)?;
+                    copies.tidy()?;
                 }
-                _ if event.ends_conversation() => copies.settle_session(event.chat_key())?,
+                _ if event.ends_conversation() => copies.overtake(event.chat_key())?,
                 _ => return chat::answer(&copies, event, cx).map(Flow::Reply),
             }
             Ok(Flow::Continue)
@@ -123,82 +127,74 @@ impl Hook for Undo {
 }
 
 fn before_call(copies: &Copies, event: &mut Event, cx: &Context) {
-    let Some(call) = cx.call(event).filter(|call| !call.losses().is_empty()) else {
+    let Some(call) = cx.call(event).filter(|call| !call.only_reads()) else {
         return;
     };
     let for_each_loss = |backup| vec![backup; call.losses().len()];
-    if cx.session(event).incognito || call.runs("shred|srm") {
+    if cx.session(event).incognito {
         return call.set_backups(for_each_loss(Backup::None));
     }
-    match keep(copies, &call, event, cx) {
-        Ok(kept) => {
-            if let Some(gap) = kept.first_gap().filter(|gap| *gap != Gap::Elsewhere) {
-                event.tell(cx.language(event).say(Backup::from(gap).text()));
-            }
-            call.set_backups(targets::backups(&call, &kept));
-        }
-        Err(problem) => {
-            event.warn(problem);
-            call.set_backups(for_each_loss(Backup::Failed));
-        }
+    let backups = begin(copies, &call, event, cx).unwrap_or_else(|problem| {
+        event.warn(problem);
+        for_each_loss(Backup::Failed)
+    });
+    let is_failure =
+        |backup: &&Backup| matches!(backup, Backup::TooLarge | Backup::NoRoom | Backup::Failed);
+    if let Some(failure) = backups.iter().find(is_failure) {
+        event.tell(cx.language(event).say(failure.text()));
     }
+    call.set_backups(backups);
 }
 
-fn keep(copies: &Copies, call: &Call, event: &Event, cx: &Context) -> Result<LostWork> {
-    let tool = call.tool();
-    let mut work = LostWork::new(
-        &cx.config().agent_of(event),
-        tool.commands().next().unwrap_or(&tool.name),
-    );
-    work.commits = targets::commits_of(call);
-    work.gap = call
-        .losses()
-        .iter()
-        .any(targets::is_elsewhere)
-        .then_some(Gap::Elsewhere);
-    let watched = if targets::reaches_unknown_files(call) {
-        watched_files(call, event, cx)?
-    } else {
-        Vec::new()
-    };
-    copies.keep(
-        event.chat_key(),
-        &event.call_key(),
+fn begin(copies: &Copies, call: &Call, event: &Event, cx: &Context) -> Result<Vec<Backup>> {
+    let (tool, turn, key) = (call.tool(), CurrentTurn::of(event, cx)?, event.call_key());
+    let private_since = turn.private_since(event, cx);
+    let command = tool.commands().next().filter(|_| private_since.is_none());
+    let mut work = LostWork::new(&cx.config().agent_of(event), command.unwrap_or(&tool.name));
+    work.turn = Some(turn.id);
+    work.session = Some(event.chat_key().into());
+    work.root = root_of(call.surroundings()).map(ExactPath::new);
+    copies.begin(Start {
+        call,
+        key: &key,
         work,
-        &targets::files_of(call),
-        &watched,
-    )
+        private_since,
+    })
 }
 
-fn watched_files(call: &Call, event: &Event, cx: &Context) -> Result<Vec<PathBuf>> {
-    let (store, scope) = (cx.store(event), Scope::Session(event.chat_key()));
-    if let Some(watched) = store.load::<Watched>(scope)? {
-        return Ok(watched.files);
+fn after_call(copies: &Copies, event: &mut Event, cx: &Context) -> Result<()> {
+    let key = event.call_key();
+    if !copies.is_open(&key) {
+        return Ok(());
     }
-    let mut files = targets::unrestorable(&call.disk(), MAX_WATCHED_FILES);
-    files.retain(|path| path.to_str().is_some());
-    store.save(
-        scope,
-        Watched {
-            files: files.clone(),
-        },
-    )?;
-    Ok(files)
-}
-
-fn after_call(copies: &Copies, event: &mut Event) -> Result<()> {
-    let starts_in_background = event
+    let asks_for_background = event
         .context
         .get("params")
         .is_some_and(|params| params["run_in_background"] == true);
-    if starts_in_background || event.context.str("background") == Some("running") {
-        return Ok(());
+    let goes_on = asks_for_background
+        || event.context.str("background") == Some("running")
+        || cx.call(event).is_some_and(|call| call.outlives_itself());
+    // The coding hosts report only calls that they have started.
+    let has_run = event.has_run() || cx.session(event).in_project;
+    if has_run && goes_on {
+        return copies.goes_on(&key);
     }
-    if let Some(loss) = copies.settle(event.chat_key(), &event.call_key(), event.has_run())? {
-        if loss.has_copy() {
-            event.attach(CopyId(loss.id.clone()));
-        }
-        copies.tidy(Some(&loss))?;
+    let duration = event
+        .context
+        .get("durationMs")
+        .and_then(|it| TimeDelta::try_milliseconds(it.as_i64()?));
+    let started =
+        duration.and_then(|duration| event.timestamp.checked_sub_signed(duration + REPORT_DELAY));
+    let ending = if has_run {
+        Ending::Ran(started)
+    } else {
+        Ending::NotKnownToRun
+    };
+    if let Some(work) = copies
+        .end(&key, ending)?
+        .filter(|work| work.has_copy() && !work.is_doubtful)
+    {
+        event.attach(CopyId(work.id));
     }
-    Ok(())
+    copies.tidy()
 }

@@ -73,6 +73,30 @@ impl Disk<'_> {
         is_visible && (is_absent(path) || self.is_proven_output(named))
     }
 
+    /// Whether it is proved that tools made all that this folder holds. That takes more than sparing a question does.
+    pub fn is_tools_folder(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default();
+        let is_tagged = folder.join("CACHEDIR.TAG").is_file();
+        if !is_tagged && !NAMES.generated.has(name) {
+            return NAMES.output.has(name) && self.is_proven_output(folder);
+        }
+        let is_plain =
+            is_tagged || !NAMES.also_peoples.has(name) || folder.join("pyvenv.cfg").is_file();
+        let Some(repository) = folder.parent().and_then(|parent| self.repository(parent)) else {
+            return is_plain;
+        };
+        let is_ignored = repository.status(self.deadline).is_some_and(|status| {
+            status
+                .at(folder)
+                .any(|(path, state)| folder.starts_with(path) && *state == FileState::Ignored)
+        });
+        let is_tracked = || {
+            let tracked = repository.tracked(self.deadline);
+            tracked.is_some_and(|files| files.iter().any(|file| file.starts_with(folder)))
+        };
+        is_ignored || (is_plain && !is_tracked())
+    }
+
     fn has_changes_in_git(&self, path: &Path) -> bool {
         self.status(path)
             .is_some_and(|status| status.at(path).any(|(_, state)| state.is_tracked()))

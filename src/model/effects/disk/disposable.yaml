@@ -15,6 +15,9 @@ generated: >
   .gradle .build .dart_tool DerivedData CMakeFiles CMakeCache.txt cmake-build-* .zig-cache zig-out _build _site .terraform
   *.pyc *.pyo *.o *.class *.tsbuildinfo *.swp .DS_Store Thumbs.db
 
+# People use these of those names too, so undo leaves them out only where git ignores them.
+also_peoples: .cache Caches .output .build _build _site test-results playwright-report htmlcov .terraform .venv venv
+
 # Files that tools leave behind. These count unless git shows uncommitted changes in them, or they lie straight in the
 # home folder or under one of the kept folders. The same limits hold for the next two lists.
 by_products: >

@@ -25,6 +25,14 @@ impl<'a> Disk<'a> {
         }
     }
 
+    /// The same look, with this much time from now on.
+    pub fn lasting(self, time: Duration) -> Self {
+        Self {
+            deadline: Instant::now() + time,
+            ..self
+        }
+    }
+
     /// The surroundings with their links followed.
     pub fn around(&self) -> &'a Surroundings {
         self.place.real()

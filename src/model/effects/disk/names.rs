@@ -16,6 +16,7 @@ pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
 pub struct Names {
     temporary_folders: String,
     pub generated: List,
+    pub also_peoples: List,
     pub by_products: List,
     pub output: List,
     build_files: String,

@@ -12,9 +12,7 @@ pub fn checkout_of(path: &Path) -> Option<&Path> {
 
 /// The checkout that a worktree belongs to. Any other, a submodule too, is its own.
 pub fn main_checkout(checkout: &Path) -> PathBuf {
-    // A worktree's `.git` is a file that names a folder, whose `commondir` names the repository's.
-    let own = files::path_in(&checkout.join(".git"));
-    match own.and_then(|own| files::path_in(&own.join("commondir"))) {
+    match files::path_in(&own_git_folder(checkout).join("commondir")) {
         Some(common) if common.ends_with(".git") => common.parent().unwrap_or(checkout).into(),
         Some(bare) => bare,
         None => checkout.into(),
@@ -23,8 +21,19 @@ pub fn main_checkout(checkout: &Path) -> PathBuf {
 
 /// The branch that is checked out around this folder.
 pub fn current_branch(folder: &Path) -> Option<String> {
-    let git = checkout_of(folder)?.join(".git");
-    let head = files::path_in(&git).unwrap_or(git).join("HEAD");
+    let head = own_git_folder(checkout_of(folder)?).join("HEAD");
     let head = files::read_text(&head, 8192).ok()??;
     Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
+}
+
+/// The `.git` of a worktree or a submodule is a file that names this folder.
+pub(super) fn own_git_folder(checkout: &Path) -> PathBuf {
+    let git = checkout.join(".git");
+    files::path_in(&git).unwrap_or(git)
+}
+
+/// The folder with the objects and branches, which all worktrees share.
+pub fn shared_git_folder(checkout: &Path) -> PathBuf {
+    let own = own_git_folder(checkout);
+    files::path_in(&own.join("commondir")).unwrap_or(own)
 }

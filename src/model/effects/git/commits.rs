@@ -5,16 +5,19 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::checkout::{own_git_folder, shared_git_folder};
 use super::process::{as_commit, git};
+use crate::base::files::Stamp;
+use crate::base::text;
 use crate::model::effects::query::{output, output_text};
 
 /// A branch or a stash, with the commit that it points at.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Commit {
     /// A folder in its repository.
     pub repository: PathBuf,
-    /// The branch, or `None` for a stash.
+    /// The branch, or `None` for a stash. A checkout that is on no branch has `HEAD`.
     pub branch: Option<String>,
     /// The commit's id.
     pub id: String,
@@ -23,24 +26,30 @@ pub struct Commit {
 impl Commit {
     const PATIENCE: Duration = Duration::from_secs(2);
 
-    /// Whether the repository still has this branch or stash.
+    /// Whether the repository still has this stash, or has this branch and the commit on any branch, remote or tag.
     pub fn is_there(&self) -> bool {
-        let branches = self.branch.as_deref().map(|branch| [branch]);
-        let present = dropped_commits(
-            &self.repository,
-            branches.as_ref().map(|one| &one[..]),
-            Instant::now() + Self::PATIENCE,
-        );
-        present.iter().any(|commit| commit.id == self.id)
+        if self.branch.is_none() {
+            let stashes = dropped_commits(&self.repository, None, Instant::now() + Self::PATIENCE);
+            return stashes.iter().any(|commit| commit.id == self.id);
+        }
+        let others = ["--not", "--branches", "--remotes", "--tags", "HEAD", "--"];
+        let left = || self.git(&[&["rev-list", "-1", &self.id], &others[..]].concat());
+        self.is_name_taken() && left().is_some_and(|ids| ids.is_empty())
+    }
+
+    /// Whether a branch has its name now.
+    pub(crate) fn is_name_taken(&self) -> bool {
+        self.branch.as_ref().is_some_and(|branch| {
+            let name = format!("refs/heads/{branch}");
+            branch == "HEAD" || self.git(&["show-ref", "--verify", &name]).is_some()
+        })
     }
 
     /// Makes the branch or the stash again, and says whether git did. A branch that has the name now stays as it is.
     pub fn restore(&self) -> bool {
-        let mut command = git(&self.repository);
-        command.args(["-c", "core.hooksPath=/dev/null"]);
-        match &self.branch {
-            Some(branch) => command.args(["branch", "--", branch, &self.id]),
-            None => command.args([
+        let done = match &self.branch {
+            Some(branch) => self.git(&["branch", "--", branch, &self.id]),
+            None => self.git(&[
                 "stash",
                 "store",
                 "-m",
@@ -48,11 +57,66 @@ impl Commit {
                 &self.id,
             ]),
         };
-        output(&mut command, Instant::now() + Self::PATIENCE).is_some()
+        done.is_some()
+    }
+
+    /// Keeps `git gc` from it until `holder` releases it, and says whether git agreed.
+    pub(crate) fn hold(&self, holder: &str) -> bool {
+        self.git(&["update-ref", &self.ref_of(holder), &self.id])
+            .is_some()
+    }
+
+    pub(crate) fn release(&self, holder: &str) {
+        self.git(&["update-ref", "-d", &self.ref_of(holder)]);
+    }
+
+    fn ref_of(&self, holder: &str) -> String {
+        format!("refs/clawhooks/undo/{holder}-{}", self.id)
+    }
+
+    fn git(&self, words: &[&str]) -> Option<Vec<u8>> {
+        let mut command = git(&self.repository);
+        command.args(["-c", "core.hooksPath=/dev/null"]).args(words);
+        output(&mut command, Instant::now() + Self::PATIENCE)
     }
 }
 
-/// The commits of these branches, or without any those of all stashes.
+/// The commits that a checkout's branches and stashes point at, and its `HEAD` if that is on no branch.
+pub fn tips(checkout: &Path) -> Vec<Commit> {
+    let deadline = Instant::now() + Commit::PATIENCE;
+    let mut tips = dropped_commits(checkout, Some(&[""]), deadline);
+    tips.extend(dropped_commits(checkout, None, deadline));
+    if super::current_branch(checkout).is_none() {
+        let head = output_text(
+            git(checkout).args(["rev-parse", "--verify", "HEAD"]),
+            deadline,
+        );
+        tips.extend(head.map(|id| Commit {
+            repository: checkout.into(),
+            branch: Some("HEAD".into()),
+            id,
+        }));
+    }
+    tips
+}
+
+/// It changes whenever [`tips`] may have, and costs no process.
+pub fn tips_mark(checkout: &Path) -> String {
+    let (own, shared) = (own_git_folder(checkout), shared_git_folder(checkout));
+    let mut paths = vec![own.join("HEAD"), own.join("reftable")];
+    paths.extend(["packed-refs", "reftable", "logs/refs/stash"].map(|name| shared.join(name)));
+    let branches = walkdir::WalkDir::new(shared.join("refs/heads"));
+    paths.extend(
+        branches
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.into_path()),
+    );
+    let marks = paths.into_iter().filter_map(|path| Stamp::of(path).mark());
+    text::digest(marks.collect::<String>())
+}
+
+/// The commits of these branches, or without any those of all stashes. An empty name stands for every branch.
 pub fn dropped_commits(
     repository: &Path,
     branches: Option<&[&str]>,

@@ -1,5 +1,6 @@
-//! What a git command does and throws away. Git is only asked, and runs nothing that a repository configures.
+//! What a git command does and throws away. Git runs nothing that a repository configures.
 
+mod blobs;
 mod checkout;
 mod command;
 mod commits;
@@ -8,9 +9,10 @@ mod discards;
 mod process;
 mod status;
 
-pub use checkout::{checkout_of, current_branch, main_checkout};
+pub use blobs::BlobReader;
+pub use checkout::{checkout_of, current_branch, main_checkout, shared_git_folder};
 pub use command::GitCommand;
-pub use commits::Commit;
+pub use commits::{Commit, tips, tips_mark};
 pub use committed::committed_files;
 pub use discards::{Earlier, discards};
 pub use status::{FileState, Repository, Status};

@@ -1,6 +1,6 @@
 //! What a repository has not committed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
@@ -145,6 +145,34 @@ impl Repository {
             Some(names.map(|name| self.root.join(as_path(name))).collect())
         };
         self.tracked.get_or_init(list).as_ref()
+    }
+
+    /// The files that are as in the last commit, each with the id and the size of its blob. Only a file of that
+    /// size has the blob's bytes, since git may convert line ends, or hold a pointer in a file's place.
+    pub fn clean_files(&self, deadline: Instant) -> Option<HashMap<PathBuf, (String, u64)>> {
+        // Another filter may change the bytes and keep the size.
+        let is_filter =
+            |key: &String| key.starts_with("filter.") && !key.starts_with("filter.lfs.");
+        if self.config_keys.iter().any(is_filter) {
+            return None;
+        }
+        let (status, tracked) = (self.status(deadline)?, self.tracked(deadline)?);
+        let lines = output(self.git().args(["ls-tree", "-rlz", "HEAD"]), deadline)?;
+        let mut files = HashMap::new();
+        for line in names_in(&lines) {
+            let (about, name) = line.split_at(memchr::memchr(b'\t', line)?);
+            let words: Vec<_> = str::from_utf8(about).ok()?.split_whitespace().collect();
+            let path = self.root.join(as_path(&name[1..]));
+            if let [_, "blob", id, size] = words[..]
+                && tracked.contains(&path)
+            {
+                files.insert(path, (id.into(), size.parse().ok()?));
+            }
+        }
+        for (path, _) in &status.entries {
+            files.remove(path);
+        }
+        Some(files)
     }
 
     /// The files that a commit has and the present one lacks. `None` if there is no such commit.

@@ -1,6 +1,7 @@
 //! Follows which commands must have succeeded for a script to get further.
 
 use super::parser::tree::{Body, Join, Scope, Statement};
+use super::step::Step;
 use super::walker::Walker;
 
 /// Statements that `&&`, `||` and `|` join. The numbers are indexes of steps.
@@ -42,6 +43,13 @@ impl Chain {
     }
 
     pub fn after(&mut self, statement: &Statement, walker: &mut Walker) {
+        if statement.is_in_background {
+            for step in walker.steps.iter_mut().skip(self.last_statement) {
+                if let Step::Run(run) = step {
+                    run.is_in_background = true;
+                }
+            }
+        }
         self.is_unseen |= statement.hides_failure;
         if self.is_unseen {
             self.doubt(walker);

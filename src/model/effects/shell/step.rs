@@ -58,6 +58,8 @@ pub struct Run {
     pub(crate) carried: Vec<String>,
     /// The program that starts it.
     pub(crate) wrapper: Option<Arc<Run>>,
+    /// A `&` lets it outlive the call.
+    pub(crate) is_in_background: bool,
     /// The steps before this index run only if it succeeds. [`TO_THE_END`] says that of the whole script's success.
     pub(crate) proved_until: usize,
 }
@@ -126,6 +128,7 @@ impl Run {
             spelled: program.into(),
             carried: Vec::new(),
             wrapper: None,
+            is_in_background: false,
             proved_until: TO_THE_END,
         }
     }

@@ -31,6 +31,7 @@ impl Parser<'_> {
             statements.push(Statement {
                 join,
                 hides_failure: is_negated || is_in_background,
+                is_in_background,
                 ..statement
             });
             join = if self.eat("&&") {

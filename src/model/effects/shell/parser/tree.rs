@@ -9,6 +9,7 @@ pub struct Statement {
     pub redirects: Vec<Redirect>,
     /// It has a `!` before it or a `&` after it, so what follows does not see how it ended.
     pub hides_failure: bool,
+    pub is_in_background: bool,
 }
 
 /// The operator before a statement.
@@ -81,6 +82,7 @@ impl Statement {
             body,
             redirects: Vec::new(),
             hides_failure: false,
+            is_in_background: false,
         }
     }
 }

@@ -10,6 +10,9 @@ const MAX_THREADS: usize = 4;
 
 /// `take` gets each result on the caller's thread, as it comes.
 pub fn each<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync, take: impl FnMut(R)) {
+    if items.len() < 2 {
+        return items.into_iter().map(work).for_each(take);
+    }
     let waiting = Mutex::new(items.into_iter());
     let next = || waiting.lock().next();
     let (sender, results) = mpsc::channel();
