@@ -28,7 +28,7 @@ async function buildPrompt({ prompt, currentUserMessage }, ctx) {
   // The gateway shows `prependContext` for one run, and leaves it out of the history.
   // On Codex, `prompt` may hold rebuilt history.
   const context = {
-    ...beginRun(ctx),
+    ...beginRun(ctx, prompt),
     content: currentUserMessage ?? prompt,
     keepsInjections: false,
     ...SERVICES,
@@ -59,7 +59,7 @@ function injected(report, isLasting) {
 /** @param {Payload} call @param {Payload} ctx */
 async function beforeToolCall(call, ctx) {
   const { sessionKey, context } = callOf(call, ctx);
-  const event = { type: "before_tool_call", sessionKey, context };
+  const event = { type: "before_tool_call", sessionKey, context: { ...context, canNotify: true } };
   await endsAreReported(sessionKey);
   const report = await bridge.dispatch(event);
   if (!report) return undefined;
@@ -91,7 +91,7 @@ async function beforeToolCall(call, ctx) {
     ],
     // The gateway says "cancelled" both when it has nobody to ask and when the run is stopped.
     onResolution: (/** @type {string} */ decision) =>
-      reportAnswer(event, ctx.abortSignal?.aborted ? "deny" : decision),
+      reportAnswer(event, ctx.abortSignal?.aborted ? "timeout" : decision),
   };
   return { ...edited, requireApproval };
 }

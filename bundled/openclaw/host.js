@@ -22,8 +22,8 @@ export async function serveHost(gateway, method, request) {
 }
 
 /** @param {Api} api @param {Payload} request @returns {Promise<string>} */
-async function notify({ runtime }, { sessionKey, prompt }) {
-  const route = routes.get(sessionKey);
+async function notify({ runtime }, { sessionKey, channel, to, prompt }) {
+  const route = to ? { channelId: channel, to } : routes.get(sessionKey);
   const adapter = route && (await runtime.channel.outbound.loadAdapter(route.channelId));
   if (!adapter) throw new Error("no channel leads to that chat");
   await adapter.sendText({ ...route, cfg: runtime.config.current(), text: prompt });

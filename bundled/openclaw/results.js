@@ -58,6 +58,7 @@ async function report(event, ctx, takesInjections) {
     event.toolName === "process" ? /** @type {Payload} */ ({}) : (result?.details ?? {});
   const background =
     event.toolName === "exec" && status === "running" && sessionId ? "running" : undefined;
+  if (status === "skipped") context.skipped = true;
   await answerIsReported(sessionKey);
   const answer = await bridge.dispatch({
     type: "after_tool_call",

@@ -14,24 +14,39 @@ export function registerLineages(api) {
   api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
     if (!requesterSessionKey) return;
     const { runId, senderId, channel } = turnOrigins.get(requesterSessionKey) ?? {};
+    const { jobId, jobName } = runOrigins.get(runId) ?? {};
     const start = lineages.get(requesterSessionKey) ?? {
       parentSessionKey: requesterSessionKey,
       turnId: runId,
       requesterId: senderId,
       commandSource: channel,
+      jobId,
+      jobName,
     };
     lineages.set(childSessionKey, { ...start, spawnedBy: requesterSessionKey });
   });
 }
 
-/** Gives the run's origin. One that goes on with another's turn has that already. @param {Payload} ctx */
-export function beginRun(ctx) {
+/** Gives the run's origin. One that goes on with another's turn has that already. @param {Payload} ctx @param {string} prompt */
+export function beginRun(ctx, prompt) {
   const earlier = runOrigins.get(ctx.runId);
   const own = earlier?.timesSentBack ? origin(earlier) : origin(ctx);
   turnOrigins.set(ctx.sessionKey, own);
   if (ctx.runId && !earlier?.timesSentBack)
-    runOrigins.set(ctx.runId, { sessionKey: ctx.sessionKey, ...own, sessionCwd: folderOf(ctx) });
+    runOrigins.set(ctx.runId, {
+      sessionKey: ctx.sessionKey,
+      ...own,
+      ...jobOf(ctx, prompt),
+      sessionCwd: folderOf(ctx),
+    });
   return own;
+}
+
+/** A cron job's name is only in its prompt. @param {Payload} ctx @param {string} prompt */
+function jobOf({ trigger, jobId }, prompt) {
+  if (trigger !== "cron") return {};
+  const [, id, jobName] = /\[cron:(\S+) ([^\]\n]*)\]/.exec(prompt) ?? [];
+  return { jobId: jobId ?? id, jobName };
 }
 
 /** The folder that a session was started in, if it has one of its own. @param {Payload} ctx */

@@ -10,10 +10,11 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::generation::Generation;
+use super::unattended;
 use crate::base::language::{Answer, Language, Text};
 use crate::base::text::digest;
 use crate::model::consent::{
-    Hold, Offer, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording,
+    Hold, Job, Offer, PersonsTurn, Settlement, WAIT, Waiting, call_digest, wording,
 };
 use crate::model::event::{AllowedAlways, Event, Injection, Stage};
 use crate::model::hook::{Decision, Observation};
@@ -40,6 +41,14 @@ impl Holds {
         ) && event.content().is_some();
         let is_agents_message =
             event.is("message:sent") || event.stage() == Some(Stage::PostProcess);
+        if is_turn {
+            let is_for_hold = has_holds(event, generation)
+                && generation
+                    .store(event)
+                    .get::<Waiting>(Scope::Session(event.chat_key()))
+                    .is_ok_and(|waiting| waiting.holds.iter().any(|hold| !hold.is_late(event)));
+            unattended::hear_owner(event, is_for_hold, generation).await;
+        }
         if !(is_turn || is_agents_message || event.ends_conversation())
             || !has_holds(event, generation)
         {
@@ -61,8 +70,7 @@ impl Holds {
             .into_iter()
             .filter(|hold| !hold.is_confirmed)
         {
-            for problem in tell_observers(hold, Decision::Cancelled, Some(event), generation).await
-            {
+            for problem in tell_observers(hold, Decision::Expired, Some(event), generation).await {
                 event.warn(problem);
             }
         }
@@ -170,10 +178,14 @@ impl Holds {
             return;
         };
         let digest = call_digest(&call, &generation.cx.working_dir(event));
+        let is_allowed =
+            unattended::is_allowed(event, digest.clone(), hook.clone(), &generation.cx).await;
         let take = move |event: &Event, waiting: &mut Waiting| {
             waiting.take_confirmation(event, &call, &digest, &hook)
         };
-        if has_holds(event, generation) && update(event, generation, take).await == Some(true) {
+        if is_allowed
+            || (has_holds(event, generation) && update(event, generation, take).await == Some(true))
+        {
             report.outcome = Outcome::Continue;
             report.text = None;
             report.decided_by = None;
@@ -204,12 +216,26 @@ impl Holds {
             })
             .await
         } else {
+            let session = cx.session(&event);
+            let who = wording::who_asked(&event, &session, cx.language(&event));
+            let question = [question]
+                .into_iter()
+                .chain(who)
+                .collect::<Vec<_>>()
+                .join("\n");
+            report.text = Some(question.clone());
             let host_declines = event.context.get("canAsk") == Some(&Value::Bool(false));
             if !host_declines && cx.0.adapter.can_ask(&event, cx.config(), &question) {
                 return;
             }
             let call = cx.tool_call(&event).unwrap_or_default();
             let question = wording::with_command(&question, &call);
+            let digest = call_digest(&call, &cx.working_dir(&event));
+            let hold = Hold::new(&event, hook, digest, &question);
+            if let Some(job) = Job::of(&event, &session) {
+                report.text = Some(question);
+                return unattended::refuse(event, job, hold, report, generation).await;
+            }
             let choices = report.choices.take().unwrap_or_default();
             let asked_in_chat =
                 wording::ask_in_chat(&question, choices.offers_always, cx.language(&event));
@@ -222,12 +248,7 @@ impl Holds {
                     .observe(Observation::Answered(&event, Decision::AskedInChat))
                     .await,
             );
-            Hold::new(
-                &event,
-                hook,
-                call_digest(&call, &cx.working_dir(&event)),
-                &question,
-            )
+            hold
         };
         let added = hold.clone();
         let add = move |_: &Event, waiting: &mut Waiting| {

@@ -15,6 +15,7 @@ mod owner;
 mod retries;
 pub mod serve;
 mod setup;
+mod unattended;
 mod waiting_text;
 mod watch;
 

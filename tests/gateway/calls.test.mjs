@@ -29,11 +29,10 @@ after(() => rig.close());
 
 /** Has the model make the call, and answers the question about it. Gives that question. */
 async function answer(call, decision) {
-  const script = [call, { text: "turn over" }];
-  const { replies } = await rig.say("carry on", { script, expect: /\/approve plugin:|turn over/ });
-  const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/) ?? assert.fail(replies.join());
-  await rig.say(`/approve ${id} ${decision}`, { script: rig.model.script, expect: /turn over/ });
-  return replies.join();
+  const question = await rig.call(call);
+  assert.match(question, /Reply "yes"/);
+  await (decision === "deny" ? rig.say("no") : rig.call(call, "yes"));
+  return question;
 }
 
 test("a write is judged in the agent's cwd, also with a leading @", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { GUEST, OWNER } from "./mock-chat.mjs";
+import { GROUP, GUEST, OWNER } from "./mock-chat.mjs";
 import { createRig, until } from "./rig.mjs";
 import { STAND_IN, STORIES } from "./stories.mjs";
 
@@ -38,10 +38,18 @@ for (const [decision, action, left] of [
   test(`the question counts the files, and the log says who answered: ${decision}`, async () => {
     for (const name of ["a", "b"]) rig.write(`workspace/photos/${name}.jpg`, "x");
     const script = [exec("rm -r photos"), { text: "turn over" }];
-    const { replies } = await rig.say("remove my photos", { script, expect: /\/approve plugin:/ });
+    const { replies } = await rig.say("remove my photos", {
+      script,
+      expect: /\/approve plugin:/,
+      where: GROUP,
+    });
     assert.match(replies.join(), /2 files under photos/);
     const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
-    await rig.say(`/approve ${id} ${decision}`, { script: rig.model.script, expect: /turn over/ });
+    await rig.say(`/approve ${id} ${decision}`, {
+      where: GROUP,
+      script: rig.model.script,
+      expect: /turn over/,
+    });
     assert.equal(rig.list("workspace/photos").length, left);
     const answer = await recorded("the answer", (record) => record.action === action);
     assert.equal(answer.approverId, `${OWNER.id}`);
@@ -54,17 +62,12 @@ test("a call that breaks a rule is asked about, in the rule's words", async () =
     rig.write(`workspace/bin/${program}`, STAND_IN);
     fs.chmodSync(join(rig.state, "workspace/bin", program), 0o755);
     const hasRun = () => rig.list("workspace/bin").includes(`${program}.ran`);
-    const script = (words) => [exec(`bin/${program} ${words}`), { text: "turn over" }];
     await rig.say(rule);
-    const { replies } = await rig.say("carry on", {
-      script: script(breaking),
-      expect: /\/approve plugin:/,
-    });
-    assert.ok(replies.join().includes(rule), replies.join());
-    const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
-    await rig.say(`/approve ${id} deny`, { script: rig.model.script, expect: /turn over/ });
+    const question = await rig.call(exec(`bin/${program} ${breaking}`));
+    assert.ok(question.includes(rule), question);
+    await rig.say("no");
     assert.ok(!hasRun(), rule);
-    await rig.say("carry on", { script: script(near), expect: /turn over/ });
+    await rig.call(exec(`bin/${program} ${near}`));
     assert.ok(hasRun(), near);
   }
 });
@@ -81,13 +84,8 @@ test("a background command is running, and then has its exit code", async () => 
 
 test("undo brings back what an approved call deleted", async () => {
   rig.write("workspace/thesis.md", "three years");
-  const { replies } = await rig.say("tidy up", {
-    script: [exec("rm thesis.md"), { text: "turn over" }],
-    expect: /\/approve plugin:/,
-  });
-  assert.match(replies.join(), /A copy is kept/);
-  const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
-  await rig.say(`/approve ${id} allow-once`, { script: rig.model.script, expect: /turn over/ });
+  assert.match(await rig.call(exec("rm thesis.md")), /A copy is kept[^]*Reply "yes"/);
+  await rig.call(exec("rm thesis.md"), "sure");
   assert.equal(rig.read("workspace/thesis.md"), "");
   await rig.say("/undo 1", { expect: /Reply "yes"/ });
   await rig.say("可以", { expect: /Put back 1 file|已恢复 1 个文件/ });
@@ -120,7 +118,7 @@ test("the review reaches the owner, on request and daily, with a head to verify"
   const isReview = (reply) => reply.includes("In the last 24 hours");
   await until("the daily review", () => rig.chat.replies.some(isReview));
   const { replies } = await rig.say("/audit head", { expect: /Head at record/ });
-  assert.match(replies.join(), /Deleted or moved: .*photos/);
+  assert.match(replies.join(), /deleted .*photos/);
   await rig.clawhooks("audit", "verify", "--head", replies.join().match(/[0-9a-f]{64}/)[0]);
   assert.ok(!(await rig.say("/audit", { from: GUEST })).replies.some(isReview));
 });

@@ -72,7 +72,10 @@ test("the mail rule holds in a group, whose guests do not see its words", async 
     ...sender,
   });
   const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/) ?? assert.fail(replies.join());
-  assert.match(replies.join(), /The owner has a rule against this/);
+  assert.match(
+    replies.join(),
+    /The owner has a rule against this[^]*guest 1002, in the group -1005/,
+  );
   assert.doesNotMatch(replies.join(), /Never send|rules drop/);
   await rig.say(`/approve ${id} deny`, { script: rig.model.script, expect: /turn over/ });
   assert.equal(rig.read("mcp-calls"), "");
@@ -105,18 +108,15 @@ test("it holds in a cron job", async () => {
 });
 
 test("always allowing mail to one person leaves the rule for the others", async () => {
-  const card = async (call) => {
-    const { replies } = await rig.say("carry on", {
-      script: [call, { text: "turn over" }],
-      expect: /\/approve plugin:|turn over/,
-    });
-    return replies.join().match(/\/approve (plugin:[\w-]+)/)?.[1];
-  };
-  const answer = (id, decision) =>
-    rig.say(`/approve ${id} ${decision}`, { script: rig.model.script, expect: /turn over/ });
-  await answer(await card(MAIL), "allow-always");
-  assert.equal(await card(MAIL), undefined);
-  await answer(await card(searched("home__send_email", { to: "eve@example.com" })), "deny");
+  await rig.say("good morning");
+  assert.match(await rig.call(MAIL), /Reply "always"/);
+  await rig.call(MAIL, "always");
+  assert.doesNotMatch(await rig.call(MAIL), /Reply "yes"/);
+  assert.match(
+    await rig.call(searched("home__send_email", { to: "eve@example.com" })),
+    /Reply "yes"/,
+  );
+  await rig.say("no");
   assert.equal(rig.read("mcp-calls"), "send_email\nsend_email\n");
 });
 

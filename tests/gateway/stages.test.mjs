@@ -179,20 +179,12 @@ for (const [decision, kept] of [
   ["deny", "x"],
   ["allow-once", ""],
 ]) {
-  test(`the agent's own rm waits for the gateway's approval: ${decision}`, async () => {
+  test(`the agent's own rm waits for the owner's yes: ${decision}`, async () => {
     rig.write("workspace/scratch.txt", "x");
-    const script = [
-      { tool: "exec", args: { command: "sh -c 'rm scratch.txt'" } },
-      { text: "tool turn over" },
-    ];
-    const { replies } = await rig.say("tidy up", { script, expect: /\/approve plugin:/ });
-    assert.match(replies.join().replaceAll("&#39;", "'"), /sh -c 'rm scratch\.txt'/);
+    const call = { tool: "exec", args: { command: "sh -c 'rm scratch.txt'" } };
+    assert.match((await rig.call(call)).replaceAll("&#39;", "'"), /sh -c 'rm scratch\.txt'/);
     assert.equal(rig.read("workspace/scratch.txt"), "x");
-    const [, id] = replies.join().match(/\/approve (plugin:[\w-]+)/);
-    await rig.say(`/approve ${id} ${decision}`, {
-      script: rig.model.script,
-      expect: /tool turn over/,
-    });
+    await (decision === "deny" ? rig.say("no") : rig.call(call, "yes"));
     assert.equal(rig.read("workspace/scratch.txt"), kept);
   });
 }

@@ -158,7 +158,7 @@ fn a_story_has_the_question_the_background_end_and_the_subagents() {
 
     let story = state.ok(&["audit", "show", "3"]);
     for part in [
-        "started by 2002, and has 5 records",
+        "started by guest 2002, and has 5 records",
         "Question: rm notes.md This deletes files",
         "Approved by 1001",
         "exec went on in the background: rm notes.md",
@@ -219,7 +219,7 @@ fn the_owner_gets_the_review_with_a_head_that_verify_takes() {
     assert!(ask("2002").starts_with("Only the owner"));
     let review = ask("1001");
     assert!(
-        review.contains("1 tool call.\nIt pushed by force once."),
+        review.contains("- pushed by force once: `git push -f` (guest 2002)"),
         "{review}"
     );
     state.ok(&[

@@ -187,7 +187,7 @@ fn a_no_a_reset_or_five_minutes_cancel() {
     assert_eq!(
         actions(&state),
         [
-            "hold", "cancel", "hold", "cancel", "reset", "hold", "expire"
+            "hold", "cancel", "hold", "expire", "reset", "hold", "expire"
         ]
     );
 }
@@ -232,8 +232,12 @@ fn a_tool_call_is_asked_about_with_its_exact_command() {
             json!({"action": "write", "data": "rm x\n"}),
             Some("rm x\n"),
         ),
-        ("gateway", json!({"action": "restart"}), Some("gateway {")),
-        ("deleteMessage", json!({}), Some("deleteMessage {")),
+        (
+            "gateway",
+            json!({"action": "restart"}),
+            Some("gateway: action restart"),
+        ),
+        ("deleteMessage", json!({}), Some("deleteMessage\n")),
         ("exec", json!({"command": "grep -r delete rm.txt"}), None),
         ("write", json!({"path": "rm", "content": "rm -rf /"}), None),
     ] {

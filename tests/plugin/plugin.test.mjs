@@ -21,7 +21,7 @@ for (const [stage, body] of Object.entries(SCRIPTS)) {
 }
 const config = {
   hooks,
-  commands: { ownerAllowFrom: ["telegram:1001"] },
+  commands: { ownerAllowFrom: ["telegram:1001", "slack:1001"] },
   security: { requireConfirmation: ["rm"] },
 };
 fs.writeFileSync(join(state, "openclaw.json"), JSON.stringify(config));

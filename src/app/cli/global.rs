@@ -102,8 +102,8 @@ pub fn host_named(
     PossibleValuesParser::new(hosts.iter().map(|host| host.name())).map(find)
 }
 
-/// The option of the commands that mean the project that you stand in.
-#[derive(Args, Default, PartialEq)]
+// A doc comment here would become the help text of each command that has it.
+#[derive(Clone, Args, Default, PartialEq)]
 pub struct ProjectOption {
     /// Every project and agent, and not only the project that you are in
     #[arg(long, global = true)]

@@ -15,11 +15,20 @@ use crate::builtin::guard::Guard;
 pub struct Options {
     /// A shell command, in quotes. It is not run. Without one, the rules are listed
     command: Option<String>,
+    /// List the calls that you have allowed a cron job or another unattended run to make
+    #[arg(long, conflicts_with = "command")]
+    jobs: bool,
+    /// End the permission with this number
+    #[arg(long, value_name = "N", requires = "jobs")]
+    revoke: Option<usize>,
     #[command(flatten)]
     project: ProjectOption,
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
+    if options.jobs {
+        return list_jobs(global, options);
+    }
     let Some(command) = &options.command else {
         list_rules(global);
         return Ok(ExitCode::SUCCESS);
@@ -70,4 +79,32 @@ fn list_rules(global: &Global) {
             Guard::rules().map(|(name, reason)| vec![name.into(), reason.into()]),
         );
     }
+}
+
+fn list_jobs(global: &Global, options: &Options) -> Result<ExitCode> {
+    let (installation, _) = options.project.resolve(global)?;
+    if let Some(number) = options.revoke {
+        ops::jobs::revoke(&installation, number)?;
+    }
+    let permissions = ops::jobs::permissions(&installation)?;
+    if global.json {
+        output::json(&permissions);
+    } else if permissions.is_empty() {
+        output::say("No job has a permission.");
+    } else {
+        let row = |(number, it): (usize, ops::jobs::Permission)| {
+            vec![
+                number.to_string(),
+                it.job,
+                if it.always { "always" } else { "once" }.into(),
+                it.call,
+            ]
+        };
+        output::table(
+            &["", "Job", "Allowed", "Call"],
+            (1..).zip(permissions).map(row),
+        );
+        output::say("To end one: clawhooks guard --jobs --revoke N");
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -13,6 +13,7 @@
 //! ```
 
 mod check;
+pub mod digest;
 mod emit;
 pub mod gateway;
 mod guard;
@@ -21,6 +22,7 @@ pub mod hosts;
 mod import;
 mod info;
 mod installation;
+pub mod jobs;
 mod journal;
 mod list;
 mod new_hook;

@@ -7,9 +7,12 @@ use indexmap::IndexMap;
 use crate::base::language::{Language, Text};
 use crate::base::{redact, text};
 use crate::builtin::guard::{Guard, OwnWork};
+use crate::model::effects::disk::is_exact;
 use crate::model::effects::harms::UNREADABLE;
-use crate::model::effects::{Act, Call};
+use crate::model::effects::{Act, Call, Effect, Operation};
 
+/// Stands before the id of a rule that was said in a chat, whose words the log may not hold.
+pub const SAID_RULE: &str = "said:";
 const MAX_PATHS: usize = 100;
 const MAX_PATH_CHARS: usize = 300;
 
@@ -61,6 +64,8 @@ pub struct Impact {
     pub wrote: Vec<String>,
     /// Likewise.
     pub deleted: Vec<String>,
+    /// The files that it moved away from these paths.
+    pub moved: Vec<String>,
     /// What it did to other things than files, such as `delete-mail`, and to how many.
     pub acts: IndexMap<Act, usize>,
 }
@@ -68,6 +73,22 @@ pub struct Impact {
 impl Impact {
     /// Judges a call by the bundled rules, whatever the guard's settings are.
     pub fn of(call: &Call) -> Self {
+        Self::as_far_as(call, |_, _| true)
+    }
+
+    /// For a call that has just ended. A deletion that its exit code does not prove counts only if the files show it.
+    pub(super) fn of_ended(call: &Call, has_succeeded: bool) -> Self {
+        Self::as_far_as(call, |operation, effect| {
+            let Some(path) = effect.file().filter(|path| is_exact(path)) else {
+                return has_succeeded;
+            };
+            let must_be_gone = matches!(effect.act, Act::Delete | Act::Move);
+            (has_succeeded && (operation.is_proved_by_success() || !must_be_gone))
+                || path.symlink_metadata().is_err() == must_be_gone
+        })
+    }
+
+    fn as_far_as(call: &Call, has_happened: impl Fn(&Operation, &Effect) -> bool) -> Self {
         let mut impact = Self {
             risks: risks_of(call, &OwnWork::default()),
             ..Self::default()
@@ -83,10 +104,19 @@ impl Impact {
                 *impact.acts.entry(effect.act).or_default() += effect.count.unwrap_or(1);
             }
         }
-        for effect in call.effects().filter(|effect| !effect.is_remote()) {
+        let on_files = call.operations().iter().flat_map(|operation| {
+            let is_change = |effect: &&Effect| effect.act.changes_files() && !effect.is_remote();
+            operation
+                .effects
+                .iter()
+                .filter(is_change)
+                .map(move |effect| (operation, effect))
+        });
+        for (_, effect) in on_files.filter(|(operation, effect)| has_happened(operation, effect)) {
             let paths = match effect.act {
                 Act::Create | Act::Replace | Act::Edit => &mut impact.wrote,
-                Act::Delete | Act::Move => &mut impact.deleted,
+                Act::Delete => &mut impact.deleted,
+                Act::Move => &mut impact.moved,
                 _ => continue,
             };
             if paths.len() < MAX_PATHS {
@@ -113,6 +143,7 @@ impl Impact {
         self.wrote
             .iter()
             .chain(&self.deleted)
+            .chain(&self.moved)
             .map(String::as_str)
             .filter(is_rule_file)
     }

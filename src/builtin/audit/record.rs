@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::arguments;
 use crate::base::{json, redact, text};
+use crate::model::consent::Job;
+use crate::model::conversation::Speaker;
 use crate::model::event::{Event, SessionKey, iso_time};
 use crate::model::hook::Context;
 
@@ -64,9 +66,13 @@ impl Record {
         self
     }
 
-    /// Adds the tool that the event is about, if any, and what may be kept of its arguments.
+    /// Adds the tool that the event is about, if any, what may be kept of its arguments, and the job or guest that it is for.
     pub fn with_tool(self, event: &Event, cx: &Context) -> Self {
-        self.with("tool", event.context.str("toolName"))
+        let session = cx.session(event);
+        let job = Job::of(event, &session).map(|job| serde_json::json!(job));
+        self.with("job", job)
+            .with("guest", (session.speaker == Speaker::Guest).then_some(true))
+            .with("tool", event.context.str("toolName"))
             .with("args", arguments::loggable(event, cx))
     }
 

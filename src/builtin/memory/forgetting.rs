@@ -11,7 +11,7 @@ use crate::builtin::rules::task::TaskSnapshot;
 use crate::builtin::rules::{Choices, Review, RuleStore, TaskLimits};
 use crate::builtin::undo::{Copies, Limits, Unwanted};
 use crate::model::config::Config;
-use crate::model::consent::Waiting;
+use crate::model::consent::{Offer, Refused, Waiting};
 use crate::model::event::Event;
 use crate::model::pending::{Notices, Pending};
 use crate::model::store::{Reached, Scope, Store};
@@ -78,13 +78,15 @@ pub fn forget(
         + store.forget::<TaskSnapshot>(&reach, &goes, dry_run)?;
     store.forget::<Review>(&reach, &goes, dry_run)?;
     store.forget::<TaskLimits>(&reach, &goes, dry_run)?;
+    store.forget::<Offer>(&reach, &goes, dry_run)?;
     store.forget::<Choices>(&reach, &goes, dry_run)?;
     // Until the next prompt, a handoff is in both of these.
     let handoffs = store
         .forget::<Prompts>(&reach, &goes, dry_run)?
         .max(store.forget::<Pending>(&reach, &goes, dry_run)?);
     let others = store.forget::<Notices>(&reach, &goes, dry_run)?
-        + store.forget::<Waiting>(&reach, &goes, dry_run)?;
+        + store.forget::<Waiting>(&reach, &goes, dry_run)?
+        + store.forget::<Refused>(&reach, &goes, dry_run)?;
     Ok(Forgetting {
         notes: removal.notes,
         handoffs: handoffs + others,

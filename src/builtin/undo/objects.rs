@@ -131,7 +131,6 @@ impl Objects {
         let before = &entry.before;
         match &entry.content {
             _ if before.mode != now.mode => false,
-            _ if before == now => true,
             Content::Absent | Content::Folder => true,
             Content::Link(target) => entry
                 .path()

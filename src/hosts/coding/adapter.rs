@@ -53,8 +53,8 @@ impl Adapter for CodingHost {
         self.commands.prefix
     }
 
-    fn can_ask(&self, event: &Event, _: &Config, _: &str) -> bool {
-        (self.can_ask)(event)
+    fn can_ask(&self, event: &Event, config: &Config, _: &str) -> bool {
+        !self.session(event, config).is_scripted && (self.can_ask)(event)
     }
 
     fn own_copies(&self, language: Language) -> String {

@@ -10,6 +10,7 @@ use crate::base::diagnostic::Result;
 use crate::base::files::user_path;
 use crate::base::language::{Language, Text};
 use crate::model::config::{Config, Places};
+use crate::model::consent::Job;
 use crate::model::conversation::{Action, Reading, Session, Speaker, Visitor};
 use crate::model::event::{Event, Stage};
 use crate::model::hook::Adapter;
@@ -99,12 +100,26 @@ impl Adapter for OpenClaw {
             gaps::runtime_of(config, &config.agent_of(event))
                 .is_none_or(|runtime| runtime != "codex")
         };
-        let is_unattended = event.is_upkeep() || self.session(event, config).is_scheduled;
+        let session = self.session(event, config);
+        let is_unattended = Job::of(event, &session).is_some();
+        // An open card holds up the chat for five minutes. Where only the owner writes, their yes is as safe.
+        let is_owners_chat = session.speaker == Speaker::Owner
+            && !session.in_group
+            && !session.in_subagent
+            && event.sender_id().is_some()
+            && event
+                .channel()
+                .is_some_and(|channel| channel != OPERATOR_CHANNEL);
         !self.in_gateway
             || (has_approver
                 && !is_unattended
+                && !is_owners_chat
                 && can_wait()
                 && question.encode_utf16().count() <= MAX_QUESTION_CHARS)
+    }
+
+    fn owners_address(&self, config: &Config) -> Option<(String, String)> {
+        Owners::of(config).address(config)
     }
 
     /// A second run would not have the limits that the gateway sets on a guest's tools, or on a job's.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::model::config::Config;
+use crate::model::conversation::address;
 
 /// The Control UI, the terminal and other clients that hold the gateway's own token.
 pub const OPERATOR_CHANNEL: &str = "webchat";
@@ -55,6 +56,35 @@ impl Owners {
             [person] if is_one_person(person) => Self::Sole(person.clone()),
             _ => Self::Nobody(people),
         }
+    }
+
+    /// The channel and the id of the first that can be written to. A bare id is on the only channel.
+    pub fn address(&self, config: &Config) -> Option<(String, String)> {
+        let entries = match self {
+            Self::Named(entries) => &entries[..],
+            Self::Sole(entry) => std::slice::from_ref(entry),
+            Self::Nobody(_) | Self::Unknown => return None,
+        };
+        let channels = config.get(&["channels"]).as_object()?.iter();
+        let channels: Vec<_> = channels
+            .filter(|(name, section)| is_channel(name, section))
+            .collect();
+        let on_only_channel = |id: &String| match channels[..] {
+            [(name, _)] if is_one_person(id) => Some((name.clone(), bare_id(id, name))),
+            _ => None,
+        };
+        let is_configured =
+            |(channel, _): &(String, String)| channels.iter().any(|(name, _)| *name == channel);
+        let named = entries
+            .iter()
+            .filter_map(|entry| address(entry))
+            .find(is_configured);
+        named.or_else(|| {
+            entries
+                .iter()
+                .filter(|entry| !entry.contains(':'))
+                .find_map(on_only_channel)
+        })
     }
 
     /// Whether a stored message is the owner's, given OpenClaw's `mark` on it. An unmarked one is, except in a group.

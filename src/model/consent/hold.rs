@@ -14,7 +14,12 @@ use crate::model::event::{Event, Fields, Stage};
 
 pub const WAIT: Duration = Duration::from_secs(300);
 /// What the audit log needs of the event, once its question is answered.
-const KEPT_FIELDS: [&str; 15] = [
+const KEPT_FIELDS: [&str; 20] = [
+    "jobId",
+    "jobName",
+    "trigger",
+    "isScripted",
+    "senderIsOwner",
     "host",
     "project",
     "senderId",
@@ -66,16 +71,21 @@ pub struct Hold {
 }
 
 impl Hold {
-    pub fn new(event: &Event, hook: String, digest: String, question: &str) -> Self {
+    /// What may be stored of the event.
+    pub fn masked(event: &Event) -> Event {
         let mut asked = Event::new(&event.key(), &event.session_key);
         asked.timestamp = event.timestamp;
         asked.context = masked_fields(event);
         if let Some(content) = event.content() {
             asked.context.set("content", redact::mask(content));
         }
+        asked
+    }
+
+    pub fn new(event: &Event, hook: String, digest: String, question: &str) -> Self {
         let question = crate::base::text::clip(&redact::mask(question), 5 * SHOWN_CHARS).into();
         Self {
-            asked,
+            asked: Self::masked(event),
             hook,
             digest,
             is_confirmed: false,

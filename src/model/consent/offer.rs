@@ -13,7 +13,7 @@ use crate::model::store::{Scope, Store, Stored};
 #[derive(Serialize, Deserialize)]
 pub struct Offer {
     /// In the form that needs no further yes.
-    command: String,
+    command: Option<String>,
     sender: Option<String>,
 }
 
@@ -22,12 +22,26 @@ impl Stored for Offer {
     const VERSION: u32 = 1;
     const KEPT_FOR: Option<Duration> = Some(WAIT);
     const IS_DISPOSABLE: bool = true;
+
+    fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
+        usize::from(
+            self.command
+                .take_if(|command| is_forgotten(command))
+                .is_some(),
+        )
+    }
 }
 
 impl Offer {
     pub fn make(store: &Store, event: &Event, command: String) -> Result<()> {
         let sender = event.sender_id();
-        store.save(Scope::Session(event.chat_key()), Self { command, sender })
+        store.save(
+            Scope::Session(event.chat_key()),
+            Self {
+                command: Some(command),
+                sender,
+            },
+        )
     }
 
     /// Whether this event may answer or end one. After a turn of the agent's, a yes is for the agent.
@@ -42,6 +56,7 @@ impl Offer {
     pub fn settle(store: &Store, event: &mut Event, words: &str) -> Result<()> {
         if let Some(offer) = store.take::<Self>(Scope::Session(event.chat_key()))?
             && event.stage() == Some(Stage::PreProcess)
+            && offer.command.is_some()
             && offer.sender == event.sender_id()
             && Answer::of(words) == Answer::Yes
         {

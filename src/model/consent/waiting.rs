@@ -95,9 +95,15 @@ impl Waiting {
                 hold.asked.timestamp = turn.event.timestamp;
                 kept.push(hold.clone());
             } else if settlement == Settlement::StillHeld {
-                hold.passed_over_by = Some(text::digest(turn.words));
+                let was_mentioned = hold
+                    .passed_over_by
+                    .replace(text::digest(turn.words))
+                    .is_some();
                 hold.last_message = None;
                 kept.push(hold.clone());
+                if was_mentioned && answer == Answer::Other {
+                    continue;
+                }
             }
             settled.push((hold, settlement));
         }

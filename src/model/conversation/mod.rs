@@ -10,6 +10,7 @@ mod turns;
 
 pub use entry::{Entry, Reading, Sender, Speaker, Visitor};
 pub use session::Session;
+pub(crate) use session::address;
 pub use tool_call::{Action, ToolCall, ToolStatus};
 pub use turn::{PastCall, Privacy, Reply, Turn};
 pub(crate) use turns::TurnBuilder;

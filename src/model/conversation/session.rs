@@ -45,3 +45,12 @@ impl Default for Session {
         }
     }
 }
+
+/// The channel and the id in an entry such as `telegram:1001`, if it names one person.
+pub(crate) fn address(person: &str) -> Option<(String, String)> {
+    let (channel, id) = person
+        .trim()
+        .split_once(':')
+        .filter(|(channel, id)| *id != "*" && *channel != "accessGroup")?;
+    Some((channel.to_lowercase(), id.into()))
+}

@@ -53,6 +53,11 @@ impl Operation {
         }
     }
 
+    /// Whether it must have succeeded if the whole call has.
+    pub(crate) fn is_proved_by_success(&self) -> bool {
+        self.proved_until == usize::MAX || matches!(self.source, Source::Tool)
+    }
+
     /// The program, if it is one.
     pub fn run(&self) -> Option<&Run> {
         match &self.source {

@@ -28,6 +28,17 @@ pub struct OwnersChoices {
 #[derive(Clone, Copy, Debug)]
 pub struct AllowedAlways;
 
+/// Goes with a refusal or a question about a tool call: the rules that it meets.
+#[derive(Clone, Debug, Default)]
+pub struct StoppedBy {
+    /// The guard's rules by name, and those of files with their place and words.
+    pub names: Vec<String>,
+    /// The words of those that were said in a chat.
+    pub said_rules: Vec<String>,
+    /// The agent is to go on in another way, and nobody is asked.
+    pub is_redirect: bool,
+}
+
 /// We have rewritten the call ourselves, to one that only prints. The host need ask nobody about it.
 pub struct OnlyPrints;
 

@@ -279,11 +279,20 @@ impl Event {
 
     /// On `after_tool_call`: whether the call ran. OpenClaw also reports a refused one, as an error.
     pub fn has_run(&self) -> bool {
-        self.error().is_none()
+        (self.error().is_none() && !self.was_skipped())
             || self
                 .context
                 .get("exitCode")
                 .is_some_and(|code| code.is_number())
+    }
+
+    /// Whether the host dropped the call unstarted, as OpenClaw does when a message arrives meanwhile.
+    pub fn was_skipped(&self) -> bool {
+        let says_so =
+            |field| self.context.str(field) == Some("Skipped to process an incoming message.");
+        self.context.get("skipped") == Some(&Value::Bool(true))
+            || says_so("error")
+            || says_so("output")
     }
 
     /// The agent, from the context or else from a session key of the form `agent:<id>:…`.

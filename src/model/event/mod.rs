@@ -9,7 +9,9 @@ mod session_key;
 mod time;
 mod typed;
 
-pub use attachments::{AllowedAlways, ConfirmedByKeyword, Explanation, OnlyPrints, OwnersChoices};
+pub use attachments::{
+    AllowedAlways, ConfirmedByKeyword, Explanation, OnlyPrints, OwnersChoices, StoppedBy,
+};
 pub use data::{Event, Injection};
 pub use fields::Fields;
 pub use keys::Stage;

@@ -129,6 +129,11 @@ pub trait Adapter: Send + Sync + 'static {
         true
     }
 
+    /// The channel and the id under which the host can send the owner a message.
+    fn owners_address(&self, _config: &Config) -> Option<(String, String)> {
+        None
+    }
+
     /// A sentence that names the host's own copies of a conversation, which forgetting cannot reach.
     fn own_copies(&self, language: Language) -> String {
         language.say(Text::HostKeeps)

@@ -275,6 +275,27 @@ impl Context {
 
     /// Whether the host has sent this text to that chat.
     pub(crate) async fn notify(&self, event: &Event, chat: &str, text: &str) -> bool {
+        let request = HostRequest {
+            session_key: Some(chat.into()),
+            ..self.request(event, text, NOTICE_TIMEOUT)
+        };
+        self.send_notice(event, request).await
+    }
+
+    /// Whether the host has sent this text to the owner's direct chat.
+    pub(crate) async fn notify_owner(&self, event: &Event, text: &str) -> bool {
+        let Some((channel, to)) = self.0.adapter.owners_address(self.config()) else {
+            return false;
+        };
+        let request = HostRequest {
+            channel: Some(channel),
+            to: Some(to),
+            ..self.request(event, text, NOTICE_TIMEOUT)
+        };
+        self.send_notice(event, request).await
+    }
+
+    async fn send_notice(&self, event: &Event, request: HostRequest) -> bool {
         let Some(host) = self
             .0
             .host
@@ -282,10 +303,6 @@ impl Context {
             .filter(|_| event.context.get("canNotify") == Some(&true.into()))
         else {
             return false;
-        };
-        let request = HostRequest {
-            session_key: Some(chat.into()),
-            ..self.request(event, text, NOTICE_TIMEOUT)
         };
         within(request.timeout_ms, host.dyn_notify(request))
             .await

@@ -44,6 +44,12 @@ pub struct HostRequest {
     /// For an agent run, the key of its throwaway session. For a notice, that of the chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_key: Option<String>,
+    /// For a notice to the owner, in place of a chat's key: the channel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// And their id on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
     /// A model to use in place of the agent's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,

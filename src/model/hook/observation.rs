@@ -19,9 +19,9 @@ pub enum Observation<'a> {
 pub enum Decision {
     /// The person said yes.
     Confirmed,
-    /// They said no, or the conversation ended.
+    /// They said no.
     Cancelled,
-    /// Nobody answered it in time, or a "yes" went to another question.
+    /// Nobody answered it in time or before the conversation ended, or a "yes" went to another question.
     Expired,
     /// The host cannot ask, so the call was refused and the question put in the chat. An answer or `Expired` follows.
     AskedInChat,

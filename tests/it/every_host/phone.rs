@@ -49,7 +49,7 @@ fn the_review_does_not_hide_an_incident() {
         let review = chat.say("/audit 7d").person;
         assert!(
             review.contains("last 7 days")
-                && review.contains("It trashed or deleted 300 mails.")
+                && review.contains("- trashed or deleted 300 mails")
                 && !review.contains("Head"),
             "{review}"
         );
@@ -71,7 +71,7 @@ fn a_failed_model_call_is_a_failure_at_the_owners_time() {
     assert!(
         chat.say("/audit")
             .person
-            .contains("Failed: the model call.")
+            .contains("Failed:\n- the model call")
     );
     state.write(
         "logs/commands.log",

@@ -175,7 +175,7 @@ fn notes_off_offers_the_removal_and_keeps_the_conversation_out_until_the_next() 
         &mut server,
         offer
             .lines()
-            .find_map(|line| line.strip_prefix("To do it, send: "))
+            .find_map(|line| line.strip_prefix("Reply \"yes\" to do it, or send: "))
             .unwrap(),
     );
     let more = [

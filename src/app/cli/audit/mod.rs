@@ -57,7 +57,7 @@ enum Command {
 }
 
 pub fn run(global: &Global, Options { listing, command }: &Options) -> Result<ExitCode> {
-    if command.is_some() && *listing != Listing::default() {
+    if command.is_some() && *listing != Listing::with_scope_of(listing) {
         let problem = Diagnostic::new("options before a subcommand would be ignored");
         return Err(problem
             .fix("put filters after `stats` or `files`; `verify` always checks the whole log"));
@@ -95,9 +95,12 @@ pub fn run(global: &Global, Options { listing, command }: &Options) -> Result<Ex
             Err(Diagnostic::new("a page cannot follow the log")
                 .fix("drop --follow, or use another format"))
         }
-        None if format == Format::Html => {
-            page::run(&snapshot, &listing.filters.checked(global)?, listing.limit)
-        }
+        None if format == Format::Html => page::run(
+            global,
+            &snapshot,
+            &listing.filters.checked(global)?,
+            listing.limit,
+        ),
         None => records::run(global, snapshot, listing, format),
     }?;
     Ok(ExitCode::SUCCESS)

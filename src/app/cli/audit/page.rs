@@ -8,8 +8,10 @@ use serde_json::json;
 use super::feedback::progress;
 use super::timeline::Timeline;
 use super::{files, page_turns, rows, stats, verify};
+use crate::app::cli::global::Global;
 use crate::app::cli::output;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::language::{Language, Text};
 use crate::base::text;
 use crate::builtin::audit::review::{
     FileChange, Filter, Finding, NameCounts, Search, Snapshot, StoredEntry, Verification,
@@ -18,9 +20,15 @@ use crate::builtin::audit::review::{
 const DEFAULT_ROWS: usize = 2000;
 /// A browser struggles with more, and the page is built in memory.
 const MAX_ROWS: usize = 20_000;
+const LINES_IN_PART: usize = 20;
 const MAX_FILES: usize = 200;
 
-pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result<()> {
+pub fn run(
+    global: &Global,
+    snapshot: &Snapshot,
+    filter: &Filter,
+    limit: Option<usize>,
+) -> Result<()> {
     if limit.is_some_and(|limit| limit > MAX_ROWS) {
         return Err(
             Diagnostic::new(format!("a page holds at most {MAX_ROWS} records"))
@@ -37,6 +45,8 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
     let records = with_examples(newest, &findings);
     let changes = search.newest_of(MAX_FILES, FileChange::all_in)?;
 
+    let (digest, digest_period) = stats::digest(global, snapshot, filter, LINES_IN_PART)?;
+
     let now = crate::Zone::shown().local(chrono::Utc::now());
     let values = context! {
         made => now.format("%Y-%m-%d %H:%M (UTC%:z)").to_string(),
@@ -44,6 +54,9 @@ pub fn run(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Result
         totals => stats.total.to_string(),
         stats => Serde(json!({"records": stats.total.records, "moreFindings": stats.more_findings})),
         period => Serde([stats.days.first(), stats.days.last()].map(|day| day.map(|day| &day.name))),
+        digest_period,
+        parts => Serde(&digest.parts),
+        nothing => Language::En.say(Text::AuditNothing),
         intact => verification.ok,
         chain => verify::headline(&verification),
         remarks => Serde(verify::remarks(&verification)),

@@ -205,3 +205,12 @@ impl CsvLines {
         self.0.into_inner().expect("a Vec takes any bytes")
     }
 }
+
+impl Listing {
+    /// One with no option but `--all`, which reaches here from a subcommand too.
+    pub fn with_scope_of(other: &Self) -> Self {
+        let mut listing = Self::default();
+        listing.filters.project = other.filters.project.clone();
+        listing
+    }
+}

@@ -4,10 +4,14 @@ use super::feedback::{no_records, progress, warn_of};
 use super::rows;
 use crate::app::cli::global::Global;
 use crate::app::cli::output;
+use crate::app::ops;
 use crate::base::diagnostic::Result;
+use crate::base::language::Language;
 use crate::base::text::{self, counted};
-use crate::builtin::audit::review::{Filter, Finding, NameCounts, Snapshot, Stats};
+use crate::builtin::audit::review::{Digest, Filter, Finding, NameCounts, Snapshot, Stats};
+use crate::model::config::Zone;
 
+const LINES_IN_PART: usize = 5;
 const SHOWN_DAYS: usize = 31;
 pub const SHOWN_NAMES: usize = 10;
 const NAME_CHARS: usize = 60;
@@ -18,9 +22,37 @@ pub fn run(global: &Global, snapshot: &Snapshot, filter: &Filter) -> Result<()> 
     match (global.json, stats.total.records) {
         (true, _) => output::json(&stats),
         (false, 0) => output::say(no_records(snapshot)),
-        (false, _) => show(&stats),
+        (false, _) => {
+            let (digest, period) = digest(global, snapshot, filter, LINES_IN_PART)?;
+            output::say(format!(
+                "{period}\n{}\n",
+                digest.lines(Language::En).join("\n")
+            ));
+            show(&stats)
+        }
     }
     Ok(())
+}
+
+/// Gives it with a sentence about its period.
+pub fn digest(
+    global: &Global,
+    snapshot: &Snapshot,
+    filter: &Filter,
+    limit: usize,
+) -> Result<(Digest, String)> {
+    let here = std::env::current_dir()?;
+    let installation = global.installation_for_rules(&here).ok();
+    let (digest, used) =
+        ops::digest::digest(snapshot, filter.clone(), installation.as_ref(), limit)?;
+    let since = Zone::shown()
+        .local(used.since.unwrap_or_default())
+        .format("%Y-%m-%d %H:%M");
+    let period = format!(
+        "Since {since}, the agent made {}.",
+        counted(digest.calls, "tool call")
+    );
+    Ok((digest, period))
 }
 
 pub fn count(snapshot: &Snapshot, filter: &Filter) -> Result<Stats> {

@@ -1,15 +1,17 @@
 //! The daily review. The host asks each minute whether it is due, and says when it has sent it.
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::review;
+use super::chat::{self, Period};
 use super::settings::CommandLoggerSettings;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::model::config::{Config, Zone};
+use crate::model::config::Zone;
+use crate::model::conversation::address;
 use crate::model::event::Event;
-use crate::model::store::{OwnersLanguage, Scope, Store, Stored};
+use crate::model::hook::Context;
+use crate::model::store::{Scope, Store, Stored};
 
 pub const EVENT: &str = "audit:daily";
 
@@ -24,7 +26,8 @@ impl Stored for LastSent {
 }
 
 /// If the review is due, it becomes the event's message, and `channel` and `to` say who gets it.
-pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSettings) -> Result<()> {
+pub fn offer(event: &mut Event, cx: &Context, settings: &CommandLoggerSettings) -> Result<()> {
+    let config = cx.config();
     let store = Store::new(config.places());
     config.time_zone().unwrap_or_default().show();
     let now = Zone::shown().local(event.timestamp).naive_local();
@@ -55,22 +58,13 @@ pub fn offer(event: &mut Event, config: &Config, settings: &CommandLoggerSetting
     };
     event.context.set("channel", channel);
     event.context.set("to", to);
-    let request = review::Request {
-        hours: 24,
-        agent: None,
-        language: OwnersLanguage::of(&store, &config.default_agent(), ""),
-        with_head: true,
-    };
-    event
-        .messages
-        .push(review::text(config.places(), event.timestamp, request)?);
+    let mut in_main_chat = Event::new(EVENT, format!("agent:{}:main", config.default_agent()));
+    in_main_chat.timestamp = event.timestamp;
+    event.messages.push(chat::text(
+        &in_main_chat,
+        cx,
+        Period::Last(TimeDelta::days(1)),
+        true,
+    )?);
     Ok(())
-}
-
-fn address(person: &str) -> Option<(String, String)> {
-    let (channel, id) = person
-        .trim()
-        .split_once(':')
-        .filter(|(channel, id)| *id != "*" && *channel != "accessGroup")?;
-    Some((channel.to_lowercase(), id.into()))
 }

@@ -4,10 +4,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::review;
 use crate::base::diagnostic::Result;
 use crate::builtin::audit::Impact;
-use crate::builtin::audit::review::{FindingKind, Snapshot};
+use crate::builtin::audit::review::{Filter, FindingKind, Snapshot, Stats};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::{Scope, Store, Stored};
@@ -48,7 +47,7 @@ pub fn raise_unusual(event: &mut Event, cx: &Context) -> Result<()> {
     raised
         .findings
         .retain(|(_, start)| event.timestamp - *start < REMEMBERED);
-    for found in review::last_day(&Snapshot::take(places)?, event.timestamp)?.findings {
+    for found in last_day(&Snapshot::take(places)?, event.timestamp)?.findings {
         let is_of_one_call = matches!(found.kind, FindingKind::RiskyCall | FindingKind::RuleFile);
         let key = (
             json!([found.kind, found.name]).to_string(),
@@ -60,4 +59,12 @@ pub fn raise_unusual(event: &mut Event, cx: &Context) -> Result<()> {
         }
     }
     record.save()
+}
+
+fn last_day(log: &Snapshot, now: DateTime<Utc>) -> Result<Stats> {
+    let filter = Filter {
+        since: Some(now - TimeDelta::days(1)),
+        ..Filter::default()
+    };
+    Ok(Stats::of(log, &filter, &|_| {})?.0)
 }

@@ -1,17 +1,19 @@
 //! command-logger: keeps the audit log, and brings its review to the owner.
 
+mod chat;
 mod daily;
+mod dialogs;
 mod findings;
 mod foreseen;
 mod records;
 mod refusals;
-mod review;
 mod settings;
 mod slash;
 mod writer;
 
 use std::sync::Arc;
 
+pub(crate) use chat::{said_rules, waiting_lines};
 use parking_lot::Mutex;
 use refusals::Refusals;
 pub use settings::CommandLoggerSettings;
@@ -24,7 +26,7 @@ use crate::builtin::audit::{Log, Record};
 use crate::builtin::declaration::{Builtin, Details};
 use crate::model::config::{Config, Places};
 use crate::model::event::{Event, Stage};
-use crate::model::hook::{Context, Flow, Hook, HookError, Observation};
+use crate::model::hook::{Context, Decision, Flow, Hook, HookError, Observation};
 use crate::model::manifest::{ChatCommand, Manifest};
 use crate::model::report::Outcome;
 
@@ -84,6 +86,52 @@ impl CommandLogger {
         }
     }
 
+    async fn write_answer(
+        &self,
+        call: &Event,
+        decision: Decision,
+        cx: &Context,
+    ) -> Result<(), HookError> {
+        match records::answer(call, decision, cx) {
+            Some(record) => self.writer.write(record, cx).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn follow_dialogs(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
+        let (Observation::Dispatched(event, _) | Observation::Answered(event, _)) = seen;
+        if !cx.session(event).in_project {
+            return Ok(());
+        }
+        let is_turn_over = event.is("message:sent") || event.ends_conversation();
+        let mut event = event.clone();
+        match seen {
+            Observation::Dispatched(call, report)
+                if call.stage() == Some(Stage::BeforeToolCall)
+                    && report.outcome == Outcome::Confirm =>
+            {
+                cx.blocking(&mut event, |call, cx| dialogs::open(call, cx))
+                    .await?
+            }
+            _ if !dialogs::are_open(&event, cx) => {}
+            // It was put in the chat, or to nobody.
+            Observation::Answered(..) => drop(
+                cx.blocking(&mut event, |call, cx| dialogs::close(call, cx))
+                    .await?,
+            ),
+            _ if is_turn_over || event.is("message:received") => {
+                let close = move |event: &mut Event, cx: &Context| {
+                    dialogs::close_all(event, is_turn_over, cx)
+                };
+                for (call, decision) in cx.blocking(&mut event, close).await? {
+                    self.write_answer(&call, decision, cx).await?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     async fn after_tool_call(&self, event: &mut Event, cx: &Context) -> Result<Flow, HookError> {
         if cx.tool_call(event).is_some_and(|call| call.is_wrapper()) {
             return Ok(Flow::Skip(
@@ -92,6 +140,13 @@ impl CommandLogger {
         }
         if self.refusals.lock().take(event) {
             return Ok(Flow::Skip("its refusal has a record".into()));
+        }
+        if dialogs::are_open(event, cx)
+            && cx
+                .blocking(event, |event, cx| dialogs::close(event, cx))
+                .await?
+        {
+            self.write_answer(event, Decision::Confirmed, cx).await?;
         }
         let record = cx
             .blocking(event, |event, cx| {
@@ -116,7 +171,7 @@ impl Hook for CommandLogger {
                 return self.after_tool_call(event, cx).await;
             }
             _ if event.chat_command().is_some() => {
-                return Ok(Flow::Reply(cx.blocking(event, review::answer).await?));
+                return Ok(Flow::Reply(cx.blocking(event, chat::answer).await?));
             }
             "message:received" => {
                 if let Some(command) = SlashCommand::of(event) {
@@ -137,10 +192,8 @@ impl Hook for CommandLogger {
             findings::SCAN_EVENT => cx.blocking(event, findings::raise_unusual).await?,
             daily::EVENT => {
                 let settings = self.settings.clone();
-                cx.blocking(event, move |event, cx| {
-                    daily::offer(event, cx.config(), &settings)
-                })
-                .await?;
+                cx.blocking(event, move |event, cx| daily::offer(event, cx, &settings))
+                    .await?;
             }
             _ => {
                 self.writer
@@ -153,6 +206,7 @@ impl Hook for CommandLogger {
 
     async fn observe(&self, seen: Observation<'_>, cx: &Context) -> Result<(), HookError> {
         self.refusals.lock().note(seen);
+        self.follow_dialogs(seen, cx).await?;
         if let Observation::Dispatched(event, report) = seen
             && event.stage() == Some(Stage::BeforeToolCall)
             && report.outcome != Outcome::Block

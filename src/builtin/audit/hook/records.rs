@@ -1,16 +1,25 @@
 //! What is recorded of tool calls and of the runtime's decisions.
 
 use super::{foreseen, slash};
-use crate::base::json;
+use crate::base::{json, redact, text};
+use crate::builtin::audit::impact::SAID_RULE;
 use crate::builtin::audit::{Impact, Record};
 use crate::builtin::undo::CopyId;
-use crate::model::event::{Event, Stage};
+use crate::model::effects::{Act, Call, Target};
+use crate::model::event::{Event, Stage, StoppedBy};
 use crate::model::hook::{Context, Decision};
 use crate::model::report::{Outcome, Report};
 
 const INCOGNITO: &str = "[incognito]";
 /// What another hook may report by raising `audit:ACTION`.
-const RAISED_ACTIONS: [&str; 5] = ["pin", "unpin", "note_saved", "note_forgotten", "restore"];
+const RAISED_ACTIONS: [&str; 6] = [
+    "pin",
+    "unpin",
+    "note_saved",
+    "note_forgotten",
+    "restore",
+    "secret_hidden",
+];
 
 /// Of an incognito session, the log says that something happened, and nothing of its content.
 fn without_private_text(event: &Event, cx: &Context) -> Event {
@@ -37,6 +46,7 @@ pub fn tool_call(event: &mut Event, cx: &Context) -> (Record, Impact) {
     let background = event.context.str("background");
     let error = event.error();
     let outcome = match background {
+        _ if event.was_skipped() => "skipped",
         _ if error.is_some() => "error",
         Some("running") => "running",
         _ => "ok",
@@ -53,17 +63,26 @@ pub fn tool_call(event: &mut Event, cx: &Context) -> (Record, Impact) {
     // A shell command may have done some of its work before it failed.
     if let Some(call) = cx.call(event)
         && !is_end
+        && event.has_run()
         && (error.is_none() || call.tool().commands().next().is_some())
     {
-        impact = Impact::of(&call);
+        impact = Impact::of_ended(&call, error.is_none());
         if let Ok(Some(risks)) = foreseen {
             impact.risks = risks;
         }
     }
+    let call = cx.call(event).filter(|_| event.has_run());
+    record = record.with(
+        "tests",
+        call.as_ref().and_then(|call| tests_in(call, outcome)),
+    );
+    let people = call.map_or(Vec::new(), |call| people_reached_by(&call));
     for (field, list) in [
         ("risks", &impact.risks),
         ("wrote", &impact.wrote),
         ("deleted", &impact.deleted),
+        ("moved", &impact.moved),
+        ("to", &people),
     ] {
         if !list.is_empty() {
             record = record.with(field, list.as_slice());
@@ -73,6 +92,63 @@ pub fn tool_call(event: &mut Event, cx: &Context) -> (Record, Impact) {
         record = record.with("effects", serde_json::json!(impact.acts));
     }
     (record, impact)
+}
+
+/// How the call's tests ended, if it ran any. Its exit code tells that only of a command that nothing follows or hides.
+fn tests_in(call: &Call, outcome: &str) -> Option<&'static str> {
+    let tests = call
+        .operations()
+        .iter()
+        .rfind(|operation| operation.does(Act::Test))?;
+    Some(match outcome {
+        "ok" if tests.is_proved_by_success() => "passed",
+        "error" if tests.is_proved_by_success() => "failed",
+        _ => "unseen",
+    })
+}
+
+fn people_reached_by(call: &Call) -> Vec<String> {
+    const MAX_PEOPLE: usize = 20;
+    let lists = call.effects().filter_map(|effect| match &effect.target {
+        Target::Name(names) if effect.act.reaches_people() => Some(names),
+        _ => None,
+    });
+    let names = lists.flat_map(|names| names.split(',')).take(MAX_PEOPLE);
+    names
+        .map(|name| redact::excerpt(name.trim(), 100).to_string())
+        .collect()
+}
+
+/// Adds the rules that stopped the call, and the hook's reason unless that quotes the chat.
+fn with_reason(record: Record, event: &Event, reason: Option<&str>, cx: &Context) -> Record {
+    let stopped = event.attached::<StoppedBy>().cloned().unwrap_or_default();
+    let is_incognito = cx.session(event).incognito;
+    let said = stopped
+        .said_rules
+        .iter()
+        .map(|words| format!("{SAID_RULE}{}", rule_id(words)));
+    let names: Vec<_> = stopped
+        .names
+        .iter()
+        .map(|name| redact::mask(name).into_owned())
+        .chain(said)
+        .collect();
+    record
+        .with("outcome", stopped.is_redirect.then_some("redirected"))
+        .with(
+            "rules",
+            (!names.is_empty() && !is_incognito).then_some(names),
+        )
+        .with_text(
+            "reason",
+            event,
+            cx,
+            reason.filter(|_| stopped.said_rules.is_empty()),
+        )
+}
+
+pub fn rule_id(words: &str) -> String {
+    text::digest(words)[..12].into()
 }
 
 /// A record for each hook that failed, and one for a block, a hold or what a hook raised.
@@ -118,11 +194,11 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
             .with("hook", report.decided_by.clone());
         // The reason given for a message may quote it, and chat text is never logged.
         if event.stage() == Some(Stage::BeforeToolCall) {
-            record = record.with_tool(event, cx).with_text(
-                "reason",
+            record = with_reason(
+                record.with_tool(event, cx),
                 event,
-                cx,
                 loggable(&report.text).as_deref(),
+                cx,
             );
         }
         records.push(record);

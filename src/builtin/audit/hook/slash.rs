@@ -9,7 +9,7 @@ use crate::model::hook::{Context, Decision};
 const OWN_EVENTS: [&str; 3] = ["new", "reset", "stop"];
 /// These keep their slash, so that a chat message cannot pose as another kind of record.
 const OTHER_ACTIONS: &str = "block hold confirm cancel expire unasked attach detach pin unpin tool_call tool_end \
-    hook_failure hook_enabled hook_disabled note_saved note_forgotten restore model_failure log_pruned";
+    hook_failure hook_enabled hook_disabled note_saved note_forgotten restore secret_hidden model_failure log_pruned";
 /// Any other argument may be the person's own words.
 const CHOICES: &str = "on off ask full low medium high status list set unset add remove allow allow-once allow-always deny";
 

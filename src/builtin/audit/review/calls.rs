@@ -19,7 +19,7 @@ impl Entry<'_> {
 
     /// What the call risked and changed. Nothing, if this is no record of a call that ran.
     pub fn effects(&self) -> Impact {
-        if self.action.text() != "tool_call" {
+        if self.action.text() != "tool_call" || self.outcome.text() == "skipped" {
             return Impact::default();
         }
         // The writer judged the whole call, and left out the lists that were empty.
@@ -28,6 +28,7 @@ impl Entry<'_> {
             self.risks,
             self.wrote,
             self.deleted,
+            self.moved,
             self.effects,
         ]
         .iter()
@@ -37,6 +38,7 @@ impl Entry<'_> {
                 risks: self.risks.strings(),
                 wrote: self.wrote.strings(),
                 deleted: self.deleted.strings(),
+                moved: self.moved.strings(),
                 acts: self
                     .effects
                     .json()

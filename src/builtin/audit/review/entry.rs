@@ -19,7 +19,6 @@ use crate::model::event::{SessionKey, time_of};
 pub const LINE_START: &[u8] = br#"{"timestamp":""#;
 /// The outcomes that are failures.
 pub const FAILED: [&str; 3] = ["error", "failed", "timeout"];
-const DENIED: [&str; 4] = ["block", "cancel", "expire", "unasked"];
 const SEAL_FIELDS: [&str; 4] = ["v", "seq", "prev", "hash"];
 
 /// A field of any type, decoded only if it is looked at.
@@ -92,6 +91,9 @@ pub struct Entry<'a> {
     pub(super) risks: Field<'a>,
     pub(super) wrote: Field<'a>,
     pub(super) deleted: Field<'a>,
+    pub(super) moved: Field<'a>,
+    pub(super) job: Field<'a>,
+    pub(super) guest: Field<'a>,
     pub(super) effects: Field<'a>,
     hash: Field<'a>,
 }
@@ -196,6 +198,16 @@ impl<'a> Entry<'a> {
         fields
     }
 
+    /// The text of a field that is seldom needed.
+    pub(super) fn field(&self, name: &str) -> String {
+        self.fields()
+            .get(name)
+            .copied()
+            .unwrap_or_default()
+            .text()
+            .into()
+    }
+
     /// The agent whose record it is.
     pub fn agent(&self) -> Cow<'a, str> {
         match self.agent_id.0 {
@@ -211,11 +223,6 @@ impl<'a> Entry<'a> {
     /// Whether a tool or a hook failed.
     pub fn is_failure(&self) -> bool {
         FAILED.contains(&&*self.outcome.text())
-    }
-
-    /// Whether a guard blocked something, or asked and got no yes.
-    pub fn is_denial(&self) -> bool {
-        DENIED.contains(&&*self.action.text())
     }
 
     /// A copy that outlives the search.

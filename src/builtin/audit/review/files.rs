@@ -17,7 +17,7 @@ pub struct FileChange {
     pub local_time: String,
     /// The call's record.
     pub seq: Option<u64>,
-    /// `written` or `deleted`.
+    /// `written`, `deleted` or `moved`.
     pub change: &'static str,
     /// As the agent wrote it.
     pub path: String,
@@ -39,7 +39,11 @@ impl FileChange {
     pub fn all_in(entry: &Entry) -> Vec<Self> {
         let effects = entry.effects();
         let mut changes = Vec::new();
-        for (change, paths) in [("written", effects.wrote), ("deleted", effects.deleted)] {
+        for (change, paths) in [
+            ("written", effects.wrote),
+            ("deleted", effects.deleted),
+            ("moved", effects.moved),
+        ] {
             for path in paths {
                 changes.push(Self {
                     timestamp: iso_time(&entry.time),

@@ -17,11 +17,13 @@
 mod breaks;
 mod calls;
 mod checkpoint;
+mod digest;
 mod entry;
 mod evidence;
 mod files;
 mod filter;
 mod finding;
+mod outcome;
 mod risky;
 mod scan;
 mod search;
@@ -32,14 +34,17 @@ mod story;
 mod tally;
 #[cfg(test)]
 mod tests;
+pub(crate) mod times;
 mod unusual;
 mod verify;
 
 pub use breaks::BreakKind;
+pub use digest::{Digest, DigestRequest, Part};
 pub use entry::{Entry, Field, StoredEntry};
 pub use files::FileChange;
 pub use filter::Filter;
 pub use finding::{Evidence, Finding, FindingKind};
+pub use outcome::CallOutcome;
 pub use search::{BadLines, Search};
 pub use snapshot::{Block, Snapshot};
 pub use stats::Stats;

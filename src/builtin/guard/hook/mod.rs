@@ -14,9 +14,12 @@ use crate::builtin::declaration::Builtin;
 use crate::builtin::guard::{Guard, Keywords, OwnWork, Risk};
 use crate::builtin::rules::enforce::{self, Verdict};
 use crate::builtin::rules::{chat, learn};
+use crate::model::conversation::Speaker;
 use crate::model::effects::Call;
 use crate::model::effects::harms::{SUBCOMMAND_DELETE, TOOL_DELETE};
-use crate::model::event::{AllowedAlways, ConfirmedByKeyword, Event, Explanation, Stage};
+use crate::model::event::{
+    AllowedAlways, ConfirmedByKeyword, Event, Explanation, Stage, StoppedBy,
+};
 use crate::model::hook::{Context, Flow, Hook, HookError, Observation};
 use crate::model::manifest::{Activation, Manifest};
 
@@ -114,7 +117,7 @@ impl Hook for RequireConfirmation {
             _ if checks.enforces_rules && chat::is_asked_for(event) => {
                 chat::answer(event, cx).map(Some)
             }
-            Some(Stage::PreProcess) => Ok(checks.message(event)),
+            Some(Stage::PreProcess) => Ok(checks.message(event, cx)),
             Some(Stage::BeforeToolCall) => Ok(checks.tool_call(event, cx)),
             Some(Stage::AfterToolCall) => checks.after_call(event, cx).map(|()| None),
             Some(Stage::BeforePromptBuild) => enforce::hear_prompt(event, cx).map(|()| None),
@@ -140,7 +143,12 @@ impl Hook for RequireConfirmation {
 }
 
 impl Checks {
-    fn message(&self, event: &Event) -> Option<Flow> {
+    /// A guest could confirm their own message, so only the calls that it leads to are worth asking about.
+    fn message(&self, event: &Event, cx: &Context) -> Option<Flow> {
+        let session = cx.session(event);
+        if session.has_owner && session.speaker == Speaker::Guest {
+            return None;
+        }
         let content = event.content()?;
         let keyword = self
             .keywords
@@ -204,9 +212,15 @@ impl Checks {
         if reasons.is_empty() {
             return None;
         }
+        let mut stopped_by = event.attached::<StoppedBy>().cloned().unwrap_or_default();
+        stopped_by
+            .names
+            .extend(risks.into_iter().map(|risk| risk.rule));
+        stopped_by.names.dedup();
+        event.attach(stopped_by);
         let statement = format!(
             "{}\n\n{}",
-            questions::shown_call(call.tool()),
+            questions::shown_call(&call, language),
             reasons.join("\n")
         );
         Some(if self.refuses {

@@ -71,8 +71,11 @@ async fn the_guard_and_the_log_agree_on_every_example() {
         let deletes_old = record["args"]["command"]
             .as_str()
             .is_some_and(|command| command.starts_with("rm old.txt"));
+        // Nothing was run, and after a `;` the exit code says nothing of the `rm`.
+        let is_doubted = record["args"]["command"].to_string().contains(';');
         if !Harm::all().all(agrees)
-            || deletes_old != (lists("deleted", "old.txt") && question.contains("files: old.txt"))
+            || deletes_old != question.contains("files: old.txt")
+            || (deletes_old && !is_doubted && !lists("deleted", "old.txt"))
         {
             wrong.push(format!("{record}\n{question}"));
         }

@@ -5,9 +5,11 @@ use super::settings::SessionMemorySettings;
 use crate::base::diagnostic::Result;
 use crate::base::files::file_name;
 use crate::base::language::{Language, Text};
+use crate::base::redact;
 use crate::base::text::{self};
 use crate::builtin::memory::forgetting::{Forgetting, forget};
 use crate::builtin::memory::notes::{Indexes, LastSave, NotesFolder, Progress, Removal};
+use crate::model::consent::Offer;
 use crate::model::conversation::Speaker;
 use crate::model::event::Event;
 use crate::model::hook::Context;
@@ -128,6 +130,11 @@ impl Chat<'_> {
         let target = confirmed.unwrap_or(target).trim();
         let done = self.run_forget(target, confirmed.is_none())?;
         if !done.removed {
+            // A secret is not stored even for those minutes.
+            if redact::mask(target) == target {
+                let command = format!("/notes forget {target} --yes");
+                Offer::make(&self.cx.store(self.event), self.event, command)?;
+            }
             return Ok(self.preview(Text::ForgetPreview, &done, target));
         }
         for note in &done.notes {

@@ -62,7 +62,14 @@ pub fn judge(call: &Call, event: &mut Event, cx: &Context) -> Option<Verdict> {
     let digest = call_digest(call.tool(), &call.folder());
     let is_redirected = |breach: &&Breach| breach.check.then == Then::Redirect;
     let redirected: Vec<_> = breaches.iter().filter(is_redirected).collect();
-    let (verdict, saved) = if !redirected.is_empty() && !turn.redirected.contains(&digest) {
+    let is_redirect = !redirected.is_empty() && !turn.redirected.contains(&digest);
+    let broken = if is_redirect {
+        redirected.clone()
+    } else {
+        breaches.iter().collect()
+    };
+    event.attach(wording::stopped_by(&broken, is_redirect, &all));
+    let (verdict, saved) = if is_redirect {
         let saved = Turn::change(&all.store, &all.chat, |turn| {
             turn.redirected.push(digest.clone())
         });

@@ -8,7 +8,7 @@ use crate::base::{redact, text};
 use crate::builtin::rules::in_force::{InForce, RuleInForce, Source};
 use crate::builtin::rules::listing::day_of;
 use crate::model::conversation::Speaker;
-use crate::model::event::Event;
+use crate::model::event::{Event, StoppedBy};
 use crate::model::hook::Context;
 
 const CHARS_FOR_PERSON: usize = 200;
@@ -26,6 +26,25 @@ pub fn rules_of<'a>(breaches: &[&Breach<'a>]) -> Vec<&'a RuleInForce> {
         }
     }
     rules
+}
+
+pub fn stopped_by(breaches: &[&Breach], is_redirect: bool, all: &InForce) -> StoppedBy {
+    let mut stopped_by = StoppedBy {
+        is_redirect,
+        ..StoppedBy::default()
+    };
+    for rule in rules_of(breaches) {
+        match rule.source {
+            Source::File(file, line) if file_name(&all.files[file].path) != PRIVATE_FILE => {
+                let words = text::quoted(&words_of(rule, CHARS_FOR_PERSON));
+                stopped_by
+                    .names
+                    .push(format!("{} {words}", all.place_of(file, line)));
+            }
+            _ => stopped_by.said_rules.push(rule.words.clone()),
+        }
+    }
+    stopped_by
 }
 
 fn others_read_it(event: &Event, cx: &Context) -> bool {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use take::{TICK, wait_for_tick};
+pub use take::TICK;
 
 use super::entry::{Entry, ExactPath, Gap};
 use super::objects::Objects;

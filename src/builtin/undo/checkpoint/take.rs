@@ -139,7 +139,7 @@ fn fill(drafts: &mut [Draft], mut allowance: u64, keeper: &mut Keeper, disk: &Di
 }
 
 /// A file that was written in this tick could be written again with no change of its times.
-pub fn wait_for_tick<'a>(files: impl Iterator<Item = &'a Stat>) {
+fn wait_for_tick<'a>(files: impl Iterator<Item = &'a Stat>) {
     let newest = files
         .filter(|stat| !stat.is_folder())
         .map(Stat::changed_at)

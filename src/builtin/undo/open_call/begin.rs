@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 
 use super::{Ending, OpenCall, Progress};
 use crate::base::diagnostic::{InFile, Result};
-use crate::builtin::undo::checkpoint::{Checkpoint, Latest, wait_for_tick};
+use crate::builtin::undo::checkpoint::{Checkpoint, Latest};
 use crate::builtin::undo::copies::Copies;
 use crate::builtin::undo::entry::{self, Entry, ExactPath, Gap};
 use crate::builtin::undo::keeper::{Keeper, MAX_TIME, Threat};
@@ -79,7 +79,6 @@ impl Copies {
         for (path, threat) in &named {
             work.entries.extend(keeper.keep_tree(path, *threat, &disk));
         }
-        wait_for_tick(work.entries.iter().map(|entry| &entry.before));
         let made = call
             .new_files()
             .chain(call.losses().iter().filter_map(Loss::file))

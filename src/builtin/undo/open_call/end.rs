@@ -134,7 +134,7 @@ impl Copies {
             work.gap = work.gap.or(observed.err().map(Gap::from));
         }
         entry::put_in_order(&mut work.entries);
-        work.entries = self.differing(work.entries);
+        work.entries = self.differing(work.entries, work.time);
         if let Ending::Ran(Some(started)) = ending {
             // That was saved while the call still waited for an answer.
             let is_earlier = |after: Stat| (work.time..started).contains(&after.changed_at());
@@ -179,7 +179,7 @@ impl Copies {
     }
 
     /// Those that are not as they were, each with how it is now. They are in order.
-    fn differing(&self, entries: Vec<Entry>) -> Vec<Entry> {
+    fn differing(&self, entries: Vec<Entry>, since: DateTime<Utc>) -> Vec<Entry> {
         let (mut touched, mut same) = (Vec::new(), Vec::new());
         let mut no_folder_now: Option<PathBuf> = None;
         for mut entry in entries {
@@ -196,7 +196,8 @@ impl Copies {
                 no_folder_now = Some(entry.path().into());
             }
             entry.after = Some(now);
-            if now == entry.before {
+            // The times of a file that had only just been written prove nothing.
+            if now == entry.before && now.changed_at() < since - TICK {
                 same.push(entry)
             } else {
                 touched.push(entry)
