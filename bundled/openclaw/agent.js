@@ -3,7 +3,7 @@
 import { endsAreReported, reportAnswer } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { sendDirectly } from "./outbound.js";
-import { callKey, callStarts } from "./results.js";
+import { callKey, callStarts, middleware } from "./results.js";
 import { beginRun, callOf } from "./runs.js";
 import { PATIENT, Recent, routes, SERVICES } from "./shared.js";
 
@@ -59,14 +59,18 @@ function injected(report, isLasting) {
 /** @param {Payload} call @param {Payload} ctx */
 async function beforeToolCall(call, ctx) {
   const { sessionKey, context } = callOf(call, ctx);
-  const event = { type: "before_tool_call", sessionKey, context: { ...context, canNotify: true } };
+  const event = {
+    type: "before_tool_call",
+    sessionKey,
+    context: { ...context, canNotify: true, replacesResults: middleware.isOn ? "all" : undefined },
+  };
   await endsAreReported(sessionKey);
   const report = await bridge.dispatch(event);
   if (!report) return undefined;
   callStarts.set(callKey(call, ctx), { at: Date.now(), params: report.context.params });
   if (report.outcome === "block") {
     // Where the gateway cannot ask, this is the question. The model might leave out a part of it.
-    const chat = event.context.parentSessionKey ?? sessionKey;
+    const chat = context.parentSessionKey ?? sessionKey;
     if (report.messages.length)
       await sendDirectly(chat, routes.get(chat), report.messages.join("\n\n"));
     return { block: true, blockReason: report.text };

@@ -5,7 +5,7 @@ import { readFileSync, unwatchFile, watchFile } from "node:fs";
 import { serveHost } from "./host.js";
 import install from "./install.js";
 import { environment, ServeProcess } from "./process.js";
-import { shared } from "./shared.js";
+import { inLanguageOf, shared } from "./shared.js";
 
 const LISTENERS_FRESH_MS = 200;
 const COMMAND_MS = 60_000;
@@ -20,8 +20,10 @@ const OPTIONAL_STAGES = [
   "post-process",
   "on-error",
 ];
-const GUARD_DOWN =
-  "Blocked because the clawhooks safety check is unavailable. Run `clawhooks status`. 安全检查暂不可用，已拦截。";
+const GUARD_DOWN = [
+  "Blocked because the clawhooks safety check is unavailable. Run `clawhooks status`.",
+  "clawhooks 的安全检查暂不可用，已拦截。请运行 `clawhooks status`。",
+];
 
 /** @param {string} action */
 const pluginCommand = (action) => ["plugin", action, "--state-dir", install.stateDir];
@@ -182,7 +184,14 @@ class Bridge {
       this.missed++;
       this.warn(`hooks missed ${key} in ${session}: ${error}`);
       return this.listeners.guards.includes(key)
-        ? { outcome: "block", text: GUARD_DOWN, messages: [], inject: [], context: {}, hooks: [] }
+        ? {
+            outcome: "block",
+            text: inLanguageOf(session, GUARD_DOWN),
+            messages: [],
+            inject: [],
+            context: {},
+            hooks: [],
+          }
         : undefined;
     } finally {
       const leftMs = (this.queuedMs.get(session) ?? 0) - ownMs;

@@ -1,9 +1,12 @@
 // The chat commands that hooks answer, such as /rules.
 /** @import { Api, ChatCommand, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { SERVICES } from "./shared.js";
+import { inLanguageOf, SERVICES } from "./shared.js";
 
-const NO_ANSWER = "clawhooks did not answer. Run `clawhooks status`. clawhooks 没有响应。";
+const NO_ANSWER = [
+  "clawhooks did not answer. Run `clawhooks status`.",
+  "clawhooks 没有响应。请运行 `clawhooks status`。",
+];
 
 /** @param {Api} api @param {ChatCommand} command */
 export function registerCommand(api, { name, description }) {
@@ -23,7 +26,7 @@ export function registerCommand(api, { name, description }) {
       { type: "before_agent_reply", sessionKey, context },
       { isCommand: true },
     );
-    return { text: report?.text || NO_ANSWER };
+    return { text: report?.text || inLanguageOf(sessionKey, NO_ANSWER) };
   }
   api.registerCommand({ name, description, acceptsArgs: true, handler });
 }

@@ -3,12 +3,12 @@
 import { randomUUID } from "node:crypto";
 import { bridge } from "./bridge.js";
 import { sendDirectly } from "./outbound.js";
-import { isOurs, origin, PATIENT, Recent, routes } from "./shared.js";
+import { inLanguageOf, isOurs, origin, PATIENT, Recent, routes } from "./shared.js";
 
 /** The gateway may still recover by itself, by compacting or with another model. It has this long to start. */
 const RECOVERY_MS = 3000;
-const RETRYING = "That failed, so I am trying again. 出错了，正在重试。";
-const GAVE_UP = "It failed again. 重试仍然失败。";
+const RETRYING = ["That failed, so I am trying again.", "出错了，正在重试。"];
+const GAVE_UP = ["It failed again.", "重试仍然失败。"];
 
 /** @typedef {{context: Payload, route?: Payload, timer: NodeJS.Timeout}} Failure */
 /** Each session's failed run, until it is told of. @type {Recent<Failure>} */
@@ -54,7 +54,11 @@ export function registerErrors(api) {
     const tellLater = async () => {
       const report = await tell(ctx.sessionKey);
       if (retryRoute && report?.outcome !== "retry")
-        await sendDirectly(ctx.sessionKey, retryRoute, report?.text ?? GAVE_UP);
+        await sendDirectly(
+          ctx.sessionKey,
+          retryRoute,
+          report?.text ?? inLanguageOf(ctx.sessionKey, GAVE_UP),
+        );
     };
     failures.set(ctx.sessionKey, {
       context,
@@ -68,7 +72,8 @@ export function registerErrors(api) {
   const onErrorReply = async (/** @type {Payload} */ { payload }, /** @type {Payload} */ ctx) => {
     const report = payload.isError ? await tell(ctx.sessionKey) : undefined;
     // Cancelling the reply would bring a generic failure notice in its place.
-    const text = report?.outcome === "retry" ? RETRYING : report?.text;
+    const text =
+      report?.outcome === "retry" ? inLanguageOf(ctx.sessionKey, RETRYING) : report?.text;
     return text ? { payload: { ...payload, text } } : undefined;
   };
   api.on("reply_payload_sending", onErrorReply, PATIENT);

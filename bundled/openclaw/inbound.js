@@ -2,7 +2,7 @@
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
 import { sendDirectly } from "./outbound.js";
-import { isOurs, origin, PATIENT, Recent, routes, textOf } from "./shared.js";
+import { inLanguageOf, isOurs, origin, PATIENT, Recent, routes, textOf } from "./shared.js";
 
 /** Every field in which the gateway keeps the text of an inbound message. */
 const TEXT_FIELDS = [
@@ -15,8 +15,10 @@ const TEXT_FIELDS = [
   "agentText",
   "rawText",
 ];
-const NOT_REWRITTEN =
-  "Not sent: the filtered text could not be put in place of your message. 消息未发送：无法应用过滤结果。";
+const NOT_REWRITTEN = [
+  "Not sent: the filtered text could not be put in place of your message.",
+  "消息未发送：无法应用过滤结果。",
+];
 
 /** A rewrite that no run has shown by then was for a message that never reached the agent. */
 const VERIFY_WITHIN_MS = 600_000;
@@ -93,7 +95,7 @@ export function registerInbound(api) {
     if (!edit || rewrite(message, edit.from, edit.to)) return undefined;
     return {
       handled: true,
-      queuedFinal: dispatcher.sendFinalReply({ text: NOT_REWRITTEN }),
+      queuedFinal: dispatcher.sendFinalReply({ text: inLanguageOf(sessionKey, NOT_REWRITTEN) }),
       counts: dispatcher.getQueuedCounts(),
     };
   });
@@ -107,7 +109,9 @@ export function registerInbound(api) {
   });
   const verify = async (/** @type {Payload} */ { prompt }, /** @type {Payload} */ ctx) => {
     const failed = stillUnverified(ctx.sessionKey).some((swap) => isOriginal(prompt, swap));
-    const refusal = failed ? NOT_REWRITTEN : await screenRestricted(api, prompt, ctx);
+    const refusal = failed
+      ? inLanguageOf(ctx.sessionKey, NOT_REWRITTEN)
+      : await screenRestricted(api, prompt, ctx);
     if (!refusal) stillUnverified(ctx.sessionKey, ({ to }) => prompt.includes(to));
     return refusal
       ? { outcome: "block", reason: "clawhooks pre-process", message: refusal }
@@ -172,8 +176,8 @@ async function screenRestricted(api, content, ctx) {
   if (!report || (report.outcome === "continue" && report.context.content === undefined))
     return undefined;
   return report.outcome === "block" || report.outcome === "reply"
-    ? report.text || NOT_REWRITTEN
-    : NOT_REWRITTEN;
+    ? report.text || inLanguageOf(sessionKey, NOT_REWRITTEN)
+    : inLanguageOf(sessionKey, NOT_REWRITTEN);
 }
 
 /** @param {Api} api */

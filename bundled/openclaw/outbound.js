@@ -1,7 +1,7 @@
 // Text on its way to the person. While post-process is registered, the gateway sends no streaming previews.
 /** @import { Api, Payload } from "./types.js" */
 import { bridge } from "./bridge.js";
-import { PATIENT, Recent, routes } from "./shared.js";
+import { PATIENT, Recent, routes, writesChinese } from "./shared.js";
 
 /** A reply passes both hooks below, and a message that a tool sends only the second. @type {Recent<string[]>} */
 const processed = new Recent("processed");
@@ -27,7 +27,8 @@ async function postProcess(content, { sessionKey, senderId, channelId }) {
 export function registerRoutes(api) {
   api.on(
     "message_received",
-    ({ metadata, threadId }, { sessionKey, channelId, accountId, conversationId }) => {
+    ({ content, metadata, threadId }, { sessionKey, channelId, accountId, conversationId }) => {
+      if (!content?.startsWith("/")) writesChinese.set(sessionKey, /\p{Script=Han}/u.test(content));
       routes.set(sessionKey, {
         channelId,
         accountId,

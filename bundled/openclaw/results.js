@@ -3,10 +3,12 @@
 import { answerIsReported, reportEnd } from "./audit.js";
 import { bridge } from "./bridge.js";
 import { callOf } from "./runs.js";
-import { Recent } from "./shared.js";
+import { Recent, shared } from "./shared.js";
 
 const MAX_OUTPUT_CHARS = 30_000;
 
+/** Whether results pass through us before the model reads them. */
+export const middleware = shared("middleware", () => ({ isOn: false }));
 /** When each call began, and its arguments if a hook rewrote them. @type {Recent<Payload>} */
 export const callStarts = new Recent("callStarts");
 /** The calls that were reported before the model got their result. @type {Recent<boolean>} */
@@ -21,6 +23,7 @@ export const callKey = ({ toolCallId, runId }, ctx) => `${ctx.runId ?? runId} ${
 export function registerResults(api) {
   // With any middleware, the gateway cuts each text of a result at 100,000 characters.
   const canAdd = Boolean(bridge.listeners.addsToResults && api.registerAgentToolResultMiddleware);
+  middleware.isOn = canAdd;
   if (canAdd)
     api.registerAgentToolResultMiddleware?.(beforeModelReads, { runtimes: ["openclaw", "codex"] });
   api.on("after_tool_call", async (event, ctx) => {
@@ -37,19 +40,25 @@ async function beforeModelReads({ toolName, toolCallId, args, isError, result },
   reportedEarly.set(key, true);
   const durationMs = at ? Date.now() - at : result?.details?.durationMs;
   const error = isError ? (result?.details?.error ?? outputOf(result) ?? "it failed") : undefined;
-  await report({ toolName, toolCallId, params, durationMs, error, result }, ctx, true);
+  const call = { toolName, toolCallId, params, durationMs, error, result };
+  const replaced = await report(call, ctx, true, result);
   const texts = additions.take(ctx.runId) ?? [];
-  if (!texts.length) return undefined;
+  if (!texts.length && !replaced) return undefined;
+  const shown = replaced ?? result;
   return {
     result: {
-      ...result,
-      content: [...result.content, ...texts.map((text) => ({ type: "text", text }))],
+      ...shown,
+      content: [...shown.content, ...texts.map((text) => ({ type: "text", text }))],
     },
   };
 }
 
-/** @param {Payload} event @param {Payload} ctx @param {boolean} takesInjections */
-async function report(event, ctx, takesInjections) {
+/**
+ * @param {Payload} event @param {Payload} ctx @param {boolean} takesInjections
+ * @param {Payload} [replaceable] the result, if the model has not got it yet
+ * @returns {Promise<Payload | undefined>} what a hook has made of that
+ */
+async function report(event, ctx, takesInjections, replaceable) {
   const { error, durationMs, result } = event;
   const { sessionKey, context } = callOf(event, ctx);
   Object.assign(context, { durationMs, error });
@@ -63,7 +72,14 @@ async function report(event, ctx, takesInjections) {
   const answer = await bridge.dispatch({
     type: "after_tool_call",
     sessionKey,
-    context: { ...context, exitCode, background, output: outputOf(result), takesInjections },
+    context: {
+      ...context,
+      exitCode,
+      background,
+      output: outputOf(result),
+      result: replaceable,
+      takesInjections,
+    },
   });
   const runId = ctx.runId ?? event.runId;
   if (answer?.inject.length)
@@ -72,6 +88,7 @@ async function report(event, ctx, takesInjections) {
       ...answer.inject.map(({ text }) => text),
     ]);
   if (background) void bridge.gateway?.outsideRuns(() => reportEnd(sessionKey, sessionId, context));
+  return replaceable && answer?.context.result;
 }
 
 /** The start of the text that a tool gave the model. @param {Payload | undefined} result */

@@ -84,3 +84,10 @@ export function textOf({ content }) {
     ? content
     : (content ?? []).map((/** @type {Payload} */ block) => block.text ?? "").join("\n");
 }
+
+/** Whether each session's latest message was in Chinese. @type {Recent<boolean>} */
+export const writesChinese = new Recent("writesChinese");
+
+/** A message of the plugin's own, in the session's language. @param {string} sessionKey @param {string[]} englishAndChinese */
+export const inLanguageOf = (sessionKey, [english, chinese]) =>
+  writesChinese.get(sessionKey) ? chinese : english;

@@ -19,7 +19,7 @@ mod declaration;
 mod off_record;
 
 mod boot_md;
-mod bootstrap_extra_files;
+pub(crate) mod bootstrap_extra_files;
 mod compaction_notifier;
 pub(crate) mod rules;
 pub mod undo;
@@ -28,6 +28,7 @@ pub mod guard;
 pub(crate) mod memory;
 
 pub mod audit;
+mod hide_secrets;
 
 pub use audit::hook::{CommandLogger, CommandLoggerSettings};
 pub use boot_md::{BootMd, BootMdSettings, BootMode};
@@ -36,6 +37,7 @@ pub use compaction_notifier::CompactionNotifier;
 pub(crate) use declaration::Builtin;
 pub use declaration::{Details, Table};
 pub use guard::hook::{RequireConfirmation, RequireConfirmationSettings};
+pub use hide_secrets::{HideSecrets, HideSecretsSettings};
 pub use memory::hook::{SessionMemory, SessionMemorySettings};
 pub use rules::guardian::{CompactGuardian, CompactGuardianSettings};
 pub use undo::hook::Undo;
@@ -50,4 +52,5 @@ pub(crate) static ALL: &[&Builtin] = &[
     &memory::hook::BUILTIN,
     &guard::hook::BUILTIN,
     &undo::hook::BUILTIN,
+    &hide_secrets::BUILTIN,
 ];

@@ -9,7 +9,7 @@ use super::holds::Holds;
 use super::listeners::Listeners;
 use super::setup::Setup;
 use super::watch::Watch;
-use super::{errors, health, load, owner, retries, waiting_text};
+use super::{bootstrap, errors, health, load, owner, retries, waiting_text};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::model::config::Config;
 use crate::model::event::{Event, Explanation, OnlyPrints, Stage};
@@ -77,6 +77,9 @@ impl Runtime {
         let reminder = self.holds.settle(&mut event, &generation).await;
         let mut asked = event.clone();
         let mut report = self.run_hooks(&generation, &mut event).await;
+        if event.is("agent:bootstrap") {
+            bootstrap::tidy(&mut event, &received, &generation.cx);
+        }
         if report.outcome == Outcome::Confirm {
             if event.stage() == Some(Stage::BeforeToolCall) {
                 asked.context = event.context.clone();

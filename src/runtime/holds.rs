@@ -217,7 +217,13 @@ impl Holds {
             .await
         } else {
             let session = cx.session(&event);
-            let who = wording::who_asked(&event, &session, cx.language(&event));
+            // A script's question may be in English, whatever the owner writes.
+            let language = if Language::of(&question) == Language::En {
+                Language::En
+            } else {
+                cx.language(&event)
+            };
+            let who = wording::who_asked(&event, &session, language);
             let question = [question]
                 .into_iter()
                 .chain(who)
@@ -237,8 +243,7 @@ impl Holds {
                 return unattended::refuse(event, job, hold, report, generation).await;
             }
             let choices = report.choices.take().unwrap_or_default();
-            let asked_in_chat =
-                wording::ask_in_chat(&question, choices.offers_always, cx.language(&event));
+            let asked_in_chat = wording::ask_in_chat(&question, choices.offers_always, language);
             report.outcome = Outcome::Block;
             report.text = Some(wording::refusal_for_model(&asked_in_chat));
             report.messages.push(asked_in_chat);

@@ -1,5 +1,6 @@
 //! Joins the config, the installed hooks and the dispatcher, and keeps what lasts between events.
 
+mod bootstrap;
 mod build;
 mod builder;
 pub(crate) mod dispatch;

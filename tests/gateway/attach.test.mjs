@@ -258,8 +258,10 @@ test("serve ends with the gateway; after detach OpenClaw's own hooks work again"
   await rig.clawhooks("disable", "boot-md");
   assert.deepEqual([rig.list("hooks"), rig.list("extensions")], [["guard", "hang", "mine"], []]);
   rig.write("marks", "");
+  const logLength = rig.log().length;
   await rig.start();
   await rig.say("back with the originals");
+  assert.doesNotMatch(rig.log().slice(logLength), /upgrade is unfinished/);
   await rig.say("/new");
   await until("OpenClaw's own note", () => notesWith("back with the originals").length === 1);
   assert.ok(notes().length > saved);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { GROUP, GUEST, OWNER } from "./mock-chat.mjs";
-import { createRig, until } from "./rig.mjs";
+import { createRig, NAMED_OWNER, until } from "./rig.mjs";
 import { STAND_IN, STORIES } from "./stories.mjs";
 
 const rig = await createRig();
@@ -14,7 +14,7 @@ const recorded = (what, isWanted) => until(what, () => rig.audit().find(isWanted
 before(async () => {
   const entries = { "command-logger": { enabled: true, dailyAt: "00:00" } };
   rig.configure({
-    commands: { ownerAllowFrom: [`telegram:${OWNER.id}`] },
+    ...NAMED_OWNER,
     hooks: { internal: { entries } },
   });
   await rig.clawhooks("init", "--enable", "require-confirmation,compact-guardian,undo", "--yes");

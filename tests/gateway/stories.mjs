@@ -46,3 +46,16 @@ export const LEARNED = {
     },
   ],
 };
+
+/** A made-up secret, the files that have it, and commands that print it. */
+export const SECRET = "Zq7wLx2vKp9s";
+export const SECRET_FILES = {
+  ".env": `PORT=8080\nDB_PASSWORD=${SECRET}\n`,
+  "debug.sh": '. ./.env; echo "connecting with $DB_PASSWORD"',
+};
+export const LEAKS = [
+  "cat .env",
+  "grep -r DB_ .env",
+  "set -a; . ./.env; printenv DB_PASSWORD",
+  "sh debug.sh",
+];

@@ -19,6 +19,7 @@ mod faults;
 mod guard;
 mod guardian;
 mod guards;
+mod help;
 mod holds;
 mod layers;
 mod library;

@@ -10,6 +10,7 @@ use super::picker::Picker;
 use super::{ask, attach, import, learn, output, replay};
 use crate::app::ops::{self, Enable};
 use crate::base::diagnostic::Result;
+use crate::hosts::coding::EVENT_KEYS;
 use crate::hosts::{HOSTS, known};
 
 #[derive(Args)]
@@ -135,7 +136,14 @@ fn running(global: &Global) -> Result<Vec<String>> {
 
 /// The hooks to switch on. Choosing never switches one off.
 fn choose(global: &Global, options: &Options) -> Result<Vec<String>> {
-    let bundled = ops::bundled();
+    let mut bundled = ops::bundled();
+    if known::is_without_openclaw(&global.places()) {
+        bundled.retain(|hook| {
+            hook.events
+                .iter()
+                .any(|key| EVENT_KEYS.contains(&key.as_str()))
+        });
+    }
     if options.all {
         return Ok(bundled.into_iter().map(|hook| hook.name).collect());
     }

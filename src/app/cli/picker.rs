@@ -45,11 +45,11 @@ impl Picker {
                 manifest,
                 is_recommended,
                 is_on_already,
-                is_ticked: false,
+                is_ticked: is_recommended,
             });
         }
         hooks.sort_by_key(|hook| !hook.is_recommended);
-        Self { hooks, cursor: 0 }
+        Self { hooks, cursor: 1 }
     }
 
     /// The hooks, for where nobody can be asked.
@@ -181,17 +181,15 @@ mod tests {
 
     #[test]
     fn skipping_and_choosing_exclude_each_other() {
-        assert!(after("").is_ticked(Row::Skip));
-        assert_eq!(after("jj ").chosen(), ["command-logger"]);
-        assert!(!after("jj ").is_ticked(Row::Skip));
-        assert!(after("jj  ").is_ticked(Row::Skip));
-        assert!(after("j k ").chosen().is_empty());
+        assert!(after("k ").is_ticked(Row::Skip) && after("k ").chosen().is_empty());
+        assert_eq!(after(" j ").chosen(), ["command-logger"]);
+        assert!(!after(" j ").is_ticked(Row::Skip));
     }
 
     #[test]
-    fn the_recommended_row_ticks_its_set() {
-        assert_eq!(after("j ").chosen(), ops::recommended());
-        assert!(!after("j j ").is_ticked(Row::Recommended));
+    fn it_starts_with_the_recommended_set() {
+        assert_eq!(after("").chosen(), ops::recommended());
+        assert!(!after("j ").is_ticked(Row::Recommended));
     }
 
     #[test]

@@ -105,7 +105,8 @@ impl ImportPlan {
                     .filter(|dir| projects.insert(dir.to_string()));
                 let merged = new_project.map_or(Ok(()), |dir| {
                     Project::of(dir.as_ref())
-                        .adopt_former(config, || HostSession::all_worktrees(config.places()))
+                        .settle(config, || HostSession::all_worktrees(config.places()))
+                        .map(drop)
                 });
                 match merged.and_then(|()| self.importer.prepare(&old.event, config)) {
                     Ok(()) => ready.push((cx.clone(), old)),

@@ -66,7 +66,7 @@ impl Installation {
     fn in_project(self, dir: &Path, for_rules: bool) -> Result<Self> {
         let (config, project) = (&self.config, Project::of(dir));
         let places = config.places();
-        project.adopt_former(config, || HostSession::all_worktrees(places))?;
+        project.settle(config, || HostSession::all_worktrees(places))?;
         let is_workspace = config
             .agent_ids()
             .iter()

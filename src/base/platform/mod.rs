@@ -52,9 +52,16 @@ pub fn flush(file: &File) -> io::Result<()> {
     Ok(rustix::fs::fsync(file)?)
 }
 
-/// How long ago the file was last written.
+/// How long ago the file was last written. After the clock has been set back, that may be no time at all.
 pub fn age(path: &Path) -> Option<std::time::Duration> {
-    path.metadata().ok()?.modified().ok()?.elapsed().ok()
+    Some(
+        path.metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .elapsed()
+            .unwrap_or_default(),
+    )
 }
 
 /// With this flag, opening a named pipe returns at once instead of waiting for a writer.

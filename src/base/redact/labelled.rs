@@ -25,7 +25,7 @@ const QUOTES: &[(&str, &str)] = &[
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let has_weak_label = may_match(
         text,
-        "key|cookie|session|auth|sk|pk|pass|login|creds|account",
+        "key|cookie|session|auth|sk|pk|pass|login|creds|account|admin|root",
     );
     let mut secrets = if has_weak_label {
         weakly_labelled(text)
@@ -59,7 +59,7 @@ fn weakly_labelled(text: &str) -> Vec<Range<usize>> {
     ascii_regex!(
         LABELLED = {
             let key = r"(?:(?i:key\b|key-data|cookie|session|\bauth\b|\b[sp]k\b)[\x22']? ?(?:[:=]|is|(?u:：|是：?)) *[\x22'`]?(?<key>[\w+/=.-]{20,}))";
-            let pass = r"(?:\b(?i:pass) ?(?:[:=]|(?u:：)) ?|\b(?i:login|creds|account)(?: is|:) [\w.@-]+ ?/ ?|(?u:账号|帐号|账户)(?u:[：:是 ]+)[\w.@-]+ ?/ ?)(?<pass>[!-~]{4,}[\w!@#$%*])";
+            let pass = r"(?:\b(?i:pass) ?(?:[:=]|(?u:：)) ?|\b(?i:login|creds|account)(?: is|:) [\w.@-]+ ?/ ?|(?:^|[ (\n\x22'])(?i:admin|root)(?: / |:)|(?u:账号|帐号|账户)(?u:[：:是 ]+)[\w.@-]+ ?/ ?)(?<pass>[!-~]{4,}[\w!@#$%*])";
             format!("{key}|{pass}")
         }
     );
@@ -81,7 +81,13 @@ fn weakly_labelled(text: &str) -> Vec<Range<usize>> {
                 || whole.starts_with("SK")
                 || values::looks_generated(secret)
         } else {
-            values::is_odd(secret) && !names_a_ticket(before)
+            // As in `chown root:1000` and `root:x:0:0`.
+            let is_id = whole.contains(&format!(":{secret}"))
+                && (secret.contains([':', '/']) || !secret.contains(char::is_alphabetic));
+            let is_after_user = ["admin:", "root:"]
+                .iter()
+                .any(|user| whole.to_lowercase().contains(user));
+            values::is_odd(secret) && !names_a_ticket(before) && !(is_after_user && is_id)
         };
         if is_secret
             && !values::is_path(secret)

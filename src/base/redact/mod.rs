@@ -16,8 +16,9 @@ mod spans;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod values;
+pub(crate) mod values;
 
 pub use json::mask_json;
+pub use shapes::keys_in;
 pub(crate) use spans::excerpt;
 pub use spans::{MARKER, mask};

@@ -36,6 +36,10 @@ const KEYS: &[Shape] = &[
         "akia|asia|ltai|akid",
         r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{12,24}|AKID[A-Za-z0-9]{32})\b",
     ),
+    (
+        "re_|sntry",
+        r"\b(?:re_[A-Za-z0-9]{6,12}_[A-Za-z0-9]{16,}|re_[A-Za-z]*\d[A-Za-z0-9]{20,}|sntry[su]_[\w+/=]{30,})",
+    ),
     ("sg.", r"\bSG\.[\w-]{16,}\.[\w-]{16,}"),
     ("eyj", r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     (":aa", r"\b(?:bot)?(\d{6,12}:AA[\w-]{30,})"),
@@ -135,9 +139,20 @@ const IN_COMMANDS: &[Shape] = &[
         r"\b(?:login|mongo(?:sh|dump|restore)?)\b(?u:[^\n|;&]*?) -p +",
     ),
     (
-        "sqlcmd|zip|mosquitto|ipmitool",
-        r"\b(?:sqlcmd|zip|unzip|mosquitto_[ps]ub|ipmitool)\b(?u:[^\n|;&]*?) -P +",
+        "sqlcmd|mosquitto|ipmitool",
+        r"\b(?:sqlcmd|mosquitto_[ps]ub|ipmitool)\b(?u:[^\n|;&]*?) -P +",
     ),
+    ("zip", r"\b(?:un)?zip\b(?u:[^\n|;&]*?) -[a-z]*P *"),
+    ("openssl", r"\bopenssl\b(?u:[^\n|;&]*?) -[kK] +"),
+    (
+        "smb|rpcclient",
+        r"\b(?:smb\w+|rpcclient)\b(?u:[^\n|;&]*?) (?:-U *|--user[ =])[\x22']?[\w.@\\/-]+%",
+    ),
+    (
+        "mc ",
+        r"\bmc (?:alias set|config host add) +[!-~]+ +[!-~]+ +[!-~]+ +",
+    ),
+    ("security ", r"\bsecurity [a-z-]+\b(?u:[^\n|;&]*?) -[pPw] +"),
     ("redis-cli", r"\bredis-cli\b(?u:[^\n|;&]*?) -a +"),
     ("ldap", r"\bldap\w+(?u:[^\n|;&]*?) -w +"),
     ("htpasswd", r"\bhtpasswd -\w*b\w* [!-~]+ [!-~]+ "),
@@ -231,6 +246,53 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         }
     }
     secrets
+}
+
+/// Where the keys of a known shape and the private keys are, with no regard to any label.
+pub fn keys_in(text: &str) -> Vec<Range<usize>> {
+    static PATTERNS: LazyLock<Vec<Cued>> = LazyLock::new(|| {
+        KEYS.iter()
+            .map(|(cues, source)| Cued::new(cues, (*source).into()))
+            .collect()
+    });
+    // Every key has a long word, and most lines have none. Looking only at the others spares compiling patterns for their cues.
+    let is_in_key = |c: char| c.is_ascii_alphanumeric() || "_-./+$:~=,".contains(c);
+    let may_be_key = |word: &&str| {
+        word.len() >= 16
+            && word
+                .split(['/', '.'])
+                .any(|part| part.len() >= 8 && values::is_mixed(part))
+    };
+    let mut cues = text
+        .split(|c| !is_in_key(c))
+        .filter(may_be_key)
+        .collect::<Vec<_>>()
+        .join(" ");
+    if cues.is_empty() {
+        return Vec::new();
+    }
+    cues.extend(
+        ["-----BEGIN", "Private-Lines"]
+            .into_iter()
+            .filter(|cue| text.contains(cue)),
+    );
+    cues.make_ascii_lowercase();
+    let patterns = PATTERNS.iter().filter_map(|shape| shape.for_text(&cues));
+    let found = patterns
+        .flat_map(|pattern| pattern.captures_iter(text))
+        .filter_map(|found| found.iter().flatten().last());
+    // Source code and manuals name a private key's first line, and show made-up keys.
+    let is_real = |key: &str| match key.strip_prefix("-----") {
+        Some(rest) => rest
+            .lines()
+            .take(6)
+            .any(|line| line.split(|c| !is_in_key(c)).any(|word| word.len() >= 40)),
+        None => !values::is_placeholder(key) && !key.contains("EXAMPLE") && values::is_mixed(key),
+    };
+    found
+        .filter(|key| is_real(key.as_str()))
+        .map(|key| key.range())
+        .collect()
 }
 
 fn url_passwords(text: &str) -> Vec<Range<usize>> {

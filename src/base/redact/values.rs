@@ -101,6 +101,13 @@ pub fn is_description(value: &str) -> bool {
     TERM.is_match(value)
 }
 
+/// Whether it has a digit or a capital after its start, and a letter, as plain words and numbers do not.
+pub fn is_mixed(value: &str) -> bool {
+    let rest = value.get(1..).unwrap_or_default();
+    rest.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+        && value.contains(|c: char| c.is_ascii_alphabetic())
+}
+
 pub fn has_digit(value: &str) -> bool {
     value.bytes().any(|byte| byte.is_ascii_digit())
 }

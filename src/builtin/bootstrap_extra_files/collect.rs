@@ -148,10 +148,7 @@ impl BootstrapExtraFilesSettings {
         if session.in_subagent && name != NAMES[0] {
             return Err("subagents get AGENTS.md only".into());
         }
-        let is_private = !session.in_group && !session.in_subagent && !session.is_scheduled;
-        if !is_private
-            && (name == MEMORY || file_name(&real_path(path)).eq_ignore_ascii_case(MEMORY))
-        {
+        if is_kept_from(session, name.as_ref()) || is_kept_from(session, &real_path(path)) {
             return Err("MEMORY.md is for private conversations only".into());
         }
         Ok(name.into())
@@ -187,4 +184,10 @@ fn read_inside(
         .and_then(read)
         .map_err(|error| error.to_string())?;
     Ok(files::decode(&bytes))
+}
+
+/// Whether this is the owner's memory, and the session is not their private one.
+pub fn is_kept_from(session: &Session, path: &Path) -> bool {
+    let is_private = !session.in_group && !session.in_subagent && !session.is_scheduled;
+    !is_private && file_name(path).eq_ignore_ascii_case(MEMORY)
 }

@@ -4,6 +4,7 @@ mod budget;
 mod collect;
 mod walk;
 
+pub(crate) use collect::is_kept_from;
 use std::sync::Arc;
 
 use serde_json::{Value, json};

@@ -78,6 +78,7 @@ pub fn forget(
         + store.forget::<TaskSnapshot>(&reach, &goes, dry_run)?;
     store.forget::<Review>(&reach, &goes, dry_run)?;
     store.forget::<TaskLimits>(&reach, &goes, dry_run)?;
+    store.forget::<Progress>(&reach, &goes, dry_run)?;
     store.forget::<Offer>(&reach, &goes, dry_run)?;
     store.forget::<Choices>(&reach, &goes, dry_run)?;
     // Until the next prompt, a handoff is in both of these.
@@ -86,7 +87,8 @@ pub fn forget(
         .max(store.forget::<Pending>(&reach, &goes, dry_run)?);
     let others = store.forget::<Notices>(&reach, &goes, dry_run)?
         + store.forget::<Waiting>(&reach, &goes, dry_run)?
-        + store.forget::<Refused>(&reach, &goes, dry_run)?;
+        + store.forget::<Refused>(&reach, &goes, dry_run)?
+        + store.forget_outside_types(&reach, &goes, dry_run)?;
     Ok(Forgetting {
         notes: removal.notes,
         handoffs: handoffs + others,

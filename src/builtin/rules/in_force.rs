@@ -8,7 +8,6 @@ use super::check::{Check, Reach, Territory};
 use super::choices::Choices;
 use super::files::{FoundFile, Search};
 use super::limits::{Span, TaskLimits};
-use super::plain;
 use super::quote::id_of_words;
 use super::rule::{Reason, Rule};
 use super::rule_store::RuleStore;
@@ -147,7 +146,7 @@ impl InForce {
                 chat: chat.clone(),
             };
             rules.push(RuleInForce {
-                checks: plain::checks_in(&limit.text),
+                checks: limit.checks(),
                 words: limit.text,
                 source,
             });

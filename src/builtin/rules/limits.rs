@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::check::Check;
+use super::plain;
+use crate::base::language::Language;
 use crate::model::store::Stored;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,8 +18,11 @@ pub struct TaskLimits {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Limit {
-    /// The owner's sentence, masked.
+    /// The owner's sentence, masked. While notes are off, it only says what the checks do.
     pub text: String,
+    /// Set if the text is not the sentence that they were read from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Vec<Check>>,
     #[serde(alias = "origin")]
     pub span: Span,
 }
@@ -33,14 +39,39 @@ pub enum Span {
 
 impl Stored for TaskLimits {
     const NAME: &str = "enforced";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(30 * 24 * 3600));
     const IS_DISPOSABLE: bool = true;
-    const QUOTES_CONVERSATION: bool = true;
 
     fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
         self.limits
             .extract_if(.., |limit| is_forgotten(&limit.text))
             .count()
+    }
+}
+
+impl Limit {
+    pub fn checks(&self) -> Vec<Check> {
+        self.checks
+            .clone()
+            .unwrap_or_else(|| plain::checks_in(&self.text))
+    }
+
+    /// The same limit, with none of the owner's sentence.
+    pub fn without_words(self, language: Language) -> Self {
+        let mut checks = self.checks();
+        let effects: Vec<_> = checks
+            .iter()
+            .map(|check| check.effect_in_words(language))
+            .collect();
+        let text = effects.join("; ");
+        checks
+            .iter_mut()
+            .for_each(|check| check.says.clone_from(&text));
+        Self {
+            text,
+            checks: Some(checks),
+            ..self
+        }
     }
 }

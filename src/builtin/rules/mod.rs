@@ -36,6 +36,7 @@ pub mod learn;
 pub mod enforce;
 
 pub mod chat;
+mod inherit;
 
 pub mod guardian;
 
@@ -45,6 +46,7 @@ mod tests;
 pub use choices::Choices;
 pub use files::RULES_FILE;
 pub use in_force::{InForce, main_chat};
+pub use inherit::{fork_session, merge_agents};
 pub use limits::TaskLimits;
 pub use listing::{Listed, ListedSource, is_enforcing};
 pub use review::Review;

@@ -302,6 +302,11 @@ impl RuleStore {
         store.take::<AgentBook>(Scope::Agent(from)).map(drop)
     }
 
+    pub fn copy_session(store: &Store, from: &str, to: &str) -> Result<()> {
+        migrate(store, from)?;
+        store.copy::<SessionBook>(Scope::Session(from), Scope::Session(to))
+    }
+
     /// Deletes the snapshots that have not been written for `limit`. The rules in an older one stay.
     pub fn sweep_snapshots(store: &Store, limit: Duration) -> Result<()> {
         for path in store.stale::<TaskSnapshot>(limit) {

@@ -80,6 +80,8 @@ pub static CLAUDE: CodingHost = CodingHost {
     },
     unwrap: prompt::unwrap,
     add_result: tools::add_result,
+    replaces_results: "successes",
+    replace_result: |result, output| output.updated_result = Some(result),
 };
 
 /// Editors and apps start it with `-p` too, but they stay to talk to it.

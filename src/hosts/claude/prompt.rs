@@ -18,7 +18,13 @@ const PLAN_OPENING: &str = "Implement the following plan:";
 
 pub fn unwrap(text: &str) -> Prompt {
     regex!(PASTE = r"(?s)<pasted_content\b[^>]*>(.*?)(?:</pasted_content\b[^>]*>|\z)");
-    let text = text.trim();
+    regex!(REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\z)");
+    let own = if text.contains("<system-reminder>") {
+        REMINDER.replace_all(text, "")
+    } else {
+        text.into()
+    };
+    let text = own.trim();
     if FROM_HOST.iter().any(|start| text.starts_with(start)) {
         return Prompt::new(Speaker::Host, "", "");
     }

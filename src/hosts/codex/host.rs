@@ -11,6 +11,7 @@ use crate::base::{files, text};
 use crate::hosts::coding::{CodingHost, CommandFormat, Instructions, Site};
 use crate::hosts::project::Project;
 use crate::model::claude_protocol::HookEvent::{self, *};
+use crate::model::claude_protocol::Permission;
 
 const LONGEST_END_SECONDS: u64 = 3;
 /// In units of four bytes. Codex's default would cut a restore in Chinese.
@@ -71,6 +72,14 @@ pub static CODEX: CodingHost = CodingHost {
     project_dir: || None,
     unwrap: transcript::unwrap,
     add_result: transcript::add_result,
+    replaces_results: "all",
+    // The reason of a block takes the result's place.
+    replace_result: |result, output| {
+        let text = result
+            .as_str()
+            .map_or_else(|| result.to_string(), Into::into);
+        output.permission = Some((Permission::Deny, text));
+    },
 };
 
 /// One file from its own folder, and one from each between the project's root and where the session started.

@@ -38,8 +38,11 @@ pub fn attach(host: &CodingHost, places: &Places, dry_run: bool) -> Result<Vec<S
     } else {
         Some(files::lock_dir(&host.state_dir(places))?)
     };
-    let settings = HookSettings::read(host)?;
+    let mut settings = HookSettings::read(host)?;
     settings.check_syntax()?;
+    if settings.other_host().is_some() {
+        settings = settings.cleared()?;
+    }
     let outdated = settings.outdated(places)?;
     let mut changes = Vec::new();
     for (event, entry) in &outdated {

@@ -93,15 +93,22 @@ impl HookSettings {
     }
 
     fn is_ours(&self, hook: &Value) -> bool {
-        let Some((program, rest)) = hook["command"]
-            .as_str()
-            .and_then(|command| command.split_once(" hook "))
-        else {
-            return false;
-        };
-        let is_our_program = program.contains("--state-dir")
-            || program.trim_end_matches(['"', '\'']).ends_with("clawhooks");
-        is_our_program && rest.split(' ').next() == Some(self.host.name)
+        host_named_in(hook).is_some()
+    }
+
+    /// The host that one of our entries names, if that is not this one.
+    pub fn other_host(&self) -> Option<&str> {
+        let groups = self.root["hooks"]
+            .as_object()?
+            .values()
+            .filter_map(Value::as_array)
+            .flatten();
+        let hooks = groups
+            .filter_map(|group| group["hooks"].as_array())
+            .flatten();
+        hooks
+            .filter_map(host_named_in)
+            .find(|name| *name != self.host.name)
     }
 
     /// The events whose entry is missing, or is not what this program would write.
@@ -114,6 +121,17 @@ impl HookSettings {
             }
         }
         Ok(outdated)
+    }
+
+    /// The same file with none of our entries.
+    pub fn cleared(&self) -> Result<Self> {
+        let text = self.without_ours()?;
+        Ok(Self {
+            root: json5::parse(&text).in_file(&self.path)?,
+            text: Some(text),
+            path: self.path.clone(),
+            host: self.host,
+        })
     }
 
     /// The file's text with these entries. A new one goes last, because Codex trusts hooks by their place.
@@ -202,18 +220,39 @@ impl HookSettings {
     }
 }
 
+/// `None` if the entry is not ours.
+fn host_named_in(hook: &Value) -> Option<&str> {
+    let (program, rest) = hook["command"].as_str()?.split_once(" hook ")?;
+    let is_our_program = program.contains("--state-dir")
+        || program.trim_end_matches(['"', '\'']).ends_with("clawhooks");
+    rest.split(' ')
+        .next()
+        .filter(|name| is_our_program && ["claude", "codex"].contains(name))
+}
+
 fn entry(host: &CodingHost, event: HookEvent, places: &Places) -> Result<Value> {
     let mut command = format!("{} hook {}", our_command(places)?, host.name);
     let mut entry = Map::new();
     // If we are gone or killed, the shell refuses in our place, and at its timeout the host does.
     // The shell lets the call through while no guard is on, so the entry need not change with the config.
     if let Some(marker) = fail_closed::marker(places, event) {
-        let warn =
-            r#"echo '{"systemMessage": "clawhooks did not run. See: clawhooks status"}'; exit 0"#;
-        let refuse = "echo 'Blocked because clawhooks did not run its guards. See: clawhooks status' >&2; exit 2";
+        let (marker, settings) = (quoted(&marker)?, host.hooks_path());
+        let way_out = format!(
+            "If it is installed, see: clawhooks status. If you have removed it, delete the hooks that name it from {}",
+            settings.display()
+        );
+        let warning =
+            json!({"systemMessage": format!("clawhooks did not run. {way_out}")}).to_string();
+        let refusal = format!(
+            "Blocked because clawhooks did not run its guards. {way_out}, or to go on at once, run in a terminal: rm {marker}"
+        );
+        let print = |text: &str| {
+            Ok::<_, Diagnostic>(format!("printf '%s\\n' {}", quoted(Path::new(text))?))
+        };
         command += &format!(
-            " || {{ test -e {} || {{ {warn}; }}; {refuse}; }}",
-            quoted(&marker)?
+            " || {{ test -e {marker} || {{ {}; exit 0; }}; {} >&2; exit 2; }}",
+            print(&warning)?,
+            print(&refusal)?
         );
         entry.insert("onFailure".into(), "block".into());
     }

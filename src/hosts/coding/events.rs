@@ -52,7 +52,13 @@ impl Exchange<'_> {
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
                 let mut event = self.tool_event("after_tool_call");
                 (self.host.add_result)(self.input, &mut event);
-                let report = self.dispatch(event.with("takesInjections", true)).await;
+                event
+                    .context
+                    .set("result", self.input.get("tool_response").clone());
+                let mut report = self.dispatch(event.with("takesInjections", true)).await;
+                if let Some(result) = report.context.remove("result") {
+                    (self.host.replace_result)(result, &mut self.output);
+                }
                 answer::tell_model(report.inject, &mut Vec::new(), &mut self.output);
             }
             HookEvent::UserPromptSubmit => self.prompt().await,
@@ -110,7 +116,10 @@ impl Exchange<'_> {
     }
 
     async fn before_tool(&mut self) {
-        let report = self.dispatch(self.tool_event("before_tool_call")).await;
+        let event = self.tool_event("before_tool_call");
+        let report = self
+            .dispatch(event.with("replacesResults", self.host.replaces_results))
+            .await;
         self.output.permission = answer::objection(&report);
         // The model sees the reason for a refusal, and not the one in a dialog.
         if report.outcome == Outcome::Confirm {
@@ -189,10 +198,11 @@ impl Exchange<'_> {
         let Some(content) = self.filter(prompt, typed == Typed::Theirs).await else {
             return;
         };
+        let was_resumed = self.session.was_resumed.then_some(true);
         let begun = self.begin_turn(&said.words).await;
         self.tell_if_failed(begun);
-        self.give_texts(self.event("before_prompt_build").with("content", content))
-            .await;
+        let event = self.event("before_prompt_build").with("content", content);
+        self.give_texts(event.with("wasResumed", was_resumed)).await;
     }
 
     /// Runs the stages that can stop a message. Gives the message if it goes on.

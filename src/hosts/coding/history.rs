@@ -8,14 +8,16 @@ use walkdir::WalkDir;
 
 use super::host::CodingHost;
 use super::session::HostSession;
+use super::transcript::MAX_LINE_BYTES;
 use crate::base::diagnostic::{Diagnostic, InFile, Result};
+use crate::base::files::{file_name, real_path};
 use crate::base::{json, platform};
 use crate::hosts::contract::OldConversation;
 use crate::model::config::Config;
 use crate::model::event::CATCH_UP;
 
 /// A transcript names its folder in one of its first lines.
-const OPENING_BYTES: u64 = 16 << 20;
+const OPENING_BYTES: u64 = 2 * MAX_LINE_BYTES as u64;
 
 /// Oldest first.
 pub fn list(host: &CodingHost, config: &Config) -> Vec<Result<OldConversation>> {
@@ -32,8 +34,7 @@ pub fn list(host: &CodingHost, config: &Config) -> Vec<Result<OldConversation>> 
         path.iter().any(|name| name == "subagents") || (host.format.is_subagents)(path)
     };
     paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "jsonl")
+        (file_name(path).ends_with(".jsonl") || file_name(path).ends_with(".jsonl.zst"))
             && !is_subagents(path)
     });
     paths.sort_by_cached_key(|path| std::cmp::Reverse(platform::age(path)));
@@ -45,6 +46,10 @@ pub fn list(host: &CodingHost, config: &Config) -> Vec<Result<OldConversation>> 
 
 /// `None` if nothing was said in it.
 fn open(host: &CodingHost, path: &Path, config: &Config) -> Result<Option<OldConversation>> {
+    if file_name(path).ends_with(".zst") {
+        return Err(Diagnostic::new("a compressed transcript is not read")
+            .fix("unpack a copy beside it with `zstd -dk`"));
+    }
     let file = platform::open_for_reading(path)?;
     let bytes = file.metadata()?.len();
     let mut is_readable = bytes == 0;
@@ -56,6 +61,9 @@ fn open(host: &CodingHost, path: &Path, config: &Config) -> Result<Option<OldCon
         let Some(folder) = line["cwd"].as_str().or(line["payload"]["cwd"].as_str()) else {
             continue;
         };
+        if is_openclaws(&line, Path::new(folder), config) {
+            return Ok(None);
+        }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let id = line["payload"]["id"].as_str().unwrap_or(&name);
         let mut session = HostSession::find(config.places(), host.name, id)
@@ -73,4 +81,15 @@ fn open(host: &CodingHost, path: &Path, config: &Config) -> Result<Option<OldCon
     } else {
         Err(Diagnostic::new("no line of it is JSON"))
     }
+}
+
+/// OpenClaw starts these hosts as its backend, in an agent's workspace. There the "user" may be any guest.
+fn is_openclaws(line: &Value, folder: &Path, config: &Config) -> bool {
+    let is_in_workspace =
+        |agent: &String| real_path(folder).starts_with(real_path(&config.workspace(agent)));
+    let is_typed = line["entrypoint"] == "cli" || line["payload"]["source"] == "cli";
+    line["payload"]["originator"]
+        .as_str()
+        .is_some_and(|name| name.contains("openclaw"))
+        || (!is_typed && config.agent_ids().iter().any(is_in_workspace))
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::transcript::{Format, Prompt};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::user_path;
-use crate::model::claude_protocol::{HookEvent, Input};
+use crate::model::claude_protocol::{HookEvent, Input, Output};
 use crate::model::config::Places;
 use crate::model::event::Event;
 use crate::model::store::Store;
@@ -92,6 +92,10 @@ pub struct CodingHost {
     pub unwrap: fn(&str) -> Prompt,
     /// Adds how a finished tool call went to its event.
     pub add_result: fn(&Input, &mut Event),
+    /// Which results a hook can replace, as `replacesResults` says it.
+    pub replaces_results: &'static str,
+    /// Puts a hook's result in place of the tool's.
+    pub replace_result: fn(Value, &mut Output),
 }
 
 impl CodingHost {

@@ -7,7 +7,7 @@ use super::exchange::Exchange;
 use super::session::HostSession;
 use super::succession::{Recent, Standing};
 use crate::base::diagnostic::Result;
-use crate::base::text::digest;
+use crate::base::text::{self, digest};
 use crate::hosts::project::Project;
 use crate::model::conversation::Entry;
 use crate::model::event::CATCH_UP;
@@ -29,7 +29,7 @@ impl Exchange<'_> {
         let is_first = self.session.last_prompt.is_none();
         let is_scripted = (self.host.is_scripted)(self.input);
         self.session.change(places, |session| {
-            session.is_scripted = is_scripted;
+            (session.is_scripted, session.was_resumed) = (is_scripted, false);
             session.last_prompt = Some(digest(words.trim()));
             (session.is_busy, session.has_ended, session.is_restored) = (true, false, false);
         })?;
@@ -48,8 +48,13 @@ impl Exchange<'_> {
             self.restore().await;
             return Ok(());
         }
+        if source == Some("fork") {
+            let forked = self.begin_fork();
+            self.tell_if_failed(forked);
+        }
         self.session.change(self.config.places(), |session| {
-            session.follows_clear = source == Some("clear")
+            session.follows_clear = source == Some("clear");
+            session.was_resumed = matches!(source, Some("resume" | "fork"));
         })?;
         self.open_project()?;
         if self.session.follows_clear {
@@ -59,12 +64,16 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn open_project(&self) -> Result<()> {
-        let project = Project::of(&self.session.project);
-        project.make_workspace(self.config.places())?;
-        project.adopt_former(self.config, || {
-            HostSession::all_worktrees(self.config.places())
-        })
+    fn open_project(&mut self) -> Result<()> {
+        let (project, places) = (Project::of(&self.session.project), self.config.places());
+        project.make_workspace(places)?;
+        if let Some(old) = project.settle(self.config, || HostSession::all_worktrees(places))? {
+            let old = text::one_line(&old.to_string_lossy()).into_owned();
+            self.output.tell(&format!(
+                "clawhooks: this project was in {old}. Its rules and notes have come along."
+            ));
+        }
+        Ok(())
     }
 
     async fn follow(&mut self, is_after_clear: bool) -> Result<()> {
@@ -177,6 +186,7 @@ impl Exchange<'_> {
             session
                 .event("session:auto-reset", self.config)
                 .with("reason", "exit")
+                .with("hostReason", self.input.text("reason"))
         };
         self.dispatch(event).await;
     }

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 
 use super::exchange::Exchange;
-use super::fail_closed;
 use super::host::{CodingHost, HOST_TIMEOUT};
 use super::session::HostSession;
+use super::{fail_closed, other_programs};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::json;
 use crate::hosts::openclaw;
@@ -32,6 +32,10 @@ pub fn answer_one_event(
     }
     let started = Instant::now();
     let text = read(input);
+    if let Some(program) = text.as_deref().ok().and_then(other_programs::sender_of) {
+        other_programs::note(program, places).unwrap_or_else(|problem| tracing::warn!("{problem}"));
+        return String::new();
+    }
     let Some(event) = text
         .as_deref()
         .map_or(Some(HookEvent::PreToolUse), event_in)

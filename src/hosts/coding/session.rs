@@ -36,6 +36,8 @@ pub struct HostSession {
     pub is_scripted: bool,
     /// It began with `/clear`.
     pub follows_clear: bool,
+    /// It was resumed or forked, and has had no prompt since.
+    pub was_resumed: bool,
     pub has_ended: bool,
     /// The `trigger` of the last compaction.
     pub compaction: Option<String>,

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::attach;
 use super::entries::HookSettings;
 use super::host::CodingHost;
 use super::session::HostSession;
+use super::{attach, other_programs};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::hosts::contract::KnownHost;
 use crate::model::config::{Config, Places};
@@ -53,6 +53,9 @@ impl HostStatus {
                     .unwrap_or_else(|problem| vec![problem]),
             );
         }
+        if attached && host.name == "claude" {
+            problems.extend(other_programs::problems(places));
+        }
         let last_seen = HostSession::last_activity(places, host).map(Into::into);
         let projects = config.project_ids();
         Some(Self {
@@ -68,6 +71,15 @@ impl HostStatus {
 
 fn check(host: &CodingHost, settings: &HookSettings, places: &Places) -> Result<Vec<Diagnostic>> {
     settings.check_syntax()?;
+    if let Some(other) = settings.other_host() {
+        let message = format!(
+            "our entries say `hook {other}`, as an import of its settings leaves them, so {} is not guarded",
+            host.title
+        );
+        return Err(Diagnostic::new(message)
+            .in_file(&settings.path)
+            .fix(format!("run `clawhooks attach {}`", host.name)));
+    }
     let outdated: Vec<_> = settings
         .outdated(places)?
         .iter()

@@ -23,6 +23,8 @@ pub struct Output {
     pub updated_input: Option<Map<String, Value>>,
     /// Those are our own and harmless, so the host's own checks may be skipped.
     pub is_allowed: bool,
+    /// A new result of the tool.
+    pub updated_result: Option<Value>,
     /// Keys that were given and that nothing acts on.
     pub ignored: Vec<String>,
 }
@@ -135,6 +137,11 @@ impl Output {
                 specific.updated_input = self.updated_input;
                 specific.additional_context = self.context;
             }
+            HookEvent::PostToolUse if permission.is_some() => {
+                wire.decision = Some(WireDecision::Block);
+                wire.reason = reason;
+                specific.additional_context = self.context;
+            }
             HookEvent::UserPromptSubmit | HookEvent::Stop if permission.is_some() => {
                 wire.decision = Some(WireDecision::Block);
                 wire.reason = reason;
@@ -152,7 +159,12 @@ impl Output {
             }
             HookEvent::Stop | HookEvent::Notification => {}
         }
+        specific.other.extend(
+            self.updated_result
+                .map(|result| ("updatedToolOutput".into(), result)),
+        );
         if specific.permission_decision.is_some()
+            || !specific.other.is_empty()
             || specific.updated_input.is_some()
             || specific.additional_context.is_some()
         {
@@ -214,6 +226,7 @@ impl Output {
             message: wire.system_message,
             updated_input: specific.updated_input,
             is_allowed: false,
+            updated_result: None,
             ignored: unknown
                 .filter(|key| !COSMETIC_KEYS.contains(&key.as_str()))
                 .collect(),

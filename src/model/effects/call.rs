@@ -98,6 +98,14 @@ impl Call {
             .flat_map(|operation| &operation.effects)
     }
 
+    /// The files on this machine that it names and reads.
+    pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
+        let reads = self
+            .effects()
+            .filter(|effect| effect.act == Act::Read && !effect.is_remote());
+        reads.flat_map(|effect| self.disk().targets(&effect.written, &effect.site))
+    }
+
     /// Whether one of its effects is this act.
     pub fn does(&self, act: Act) -> bool {
         self.effects().any(|effect| effect.act == act)
@@ -163,8 +171,26 @@ impl Call {
 
     /// The files that the commit with this index would hold. It asks git.
     pub(crate) fn committed_files(&self, index: usize) -> Vec<PathBuf> {
+        self.commit_at(index).into_keys().collect()
+    }
+
+    /// Shows `visit` each of those that is text: its path, its content in the commit, and a way to its content in the last one.
+    pub(crate) fn read_commit(&self, index: usize, max_bytes: u64, visit: git::Visit) {
+        let written = |path: &Path| {
+            let effects = self.operations[..index]
+                .iter()
+                .flat_map(|operation| &operation.effects);
+            let texts = effects
+                .filter(|effect| effect.file() == Some(path))
+                .filter_map(|effect| effect.text.as_deref());
+            texts.collect::<String>()
+        };
+        git::read_commit(self.commit_at(index), max_bytes, &written, visit)
+    }
+
+    fn commit_at(&self, index: usize) -> git::Committed {
         let Some(commit) = self.operations[index].run().and_then(GitCommand::of) else {
-            return Vec::new();
+            return git::Committed::new();
         };
         let earlier = self.operations[..index].iter().filter_map(Operation::run);
         let earlier: Vec<_> = earlier.filter_map(GitCommand::of).collect();

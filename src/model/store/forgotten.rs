@@ -55,6 +55,14 @@ impl Forgotten {
         self.0.iter().any(|digests| digests.covers(text, said_at))
     }
 
+    /// An agent that has forgotten nothing itself takes over what another has.
+    pub fn inherit(store: &Store, from: &str, to: &str) -> Result<()> {
+        if store.has::<SaltedDigests>(Scope::Agent(to)) {
+            return Ok(());
+        }
+        store.copy::<SaltedDigests>(Scope::Agent(from), Scope::Agent(to))
+    }
+
     /// Records these terms, which count together, and these messages.
     pub fn add<'t>(
         store: &Store,

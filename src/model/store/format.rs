@@ -29,6 +29,14 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// Whose records forgetting acts on.
+pub struct Reached<'a> {
+    /// `None` is everyone's.
+    pub agent: Option<&'a str>,
+    /// Gives the agent of a session key.
+    pub agent_of: &'a dyn Fn(&str) -> String,
+}
+
 /// A JSON object that the store keeps.
 pub trait Stored: Serialize + DeserializeOwned {
     /// The folder with one file for each session or agent. The installation's file is `NAME.json`.
@@ -47,7 +55,8 @@ pub trait Stored: Serialize + DeserializeOwned {
     /// If set, it is kept only in [`Scope::Agent`], so forgetting for one agent looks at one file.
     const IS_PER_AGENT: bool = false;
 
-    /// Drops each text that `is_forgotten` accepts, and gives their number.
+    /// Drops each text that `is_forgotten` accepts, and gives their number. `/notes forget` calls it
+    /// for each type that the runtime's store has [registered](super::Store::register).
     fn forget(&mut self, _is_forgotten: &dyn Fn(&str) -> bool) -> usize {
         0
     }

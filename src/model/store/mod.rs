@@ -33,7 +33,7 @@ mod records;
 mod upkeep;
 
 pub(crate) use forgotten::Forgotten;
+pub(crate) use format::Reached;
 pub use format::{Scope, Stored};
 pub(crate) use owners_language::OwnersLanguage;
 pub use records::{Locked, Store};
-pub(crate) use upkeep::Reached;

@@ -53,11 +53,6 @@ impl NotesOff {
         end.is_none().then_some(*start)
     }
 
-    /// When notes were last switched on again.
-    pub fn back_on_at(&self) -> Option<DateTime<Utc>> {
-        self.periods.last()?.1
-    }
-
     pub fn switch_off(&mut self, now: DateTime<Utc>) {
         if !self.is_off() {
             self.periods.push((now, None));

@@ -1,8 +1,12 @@
 //! Reads and changes one stored record at a time.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::format::{self, Scope, Stored};
+use parking_lot::Mutex;
+
+use super::format::{self, Reached, Scope, Stored};
 use super::memory::{Cause, Memory};
 use super::notes_off::NotesOff;
 use crate::base::diagnostic::{InFile, Result};
@@ -16,8 +20,12 @@ use crate::model::config::Places;
 pub struct Store {
     root: PathBuf,
     pub(super) memory: Memory,
+    /// How to forget in each stored type of other people's hooks, by its name.
+    pub(super) outside_types: Arc<Mutex<BTreeMap<&'static str, Forget>>>,
     mode: Mode,
 }
+
+type Forget = fn(&Store, &Reached, &dyn Fn(&str) -> bool, bool) -> Result<usize>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -49,6 +57,7 @@ impl Store {
         Self {
             root: places.own(""),
             memory: Memory::default(),
+            outside_types: Arc::default(),
             mode: Mode::Normal,
         }
     }
@@ -106,6 +115,7 @@ impl Store {
 
     /// The record, if there is one.
     pub fn load<T: Stored>(&self, scope: Scope) -> Result<Option<T>> {
+        self.register::<T>();
         let path = self.path::<T>(scope);
         let json = self.read::<T>(&path, self.cause::<T>(scope))?;
         json.map(|json| format::parse(&json, &path)).transpose()
@@ -138,6 +148,12 @@ impl Store {
         record.save()
     }
 
+    /// Gives `to` the record that `from` has, if there is one.
+    pub(crate) fn copy<T: Stored>(&self, from: Scope, to: Scope) -> Result<()> {
+        self.load::<T>(from)?
+            .map_or(Ok(()), |value| self.save(to, value))
+    }
+
     /// Deletes the record and any damaged copy of it, and gives what it held.
     pub fn take<T: Stored>(&self, scope: Scope) -> Result<Option<T>> {
         let mut taken = None;
@@ -152,6 +168,7 @@ impl Store {
 
     /// Locks the record and reads it. A damaged one is logged and set aside as `*.unreadable`.
     pub fn lock<T: Stored>(&self, scope: Scope) -> Result<Locked<T>> {
+        self.register::<T>();
         if let Some(limit) = T::KEPT_FOR.filter(|_| self.mode != Mode::Incognito) {
             for path in self.stale::<T>(limit) {
                 files::remove(&path).unwrap_or_else(|problem| tracing::warn!("{problem}"));

@@ -3,20 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::format::{self, Header, Scope, Stored};
+use super::format::{self, Header, Reached, Scope, Stored};
 use super::records::Store;
 use crate::base::diagnostic::Result;
 use crate::base::files::lock::FileLock;
 use crate::base::files::{self, file_name};
 use crate::base::platform;
-
-/// Whose records forgetting acts on.
-pub struct Reached<'a> {
-    /// `None` is everyone's.
-    pub agent: Option<&'a str>,
-    /// Gives the agent of a session key.
-    pub agent_of: &'a dyn Fn(&str) -> String,
-}
 
 impl Reached<'_> {
     /// A session's record from an older release may not name its key. It is searched, to be safe.
@@ -74,7 +66,9 @@ impl Store {
             Some((value.forget(is_forgotten), value, key))
         };
         let mut count = 0;
-        for path in self.files::<T>(".json")? {
+        let of_installation =
+            Some(self.path::<T>(Scope::Installation)).filter(|_| !T::IS_PER_AGENT);
+        for path in self.files::<T>(".json")?.into_iter().chain(of_installation) {
             let Some(json) = format::read_json::<T>(&path)? else {
                 continue;
             };
@@ -100,6 +94,27 @@ impl Store {
             });
         }
         Ok(count)
+    }
+
+    /// Has forgetting in this process reach a type of your own. Reading or writing a record does that too.
+    pub fn register<T: Stored>(&self) {
+        if !std::any::type_name::<T>().starts_with(concat!(env!("CARGO_CRATE_NAME"), "::")) {
+            self.outside_types.lock().insert(T::NAME, Self::forget::<T>);
+        }
+    }
+
+    /// Like [`forget`](Self::forget), for each type that is registered for this store.
+    pub(crate) fn forget_outside_types(
+        &self,
+        reaches: &Reached,
+        is_forgotten: &dyn Fn(&str) -> bool,
+        dry_run: bool,
+    ) -> Result<usize> {
+        let types = self.outside_types.lock().clone();
+        types
+            .into_values()
+            .map(|forget| forget(self, reaches, is_forgotten, dry_run))
+            .sum()
     }
 
     /// The records that have not been written for `limit`, and what a kill left among them. A process looks once an hour.

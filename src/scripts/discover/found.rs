@@ -133,8 +133,17 @@ impl Found {
     pub fn is_isolated(&self, config: &Config) -> bool {
         let replaces_another = self.source == Source::Workspace && self.prefers_workspace(config);
         let is_command = self.handler.is_some() && self.module().is_none();
+        // The gateway would ignore it.
+        let lacks_manual = self.handler.is_some()
+            && self
+                .manifest_file
+                .as_deref()
+                .is_none_or(|file| !file.ends_with("HOOK.md"));
         self.dir.is_some()
-            && (self.flag(config, "isolate") == Some(true) || is_command || replaces_another)
+            && (self.flag(config, "isolate") == Some(true)
+                || is_command
+                || replaces_another
+                || lacks_manual)
     }
 
     /// Whether `enable --from workspace` was used for its entry.

@@ -37,6 +37,9 @@ const QUIET_FOR: Duration = Duration::from_secs(600);
 /// A save that fails is tried this often at later events.
 const MAX_TRIES: u32 = 5;
 
+/// No conversation ends with it, but the gateway may never come back.
+pub const SHUTDOWN: &str = "gateway:shutdown";
+
 /// A conversation that may have more than its note.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,7 +107,7 @@ impl Unsaved {
             };
             unsaved.event.context.str("host") == event.context.str("host")
                 && unsaved.tries < MAX_TRIES
-                && (has_ended || is_abandoned())
+                && (has_ended || event.is(SHUTDOWN) || is_abandoned())
         };
         Ok(cx
             .store(event)
@@ -138,7 +141,9 @@ impl Unsaved {
             } else {
                 (None, self.tries + 1)
             };
-            record.value = (saved.is_err() || !event.ends_conversation()).then_some(self);
+            // Where there is no file to watch, the next prompt marks it again.
+            let is_watched = !event.ends_conversation() && self.transcript().is_some();
+            record.value = (saved.is_err() || is_watched).then_some(self);
             record.save()?;
         }
         saved.map(|()| event)

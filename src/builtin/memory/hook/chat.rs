@@ -42,7 +42,9 @@ impl Chat<'_> {
                 Ok(Language::of(arguments).say(Text::NotesOwnerOnly))
             }
             ("" | "status" | "状态", "") => self.status(),
-            ("help" | "search" | "forget", "") => Ok(self.language.say(Text::NotesUsage)),
+            ("help" | "search" | "forget", "") => Ok(self
+                .language
+                .fill(Text::NotesUsage, &[&self.cx.command("notes")])),
             ("forget" | "忘记" | "忘掉", target) => self.forget(target),
             ("search" | "搜索", words) => self.search(words),
             _ => self.search(arguments),
@@ -101,7 +103,12 @@ impl Chat<'_> {
         } else {
             Text::NotesWillSave
         });
-        Ok([last, now, language.say(Text::NotesUsage)].join("\n"))
+        Ok([
+            last,
+            now,
+            language.fill(Text::NotesUsage, &[&self.cx.command("notes")]),
+        ]
+        .join("\n"))
     }
 
     fn search(&mut self, words: &str) -> Result<String> {
@@ -206,8 +213,10 @@ impl Chat<'_> {
         }
         format!(
             "{preview}\n{}",
-            self.language
-                .fill(Text::ForgetHow, &[&text::for_model(target)])
+            self.language.fill(
+                Text::ForgetHow,
+                &[&text::for_model(target), &self.cx.command("notes")]
+            )
         )
     }
 
@@ -217,7 +226,10 @@ impl Chat<'_> {
             .change_notes_off(&self.event.session_key, |notes| {
                 notes.switch_off(self.event.timestamp)
             })?;
-        let mut answer = vec![self.language.say(Text::NotesOff)];
+        let mut answer = vec![
+            self.language
+                .fill(Text::NotesOff, &[&self.cx.command("notes")]),
+        ];
         let Progress {
             note,
             held,

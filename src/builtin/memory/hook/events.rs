@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 
-use super::catch_up::Unsaved;
+use super::catch_up::{SHUTDOWN, Unsaved};
 use super::chat::Chat;
 use super::model::{Answers, Questions};
 use super::save::Job;
@@ -98,7 +98,7 @@ impl Hook for SessionMemory {
             };
             return Ok(Flow::Reply(cx.blocking(event, answer).await));
         }
-        if event.is(CATCH_UP) {
+        if event.is(CATCH_UP) || event.is(SHUTDOWN) {
             cx.blocking(event, move |event, cx| catch_up(event, cx, &settings, true))
                 .await?;
             return Ok(Flow::Continue);
@@ -133,10 +133,13 @@ fn at_prompt(
     indexes: &Indexes,
 ) -> Result<()> {
     off_record::acknowledge(event, cx);
-    let is_first = cx.session(event).in_project
-        && !settings.excludes(&event.session_key)
-        && !Unsaved::is_marked(event, cx);
-    let mut done = catch_up(event, cx, settings, is_first);
+    let is_first = !settings.excludes(&event.session_key) && !Unsaved::is_marked(event, cx);
+    let mut done = catch_up(
+        event,
+        cx,
+        settings,
+        is_first && cx.session(event).in_project,
+    );
     if is_first {
         done = done.and(Unsaved::mark(event, cx));
     }

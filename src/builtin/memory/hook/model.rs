@@ -2,6 +2,7 @@
 
 use super::settings::SessionMemorySettings;
 use super::transcript::Transcript;
+use crate::base::language::Topics;
 use crate::base::{redact, text};
 use crate::builtin::memory::notes::{self, Message};
 use crate::model::event::Event;
@@ -59,12 +60,27 @@ impl Questions {
         event: &mut Event,
         cx: &Context,
     ) -> Answers {
+        let asked = self
+            .name
+            .as_deref()
+            .and_then(|prompt| prompt.strip_prefix(NAME_TASK));
+        let said = Topics::of(asked.unwrap_or_default());
         let (name, summary) = tokio::join!(
             complete(self.name, settings, event, cx),
             complete(self.summary, settings, event, cx)
         );
         let mut answers = Answers::default();
         match name {
+            // OpenClaw gives a failure as the model's answer, such as "LLM request timed out."
+            Ok(name)
+                if name.trim().ends_with('.')
+                    && Topics::of(&name).shared_with(&said) * 2 < Topics::of(&name).len() =>
+            {
+                event.warn(format!(
+                    "the note was named locally: the model's answer was {}",
+                    text::quoted(&redact::excerpt(&name, 100))
+                ))
+            }
             Ok(name) => answers.name = notes::name_from_answer(&name),
             Err(error) => event.warn(format!("the note was named locally: {error}")),
         }

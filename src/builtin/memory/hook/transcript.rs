@@ -9,13 +9,13 @@ use super::reader;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::redact;
 use crate::builtin::memory::notes::{
-    self, Bookmark, ConversationId, MAX_MESSAGE_CHARS, Message, Person, Progress, Role,
+    self, Bookmark, ConversationId, ForkedAt, MAX_MESSAGE_CHARS, Message, Person, Progress, Role,
 };
 use crate::model::config::Zone;
 use crate::model::conversation::{Privacy, Speaker, Turn};
 use crate::model::event::Event;
 use crate::model::hook::Context;
-use crate::model::store::Forgotten;
+use crate::model::store::{Forgotten, Scope};
 
 pub struct NoteLine {
     pub message: Message,
@@ -87,7 +87,9 @@ impl Transcript {
             now: event.timestamp,
             in_group: session.in_group,
         };
-        let notes_off = cx.store(event).notes_off(&event.session_key);
+        let forked_at = cx
+            .store(event)
+            .load::<ForkedAt>(Scope::Session(&event.session_key))?;
         let project = event.context.str("project").unwrap_or_default().to_owned();
         let mut transcript = Self::default();
         let (mut room, saved) = match extent {
@@ -97,14 +99,14 @@ impl Transcript {
         };
         let bookmark = saved.and_then(|progress| Some(&progress.bookmark.as_ref()?.turn));
         let mut has_met_bookmark = false;
-        let reading = cx.read_turns(event, |mut turn| {
-            // `/notes off` also covers what had been said before it, and was not saved yet.
-            let is_before_on = notes_off
-                .back_on_at()
+        let reading = cx.read_turns(event, |turn| {
+            // What came before a fork is in its parent's note.
+            if forked_at
+                .as_ref()
                 .zip(turn.time)
-                .is_some_and(|(on, time)| time < on);
-            if turn.privacy == Privacy::Open && (notes_off.is_off() || is_before_on) {
-                turn.privacy = Privacy::NotesOff;
+                .is_some_and(|(fork, time)| time < fork.time)
+            {
+                return Break(());
             }
             for line in setting.lines_of(&turn).into_iter().rev() {
                 if line.privacy == Privacy::Open {

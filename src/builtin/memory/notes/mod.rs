@@ -36,7 +36,9 @@ pub use message::{Message, Person, Role};
 #[cfg(not(feature = "sqlite"))]
 pub use no_index::Indexes;
 pub use note::{Note, PART_OF};
-pub use progress::{Bookmark, ConversationId, Handoff, KEPT_FOR, LastSave, Progress, Prompts};
+pub use progress::{
+    Bookmark, ConversationId, ForkedAt, Handoff, KEPT_FOR, LastSave, Progress, Prompts,
+};
 #[cfg(feature = "sqlite")]
 pub use recall::Indexes;
 pub use search::search;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::audience::Audience;
 use crate::base::diagnostic::Result;
+use crate::base::files::file_name;
 use crate::model::store::{Store, Stored};
 
 pub const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -82,6 +83,27 @@ impl Stored for Progress {
     // The note has reached the disk first, and what it holds counts as saved.
     const IS_DISPOSABLE: bool = true;
     const KEPT_FOR: Option<Duration> = Some(KEPT_FOR);
+
+    /// A forgetting that was killed may have left the name of a note that is gone.
+    fn forget(&mut self, is_forgotten: &dyn Fn(&str) -> bool) -> usize {
+        let last_file = self.last_save.as_mut().map(|last| &mut last.file);
+        let is_stale = |path: &mut PathBuf| !path.exists() && is_forgotten(file_name(path));
+        let paths = [&mut self.note, &mut self.held]
+            .into_iter()
+            .chain(last_file);
+        paths.filter_map(|path| path.take_if(is_stale)).count()
+    }
+}
+
+/// When the session began as a copy of another.
+#[derive(Serialize, Deserialize)]
+pub struct ForkedAt {
+    pub time: DateTime<Utc>,
+}
+
+impl Stored for ForkedAt {
+    const NAME: &str = "notes/forks";
+    const VERSION: u32 = 1;
 }
 
 impl Stored for Prompts {

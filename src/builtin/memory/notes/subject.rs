@@ -7,6 +7,7 @@ use super::message::{Message, Role};
 use crate::base::language::{Phrase, cues, lexicon, sentences, words};
 use crate::base::{redact, text};
 
+const NEGATING_MESSAGES: usize = 20;
 const MAX_WORDS: usize = 4;
 /// A Chinese character counts as two.
 const MAX_WIDTH: usize = 40;
@@ -109,10 +110,11 @@ pub fn name_from_messages(messages: &[Message]) -> Option<String> {
     candidates.sort_by_key(|(position, ..)| *position);
     let mut name: Vec<_> = candidates.into_iter().map(|(_, _, word)| word).collect();
     // "Don't delete mail" must not become "delete-mail".
-    let opening = messages
-        .iter()
-        .find(|message| message.is_from_person())
-        .map_or(String::new(), |message| text::fold(start_of(message)));
+    let said = messages.iter().filter(|message| message.is_from_person());
+    let opening: String = said
+        .take(NEGATING_MESSAGES)
+        .map(|message| text::fold(start_of(message)) + "\n")
+        .collect();
     let negated = Phrase::NegatedWord
         .regex()
         .captures_iter(&opening)

@@ -14,6 +14,7 @@ mod text_pattern;
 
 pub use acts::{ActName, Group};
 pub use form::{Check, Conditions, Then};
+pub use globs::Bases;
 pub use subject::{File, Step, Subject};
 pub use territory::{Reach, Territory};
 pub use text_pattern::TextPattern;

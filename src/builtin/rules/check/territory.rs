@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::globs::Bases;
 use super::subject::Subject;
-use crate::model::effects::git::main_checkout;
+use crate::model::effects::git::{main_checkout, superproject};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Territory {
@@ -53,6 +53,7 @@ impl Territory {
                 Some(other)
                     if !self.root.starts_with(other) && !self.is_plain_folder_around(other) =>
                 {
+                    let other = superproject(other).unwrap_or(other);
                     if main_checkout(other) == main_checkout(&self.root) {
                         other
                     } else if names_paths {

@@ -70,7 +70,8 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
     } else {
         ""
     };
-    let new_limits = limits_in(on_record, &all);
+    let are_notes_off = all.store.notes_off(&all.chat).is_off();
+    let mut new_limits = limits_in(on_record, &all, are_notes_off);
     let sentences: Vec<_> = own_sentences(on_record)
         .into_iter()
         .map(|sentence| id_of_words(&on_record[sentence.range]))
@@ -111,6 +112,13 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
             })?;
     }
     end_what_is_lifted(&all, &orders, &words, event, cx)?;
+    if are_notes_off {
+        let language = cx.language(event);
+        new_limits = new_limits
+            .into_iter()
+            .map(|limit| limit.without_words(language))
+            .collect();
+    }
     add_limits(&all, new_limits)
 }
 
@@ -134,7 +142,7 @@ fn remind(all: &InForce, event: &mut Event) {
     }
 }
 
-fn limits_in(words: &str, all: &InForce) -> Vec<Limit> {
+fn limits_in(words: &str, all: &InForce, are_notes_off: bool) -> Vec<Limit> {
     let may_have_ban = sentences::split(words)
         .into_iter()
         .any(|sentence| Ban::of(sentence).is_some());
@@ -142,10 +150,13 @@ fn limits_in(words: &str, all: &InForce) -> Vec<Limit> {
         return Vec::new();
     }
     let mut lines = finder::read(words);
+    // While notes are off, the rulebook lasts no longer than this process.
     lines.retain(|line| {
-        all.rules
-            .iter()
-            .all(|known| known.in_book().is_none() || !known.words.contains(&line.text))
+        are_notes_off
+            || all
+                .rules
+                .iter()
+                .all(|known| known.in_book().is_none() || !known.words.contains(&line.text))
     });
     let limit = |line: finder::Said| {
         let awaits_word = Ban::of(&line.text)?.term != Term::Unstated;
@@ -156,6 +167,7 @@ fn limits_in(words: &str, all: &InForce) -> Vec<Limit> {
                 Span::Task { awaits_word }
             },
             text: line.text,
+            checks: None,
         })
     };
     lines.into_iter().filter_map(limit).collect()

@@ -13,7 +13,10 @@ use crate::model::pending::Pending;
 
 pub fn preview(copies: &Copies, choice: &Choice, language: Language) -> String {
     let (plan, work) = (copies.plan(choice), &choice.work);
-    let is_file = |entry: &&Entry| !entry.is_folder() && !(entry.is_new() && entry.path().is_dir());
+    let is_file = |entry: &&Entry| match entry.is_new() {
+        true => !entry.path().is_dir(),
+        false => !entry.is_folder(),
+    };
     let (new, old): (Vec<_>, Vec<_>) = plan
         .steps
         .iter()

@@ -79,6 +79,15 @@ fn undo_edits(editor: &mut Editor, attachment: &Attachment) -> Result<()> {
     {
         editor.set_listed(&ALLOW, PLUGIN_ID, false)?;
     }
+    // OpenClaw takes a plugin that its config still names, and that is gone, for an unfinished upgrade.
+    let is_listed = editor
+        .config()
+        .get(&ALLOW)
+        .as_array()
+        .is_some_and(|ids| ids.iter().any(|id| id == PLUGIN_ID));
+    if is_listed || !editor.config().get(&PLUGIN_ENTRY).is_null() {
+        editor.set(&[&PLUGIN_ENTRY[..], &["enabled"]].concat(), false)?;
+    }
     if attachment.set_queue_mode && editor.config().get(&CONTROL_UI_QUEUE) == "followup" {
         editor.remove(&CONTROL_UI_QUEUE)?;
     }

@@ -37,3 +37,13 @@ pub fn shared_git_folder(checkout: &Path) -> PathBuf {
     let own = own_git_folder(checkout);
     files::path_in(&own.join("commondir")).unwrap_or(own)
 }
+
+/// The outermost checkout of which this one is a submodule.
+pub fn superproject(checkout: &Path) -> Option<&Path> {
+    let own = files::path_in(&checkout.join(".git"))?;
+    let outer = checkout_of(checkout.parent()?)?;
+    let modules = files::real_path(&own_git_folder(outer)).join("modules");
+    files::real_path(&own)
+        .starts_with(modules)
+        .then(|| superproject(outer).unwrap_or(outer))
+}

@@ -168,3 +168,20 @@ pub fn count_between(root: &Path, commit: &str, tip: &str, deadline: Instant) ->
     ]);
     output_text(&mut command, deadline)?.parse().ok()
 }
+
+/// What all clones of this repository share: its first commit, and a digest of its remote's address.
+pub fn origins(checkout: &Path) -> Vec<String> {
+    let ask =
+        |words: &[&str]| output_text(git(checkout).args(words), Instant::now() + Commit::PATIENCE);
+    let first = ask(&[
+        "rev-list",
+        "--first-parent",
+        "--max-parents=0",
+        "HEAD",
+        "--",
+    ]);
+    first
+        .into_iter()
+        .chain(ask(&["config", "remote.origin.url"]).map(text::digest))
+        .collect()
+}

@@ -10,9 +10,9 @@ mod process;
 mod status;
 
 pub use blobs::BlobReader;
-pub use checkout::{checkout_of, current_branch, main_checkout, shared_git_folder};
+pub use checkout::{checkout_of, current_branch, main_checkout, shared_git_folder, superproject};
 pub use command::GitCommand;
-pub use commits::{Commit, tips, tips_mark};
-pub use committed::committed_files;
+pub use commits::{Commit, origins, tips, tips_mark};
+pub use committed::{Committed, Visit, committed_files, read_commit};
 pub use discards::{Earlier, discards};
 pub use status::{FileState, Repository, Status};

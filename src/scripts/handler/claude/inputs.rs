@@ -54,7 +54,8 @@ pub fn occasions(event: &Event, cx: &Context) -> Vec<Occasion> {
         View::ConversationEnded if !is_exit(event) => {
             new(HookEvent::SessionEnd).with("reason", "clear")
         }
-        _ if is_exit(event) => new(HookEvent::SessionEnd).with("reason", "other"),
+        _ if is_exit(event) => new(HookEvent::SessionEnd)
+            .with("reason", event.context.str("hostReason").unwrap_or("other")),
         View::BeforeFinish(reply) => new(HookEvent::Stop)
             .with(
                 "stop_hook_active",

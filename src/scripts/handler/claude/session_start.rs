@@ -46,6 +46,9 @@ impl SessionStart {
         match event.view() {
             View::AfterCompaction => Some("compact"),
             View::ConversationEnded if !is_exit(event) => Some("clear"),
+            View::Prompt(_) if event.context.get("wasResumed") == Some(&true.into()) => {
+                Some("resume")
+            }
             View::Prompt(_) if !self.store.has::<Started>(Scope::Session(&self.key)) => {
                 Some("startup")
             }

@@ -60,7 +60,7 @@ pub enum TestRun {
 }
 
 pub struct Call {
-    /// The records of one call share it.
+    /// The records of one call share it, and so does the same call after a yes.
     pub key: String,
     pub time: DateTime<Utc>,
     pub outcome: CallOutcome,
@@ -121,11 +121,7 @@ impl Fact {
         };
         let rules: Vec<_> = field("rules").strings().into_iter().map(rule).collect();
         let mut call = Call {
-            key: format!(
-                "{} {}",
-                entry.session_key.text(),
-                entry.call_id.json().unwrap_or(&what)
-            ),
+            key: format!("{} {}", entry.session_key.text(), what),
             time: entry.time,
             outcome,
             is_end_of_background: entry.action.text() == "tool_end",

@@ -1,0 +1,163 @@
+//! The calls that would lose a secret, or let one out.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::known::Known;
+use crate::base::language::{Language, Text};
+use crate::base::{files, text};
+use crate::model::effects::well_known::is_secret_file;
+use crate::model::effects::{Act, Call, Effect};
+
+pub const PLACEHOLDER_START: &str = "[hidden: ";
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_PLACES: usize = 10;
+/// These end well whenever they have printed something.
+const FILTERS: &str = "cat|grep|rg|head|tail|cut|sort|sed|awk|tr|wc|env|printenv|cd";
+
+/// Whether the call is worth reading the secrets for.
+pub fn may_matter(call: &Call, arguments: &str) -> bool {
+    let matters =
+        |effect: &Effect| matches!(effect.act, Act::Commit | Act::PrintSecret) || sends(effect);
+    arguments.contains(PLACEHOLDER_START)
+        || call.effects().any(matters)
+        || call.files_read().any(|path| is_secrets_kin(&path))
+}
+
+/// Credentials are in hidden files and folders, or have a name that says so.
+fn is_secrets_kin(path: &Path) -> bool {
+    is_secret_file(path)
+        || path
+            .iter()
+            .any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn sends(effect: &Effect) -> bool {
+    matches!(
+        effect.act,
+        Act::SendMail | Act::SendMessage | Act::Post | Act::OpenPullRequest
+    )
+}
+
+/// Why the agent must do this in another way, if it must.
+pub fn redirect(call: &Call, arguments: &str, known: &Known) -> Option<String> {
+    if arguments.contains(PLACEHOLDER_START) && overwrites_secret(call, known) {
+        return Some(
+            "[clawhooks] Not run: `[hidden: …]` only stands for a secret, and writing it would destroy the real value. \
+             Change only the other lines, or append to the file."
+                .into(),
+        );
+    }
+    let places = committed_places(call, known);
+    (!places.is_empty()).then(|| {
+        format!(
+            "[clawhooks] Not run: this commit would hold a secret, at {}. Read it from the environment instead, or leave the file \
+             out, and stage the result. If it is a test's fixture, ask the user to exempt it.",
+            text::for_model(&places.join(", "))
+        )
+    })
+}
+
+fn overwrites_secret(call: &Call, known: &Known) -> bool {
+    let has_secret = |path: &Path| {
+        let content = files::read_text(path, MAX_FILE_BYTES).ok().flatten();
+        content.is_some_and(|content| !known.find(&content).is_empty())
+    };
+    let mut changes = call.effects().filter(|effect| effect.act.changes_files());
+    changes.any(|effect| effect.file().is_some_and(has_secret))
+        || call.effects().any(|effect| effect.act.runs_unknown_code())
+}
+
+/// A line that the last commit has already is not this one's doing.
+fn committed_places(call: &Call, known: &Known) -> Vec<String> {
+    let mut places = Vec::new();
+    let commits = call
+        .operations()
+        .iter()
+        .enumerate()
+        .filter(|(_, operation)| operation.does(Act::Commit));
+    for (index, _) in commits {
+        let message = call.message_of(index).unwrap_or_default();
+        places.extend(
+            known
+                .find(&message)
+                .first()
+                .map(|(_, name)| format!("its message ({name})")),
+        );
+        call.read_commit(index, MAX_FILE_BYTES, &mut |path, content, earlier| {
+            let found = if known.is_allowed(path) {
+                Vec::new()
+            } else {
+                known.find(content)
+            };
+            let old = if found.is_empty() {
+                String::new()
+            } else {
+                earlier()
+            };
+            let old: HashSet<_> = known
+                .find(&old)
+                .into_iter()
+                .map(|(range, _)| &old[range])
+                .collect();
+            for (range, name) in found
+                .into_iter()
+                .filter(|(range, _)| !old.contains(&content[range.clone()]))
+                .take(MAX_PLACES)
+            {
+                let line = content[..range.start].matches('\n').count() + 1;
+                places.push(format!("{}:{line} ({name})", call.disk().shown(path)));
+            }
+        });
+    }
+    places.truncate(MAX_PLACES);
+    places
+}
+
+/// Which results the host lets a hook replace.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replaces {
+    All,
+    Successes,
+    None,
+}
+
+/// Why the owner must be asked, if they must.
+pub fn question(
+    call: &Call,
+    arguments: &str,
+    replaces: Replaces,
+    known: &Known,
+    language: Language,
+) -> Option<String> {
+    let reads: Vec<_> = call.files_read().collect();
+    let is_known = |path: &&PathBuf| {
+        known
+            .files
+            .iter()
+            .any(|file| files::real_path(file) == files::real_path(path))
+    };
+    let printed = reads
+        .iter()
+        .find(is_known)
+        .map(|path| call.disk().shown(path));
+    if call.effects().any(sends) {
+        let name = known
+            .find(arguments)
+            .first()
+            .map(|(_, name)| name.to_string())
+            .or(printed)?;
+        return Some(language.fill(Text::SendsSecret, &[&text::one_line(&name)]));
+    }
+    let can_fail_afterwards = reads.len() > 1 || call.programs().any(|run| !run.matches(FILTERS));
+    let is_hidden =
+        replaces == Replaces::All || (replaces == Replaces::Successes && !can_fail_afterwards);
+    let text = if replaces == Replaces::None {
+        Text::PrintsSecret
+    } else {
+        Text::MayPrintSecret
+    };
+    printed
+        .filter(|_| !is_hidden)
+        .map(|file| language.fill(text, &[&text::one_line(&file)]))
+}

@@ -1,0 +1,191 @@
+//! The secrets around a call. They are read anew each time, and never stored.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::settings::HideSecretsSettings;
+use super::values::{Secret, secret_in, secrets_in_file};
+use crate::base::diagnostic::Result;
+use crate::base::{files, redact};
+use crate::model::effects::disk::is_made_by_tools;
+use crate::model::effects::well_known::is_secret_file;
+use crate::model::effects::{Call, Effect};
+use crate::model::event::Event;
+use crate::model::hook::Context;
+use crate::model::store::{Scope, Stored};
+
+const IN_HOME: &str = ".aws/credentials .netrc .npmrc .pypirc .pgpass .git-credentials .config/gh/hosts.yml .docker/config.json \
+    .cargo/credentials.toml .kube/config .claude/.credentials.json .claude/settings.json .codex/auth.json .codex/config.toml";
+const MAX_FILE_BYTES: u64 = 256 << 10;
+const MAX_DEPTH: usize = 3;
+const MAX_ENTRIES: usize = 2000;
+
+/// The secret files in a project's subfolders, as of the last prompt.
+#[derive(Default, Serialize, Deserialize)]
+struct Nested {
+    files: Vec<PathBuf>,
+}
+
+impl Stored for Nested {
+    const NAME: &str = "secret-files";
+    const VERSION: u32 = 1;
+    const KEPT_FOR: Option<Duration> = Some(Duration::from_secs(30 * 24 * 3600));
+    const IS_DISPOSABLE: bool = true;
+}
+
+pub fn look_for_nested_files(event: &Event, cx: &Context) -> Result<()> {
+    let root = cx.surroundings(event).workspace.unwrap_or_default();
+    let (mut folders, mut files, mut seen) = (
+        std::collections::VecDeque::from([(root.clone(), 0)]),
+        Vec::new(),
+        0,
+    );
+    while let Some((folder, depth)) = folders.pop_front().filter(|_| seen < MAX_ENTRIES) {
+        for entry in folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(MAX_ENTRIES)
+        {
+            let (path, is_folder) = (
+                entry.path(),
+                entry.file_type().is_ok_and(|kind| kind.is_dir()),
+            );
+            seen += 1;
+            if is_folder && depth < MAX_DEPTH && !path.ends_with(".git") && !is_made_by_tools(&path)
+            {
+                folders.push_back((path, depth + 1));
+            } else if !is_folder && depth > 0 && path.to_str().is_some() && is_secret_file(&path) {
+                files.push(path);
+            }
+        }
+    }
+    cx.store(event).update(
+        Scope::Agent(&root.to_string_lossy()),
+        |nested: &mut Nested| nested.files = files,
+    )
+}
+
+pub struct Known<'a> {
+    secrets: Vec<Secret>,
+    /// The files that have any.
+    pub files: Vec<PathBuf>,
+    pub root: PathBuf,
+    settings: &'a HideSecretsSettings,
+}
+
+impl<'a> Known<'a> {
+    pub fn around(
+        call: &Call,
+        event: &Event,
+        cx: &Context,
+        settings: &'a HideSecretsSettings,
+    ) -> Self {
+        let (around, places) = (call.surroundings(), cx.config().places());
+        let root = around.workspace.clone().unwrap_or_default();
+        let mut folders = vec![root.clone(), call.folder()];
+        folders.dedup();
+        let mut paths: Vec<_> = folders
+            .iter()
+            .flat_map(|folder| files::list_dir(folder).unwrap_or_default())
+            .collect();
+        paths.extend(call.effects().filter_map(Effect::file).map(PathBuf::from));
+        paths.retain(|path| is_secret_file(path));
+        paths.extend(
+            cx.store(event)
+                .get::<Nested>(Scope::Agent(&root.to_string_lossy()))
+                .unwrap_or_default()
+                .files,
+        );
+        paths.extend(
+            around
+                .home
+                .iter()
+                .flat_map(|home| IN_HOME.split_whitespace().map(|name| home.join(name))),
+        );
+        paths.extend([places.config_file().into(), places.state().join(".env")]);
+        let mut known = Self {
+            secrets: Vec::new(),
+            files: Vec::new(),
+            root,
+            settings,
+        };
+        for path in paths {
+            if !known.files.contains(&path)
+                && !known.is_allowed(&path)
+                && let Ok(Some(content)) = files::read_text(&path, MAX_FILE_BYTES)
+            {
+                let secrets = secrets_in_file(&path, &content);
+                known.files.extend(
+                    (!secrets.is_empty() || content.contains("PRIVATE KEY-----")).then_some(path),
+                );
+                known.secrets.extend(secrets);
+            }
+        }
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| secret_in(name.to_str()?, value.to_str()?, false));
+        known.secrets.extend(variables);
+        known
+    }
+
+    pub fn is_allowed(&self, path: &Path) -> bool {
+        self.settings.allows_file(path, &self.root)
+    }
+
+    /// Where the secrets in a text are, in order and apart, each with its name.
+    pub fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        let mut found = Vec::new();
+        for secret in &self.secrets {
+            let starts = memchr::memmem::find_iter(text.as_bytes(), &secret.value);
+            let ranges = starts.map(|start| start..start + secret.value.len());
+            found.extend(
+                ranges
+                    .filter(|range| is_it(secret, text, range))
+                    .map(|range| (range, secret.name.as_str())),
+            );
+        }
+        found.extend(
+            redact::keys_in(text)
+                .into_iter()
+                .map(|range| (range, "key")),
+        );
+        // Of two at one place the longer counts, and of two that are equal the one with a name.
+        found.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        found.dedup_by(|(later, _), (first, _)| {
+            let overlaps = later.start < first.end;
+            first.end = if overlaps {
+                first.end.max(later.end)
+            } else {
+                first.end
+            };
+            overlaps
+        });
+        found.retain(|(_, name)| {
+            !self
+                .settings
+                .allow_names
+                .iter()
+                .any(|allowed| allowed == name)
+        });
+        found
+    }
+}
+
+fn is_it(secret: &Secret, text: &str, range: &Range<usize>) -> bool {
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    if !secret.is_weak() {
+        return true;
+    }
+    let label =
+        &before[before.floor_char_boundary(before.len().saturating_sub(secret.name.len() + 8))..];
+    let is_named = label
+        .trim_end_matches(['=', ':', ' ', '"', '\''])
+        .ends_with(&secret.name)
+        && label.ends_with(['=', ' ', '"', '\'']);
+    (is_named && !after.starts_with(char::is_alphanumeric))
+        || (before.ends_with(':') && after.starts_with('@'))
+}
