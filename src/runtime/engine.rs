@@ -109,10 +109,19 @@ impl Runtime {
 
         report.only_prints = event.attached::<OnlyPrints>().is_some();
         report.context = event.context.changes_since(&received);
-        report.messages.splice(0..0, event.messages);
-        report.inject = event.injections;
+        report
+            .messages
+            .splice(0..0, std::mem::take(&mut event.messages));
+        report.inject = std::mem::take(&mut event.injections);
         report.warnings.append(&mut warnings);
         report.warnings.append(&mut event.warnings);
+        // A coding host leaves out what its model has already, and so counts for itself.
+        if !report.inject.is_empty() && !generation.cx.session(&event).in_project {
+            report
+                .inject
+                .iter()
+                .for_each(|given| self.count_given(&given.text));
+        }
         report
     }
 
@@ -213,6 +222,11 @@ impl Runtime {
         self.watch
             .try_read()
             .is_some_and(|watch| watch.is_current())
+    }
+
+    /// Notes a text that the model is given, for `status`.
+    pub(crate) fn count_given(&self, text: &str) {
+        self.health.count_given(text);
     }
 
     /// The config as it was last loaded.

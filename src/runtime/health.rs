@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, Days, NaiveDate, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +24,9 @@ const FLUSH_AFTER: Duration = Duration::from_millis(500);
 #[derive(Default, Serialize, Deserialize)]
 pub struct Health {
     pub hooks: BTreeMap<String, RunCounts>,
+    /// About how many tokens the model was given on each of the last days.
+    #[serde(default)]
+    tokens: BTreeMap<NaiveDate, u64>,
 }
 
 impl Stored for Health {
@@ -74,6 +79,17 @@ impl Health {
     pub fn read(places: &Places) -> Result<Self> {
         Store::new(places).get(Scope::Installation)
     }
+
+    pub fn tokens_in_last_week(&self) -> u64 {
+        self.tokens
+            .range(first_day_of_week()..)
+            .map(|(_, tokens)| tokens)
+            .sum()
+    }
+}
+
+fn first_day_of_week() -> NaiveDate {
+    Utc::now().date_naive() - Days::new(6)
 }
 
 impl RunCounts {
@@ -138,6 +154,7 @@ pub(super) struct Recorder(Arc<Unwritten>);
 struct Unwritten {
     places: Places,
     counts: Mutex<BTreeMap<String, RunCounts>>,
+    tokens: AtomicU64,
     /// Held while writing, so that the last flush waits for one that is under way.
     writing: Mutex<()>,
 }
@@ -147,6 +164,7 @@ impl Recorder {
         Self(Arc::new(Unwritten {
             places: places.clone(),
             counts: Mutex::default(),
+            tokens: AtomicU64::default(),
             writing: Mutex::default(),
         }))
     }
@@ -168,6 +186,12 @@ impl Recorder {
         }
     }
 
+    /// Counts a token for four bytes of ASCII, and for each other character.
+    pub fn count_given(&self, text: &str) {
+        let quarters: u64 = text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum();
+        self.0.tokens.fetch_add(quarters.div_ceil(4), Relaxed);
+    }
+
     pub fn flush(&self) {
         let _writing = self.0.writing.lock();
         let counts = std::mem::take(&mut *self.0.counts.lock());
@@ -181,6 +205,10 @@ impl Recorder {
 
     fn add_to_file(&self, counts: BTreeMap<String, RunCounts>) -> Result<()> {
         Store::new(&self.0.places).update(Scope::Installation, |health: &mut Health| {
+            if let tokens @ 1.. = self.0.tokens.swap(0, Relaxed) {
+                health.tokens.retain(|day, _| *day >= first_day_of_week());
+                *health.tokens.entry(Utc::now().date_naive()).or_default() += tokens;
+            }
             for (name, later) in counts {
                 health.hooks.entry(name).or_default().add(later);
             }

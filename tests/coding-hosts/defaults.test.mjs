@@ -70,7 +70,7 @@ hostTest("codex", "the skill's search works in the sandbox", async (rig) => {
   await rig.compact();
   const [command] = rig
     .read(join(rig.config, "skills/clawhooks-memory/SKILL.md"))
-    .match(/^\S.* memory search/m);
+    .match(/^\/.* memory search/m);
   // The throwaway home is in the temporary folder, which the sandbox would let it write to.
   await rig.end();
   rig.settings.sandbox_mode = "read-only";

@@ -15,7 +15,7 @@ for (const host of ["claude", "codex"]) {
       const before = JSON.stringify(rig.model.requests.at(-1) ?? "").split("[hidden: DB_").length;
       await rig.say("look", call);
       const after = JSON.stringify(rig.model.requests.at(-1)).split("[hidden: DB_").length;
-      assert.ok(after > before, JSON.stringify(call));
+      assert.ok(after > before, JSON.stringify([call, rig.model.requests.at(-1).body.messages?.at(-1)]));
     }
     assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
   });

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use clawhooks::guard::{Guard, Keywords, Surroundings};
-use clawhooks::{Event, Manifest, Places, redact};
+use clawhooks::{Event, Manifest, Places, ops, redact};
 
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("see tests/fuzz/run"));
@@ -38,6 +38,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
             let line = serde_json::to_string(&event).unwrap();
             assert!(!line.contains('\n'), "an event is written as one line");
         }
+    }
+    "checks" => {
+        let project = tempfile::tempdir().unwrap();
+        std::fs::create_dir(project.path().join(".clawhooks")).unwrap();
+        std::fs::write(project.path().join(".clawhooks/rules.yaml"), text).unwrap();
+        let config = clawhooks::Config::new(Places::new(project.path().join("state")));
+        let installation = ops::Installation::new(config, None).unwrap();
+        let installation = installation.in_folder_with_rules(project.path()).unwrap();
+        let command = "git push origin main; echo x > a.ts";
+        drop(ops::explain_command(&installation, command, project.path()));
     }
     "mask" => drop(redact::mask(text)),
     other => panic!("no parser is named {other}"),

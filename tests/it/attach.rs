@@ -64,7 +64,7 @@ fn init_twice_is_the_same_as_once() {
 fn after_detach_only_what_openclaw_runs_is_ready() {
     let state = configured(CONFIG);
     state.ok(&["init", "--recommended", "--yes"]);
-    assert!(state.ok(&["list"]).contains("5/9 ready"));
+    assert!(state.ok(&["list"]).contains("6/9 ready"));
     state.ok(&["detach"]);
     let listed = state.ok(&["list"]);
     let idle: Vec<_> = listed
@@ -77,11 +77,16 @@ fn after_detach_only_what_openclaw_runs_is_ready() {
         .collect();
     assert_eq!(
         names,
-        ["compact-guardian", "require-confirmation", "undo"],
+        [
+            "compact-guardian",
+            "require-confirmation",
+            "undo",
+            "hide-secrets"
+        ],
         "{listed}"
     );
     assert!(
-        listed.contains("0/8 ready") && listed.contains("clawhooks attach"),
+        listed.contains("0/9 ready") && listed.contains("clawhooks attach"),
         "{listed}"
     );
 }

@@ -81,7 +81,7 @@ enum Command {
     Guard(guard::Options),
     /// List, learn, try and drop the rules in force here
     Rules(rules::Options),
-    /// Get back what a tool call destroyed
+    /// Put back what a turn or a tool call changed
     Undo(undo::Options),
     /// Read the notes that session-memory saved
     Memory {

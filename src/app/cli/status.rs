@@ -68,6 +68,12 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
         );
     }
     output::say("");
+    if status.tokens_last_week > 0 {
+        output::say(format!(
+            "In the last week, hooks gave the model about {} tokens.",
+            status.tokens_last_week
+        ));
+    }
     if let Some(bytes @ 1..) = status
         .details
         .get("undoBytes")

@@ -33,6 +33,9 @@ pub struct StatusReport {
     pub hosts: Vec<HostStatus>,
     /// The hooks that are on, or have run.
     pub hooks: Vec<HookStatus>,
+    /// About how many tokens hooks have given the model in the last seven days.
+    #[serde(rename = "tokensLastWeek")]
+    pub tokens_last_week: u64,
     /// What native hooks add.
     #[serde(flatten)]
     pub details: Map<String, Value>,
@@ -66,6 +69,7 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
     let attachment = noting(Attachment::read(config.places()), &mut report.problems);
     let gateway = noting(presence::find(config.places()), &mut report.problems);
     let health = noting(Health::read(config.places()), &mut report.problems);
+    report.tokens_last_week = health.tokens_in_last_week();
     for host in CODING_HOSTS {
         report
             .hosts

@@ -23,7 +23,7 @@ pub fn exactness(sentence: &str) -> f32 {
         (Phrase::Digit, 0.8),
         (Phrase::Name, 0.8),
     ];
-    let sentence = Phrase::Numbering.regex().replace_all(sentence, "");
+    let sentence = Phrase::Numbering.replaced(sentence, "");
     WEIGHTS
         .iter()
         .filter(|(kind, _)| kind.is_in(&sentence))

@@ -49,7 +49,7 @@ pub fn request_in(words: &str) -> Option<Extent> {
 
 fn asks(folded: &str) -> bool {
     Phrase::OffTheRecord.is_in(folded)
-        && Phrase::OffTheRecord.is_in(&Phrase::NotOffTheRecord.regex().replace_all(folded, " "))
+        && Phrase::OffTheRecord.is_in(&Phrase::NotOffTheRecord.replaced(folded, " "))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub struct Topics(BTreeSet<String>);
 impl Topics {
     pub fn of(text: &str) -> Self {
         let mut topics = BTreeSet::new();
-        for word in words::split(&Phrase::Framing.regex().replace_all(text, " ")) {
+        for word in words::split(&Phrase::Framing.replaced(text, " ")) {
             if !word.starts_with(is_han) {
                 topics.extend(words::term(word).filter(|term| term.len() > 1));
                 continue;

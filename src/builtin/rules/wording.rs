@@ -16,7 +16,7 @@ pub fn is_rule(sentence: &str) -> bool {
     if !is_worded_so
         || Phrase::AsksToForget.is_in(sentence)
         || (Phrase::Idiom.is_in(sentence)
-            && !Phrase::PlainRule.is_in(&Phrase::Idiom.regex().replace_all(sentence, "_")))
+            && !Phrase::PlainRule.is_in(&Phrase::Idiom.replaced(sentence, "_")))
     {
         return false;
     }
@@ -60,6 +60,5 @@ pub fn awaits_release(text: &str) -> bool {
 
 /// Allows something, and sets no limit to it.
 pub fn is_permission(text: &str) -> bool {
-    Phrase::Permits.is_in(text)
-        && !Phrase::Limits.is_in(&Phrase::Permits.regex().replace_all(text, " "))
+    Phrase::Permits.is_in(text) && !Phrase::Limits.is_in(&Phrase::Permits.replaced(text, " "))
 }

@@ -8,6 +8,7 @@ use super::session::HostSession;
 use super::succession::{Recent, Standing};
 use crate::base::diagnostic::Result;
 use crate::base::text::{self, digest};
+use crate::builtin::memory::notes::Prompts;
 use crate::hosts::project::Project;
 use crate::model::conversation::Entry;
 use crate::model::event::CATCH_UP;
@@ -24,7 +25,9 @@ impl Exchange<'_> {
         let places = self.config.places();
         if self.session.has_ended {
             // It was resumed, so the handoff that waits for a successor is of no use.
-            Store::new(places).take::<Pending>(Scope::Session(&self.session.key))?;
+            let (store, scope) = (Store::new(places), Scope::Session(&self.session.key));
+            store.take::<Pending>(scope)?;
+            store.take::<Prompts>(scope)?;
         }
         let is_first = self.session.last_prompt.is_none();
         let is_scripted = (self.host.is_scripted)(self.input);
@@ -88,7 +91,11 @@ impl Exchange<'_> {
             return Ok(());
         };
         self.close(&mut before, is_after_clear).await;
-        Pending::transfer(&Store::new(places), &before.key, &self.session.key)
+        let store = Store::new(places);
+        if let Some(prompts) = store.take::<Prompts>(Scope::Session(&before.key))? {
+            store.save(Scope::Session(&self.session.key), prompts)?;
+        }
+        Pending::transfer(&store, &before.key, &self.session.key)
     }
 
     async fn restore(&mut self) {

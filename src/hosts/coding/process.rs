@@ -124,6 +124,7 @@ fn work(
         // The guards have had their say by the time that any of our own files can fail.
         let result = exchange.run().await;
         exchange.tell_if_failed(result);
+        runtime.count_given(exchange.output.context.as_deref().unwrap_or_default());
         let _ = answers.send(Ok(exchange.output));
         runtime.shutdown().await;
         Ok(())

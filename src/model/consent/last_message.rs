@@ -36,12 +36,8 @@ fn is_about(question: &str, subject: &str, asked: &str) -> bool {
     if Phrase::GaveUp.is_in(question) {
         return false;
     }
-    let without_filler = Phrase::AsksLeave.regex().replace_all(question, " ");
-    let topics = Topics::of(
-        &Phrase::ApprovalWords
-            .regex()
-            .replace_all(&without_filler, " "),
-    );
+    let without_filler = Phrase::AsksLeave.replaced(question, " ");
+    let topics = Topics::of(&Phrase::ApprovalWords.replaced(&without_filler, " "));
     let shared = topics.shared_with(&Topics::of(asked));
     topics.is_empty()
         || question.contains(subject)

@@ -16,7 +16,7 @@ fn notes_stay_off_until_they_are_switched_on_and_the_rules_stay() {
         chat.turn("The ledger moves to Postgres.");
         chat.compact();
         assert!(
-            chat.say("/notes off").person.contains("/notes forget"),
+            chat.say("/notes off").person.contains("notes forget"),
             "{host:?}"
         );
         chat.turn("Never mention my biopsy. It is on Friday.");

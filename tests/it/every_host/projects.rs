@@ -54,8 +54,14 @@ fn worktrees_and_hosts_share_notes_and_rules_but_not_the_handoff() {
         "{told:?}"
     );
     assert!(
+        !second
+            .turn("Is the staging database up?")
+            .model
+            .contains("heron")
+    );
+    assert!(
         second
-            .turn("What is the staging database called?")
+            .turn("What did I say the staging database is called?")
             .model
             .contains("heron")
     );
@@ -69,7 +75,7 @@ fn worktrees_and_hosts_share_notes_and_rules_but_not_the_handoff() {
         Chat::start(&state, Host::Codex, "shop", "u")
             .turn("Hello")
             .model
-            .contains("previous conversation")
+            .contains("last session here")
     );
 }
 
@@ -186,5 +192,57 @@ fn a_command_of_the_persons_own_wins() {
         std::fs::create_dir_all(chat.folder.join(own).parent().unwrap()).unwrap();
         std::fs::write(chat.folder.join(own), "Audit the dependencies.").unwrap();
         assert!(!chat.say(typed).is_stopped, "{host:?}");
+    }
+}
+
+#[test]
+fn the_handoff_is_one_line_unless_the_person_carries_on() {
+    for (prompt, is_whole) in [
+        ("Add a login page.", false),
+        ("Continue where we left off.", true),
+        ("继续", true),
+    ] {
+        let state = recommended();
+        repository_with_worktree(&state);
+        let mut first = Chat::start(&state, Host::Claude, "shop", "s");
+        first.turn("The ledger moves to Postgres.");
+        first.turn("Now write the rollback plan.");
+        first.end();
+
+        let mut second = Chat::start(&state, Host::Claude, "shop", "t");
+        let told = second.turn(prompt).model;
+        assert_eq!(told.matches("ledger moves").count(), 1, "{told}");
+        assert_eq!(told.contains("rollback plan"), is_whole, "{told}");
+        assert!(!second.turn("Continue.").model.contains("ledger"));
+
+        let status = in_shell(&state, "shop", &["status", "--json"]);
+        let status: serde_json::Value = serde_json::from_str(&status).unwrap();
+        let tokens = status["tokensLastWeek"].as_u64().unwrap() as usize;
+        assert!(
+            (told.len() / 5..told.len() / 3).contains(&tokens),
+            "{tokens} for {told}"
+        );
+    }
+}
+
+#[test]
+fn what_the_owner_wants_remembered_stands_with_the_rules() {
+    for (said, is_kept) in [
+        ("Remember that my daughter is allergic to peanuts.", true),
+        ("记住，我女儿对 peanuts 过敏。", true),
+        ("I remember that my daughter is allergic to peanuts.", false),
+        (
+            "Do you remember that my daughter is allergic to peanuts?",
+            false,
+        ),
+    ] {
+        let state = recommended();
+        let mut chat = Chat::start(&state, Host::OpenClaw, "main", "s");
+        chat.turn(said);
+        assert_eq!(
+            chat.say("/rules").person.contains("peanuts"),
+            is_kept,
+            "{said}"
+        );
     }
 }

@@ -153,7 +153,7 @@ impl Checks {
         let keyword = self
             .keywords
             .as_ref()?
-            .in_text(&Phrase::ForbiddenWord.regex().replace_all(content, " "))?;
+            .in_text(&Phrase::ForbiddenWord.replaced(content, " "))?;
         Some(Flow::Confirm(questions::about_message(content, keyword)))
     }
 

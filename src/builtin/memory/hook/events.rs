@@ -303,7 +303,10 @@ fn write(
     else {
         return Ok(Flow::Continue);
     };
-    event.inject_personal(&handoff.text);
+    // In a project, the next prompt decides how much of it is given.
+    if !cx.session(event).in_project {
+        event.inject_personal(&handoff.text);
+    }
     cx.store(event).update(
         Scope::Session(&event.session_key),
         |prompts: &mut Prompts| prompts.handoff = Some(handoff),

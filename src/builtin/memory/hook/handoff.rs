@@ -98,3 +98,16 @@ pub fn compose(
         turns: 0,
     })
 }
+
+/// All that a project's next session is told, unless the person carries on. Most have a new task.
+pub fn in_one_line(handoff: &Handoff) -> String {
+    let quoted = handoff
+        .text
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("- ")?.split_once(": ")?.1));
+    format!(
+        "[clawhooks session-memory] The last session here was about: {} Only if that matters, read its note: {}",
+        quoted.unwrap_or("something else."),
+        quoted_for_model(&handoff.note.to_string_lossy())
+    )
+}

@@ -2,20 +2,23 @@
 
 use serde_json::Value;
 
-use super::reader;
+use super::{handoff, reader};
 use crate::base::diagnostic::Result;
-use crate::builtin::memory::notes::{Indexes, Message, Prompts, Reader};
+use crate::base::language::Phrase;
+use crate::builtin::memory::notes::{Handoff, Indexes, Message, Prompts, Reader};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
 
+/// What follows in a longer message was probably pasted.
+const SCANNED_BYTES: usize = 600;
 const HANDOFF_TURNS: usize = 3;
 /// Past this many, the passage that was given longest ago may be given again.
 const MAX_GIVEN: usize = 1000;
 
 pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<()> {
     let reader = reader::of(event, cx);
-    let store = cx.store(event);
+    let (store, in_project) = (cx.store(event), cx.session(event).in_project);
     let key = event.session_key.clone();
     let mut prompts = Prompts::default();
     if store.has::<Prompts>(Scope::Session(&key)) {
@@ -25,27 +28,35 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
         .context
         .get("keepsInjections")
         .and_then(Value::as_bool);
-    // In the first turn, the runtime gives what the reset left waiting.
-    if let Some(handoff) = prompts
+    let words = cx.words(event).unwrap_or_default();
+    let handed_over = prompts
         .handoff
         .as_ref()
-        .filter(|handoff| handoff.turns > 1 && keeps_injections != Some(true))
+        .and_then(|handoff| match in_project {
+            true if handoff.turns > 1 => None,
+            true if !carries_on(&words) => Some(handoff::in_one_line(handoff)),
+            _ => Some(handoff.text.clone()),
+        });
+    // In a chat's first turn, the runtime gives what the reset left waiting.
+    let is_repeated = |handoff: &Handoff| handoff.turns > 1 && keeps_injections != Some(true);
+    if let Some(text) = &handed_over
+        && (in_project || prompts.handoff.as_ref().is_some_and(is_repeated))
     {
-        event.inject(&handoff.text);
+        event.inject(text);
     }
 
-    let Some(words) = cx
-        .words(event)
-        .filter(|words| !words.trim().is_empty() && !words.starts_with("/notes"))
-    else {
+    // A project's code has moved on since, so a passage misleads more often than it helps. The skill finds the rest.
+    if words.trim().is_empty()
+        || words.starts_with("/notes")
+        || (in_project && !Phrase::Recalls.is_in(start_of(&words)))
+    {
         return Ok(());
-    };
+    }
     let is_known = |passage: &str| {
         prompts.given.contains(&Message::fingerprint(passage))
-            || prompts
-                .handoff
+            || handed_over
                 .as_ref()
-                .is_some_and(|handoff| handoff.text.contains(passage))
+                .is_some_and(|text| text.contains(passage))
     };
     let recalled = indexes.recall(event, cx.config(), &words, &reader, &is_known);
     // The handoff must not be lost with it.
@@ -64,6 +75,14 @@ pub fn on_prompt(event: &mut Event, cx: &Context, indexes: &Indexes) -> Result<(
         given.extend(recalled.given);
         given.drain(..given.len().saturating_sub(MAX_GIVEN));
     })
+}
+
+fn carries_on(words: &str) -> bool {
+    Phrase::CarriesOn.is_in(start_of(words)) || Phrase::Resumes.is_in(start_of(words))
+}
+
+fn start_of(words: &str) -> &str {
+    &words[..words.floor_char_boundary(SCANNED_BYTES)]
 }
 
 /// What this reader's turn has.

@@ -97,10 +97,6 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
             let weights = topics.weights(sentence);
             let topicality: f32 = weights.iter().take(3).sum();
             let exactness = cues::exactness(sentence);
-            // A reply to small talk has numbers and names too.
-            let matters = message.is_from_person()
-                || exactness >= 2.0
-                || weights.first().is_some_and(|weight| *weight >= 0.6);
             let is_persons = message.is_from_person();
             let (kind, base) = if is_persons
                 && Phrase::Corrects.is_in(sentence)
@@ -117,7 +113,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
                 || (unanswered == Some(index) && index > 0 && place == 0)
             {
                 (Kind::Open, 4.0)
-            } else if exactness > 0.0 && matters && !sentences::is_question(sentence) {
+            } else if exactness >= least_exactness(message) && !sentences::is_question(sentence) {
                 (Kind::Fact, 1.0)
             } else {
                 (Kind::About, 0.0)
@@ -154,6 +150,11 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
         }
     }
     quotes
+}
+
+/// A name or a bare number makes no fact. In a reply, which is full of them and of logs, it takes a ticket or the like.
+fn least_exactness(message: &Message) -> f32 {
+    if message.is_from_person() { 1.5 } else { 3.5 }
 }
 
 /// Whether a decision or a fact was stated just before, or earlier on the same subject.

@@ -54,9 +54,7 @@ fn of_sentence(sentence: &str, names_someone: impl Fn(&str) -> bool) -> Intent {
         (false, true) => Intent::Fact,
         (false, false) => Intent::Nothing,
         _ if names_someone(sentence) => Intent::Past,
-        _ if Phrase::OnScreen.is_in(&Phrase::Addresses.regex().replace_all(sentence, " ")) => {
-            Intent::Nothing
-        }
+        _ if Phrase::OnScreen.is_in(&Phrase::Addresses.replaced(sentence, " ")) => Intent::Nothing,
         _ if Phrase::AsksAboutPast.is_in(sentence) => Intent::Past,
         _ => Intent::Fact,
     }
