@@ -15,7 +15,9 @@ for (const host of ["claude", "codex"]) {
       const before = JSON.stringify(rig.model.requests.at(-1) ?? "").split("[hidden: DB_").length;
       await rig.say("look", call);
       const after = JSON.stringify(rig.model.requests.at(-1)).split("[hidden: DB_").length;
-      assert.ok(after > before, JSON.stringify([call, rig.model.requests.at(-1).body.messages?.at(-1)]));
+      // It reads the file and could fail afterwards, so Claude Code asks, and the rig says no.
+      const isAsked = host === "claude" && call.args.command?.includes("printenv") === true;
+      assert.equal(after > before, !isAsked, JSON.stringify(call));
     }
     assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
   });

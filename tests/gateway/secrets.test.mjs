@@ -19,8 +19,9 @@ test("a secret is hidden from the model, and the calls run", async () => {
   calls.push({ tool: "read", args: { path: ".env" } });
   const script = [...calls, { text: "turn over" }];
   const { turns } = await rig.say("look", { script, expect: /turn over/ });
-  const results = JSON.stringify(turns.at(-1).messages.filter(({ role }) => role === "tool"));
-  assert.equal(count(textOf(turns.at(-1)), "[hidden: DB_PASSWORD]"), calls.length, results);
+  // OpenClaw itself masks what `read` gives of a `.env`.
+  assert.equal(count(textOf(turns.at(-1)), "DB_PASSWORD=***"), 1);
+  assert.equal(count(textOf(turns.at(-1)), "[hidden: DB_PASSWORD]"), calls.length - 1);
   assert.equal(count(textOf(turns.at(-1)), "Refer to one by its variable"), 1);
   assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
   assert.ok(!rig.read("logs/commands.log").includes(SECRET));

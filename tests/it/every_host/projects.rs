@@ -205,12 +205,13 @@ fn the_handoff_is_one_line_unless_the_person_carries_on() {
         let state = recommended();
         repository_with_worktree(&state);
         let mut first = Chat::start(&state, Host::Claude, "shop", "s");
-        first.turn("The ledger moves to Postgres.");
-        first.turn("Now write the rollback plan.");
+        let mut given = first.turn("The ledger moves to Postgres.").model.len();
+        given += first.turn("Now write the rollback plan.").model.len();
         first.end();
 
         let mut second = Chat::start(&state, Host::Claude, "shop", "t");
         let told = second.turn(prompt).model;
+        given += told.len();
         assert_eq!(told.matches("ledger moves").count(), 1, "{told}");
         assert_eq!(told.contains("rollback plan"), is_whole, "{told}");
         assert!(!second.turn("Continue.").model.contains("ledger"));
@@ -219,8 +220,8 @@ fn the_handoff_is_one_line_unless_the_person_carries_on() {
         let status: serde_json::Value = serde_json::from_str(&status).unwrap();
         let tokens = status["tokensLastWeek"].as_u64().unwrap() as usize;
         assert!(
-            (told.len() / 5..told.len() / 3).contains(&tokens),
-            "{tokens} for {told}"
+            (given / 4..given / 4 + 3).contains(&tokens),
+            "{tokens} for {given} bytes"
         );
     }
 }
