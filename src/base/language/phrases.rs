@@ -54,9 +54,27 @@ impl Phrase {
     }
 }
 
-/// Its own classes are ASCII already. It has no class within a class, so a few patterns are left to the other engine.
+/// Its own classes are ASCII already. A pattern that names a Unicode class is left to the other engine.
 fn light(source: &str) -> Option<regex_lite::Regex> {
-    regex_lite::Regex::new(&format!("(?i){}", source.replace('\'', "['’]?"))).ok()
+    let source = without_captures(source).replace('\'', "['’]?");
+    regex_lite::Regex::new(&format!("(?i){source}")).ok()
+}
+
+/// The light engine's memory is its states times its groups, which would be tens of megabytes.
+fn without_captures(source: &str) -> String {
+    let mut plain = String::new();
+    let (mut is_escaped, mut in_class) = (false, false);
+    for (at, c) in source.char_indices() {
+        plain.push(c);
+        match c {
+            _ if is_escaped => {}
+            '[' | ']' => in_class = c == '[',
+            '(' if !in_class && !source[at..].starts_with("(?") => plain.push_str("?:"),
+            _ => {}
+        }
+        is_escaped = !is_escaped && c == '\\';
+    }
+    plain
 }
 
 /// A pattern that is written like those in `phrases.txt`.
