@@ -79,11 +79,17 @@ fn command_hook(bench: &mut Bench, program: &str, file: &str, code: &str) {
 
 /// The commands are only judged. Nothing runs them.
 fn guard_in_claude_code(bench: &mut Bench, safety_net: &std::path::Path) {
+    const READS: &str = "git status && ls src";
     let state = State::with_hooks(
-        json!({"require-confirmation": {}, "undo": {}, "command-logger": {}, "compact-guardian": {}, "session-memory": {}}),
+        json!({"require-confirmation": {}, "undo": {}, "command-logger": {}, "compact-guardian": {}, "session-memory": {}, "hide-secrets": {}}),
     );
     let project = state.home().join("project");
-    std::fs::create_dir(&project).unwrap();
+    std::fs::create_dir_all(project.join(".clawhooks")).unwrap();
+    std::fs::write(
+        project.join(".clawhooks/rules.yaml"),
+        crate::rules::checks(30),
+    )
+    .unwrap();
     std::fs::write(
         project.join("CLAUDE.md"),
         "- Never deploy without asking.\n- Do not touch `migrations/`.\n",
@@ -93,33 +99,25 @@ fn guard_in_claude_code(bench: &mut Bench, safety_net: &std::path::Path) {
     let mut theirs = by_hand(&state, "node");
     theirs.arg(safety_net).args(["hook", "--coding-cli"]);
     for (job, event, command, is_stopped) in [
-        (
-            "before a harmless call",
-            "PreToolUse",
-            "cargo test && git status",
-            false,
-        ),
+        ("a prompt", "UserPromptSubmit", READS, false),
+        ("before a call that only reads", "PreToolUse", READS, false),
+        ("after it", "PostToolUse", READS, false),
         (
             "before a stopped call",
             "PreToolUse",
             "git push --force origin main",
             true,
         ),
-        (
-            "after a logged call",
-            "PostToolUse",
-            "cargo test && git status",
-            false,
-        ),
     ] {
         let input = |event| {
             json!({
             "session_id": "s", "transcript_path": project.join("s.jsonl"), "cwd": project, "permission_mode": "default",
             "hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t",
+            "prompt": "Look at the failing test in the parser and fix it. Then update the docs.",
         }).to_string()
         };
         let check = |printed: &str| printed.contains("permissionDecision") == is_stopped;
-        // cc-safety-net has no hook after a call, so its check before one stands in.
+        // cc-safety-net has only its check before a call, which stands in for the other events.
         let [ours, theirs] = in_turns(ROUNDS, || {
             [
                 time_of(&mut ours, &input(event), check),
@@ -127,10 +125,14 @@ fn guard_in_claude_code(bench: &mut Bench, safety_net: &std::path::Path) {
             ]
         });
         bench.faster(
-            &format!("hook claude, recommended hooks: {job}"),
+            &format!("hook claude, recommended hooks and 30 checks: {job}"),
             ours,
             ("cc-safety-net's check", theirs),
-            20.0,
+            if event == "UserPromptSubmit" {
+                10.0
+            } else {
+                20.0
+            },
         );
     }
 }
