@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::needed_words;
 use crate::source::{read, variant};
 
 const PHRASES: &str = "src/base/language/phrases.txt";
@@ -31,19 +32,31 @@ fn sections<'f>(path: &str, file: &'f str) -> Sections<'f> {
 pub fn phrases() -> String {
     let file = read(PHRASES);
     let sections = sections(PHRASES, &file);
-    let (mut variants, mut sources) = (String::new(), String::new());
+    let (mut variants, mut sources, mut arms) = (String::new(), String::new(), String::new());
     for name in sections.keys() {
         // The compiler reports any other phrase that no code uses.
         if file.contains(&format!("{{{{{name}}}}}")) {
             variants += "#[allow(dead_code)] ";
         }
         variants += &format!("{},\n", variant(name));
-        sources += &format!("{:?},\n", expand(name, &sections));
+        let source = expand(name, &sections).replace('\'', "['’]?");
+        sources += &format!("{source:?},\n");
+        let condition = needed_words::condition(&source);
+        arms += &format!("Self::{} => {condition},\n", variant(name));
     }
+    let all = sections
+        .keys()
+        .map(|name| format!("Phrase::{},", variant(name)));
+    let all: String = all.collect();
     format!(
         "{UNUSED_WITHOUT_CLI}
          #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum Phrase {{ {variants} }}
-         static SOURCES: [&str; {}] = [{sources}];",
+         static SOURCES: [&str; {}] = [{sources}];
+         #[cfg(test)] static ALL: [Phrase; SOURCES.len()] = [{all}];
+         impl Phrase {{
+             #[allow(unused_parens, clippy::nonminimal_bool, clippy::overly_complex_bool_expr)]
+             fn has_needed_words(self, has: &dyn Fn(&str) -> bool) -> bool {{ match self {{ {arms} }} }}
+         }}",
         sections.len()
     )
 }

@@ -3,6 +3,7 @@
 
 mod harms;
 mod language;
+mod needed_words;
 mod source;
 
 use std::path::PathBuf;

@@ -9,30 +9,43 @@ use regex::Regex;
 
 use crate::base::pattern;
 
-// The build makes `Phrase`, with a variant for each section, and their `SOURCES`.
+// The build makes `Phrase`, with a variant for each section, their `SOURCES`, and `has_needed_words`.
 include!(concat!(env!("OUT_DIR"), "/phrases.rs"));
 
+/// Beyond this much text, compiling a phrase is quicker than looking for its words.
+const MUCH_TEXT: usize = 20_000;
 /// Up to this much text, the engine that compiles at once is quicker than the one that searches fast.
 const LITTLE_TEXT: usize = 1500;
 
 static COMPILED: [OnceLock<Regex>; SOURCES.len()] = [const { OnceLock::new() }; SOURCES.len()];
 static LIGHT: [OnceLock<Option<regex_lite::Regex>>; SOURCES.len()] =
     [const { OnceLock::new() }; SOURCES.len()];
+static SIFTED: [AtomicUsize; SOURCES.len()] = [const { AtomicUsize::new(0) }; SOURCES.len()];
 static SEARCHED: [AtomicUsize; SOURCES.len()] = [const { AtomicUsize::new(0) }; SOURCES.len()];
+
+/// What searches one text for one phrase.
+enum Engine {
+    /// The text lacks a word that every match has.
+    NotNeeded,
+    Light(&'static regex_lite::Regex),
+    Full(&'static Regex),
+}
 
 impl Phrase {
     pub fn is_in(self, text: &str) -> bool {
-        match self.light_for(text) {
-            Some(light) => light.is_match(text),
-            None => self.regex().is_match(text),
+        match self.engine_for(text) {
+            Engine::NotNeeded => false,
+            Engine::Light(light) => light.is_match(text),
+            Engine::Full(full) => full.is_match(text),
         }
     }
 
     /// The text with `filler` in place of each match.
     pub fn replaced<'t>(self, text: &'t str, filler: &str) -> Cow<'t, str> {
-        match self.light_for(text) {
-            Some(light) => light.replace_all(text, filler),
-            None => self.regex().replace_all(text, filler),
+        match self.engine_for(text) {
+            Engine::NotNeeded => text.into(),
+            Engine::Light(light) => light.replace_all(text, filler),
+            Engine::Full(full) => full.replace_all(text, filler),
         }
     }
 
@@ -41,23 +54,42 @@ impl Phrase {
             .get_or_init(|| pattern::compile(&spelled_out(SOURCES[self as usize])))
     }
 
-    /// The light engine knows the two cases of ASCII letters only.
-    fn light_for(self, text: &str) -> Option<&'static regex_lite::Regex> {
+    fn engine_for(self, text: &str) -> Engine {
         let index = self as usize;
+        // The two shortcuts know the cases of ASCII letters only.
+        let has_other_cases =
+            || text.contains(|c: char| !c.is_ascii() && (c.is_uppercase() || c.is_lowercase()));
         if COMPILED[index].get().is_some()
-            || SEARCHED[index].fetch_add(text.len() + 1, Relaxed) + text.len() > LITTLE_TEXT
-            || text.contains(|c: char| !c.is_ascii() && (c.is_uppercase() || c.is_lowercase()))
+            || adds_up(&SIFTED[index], text) > MUCH_TEXT
+            || has_other_cases()
         {
-            return None;
+            return Engine::Full(self.regex());
         }
-        LIGHT[index].get_or_init(|| light(SOURCES[index])).as_ref()
+        if !self.may_be_in(text) {
+            return Engine::NotNeeded;
+        }
+        if adds_up(&SEARCHED[index], text) <= LITTLE_TEXT
+            && let Some(light) = LIGHT[index].get_or_init(|| light(SOURCES[index]))
+        {
+            return Engine::Light(light);
+        }
+        Engine::Full(self.regex())
     }
+
+    fn may_be_in(self, text: &str) -> bool {
+        let lower = text.to_ascii_lowercase();
+        self.has_needed_words(&|word| lower.contains(word))
+    }
+}
+
+/// Adds the text's length to `total`, and returns the sum.
+fn adds_up(total: &AtomicUsize, text: &str) -> usize {
+    total.fetch_add(text.len() + 1, Relaxed) + text.len()
 }
 
 /// Its own classes are ASCII already. A pattern that names a Unicode class is left to the other engine.
 fn light(source: &str) -> Option<regex_lite::Regex> {
-    let source = without_captures(source).replace('\'', "['’]?");
-    regex_lite::Regex::new(&format!("(?i){source}")).ok()
+    regex_lite::Regex::new(&format!("(?i){}", without_captures(source))).ok()
 }
 
 /// The light engine's memory is its states times its groups, which would be tens of megabytes.
@@ -84,7 +116,7 @@ fn spelled_out(source: &str) -> String {
         .replace(r"\w", "[[:word:]]")
         .replace(r"\d", "[0-9]")
         .replace(r"\s", "[[:space:]]");
-    format!("(?i){}", source.replace('\'', "['’]?"))
+    format!("(?i){source}")
 }
 
 #[cfg(test)]
@@ -92,22 +124,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_phrase_has_its_parts_filled_in_and_means_the_same_to_both_engines() {
+    fn every_phrase_has_its_parts_filled_in_and_no_shortcut_changes_what_it_finds() {
         let lines = include_str!("texts.txt")
             .lines()
             .chain(include_str!("phrases.txt").split(['|', '\n']));
         let samples: Vec<_> = lines.filter(|line| line.len() < 60).step_by(9).collect();
-        for source in SOURCES {
+        for phrase in ALL {
+            let source = SOURCES[phrase as usize];
             assert!(!source.contains("{{"), "{source}");
-            let (full, light) = (pattern::compile(&spelled_out(source)), light(source));
-            for (light, sample) in light
-                .iter()
-                .flat_map(|light| samples.iter().map(move |it| (light, it)))
-            {
-                assert_eq!(
-                    full.is_match(sample),
-                    light.is_match(sample),
-                    "{source}: {sample}"
+            let light = light(source);
+            for sample in &samples {
+                let is_found = phrase.regex().is_match(sample);
+                let by_light = light.as_ref().map_or(is_found, |it| it.is_match(sample));
+                assert_eq!(by_light, is_found, "{phrase:?}: {sample}");
+                assert!(
+                    phrase.may_be_in(sample) || !is_found,
+                    "{phrase:?}: {sample}"
                 );
             }
         }
