@@ -14,6 +14,13 @@ pub fn is_small_talk(sentence: &str) -> bool {
     sentence.chars().count() <= 60 && Phrase::SmallTalk.is_in(sentence) && !is_decision(sentence)
 }
 
+/// A ticket, a date or an amount. A name or a bare number is not enough.
+pub fn has_exact_value(sentence: &str) -> bool {
+    [Phrase::Ticket, Phrase::Date, Phrase::Amount]
+        .iter()
+        .any(|kind| kind.is_in(sentence))
+}
+
 /// How exact the numbers and names in a sentence are. 0 means that it has none.
 pub fn exactness(sentence: &str) -> f32 {
     const WEIGHTS: [(Phrase, f32); 5] = [

@@ -56,10 +56,9 @@ pub fn compose(
     let quote = |message: &Message| quoted_for_model(&text::clip(&message.text, QUOTE_CHARS));
     let last_quote = request.map(|index| quote(&messages[index]));
     for line in notes::digest(&messages, DIGEST_CHARS).lines() {
-        if !line.starts_with("- Fact (assistant)")
-            && last_quote
-                .as_ref()
-                .is_none_or(|quote| !line.ends_with(quote))
+        if last_quote
+            .as_ref()
+            .is_none_or(|quote| !line.ends_with(quote))
         {
             text += &format!("{line}\n");
         }

@@ -8,7 +8,7 @@ use crate::base::language::{Answer, Phrase, cues, lexicon, sentences, words};
 use crate::base::text::{self, quoted_for_model};
 
 const MAX_QUOTE_CHARS: usize = 180;
-const MAX_PROPOSAL_BYTES: usize = 400;
+const SHORT_MESSAGE_BYTES: usize = 400;
 /// Each further line of one kind is worth this much of the one before, so that every kind gets a place.
 const FURTHER_LINE: f32 = 0.8;
 
@@ -16,8 +16,9 @@ const FURTHER_LINE: f32 = 0.8;
 enum Kind {
     About,
     Decided,
-    Fact,
-    /// It corrects a decision or a fact above it.
+    /// A person's sentence with something exact in it. Whether it is a fact cannot be told from its wording.
+    Said,
+    /// It corrects a line above it.
     Changed,
     Open,
 }
@@ -39,7 +40,7 @@ impl Quote<'_> {
     }
 }
 
-/// Lines on the subject, decisions, facts and open points, within this many characters.
+/// Lines on the subject, decisions, exact statements and open points, within this many characters.
 pub fn digest(messages: &[Message], mut room: usize) -> String {
     let mut quotes = candidates(messages);
     quotes.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -65,7 +66,7 @@ pub fn digest(messages: &[Message], mut room: usize) -> String {
             .iter()
             .any(|term| !said.contains(term) && term.starts_with(|c: char| c.is_ascii_digit()));
         let is_ruling =
-            quote.message.is_from_person() && quote.kind != Kind::Fact && terms.len() < 10;
+            quote.message.is_from_person() && quote.kind != Kind::Said && terms.len() < 10;
         if length <= room
             && (chosen.is_empty() || is_ruling || has_new_number || new.len() * 5 > terms.len())
         {
@@ -89,7 +90,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
         .filter(|(_, message)| message.role != Role::Quoted)
     {
         // A yes to a long reply may be to any part of it.
-        let is_accepted = message.text.len() <= MAX_PROPOSAL_BYTES
+        let is_accepted = message.text.len() <= SHORT_MESSAGE_BYTES
             && messages
                 .get(index + 1)
                 .is_some_and(|next| next.is_from_person() && Answer::of(&next.text) == Answer::Yes);
@@ -113,8 +114,8 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
                 || (unanswered == Some(index) && index > 0 && place == 0)
             {
                 (Kind::Open, 4.0)
-            } else if exactness >= least_exactness(message) && !sentences::is_question(sentence) {
-                (Kind::Fact, 1.0)
+            } else if is_persons && states_something_exact(sentence, message) {
+                (Kind::Said, 1.0)
             } else {
                 (Kind::About, 0.0)
             };
@@ -142,7 +143,7 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     for quote in &mut quotes {
         if Some(quote.position) == subject {
             quote.score = f32::MAX;
-            if quote.kind == Kind::Fact {
+            if quote.kind == Kind::Said {
                 quote.kind = Kind::About;
             }
         } else {
@@ -152,17 +153,19 @@ fn candidates(messages: &[Message]) -> Vec<Quote<'_>> {
     quotes
 }
 
-/// A name or a bare number makes no fact. In a reply, which is full of them and of logs, it takes a ticket or the like.
-fn least_exactness(message: &Message) -> f32 {
-    if message.is_from_person() { 1.5 } else { 3.5 }
+/// A long message may be a pasted log, whose lines do not end as sentences do.
+fn states_something_exact(sentence: &str, message: &Message) -> bool {
+    let is_prose = message.text.len() <= SHORT_MESSAGE_BYTES
+        || sentence.trim_end().ends_with(['.', '!', '。', '！']);
+    is_prose && cues::has_exact_value(sentence) && !sentences::is_question(sentence)
 }
 
-/// Whether a decision or a fact was stated just before, or earlier on the same subject.
+/// Whether a decision or something exact was stated just before, or earlier on the same subject.
 fn corrects_any(sentence: &str, turn: usize, earlier: &[Quote]) -> bool {
     let terms = words::telling_terms(sentence);
     let mut stated = earlier.iter().rev().take(200).filter(|quote| {
         quote.message.is_from_person()
-            && matches!(quote.kind, Kind::Decided | Kind::Fact | Kind::Changed)
+            && matches!(quote.kind, Kind::Decided | Kind::Said | Kind::Changed)
     });
     stated.any(|quote| {
         turn - quote.turn <= 2

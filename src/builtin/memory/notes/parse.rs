@@ -178,6 +178,8 @@ impl Parser {
                 [
                     "- About",
                     "- Decided",
+                    "- Said",
+                    // Notes of earlier releases have it.
                     "- Fact",
                     "- Changed",
                     "- Open",
