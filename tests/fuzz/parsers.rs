@@ -49,6 +49,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| match PARSER.as_str() {
         let command = "git push origin main; echo x > a.ts";
         drop(ops::explain_command(&installation, command, project.path()));
     }
+    "envelope" => drop(clawhooks::serve::parse_line(text.as_bytes())),
     "mask" => drop(redact::mask(text)),
     other => panic!("no parser is named {other}"),
 });

@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 use host::RemoteHost;
 use output::Output;
+#[cfg(fuzzing)]
+pub use protocol::parse as parse_line;
 use protocol::{Call, Incoming, RpcError};
 use serde_json::Value;
 use serde_json::value::RawValue;
