@@ -101,7 +101,7 @@ fn detach_gives_back_the_same_bytes_and_keeps_notes() {
         let state = configured(config);
         state.write("clawhooks/memory/main/note.md", "kept");
         state.ok(&["attach", "--yes"]);
-        assert_eq!((state.names("hooks").len(), ready(&state)), (6, json!([])));
+        assert_eq!((state.names("hooks").len(), ready(&state)), (7, json!([])));
         assert_eq!(
             state.read("openclaw.json").matches("\"clawhooks\"").count(),
             1 + config.matches("telegram").count()

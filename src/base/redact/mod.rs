@@ -1,8 +1,9 @@
-//! Masks secrets by their known shapes and by the words next to them.
+//! Masks secrets by their known shapes, by the words next to them, and by their exact values where those are known.
 //!
 //! Randomness alone is never a reason to mask: commit hashes, ids and paths look just as random.
 
 mod cues;
+mod exact;
 mod json;
 mod labelled;
 mod labels;
@@ -18,6 +19,7 @@ mod tables;
 mod tests;
 pub(crate) mod values;
 
+pub(crate) use exact::also_mask;
 pub use json::mask_json;
 pub use shapes::keys_in;
 pub(crate) use spans::excerpt;

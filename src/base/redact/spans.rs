@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{labelled, numbers, seeds, shapes, tables};
+use super::{exact, labelled, numbers, seeds, shapes, tables};
 
 /// What stands in a secret's place.
 pub const MARKER: &str = "[secret redacted]";
@@ -20,6 +20,7 @@ pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
     secrets.extend(tables::find(text));
     secrets.extend(numbers::find(text));
     secrets.extend(seeds::find(text));
+    secrets.extend(exact::find(text));
     secrets.sort_by_key(|secret| secret.start);
     secrets
 }

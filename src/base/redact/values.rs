@@ -32,7 +32,16 @@ pub fn is_placeholder(value: &str) -> bool {
         .iter()
         .any(|end| value.ends_with(end))
         && is_upper_name(value);
+    let is_sample = value
+        .bytes()
+        .all(|b| b.is_ascii_alphabetic() || b"-_".contains(&b))
+        && value.split(['-', '_']).any(|word| {
+            ["your", "changeme", "placeholder"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(word))
+        });
     variable
+        || is_sample
         || names_variable
         || value.starts_with(['<', '='])
         || value.starts_with("{{")

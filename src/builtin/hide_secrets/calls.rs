@@ -15,12 +15,11 @@ const MAX_PLACES: usize = 10;
 /// These end well whenever they have printed something.
 const FILTERS: &str = "cat|grep|rg|head|tail|cut|sort|sed|awk|tr|wc|env|printenv|cd";
 
-/// Whether the call is worth reading the secrets for.
+/// Whether the call is worth reading the secrets for. Any that does more than look may be stored with its arguments.
 pub fn may_matter(call: &Call, arguments: &str) -> bool {
-    let matters =
-        |effect: &Effect| matches!(effect.act, Act::Commit | Act::PrintSecret) || sends(effect);
     arguments.contains(PLACEHOLDER_START)
-        || call.effects().any(matters)
+        || !call.only_reads()
+        || call.effects().any(|effect| effect.act != Act::Read)
         || call.files_read().any(|path| is_secrets_kin(&path))
 }
 
@@ -35,7 +34,12 @@ fn is_secrets_kin(path: &Path) -> bool {
 fn sends(effect: &Effect) -> bool {
     matches!(
         effect.act,
-        Act::SendMail | Act::SendMessage | Act::Post | Act::OpenPullRequest
+        Act::SendMail
+            | Act::SendMessage
+            | Act::Post
+            | Act::OpenPullRequest
+            | Act::Publish
+            | Act::Change
     )
 }
 
@@ -85,11 +89,15 @@ fn committed_places(call: &Call, known: &Known) -> Vec<String> {
                 .map(|(_, name)| format!("its message ({name})")),
         );
         call.read_commit(index, MAX_FILE_BYTES, &mut |path, content, earlier| {
-            let found = if known.is_allowed(path) {
+            let mut found = if known.is_allowed(path) {
                 Vec::new()
             } else {
                 known.find(content)
             };
+            // `POSTGRES_PASSWORD=postgres` stands in every example.
+            found.retain(|(range, _)| {
+                is_secret_file(path) || !known.is_weak(&content[range.clone()])
+            });
             let old = if found.is_empty() {
                 String::new()
             } else {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::settings::HideSecretsSettings;
-use super::values::{Secret, secret_in, secrets_in_file};
+use super::values::{Secret, secrets_in, secrets_in_file};
 use crate::base::diagnostic::Result;
 use crate::base::{files, redact};
 use crate::model::effects::disk::is_made_by_tools;
@@ -79,21 +79,24 @@ pub struct Known<'a> {
 }
 
 impl<'a> Known<'a> {
+    /// What we store from now on is masked for them too.
     pub fn around(
-        call: &Call,
+        call: Option<&Call>,
         event: &Event,
         cx: &Context,
         settings: &'a HideSecretsSettings,
     ) -> Self {
-        let (around, places) = (call.surroundings(), cx.config().places());
+        let (around, places) = (cx.surroundings(event), cx.config().places());
         let root = around.workspace.clone().unwrap_or_default();
-        let mut folders = vec![root.clone(), call.folder()];
+        let mut folders = vec![root.clone()];
+        folders.extend(call.map(Call::folder));
         folders.dedup();
         let mut paths: Vec<_> = folders
             .iter()
             .flat_map(|folder| files::list_dir(folder).unwrap_or_default())
             .collect();
-        paths.extend(call.effects().filter_map(Effect::file).map(PathBuf::from));
+        let effects = call.into_iter().flat_map(Call::effects);
+        paths.extend(effects.filter_map(Effect::file).map(PathBuf::from));
         paths.retain(|path| is_secret_file(path));
         paths.extend(
             cx.store(event)
@@ -127,13 +130,25 @@ impl<'a> Known<'a> {
             }
         }
         let variables = std::env::vars_os()
-            .filter_map(|(name, value)| secret_in(name.to_str()?, value.to_str()?, false));
-        known.secrets.extend(variables);
+            .filter_map(|(name, value)| Some(secrets_in(name.to_str()?, value.to_str()?, false)));
+        known.secrets.extend(variables.flatten());
+        let strong = known
+            .secrets
+            .iter()
+            .filter(|secret| !secret.is_weak() && !settings.allow_names.contains(&secret.name));
+        redact::also_mask(strong.map(|secret| secret.value.as_str()));
         known
     }
 
     pub fn is_allowed(&self, path: &Path) -> bool {
         self.settings.allows_file(path, &self.root)
+    }
+
+    /// Whether a value that was found is a plain word, such as `postgres`.
+    pub fn is_weak(&self, value: &str) -> bool {
+        self.secrets
+            .iter()
+            .any(|secret| secret.value == value && secret.is_weak())
     }
 
     /// Where the secrets in a text are, in order and apart, each with its name.

@@ -76,10 +76,19 @@ impl Hook for HideSecrets {
         let flow = cx.blocking(event, move |event, cx| match event.stage() {
             Some(Stage::BeforeToolCall) => Ok(before_call(event, cx, &settings)),
             Some(Stage::AfterToolCall) => after_call(event, cx, &settings).map(|()| None),
-            _ => known::look_for_nested_files(event, cx).map(|()| None),
+            _ => before_saving(event, cx, &settings).map(|()| None),
         });
         Ok(flow.await?.unwrap_or(Flow::Continue))
     }
+}
+
+/// Other hooks are about to store the conversation, which may quote a secret.
+fn before_saving(event: &Event, cx: &Context, settings: &HideSecretsSettings) -> Result<()> {
+    if event.stage() == Some(Stage::BeforePromptBuild) {
+        known::look_for_nested_files(event, cx)?;
+    }
+    Known::around(None, event, cx, settings);
+    Ok(())
 }
 
 fn before_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) -> Option<Flow> {
@@ -88,7 +97,7 @@ fn before_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) 
     if !calls::may_matter(&call, &arguments) {
         return None;
     }
-    let known = Known::around(&call, event, cx, settings);
+    let known = Known::around(Some(&call), event, cx, settings);
     if let Some(reason) = calls::redirect(&call, &arguments, &known) {
         event.attach(StoppedBy {
             is_redirect: true,
@@ -114,7 +123,7 @@ fn after_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) -
     let Some(call) = cx.call(event) else {
         return Ok(());
     };
-    let known = Known::around(&call, event, cx, settings);
+    let known = Known::around(Some(&call), event, cx, settings);
     let mut files = call.effects().map(|effect| effect.file());
     if call.effects().next().is_some()
         && files.all(|path| path.is_some_and(|path| known.is_allowed(path)))

@@ -27,18 +27,24 @@ pub struct Secret {
 impl Secret {
     /// One such as `postgres` is hidden only where it follows its name.
     pub fn is_weak(&self) -> bool {
-        let is_all = |test: fn(&u8) -> bool| {
-            self.value
-                .bytes()
-                .all(|byte| test(&byte) || b"-_".contains(&byte))
-        };
-        self.value.len() < 6
-            || (self.value.len() < 14
-                && (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_digit)))
+        is_plain(&self.value)
     }
 }
 
-fn is_secrets_name(name: &str) -> bool {
+/// A number, or a word or two, which any text may have.
+fn is_plain(value: &str) -> bool {
+    let is_word = |part: &str| {
+        let rest = part.strip_prefix(|c: char| c.is_ascii_uppercase());
+        rest.unwrap_or(part).bytes().all(|b| b.is_ascii_lowercase())
+    };
+    let is_all = |test: &dyn Fn(&str) -> bool| value.split(['-', '_']).all(test);
+    value.len() < 6
+        || (value.len() < 14
+            && (is_all(&is_word) || is_all(&|part| part.bytes().all(|b| b.is_ascii_digit()))))
+}
+
+/// `TOKEN_EXPIRY` is only about a secret, so there the value must look like one too.
+fn is_named_as_secret(name: &str, value: &str) -> bool {
     let words: Vec<_> = text::name_words(name).map(str::to_lowercase).collect();
     let is_in = |list: &str, word: &String| list.split(' ').any(|listed| listed == word);
     let Some(last) = words.last().filter(|_| name != "PWD") else {
@@ -46,9 +52,8 @@ fn is_secrets_name(name: &str) -> bool {
     };
     let is_public = words.iter().any(|word| word.starts_with("publi"));
     let ends_so = is_in(LAST_WORDS, last) || last.ends_with("password");
-    !is_public
-        && (ends_so
-            || (words.iter().any(|word| is_in(ANY_WORDS, word)) && !is_in(HARMLESS_WORDS, last)))
+    let is_about_one = words.iter().any(|word| is_in(ANY_WORDS, word));
+    !is_public && (ends_so || (is_about_one && !is_in(HARMLESS_WORDS, last) && !is_plain(value)))
 }
 
 fn looks_random(value: &str) -> bool {
@@ -60,20 +65,36 @@ fn looks_random(value: &str) -> bool {
 }
 
 /// With `any_name`, a random value is a secret whatever it is called.
-pub fn secret_in(name: &str, value: &str, any_name: bool) -> Option<Secret> {
-    let in_address = value
-        .split_once("://")
-        .and_then(|(_, rest)| Some(rest.rsplit_once('@')?.0.split_once(':')?.1));
-    let is_secret = in_address.is_some()
-        || is_secrets_name(name)
-        || (any_name && looks_random(value) && !name.contains("PUBLI"));
-    let value = in_address.unwrap_or(value);
-    let is_other =
-        || values::is_common_word(value) || values::is_placeholder(value) || values::is_path(value);
-    (is_secret && value.len() >= MIN_BYTES && !is_other()).then(|| Secret {
+pub fn secrets_in(name: &str, value: &str, any_name: bool) -> Vec<Secret> {
+    let is_named = is_named_as_secret(name, value);
+    let random_counts = is_named || (any_name && !name.contains("PUBLI"));
+    let mut found = match value.split_once("://") {
+        Some((_, address)) => secrets_in_address(address, random_counts),
+        None if is_named || (random_counts && looks_random(value)) => vec![value],
+        None => Vec::new(),
+    };
+    found.retain(|value| {
+        let is_key_frame = value.starts_with("-----") && value.matches("-----").count() == 2;
+        value.len() >= MIN_BYTES
+            && !is_key_frame
+            && !values::is_common_word(value)
+            && !values::is_placeholder(value)
+            && !values::is_path(value)
+    });
+    let secret = |value: &str| Secret {
         name: text::clip(&text::one_line(name), 60).into(),
         value: value.into(),
-    })
+    };
+    found.into_iter().map(secret).collect()
+}
+
+/// Its password, and with `random_counts` the random parts of all but the host's name, as a webhook has them.
+fn secrets_in_address(address: &str, random_counts: bool) -> Vec<&str> {
+    let (login, rest) = address.rsplit_once('@').unwrap_or(("", address));
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let parts = rest.split(['/', '?', '&', '=', '#']).skip(1).chain([user]);
+    let random = parts.filter(|part| random_counts && looks_random(part));
+    random.chain([password]).collect()
 }
 
 /// Reads JSON, or lines of `NAME=value`, `name: value` or `password value`.
@@ -86,7 +107,13 @@ pub fn secrets_in_file(path: &Path, content: &str) -> Vec<Secret> {
         return secrets;
     }
     let is_dotenv = file.contains(".env") || file.ends_with(".vars");
+    let mut open_quote = None;
     for line in content.lines().map(str::trim) {
+        if let Some((name, quote)) = open_quote.take() {
+            let part = line.split(quote).next().unwrap_or(line);
+            secrets.extend(secrets_in(name, part, is_dotenv));
+            open_quote = (part == line).then_some((name, quote));
+        }
         // A key that is commented out is still a key.
         let line = line.trim_start_matches(['#', ' ']);
         let pair = match file {
@@ -103,11 +130,13 @@ pub fn secrets_in_file(path: &Path, content: &str) -> Vec<Secret> {
                 .unwrap_or(line)
                 .split_once(['=', ':']),
         };
-        let pair = pair.map(|(name, value)| (name.trim(), unquoted(value.trim())));
-        secrets.extend(
-            pair.filter(|(name, _)| !name.contains(' '))
-                .and_then(|(name, value)| secret_in(name, value, is_dotenv)),
-        );
+        let pair = pair.map(|(name, value)| (name.trim(), value.trim()));
+        if let Some((name, value)) = pair.filter(|(name, _)| !name.contains(' ')) {
+            secrets.extend(secrets_in(name, unquoted(value), is_dotenv));
+            let is_open = |quote: &char| value.starts_with(*quote) && !value[1..].contains(*quote);
+            let quote = ['"', '\''].into_iter().find(is_open);
+            open_quote = open_quote.or(quote.map(|quote| (name, quote)));
+        }
     }
     secrets
 }
@@ -123,7 +152,7 @@ fn unquoted(value: &str) -> &str {
 
 fn add_members(name: &str, json: &Value, secrets: &mut Vec<Secret>) {
     match json {
-        Value::String(value) => secrets.extend(secret_in(name, value, false)),
+        Value::String(value) => secrets.extend(secrets_in(name, value, false)),
         Value::Array(items) => items
             .iter()
             .for_each(|item| add_members(name, item, secrets)),
