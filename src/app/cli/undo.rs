@@ -70,7 +70,7 @@ pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
             "`{id}` did not change {}",
             options.paths.join(" or ")
         ));
-        return Err(problem.fix("leave the path out to see what it did change"));
+        return Err(problem.fix("leave the path out to see what it did change, or give `turn` or an id before several files"));
     }
     restore(&choice, config, global, options)
 }

@@ -172,6 +172,9 @@ pub struct Entry {
     /// How the call left it, if that was seen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) after: Option<Stat>,
+    /// In a turn's changes: something else changed it between two of the calls.
+    #[serde(skip)]
+    pub(super) was_changed_between: bool,
 }
 
 impl Entry {
@@ -181,6 +184,7 @@ impl Entry {
             content,
             before,
             after: None,
+            was_changed_between: false,
         }
     }
 

@@ -155,8 +155,9 @@ impl History {
                 .get(word.parse::<usize>().ok()?.checked_sub(1)?)
                 .map(Turn::choice)
         };
-        let by_file = || {
-            let mut narrowed = own_calls.map(|work| Choice::of_call(work).only(&[word], folder));
+        let by_path = |path: &str| {
+            let calls = self.sure_calls().filter(|work| work.undoes.is_none());
+            let mut narrowed = calls.map(|work| Choice::of_call(work).only(&[path], folder));
             narrowed.find(|choice| {
                 choice
                     .work
@@ -169,7 +170,8 @@ impl History {
             .first()
             .map(Turn::choice)
             .or_else(by_row)
-            .or_else(by_file)
+            .or_else(|| by_path(files::user_path(word, folder).to_str()?))
+            .or_else(|| by_path(word))
     }
 }
 
@@ -196,6 +198,9 @@ impl Turn<'_> {
         entries.dedup_by(|later, first| {
             let is_same = later.path == first.path;
             if is_same {
+                first.was_changed_between |= first
+                    .after
+                    .is_some_and(|after| !after.looks_like(&later.before));
                 first.after = later.after;
             }
             is_same
@@ -251,7 +256,11 @@ impl Choice {
         for written in paths.iter().map(AsRef::as_ref) {
             let bases = [folder].into_iter().chain(self.work.root());
             let mut places = bases.map(|base| files::user_path(written, base));
-            match places.find(|place| entries.iter().any(|entry| entry.path().starts_with(place))) {
+            let is_meant = |place: &PathBuf| {
+                entries.iter().any(|entry| entry.path().starts_with(place))
+                    || (*place == folder.join(written) && place.exists())
+            };
+            match places.find(is_meant) {
                 Some(place) => wanted.push(place),
                 None => wanted.extend(
                     entries

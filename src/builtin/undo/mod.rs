@@ -21,6 +21,7 @@ mod open_call;
 
 mod history;
 mod plan;
+mod relocate;
 mod restore;
 mod upkeep;
 

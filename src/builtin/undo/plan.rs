@@ -25,10 +25,12 @@ pub struct Plan {
 }
 
 impl Entry {
-    /// Whether it is no longer as the call left it.
+    /// Whether it has changes that the calls did not make.
     pub(super) fn has_changed_since(&self) -> bool {
-        self.after
-            .is_some_and(|after| !after.looks_like(&Stat::of(self.path())))
+        self.was_changed_between
+            || self
+                .after
+                .is_some_and(|after| !after.looks_like(&Stat::of(self.path())))
     }
 }
 

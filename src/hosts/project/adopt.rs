@@ -10,6 +10,7 @@ use crate::base::files::{self, file_name};
 use crate::base::platform;
 use crate::builtin::memory::notes::{self, Progress};
 use crate::builtin::rules;
+use crate::builtin::undo::{Copies, Limits};
 use crate::model::config::Config;
 use crate::model::store::{Forgotten, Store};
 
@@ -29,6 +30,7 @@ pub fn move_state(config: &Config, from: &str, to: &str) -> Result<()> {
     files::create_dir(&workspace(to))?;
     let _no_saves = files::lock_dir(&store.folder::<Progress>())?;
     rules::merge_agents(&store, from, to)?;
+    copies(config).hand_over(from, to, None)?;
     Forgotten::inherit(&store, from, to)?;
     let held = |id| notes::held_dir(config, id);
     for (old, new) in [(held(from), held(to)), (workspace(from), workspace(to))] {
@@ -37,6 +39,10 @@ pub fn move_state(config: &Config, from: &str, to: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn copies(config: &Config) -> Copies {
+    Copies::new(config.places(), Limits::default())
 }
 
 /// Moves every file to the same place under `to`, replacing none, and removes `from`.

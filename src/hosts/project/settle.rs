@@ -1,8 +1,8 @@
-//! Gives a project the notes and rules that it had under another name, and none of another project's.
+//! Gives a project the notes, rules and copies that it had under another name, and none of another project's.
 
 use std::path::{Path, PathBuf};
 
-use super::adopt::{adopt, move_state};
+use super::adopt::{adopt, copies, move_state};
 use super::folder::{Project, agent_id};
 use super::identity::Identity;
 use crate::base::diagnostic::Result;
@@ -87,6 +87,7 @@ impl Project {
         let mut moved_from = None;
         for (id, old) in others.filter_map(|(id, old)| Some((id?, old))) {
             if id != self.agent && old.has_become(&now) {
+                copies(config).hand_over(&id, &self.agent, Some((&old.folder, &now.folder)))?;
                 adopt(config, &id, &self.agent)?;
                 store.take::<Identity>(Scope::Agent(&id))?;
                 moved_from = Some(old.folder);

@@ -350,6 +350,65 @@ fn turns_are_undone_one_by_one_and_can_be_redone() {
 }
 
 #[test]
+fn the_list_follows_a_renamed_project_and_leaves_its_successor_alone() {
+    for order in [["main", "store"], ["store", "main"]] {
+        let state = with_undo();
+        let mut chat = project(&state, "");
+        chat.say("Go on");
+        run_unseen(&chat, "echo two > a.txt; echo new > n.txt");
+        shell(
+            &chat,
+            "cd ..; mv main store; git init -q main; echo other | tee main/a.txt > main/n.txt",
+        );
+        for folder in order {
+            let mut undo = state.command(&["undo", "turn", "--yes"]);
+            let undone = undo
+                .current_dir(state.home().join(folder))
+                .output()
+                .unwrap();
+            assert_eq!(
+                undone.status.success(),
+                folder == "store",
+                "{order:?} {undone:?}"
+            );
+        }
+        assert_eq!(
+            shell(&chat, "cd ..; grep . main/*.txt store/*.txt"),
+            "main/a.txt:other\nmain/n.txt:other\nstore/a.txt:one\n"
+        );
+    }
+}
+
+#[test]
+fn a_save_between_two_calls_is_marked_and_a_name_means_the_file_in_this_folder() {
+    let state = with_undo();
+    let mut chat = project(&state, "mkdir src; echo inner > src/a.txt");
+    chat.say("Go on");
+    run_unseen(&chat, "echo more | tee -a a.txt >> src/a.txt");
+    shell(&chat, "echo mine >> a.txt");
+    run_unseen(&chat, "echo last >> a.txt");
+    let preview = chat.say("/undo turn").person;
+    assert_eq!(preview.matches("changed since").count(), 1, "{preview}");
+    assert!(
+        chat.say("/undo turn --diff")
+            .person
+            .contains("only in a shell")
+    );
+    let mut undo = state.command(&["undo", "a.txt", "--yes"]);
+    assert!(
+        undo.current_dir(chat.folder.join("src"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(
+        shell(&chat, "cat src/a.txt; tail -1 a.txt"),
+        "inner\nlast\n"
+    );
+}
+
+#[test]
 fn last_steps_back_in_this_worktree() {
     let state = with_undo();
     let mut chat = project(&state, "git worktree add -q trees/b");

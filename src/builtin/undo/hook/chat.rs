@@ -25,6 +25,13 @@ pub fn answer(copies: &Copies, event: &mut Event, cx: &Context) -> Result<String
         |word: &mut String| Answer::of(word.trim_start_matches(['-', '—', '–'])) == Answer::Yes;
     let is_agreed = words.len() > 1 && words.pop_if(is_yes).is_some();
 
+    if words
+        .iter()
+        .any(|word| word.starts_with("--") || word.starts_with(['—', '–']))
+    {
+        return Ok(language.say(Text::UndoOptionsInShell));
+    }
+
     let (agent, root) = (
         cx.config().agent_of(event),
         root_of(&cx.surroundings(event)),
