@@ -25,7 +25,7 @@ pub enum Request {
     },
     /// Print one note
     Show {
-        /// Its name, or a part that fits only one [default: the newest]
+        /// Its name, or a part that fits only one [default: the newest that is not held]
         name: Option<String>,
     },
     /// Find notes by words or by a question, the best first

@@ -18,7 +18,12 @@ pub struct Options {
 }
 
 pub fn run(global: &Global, options: &Options) -> Result<ExitCode> {
-    let status = ops::status(&global.installation()?)?;
+    let installation = global.installation()?;
+    let mut status = ops::status(&installation)?;
+    let here = installation.in_folder(&std::env::current_dir()?)?;
+    if here.project.is_some() {
+        status.problems.extend(ops::rules::faults(&here));
+    }
     let code = if options.strict && !status.problems.is_empty() {
         ExitCode::FAILURE
     } else {

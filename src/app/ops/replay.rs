@@ -169,6 +169,14 @@ fn tally_for<'a>(tallies: &'a mut BTreeMap<String, Tally>, says: &str) -> &'a mu
 impl Court {
     fn new(installation: &Installation, agent: &str, project: Option<PathBuf>) -> Self {
         let config = &installation.config;
+        // The project has been renamed since, or the session ran in a worktree that is gone.
+        let former = project
+            .clone()
+            .filter(|folder| !folder.exists() && agent == installation.agent_id);
+        let project = former
+            .as_ref()
+            .and(installation.project.clone())
+            .or(project);
         let folder = project.clone().unwrap_or_else(|| config.workspace(agent));
         let own = Installation {
             config: config.clone(),
@@ -177,6 +185,9 @@ impl Court {
         };
         let mut rules = Place::of(&own, Some(&main_chat(agent)), &folder).rules(&[]);
         rules.rules.retain(|rule| !rule.is_for_task());
+        if let Some(former) = former {
+            rules.hold_in(&former);
+        }
         let settings = RequireConfirmationSettings::read(&mut Settings::of_entry(
             config,
             "require-confirmation",

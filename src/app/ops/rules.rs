@@ -13,6 +13,7 @@ pub use super::replay::{Replayed, Tally, replay};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::language::Language;
 use crate::base::{files, redact, text};
+use crate::builtin::rules::is_enforcing;
 use crate::builtin::rules::learn::{self, MAX_REQUEST_CHARS};
 pub use crate::builtin::rules::{Listed, ListedSource};
 use crate::hosts::KnownHost;
@@ -38,12 +39,25 @@ pub struct Rules {
 pub fn list(installation: &Installation, session_key: Option<&str>, folder: &Path) -> Rules {
     let place = Place::of(installation, session_key, folder);
     let all = place.rules(&[]);
+    all.note_list();
     Rules {
         rules: all.listed(&installation.config, Language::En),
         problems: all.all_problems().cloned().collect(),
         unread: all.unread_files().collect(),
         session_key: place.session_key,
     }
+}
+
+/// The checks and files of the project or workspace that the guard cannot enforce as they are.
+pub fn faults(installation: &Installation) -> Vec<Diagnostic> {
+    let config = &installation.config;
+    if !is_enforcing(config) {
+        return Vec::new();
+    }
+    let workspace = || config.workspace(&installation.agent_id);
+    let folder = installation.project.clone().unwrap_or_else(workspace);
+    let all = Place::of(installation, None, &folder).rules(&[]);
+    all.all_problems().cloned().collect()
 }
 
 /// Ends the rule with this number or this part of its words, for this person. No file is edited. Gives its words.

@@ -7,6 +7,7 @@ use super::check;
 use super::gateway::Presence;
 use super::hosts::HostStatus;
 use super::installation::Installation;
+use super::rules;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::hosts::known::{self, CODING_HOSTS};
 use crate::hosts::openclaw::attach::{self, Attachment, presence};
@@ -103,7 +104,10 @@ pub fn status(installation: &Installation) -> Result<StatusReport> {
         report.problems.extend(gaps.problems);
         report.notes = gaps.notes;
     }
-    for problem in check::problems(config, &inventory) {
+    for problem in check::problems(config, &inventory)
+        .into_iter()
+        .chain(rules::faults(installation))
+    {
         if report
             .problems
             .iter()

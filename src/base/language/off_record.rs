@@ -94,6 +94,8 @@ mod tests {
             "Forget what I said about emojis",
             "别记错时间",
             "不用记录日志",
+            "日志里别记下来用户的密码",
+            "Add an 'off the record' toggle to the chat",
             "分别记录。",
             "别忘了记下来",
         ] {

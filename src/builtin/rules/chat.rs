@@ -101,15 +101,13 @@ fn reply(event: &mut Event, cx: &Context) -> Result<String> {
     let pin = |always| {
         let mut rule_store = rule_store_of(event, cx);
         rule_store.agent.take_if(|_| !is_private);
-        let found = all
-            .find(&wanted)
-            .ok()
-            .filter(|rule| wanted.parse::<usize>().is_ok() && rule.in_book().is_none());
-        Ok(rule_store
-            .pin(found.map_or(&wanted, |rule| &rule.words), always)?
-            .text)
+        let wanted = match wanted.parse::<usize>() {
+            Ok(_) => all.name_in_book(all.find(&wanted)?),
+            Err(_) => wanted.clone(),
+        };
+        Ok(rule_store.pin(&wanted, always)?.text)
     };
-    let change = |apply: fn(&InForce, &_) -> Result<()>| {
+    let change = |apply: fn(&InForce, &_) -> Result<(), CorrectionError>| {
         let rule = all.find(&wanted)?;
         apply(&all, rule)?;
         Ok(redact::mask(&rule.words).into_owned())
@@ -139,6 +137,8 @@ fn reply(event: &mut Event, cx: &Context) -> Result<String> {
             Ok(language.fill(done, &[&shown(&words)]))
         }
         Err(CorrectionError::Matches(_)) => Ok(language.fill(Text::RuleNoMatch, &[&name])),
+        Err(CorrectionError::Ended) => Ok(language.say(Text::RuleHasEnded)),
+        Err(CorrectionError::NothingToRestore) => Ok(language.say(Text::NothingToRestore)),
         Err(CorrectionError::TooLong) => Ok(language.say(Text::RuleTooLong)),
         Err(CorrectionError::Store(problem)) => Err(problem),
     }
@@ -156,6 +156,7 @@ fn allow(all: &InForce, language: Language) -> Result<String> {
 }
 
 fn list(all: &InForce, hidden: usize, event: &Event, cx: &Context) -> String {
+    all.note_list();
     let in_chinese = all
         .rules
         .iter()

@@ -8,22 +8,14 @@ use crate::base::diagnostic::Result;
 use crate::model::store::Scope;
 
 impl InForce {
-    /// The rule with this number, these words, or this part of its words.
-    pub fn find(&self, wanted: &str) -> Result<&RuleInForce, CorrectionError> {
-        Ok(&self.rules[super::rule_store::index_of(
-            wanted,
-            self.rules.iter().map(|rule| rule.words.as_str()),
-        )?])
-    }
-
     /// Ends a rule for this person. One in a file stays there.
-    pub fn end(&self, rule: &RuleInForce) -> Result<()> {
+    pub fn end(&self, rule: &RuleInForce) -> Result<(), CorrectionError> {
         // The owner may have said it in several chats.
         let mut chats = self.choices.owners_chats.clone();
         chats.retain(|_| {
             !self.was_said_here(rule) || self.choices.owners_chats.contains(&self.chat)
         });
-        match &rule.source {
+        Ok(match &rule.source {
             Source::File(..) => self.choose(|choices| {
                 choices.dropped.retain(|id| *id != rule.id());
                 choices.dropped.push(rule.id());
@@ -35,7 +27,7 @@ impl InForce {
                     .chain(&chats)
                     .try_for_each(|chat| self.end_in(chat, &rule.words))
             }
-        }
+        }?)
     }
 
     fn end_in(&self, chat: &str, words: &str) -> Result<()> {
@@ -58,13 +50,17 @@ impl InForce {
     }
 
     /// Takes back a drop, and all that the rule was told to always allow.
-    pub fn restore(&self, rule: &RuleInForce) -> Result<()> {
-        self.choose(|choices| {
+    pub fn restore(&self, rule: &RuleInForce) -> Result<(), CorrectionError> {
+        let mut allowed = self.choices.allowed.iter();
+        if !self.is_dropped(rule) && !allowed.any(|allowance| allowance.rule == rule.id()) {
+            return Err(CorrectionError::NothingToRestore);
+        }
+        Ok(self.choose(|choices| {
             choices.dropped.retain(|id| *id != rule.id());
             choices
                 .allowed
                 .retain(|allowance| allowance.rule != rule.id());
-        })
+        })?)
     }
 
     pub fn always_allow(&self, allowances: &[Allowance]) -> Result<()> {

@@ -103,6 +103,14 @@ impl InForce {
         self.add_files();
     }
 
+    /// Lets the rules hold in this folder in place of the project's.
+    pub fn hold_in(&mut self, root: &Path) {
+        let files = self.files.iter_mut().map(|file| &mut file.territory);
+        for territory in files.chain([&mut self.territory, &mut self.everywhere]) {
+            territory.root = root.into();
+        }
+    }
+
     fn add_files(&mut self) {
         for (index, file) in self.files.iter_mut().enumerate() {
             for mut rule in std::mem::take(&mut file.reading.rules) {

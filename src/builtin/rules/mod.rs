@@ -28,6 +28,7 @@ mod in_force;
 
 mod corrections;
 mod listing;
+mod numbers;
 
 pub mod place;
 

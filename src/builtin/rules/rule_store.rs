@@ -10,6 +10,7 @@ use super::rulebook::{Rulebook, keep_last};
 use super::wording;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files;
+use crate::base::language::{Language, Text};
 use crate::builtin::rules::task::TaskSnapshot;
 use crate::model::store::{Reached, Scope, Store, Stored};
 
@@ -79,6 +80,9 @@ pub struct RuleStore {
 pub enum CorrectionError {
     /// The text or the number names this many rules, and not one.
     Matches(usize),
+    /// The rule that was shown with that number is no longer in force.
+    Ended,
+    NothingToRestore,
     TooLong,
     Store(Diagnostic),
 }
@@ -94,6 +98,10 @@ impl From<CorrectionError> for Diagnostic {
         match error {
             CorrectionError::Matches(count) => Self::new(format!("that matches {count} rules"))
                 .fix("give a rule's number from the list"),
+            CorrectionError::Ended => Self::new(Language::En.say(Text::RuleHasEnded)),
+            CorrectionError::NothingToRestore => {
+                Self::new(Language::En.say(Text::NothingToRestore))
+            }
             CorrectionError::TooLong => {
                 Self::new(format!("a rule must have 1 to {MAX_PIN_CHARS} characters"))
                     .fix("pin a long text as several rules")

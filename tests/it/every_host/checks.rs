@@ -113,6 +113,8 @@ fn finish_sends_the_agent_back_once_and_only_after_a_change() {
                 .contains("Run the tests before you commit or finish."),
             "{host:?}"
         );
+        let log = state.ok(&["audit", "--all"]);
+        assert!(log.contains("A rule sent the agent back to work"), "{log}");
         chat.after_command("echo y > a.js", 0);
         assert_eq!(chat.finish(true), None, "{host:?}");
 
@@ -190,7 +192,16 @@ fn the_list_has_every_rule_and_a_drop_edits_no_file() {
         assert!(in_chat.contains("5. Never push to main.\n   .clawhooks/rules.yaml:8 · asks before a push on the branch `main`"), "{in_chat}");
 
         chat.say("/rules drop 2");
-        assert!(chat.command(&["rules", "drop", "4"]).status.success());
+        // A number means what it meant in the list, although the rules after it have moved up.
+        for (verb, number, answer) in [
+            ("drop", 2, "has ended"),
+            ("restore", 2, "has ended"),
+            ("restore", 3, "nothing has changed"),
+        ] {
+            let told = chat.say(&format!("/rules {verb} {number}")).person;
+            assert!(told.contains(answer), "{host:?} {verb} {number}: {told}");
+        }
+        assert!(chat.command(&["rules", "drop", "5"]).status.success());
         assert!(
             !chat.before_command("git push origin main").is_stopped,
             "{host:?}"
@@ -220,6 +231,12 @@ fn a_bad_check_is_named_once_and_the_others_hold() {
         assert_eq!(chat.say("Carry on again").person, "", "{host:?}");
         assert!(chat.before_command("npm install").is_stopped, "{host:?}");
         assert!(!chat.command(&["rules"]).status.success());
+        chat.write(".clawhooks/rules.yml", RULES);
+        let status = String::from_utf8(chat.command(&["status"]).stdout).unwrap();
+        assert!(
+            status.contains("did you mean `push`") && status.contains("rename it to rules.yaml"),
+            "{host:?}: {status}"
+        );
     }
 }
 

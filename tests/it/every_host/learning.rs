@@ -244,4 +244,11 @@ fn replay_counts_what_would_have_been_stopped() {
             && !shown.contains("sk-ant"),
         "{shown}"
     );
+
+    let renamed = chat.folder.with_file_name("store");
+    std::fs::rename(&chat.folder, &renamed).unwrap();
+    let mut replay = state.command(&["rules", "replay", "--json"]);
+    let again: Value =
+        serde_json::from_slice(&replay.current_dir(renamed).output().unwrap().stdout).unwrap();
+    assert_eq!(again["rules"], past["rules"]);
 }

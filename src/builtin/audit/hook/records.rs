@@ -200,6 +200,8 @@ pub fn of_report(event: &Event, report: &Report, cx: &Context) -> Vec<Record> {
                 loggable(&report.text).as_deref(),
                 cx,
             );
+        } else if event.stage() == Some(Stage::BeforeAgentFinalize) {
+            record = with_reason(record, event, None, cx);
         }
         records.push(record);
     }

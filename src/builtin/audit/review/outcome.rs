@@ -61,6 +61,10 @@ impl Entry<'_> {
         })
     }
 
+    pub(super) fn is_end_of_turn(&self) -> bool {
+        self.field("stage") == "before_agent_finalize"
+    }
+
     /// Whether a guard blocked something, or asked and got no yes.
     pub fn is_denial(&self) -> bool {
         self.call_outcome().is_some_and(CallOutcome::is_denial)

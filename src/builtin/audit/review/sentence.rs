@@ -74,10 +74,16 @@ impl Entry<'_> {
         let hook = field("hook");
         let guard = if hook.is_empty() { "A hook" } else { &hook };
         let approver = match field("approverId") {
-            id if id.is_empty() || id == UNKNOWN => "someone unknown".into(),
+            id if id.is_empty() || id == UNKNOWN => Language::En.say(Text::AuditButton),
             id => id,
         };
         let mut sentence = match self.call_outcome() {
+            Some(CallOutcome::Redirected) if self.is_end_of_turn() => {
+                "A rule sent the agent back to work".into()
+            }
+            Some(CallOutcome::Blocked) if self.is_end_of_turn() => {
+                format!("{guard} sent the agent back to work")
+            }
             Some(CallOutcome::Redirected) => format!("A rule turned the agent away from {target}"),
             Some(CallOutcome::Blocked) if field("stage") == "post-process" => {
                 format!("{guard} blocked a reply")

@@ -189,7 +189,11 @@ pub fn find<'a>(notes: &'a [NoteFile], name: Option<&str>) -> Result<&'a NoteFil
     }
     match fitting[..] {
         [] => Err(Diagnostic::new("no such note").fix("`clawhooks memory list` shows the notes")),
-        [note, ..] if fitting.len() == 1 || name.is_none() => Ok(note),
+        [note] => Ok(note),
+        // A held note may be a mere part of the conversation before it.
+        [newest, ..] if name.is_none() => {
+            Ok(fitting.iter().find(|note| !note.held).unwrap_or(&newest))
+        }
         _ => {
             let paths: Vec<_> = fitting
                 .iter()

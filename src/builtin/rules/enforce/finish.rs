@@ -86,7 +86,11 @@ pub fn before_finish(event: &mut Event, cx: &Context) -> Result<Option<String>> 
         .into_iter()
         .map(|(_, rule)| rule)
         .collect();
-    Ok((!unmet.is_empty()).then(|| wording::before_finish(&unmet, &all, event, cx)))
+    if unmet.is_empty() {
+        return Ok(None);
+    }
+    event.attach(wording::stopped_by(&unmet, true, &all));
+    Ok(Some(wording::before_finish(&unmet, &all, event, cx)))
 }
 
 pub(super) fn unmet_at_finish<'a>(

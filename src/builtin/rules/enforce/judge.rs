@@ -68,7 +68,11 @@ pub fn judge(call: &Call, event: &mut Event, cx: &Context) -> Option<Verdict> {
     } else {
         breaches.iter().collect()
     };
-    event.attach(wording::stopped_by(&broken, is_redirect, &all));
+    event.attach(wording::stopped_by(
+        &wording::rules_of(&broken),
+        is_redirect,
+        &all,
+    ));
     let (verdict, saved) = if is_redirect {
         let saved = Turn::change(&all.store, &all.chat, |turn| {
             turn.redirected.push(digest.clone())
@@ -131,7 +135,7 @@ fn ask(
     let offers_always = !breaches.is_empty() && lifted.is_empty() && !cx.session(event).incognito;
     let hint = breaches
         .first()
-        .and_then(|breach| wording::hint(breach.number, event, cx));
+        .and_then(|breach| wording::hint(breach.number, all, event, cx));
     Verdict::Ask {
         for_model: wording::explanation(&reasons),
         for_owner: OwnersChoices {

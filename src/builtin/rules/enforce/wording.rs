@@ -28,12 +28,12 @@ pub fn rules_of<'a>(breaches: &[&Breach<'a>]) -> Vec<&'a RuleInForce> {
     rules
 }
 
-pub fn stopped_by(breaches: &[&Breach], is_redirect: bool, all: &InForce) -> StoppedBy {
+pub fn stopped_by(rules: &[&RuleInForce], is_redirect: bool, all: &InForce) -> StoppedBy {
     let mut stopped_by = StoppedBy {
         is_redirect,
         ..StoppedBy::default()
     };
-    for rule in rules_of(breaches) {
+    for rule in rules {
         match rule.source {
             Source::File(file, line) if file_name(&all.files[file].path) != PRIVATE_FILE => {
                 let words = text::quoted(&words_of(rule, CHARS_FOR_PERSON));
@@ -91,8 +91,9 @@ pub fn about_lifting(lifted: &Lifted, all: &InForce, event: &Event, cx: &Context
     }
 }
 
-pub fn hint(number: usize, event: &Event, cx: &Context) -> Option<String> {
+pub fn hint(number: usize, all: &InForce, event: &Event, cx: &Context) -> Option<String> {
     (!others_read_it(event, cx)).then(|| {
+        all.note_number(number);
         cx.language(event)
             .fill(Text::EndRuleInChat, &[&cx.command("rules"), &number])
     })

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::learned::Learned;
 use super::passages::{Kind, Passage, passages_of};
-use super::rules_file::{self, RULES_FILE};
+use super::rules_file::{self, MISNAMED_RULES_FILE, RULES_FILE};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{files, yaml};
 use crate::builtin::rules::check::Check;
@@ -43,6 +43,10 @@ impl Reading {
         if content.contains('\0') {
             let problem = Diagnostic::new("the file is not text, so its rules do not hold");
             reading.problems = vec![problem.in_file(path).fix("save it as UTF-8")];
+        } else if path.ends_with(MISNAMED_RULES_FILE) {
+            let problem =
+                Diagnostic::new("a file of this name is not read, so its rules do not hold");
+            reading.problems = vec![problem.in_file(path).fix("rename it to rules.yaml")];
         } else if path.ends_with(RULES_FILE) {
             let (checks, problems) = rules_file::checks_in(content, path);
             checks

@@ -10,6 +10,7 @@ use crate::base::yaml;
 use crate::builtin::rules::check::Check;
 
 pub const RULES_FILE: &str = ".clawhooks/rules.yaml";
+pub const MISNAMED_RULES_FILE: &str = ".clawhooks/rules.yml";
 const MAX_CHECKS: usize = 2000;
 
 /// Each check with its line, and what is wrong with the others. The words of a faulty one stay as a reminder.

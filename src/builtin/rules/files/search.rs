@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::learned::Learned;
 use super::passages::{Passage, passages_of};
 use super::reading::Reading;
-use super::rules_file::RULES_FILE;
+use super::rules_file::{MISNAMED_RULES_FILE, RULES_FILE};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files::{self, Stamp};
 use crate::builtin::rules::check::{Reach, Territory};
@@ -52,7 +52,7 @@ pub struct FoundFile {
 impl FoundFile {
     /// Those that it has now. The rules file has none.
     pub fn passages(&self) -> Vec<Passage> {
-        if self.path.ends_with(RULES_FILE) {
+        if self.path.ends_with(RULES_FILE) || self.path.ends_with(MISNAMED_RULES_FILE) {
             return Vec::new();
         }
         let content = files::read_text(&self.path, MAX_FILE_BYTES).ok().flatten();
@@ -219,6 +219,7 @@ impl<'a> Search<'a> {
     fn candidates(&self, event: &Event, folders: &[&Path]) -> VecDeque<(PathBuf, Territory)> {
         let (adapter, root) = (&self.cx.0.adapter, &self.territory.root);
         let mut candidates = VecDeque::from([(root.join(RULES_FILE), self.territory.clone())]);
+        candidates.push_back((root.join(MISNAMED_RULES_FILE), self.territory.clone()));
         let mut instructions = adapter.instruction_files(event, self.cx.config());
         let mut seen: Vec<&Path> = vec![root];
         for folder in folders {

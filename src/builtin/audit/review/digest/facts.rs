@@ -108,6 +108,7 @@ impl Fact {
         };
         let what = match entry.tool.json() {
             Some(_) => code(&entry.call_in_words()),
+            None if entry.is_end_of_turn() => language.say(Text::AuditEndOfTurn),
             None => language.say(Text::AuditMessage),
         };
         let rule = |name: String| match name.strip_prefix(SAID_RULE) {
