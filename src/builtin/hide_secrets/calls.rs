@@ -7,7 +7,7 @@ use super::known::Known;
 use crate::base::language::{Language, Text};
 use crate::base::{files, text};
 use crate::model::effects::well_known::is_secret_file;
-use crate::model::effects::{Act, Call, Effect};
+use crate::model::effects::{Act, Call, Effect, Operation};
 
 pub const PLACEHOLDER_START: &str = "[hidden: ";
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -31,16 +31,24 @@ fn is_secrets_kin(path: &Path) -> bool {
             .any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn sends(effect: &Effect) -> bool {
+/// People will read what it sends.
+fn sends_text(effect: &Effect) -> bool {
     matches!(
         effect.act,
-        Act::SendMail
-            | Act::SendMessage
-            | Act::Post
-            | Act::OpenPullRequest
-            | Act::Publish
-            | Act::Change
+        Act::SendMail | Act::SendMessage | Act::Post | Act::OpenPullRequest
     )
+}
+
+/// A service gets it, which may be the one that the secret is for.
+fn sends_request(operation: &Operation) -> bool {
+    operation.does(Act::Change) || operation.does(Act::Publish)
+}
+
+/// `source .env` sets variables, and prints nothing.
+fn only_loads_files(call: &Call) -> bool {
+    let mut readers = call.operations().iter().filter(|it| it.does(Act::Read));
+    !call.does(Act::PrintSecret)
+        && readers.all(|reader| reader.run().is_some_and(|run| run.matches("source|.")))
 }
 
 /// Why the agent must do this in another way, if it must.
@@ -148,14 +156,19 @@ pub fn question(
     let printed = reads
         .iter()
         .find(is_known)
+        .filter(|_| !only_loads_files(call))
         .map(|path| call.disk().shown(path));
-    if call.effects().any(sends) {
-        let name = known
+    let has_text = call.effects().any(sends_text);
+    let requests = || call.operations().iter().filter(|it| sends_request(it));
+    if has_text || requests().next().is_some() {
+        let is_file_sent = has_text || requests().any(|request| request.does(Act::Read));
+        let written = known
             .find(arguments)
             .first()
-            .map(|(_, name)| name.to_string())
-            .or(printed)?;
-        return Some(language.fill(Text::SendsSecret, &[&text::one_line(&name)]));
+            .map(|(_, name)| name.to_string());
+        if let Some(name) = written.or(printed.clone().filter(|_| is_file_sent)) {
+            return Some(language.fill(Text::SendsSecret, &[&text::one_line(&name)]));
+        }
     }
     let can_fail_afterwards = reads.len() > 1 || call.programs().any(|run| !run.matches(FILTERS));
     let is_hidden =
