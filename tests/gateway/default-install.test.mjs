@@ -105,7 +105,7 @@ test("status finds no problem, and offers the line that names an owner", async (
 
 test("/new saves the one person's words, and the tutorial hook reaches the model", async () => {
   await rig.say("we plan the Lisbon launch");
-  await rig.say("/new", { expect: /New session/ });
+  await rig.say("/new", { expect: /TUTORIAL-TEXT/ });
   assert.equal(filesWith("Lisbon launch", "workspace/memory").length, 1);
   const { prompt } = await rig.say("now the Porto office");
   assert.match(prompt, /Lisbon launch/);
@@ -113,7 +113,7 @@ test("/new saves the one person's words, and the tutorial hook reaches the model
 });
 
 test("a hook's message on /new has no effect on the next note", async () => {
-  await rig.say("/new", { expect: /New session/ });
+  await rig.say("/new", { expect: /TUTORIAL-TEXT/ });
   assert.equal(filesWith("Porto office", "workspace/memory").length, 1);
   assert.deepEqual(filesWith("TUTORIAL-TEXT", "workspace/memory", "clawhooks/memory"), []);
 });
@@ -124,7 +124,7 @@ test("what a wrapped fetch brought stays out of the workspace and the handoff", 
     expect: /It says/,
   });
   assert.deepEqual(toolsLogged(), ["web_fetch"]);
-  await rig.say("/new", { expect: /New session/ });
+  await rig.say("/new", { expect: /TUTORIAL-TEXT/ });
   assert.deepEqual(
     [
       filesWith("PAGE-TEXT", "workspace/memory").length,
