@@ -225,14 +225,24 @@ pub(crate) fn abridge(command: &str, limit: usize) -> String {
     if chars.len() <= limit {
         return command.into();
     }
+    // Half a word would read as another word.
+    let is_gap = |at: &usize| chars[*at].is_whitespace();
     let (start, end) = (limit / 2, chars.len() - limit / 4);
+    let start = (start / 2..start).rfind(is_gap).map_or(start, |at| at + 1);
+    let end = (end - 1..end + limit / 8).find(is_gap).unwrap_or(end);
     let middle: String = chars[start..end].iter().collect();
     let options: indexmap::IndexSet<_> = middle
         .split_whitespace()
         .filter(|word| word.starts_with('-') && word.len() > 1)
         .take(limit)
         .collect();
-    let options = clip(&Vec::from_iter(options).join(" "), limit / 4).into_owned();
+    let mut room = limit / 4;
+    let fits = |option: &&str| {
+        room.checked_sub(option.chars().count() + 1)
+            .inspect(|left| room = *left)
+            .is_some()
+    };
+    let options = Vec::from_iter(options.into_iter().filter(fits)).join(" ");
     let gap = if options.is_empty() {
         "…".into()
     } else {

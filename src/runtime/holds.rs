@@ -49,9 +49,11 @@ impl Holds {
                     .is_ok_and(|waiting| waiting.holds.iter().any(|hold| !hold.is_late(event)));
             unattended::hear_owner(event, is_for_hold, generation).await;
         }
-        if !(is_turn || is_agents_message || event.ends_conversation())
-            || !has_holds(event, generation)
-        {
+        if event.is("message:sent") {
+            unattended::hear_agent(event, &generation.cx).await;
+        }
+        let ends_questions = event.ends_conversation() || event.is("command:stop");
+        if !(is_turn || is_agents_message || ends_questions) || !has_holds(event, generation) {
             return None;
         }
         if is_turn {

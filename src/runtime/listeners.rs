@@ -94,9 +94,9 @@ impl Listeners {
         {
             own_needs.push(Stage::BeforePromptBuild);
         }
-        // A command's preview is answered with a plain "yes".
+        // A command's preview is answered with a plain "yes". Listening to `pre-process` would make OpenClaw refuse its goals.
         if !listeners.commands.is_empty() {
-            own_needs.push(Stage::PreProcess);
+            own_needs.push(Stage::BeforeAgentReply);
         }
         if generation.hears_errors {
             own_needs.extend([generation.turn_start, Stage::AfterToolCall]);

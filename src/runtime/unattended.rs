@@ -1,5 +1,7 @@
 //! A call that needs a yes in a run that nobody is there for. It is refused, and the owner hears of it once.
 
+use chrono::TimeDelta;
+
 use super::generation::Generation;
 use crate::base::diagnostic::Result;
 use crate::base::language::{Answer, Language, Text};
@@ -77,6 +79,18 @@ pub async fn refuse(
     }
 }
 
+pub async fn hear_agent(event: &mut Event, cx: &Context) {
+    if has_refusals(event, cx) && !cx.session(event).in_group {
+        let hear = |event: &mut Event, cx: &Context| {
+            update(event, cx, |refused| {
+                refused.hear_agent(event.content().unwrap_or_default())
+            })
+            .unwrap_or_else(|problem| event.warn(problem))
+        };
+        cx.blocking(event, hear).await
+    }
+}
+
 /// At the owner's own prompt: takes their answer, and shows them the refusals that no message has.
 /// With `is_for_other`, their message has answered another question.
 pub async fn hear_owner(event: &mut Event, is_for_other: bool, generation: &Generation) {
@@ -151,7 +165,9 @@ fn at_prompt(event: &mut Event, cx: &Context, is_for_other: bool) -> Result<Opti
             return (None, Vec::new());
         }
         let answered = refused.answer(answer, last_reply.as_ref());
-        let news = refused.show(event.timestamp, |call| call.shown_at.is_none());
+        // After an answer, the next of the night's questions is put again.
+        let is_next = |time| answered.is_some() && event.timestamp - time < TimeDelta::days(1);
+        let news = refused.show(event.timestamp, |call| call.shown_at.is_none_or(is_next));
         for call in refused.calls.iter_mut().filter(|call| call.is_offered) {
             call.shown_in = event.context.str("runId").map(Into::into);
         }

@@ -78,14 +78,19 @@ impl Impact {
 
     /// For a call that has just ended. A deletion that its exit code does not prove counts only if the files show it.
     pub(super) fn of_ended(call: &Call, has_succeeded: bool) -> Self {
-        Self::as_far_as(call, |operation, effect| {
+        let mut impact = Self::as_far_as(call, |operation, effect| {
             let Some(path) = effect.file().filter(|path| is_exact(path)) else {
                 return has_succeeded;
             };
             let must_be_gone = matches!(effect.act, Act::Delete | Act::Move);
             (has_succeeded && (operation.is_proved_by_success() || !must_be_gone))
                 || path.symlink_metadata().is_err() == must_be_gone
-        })
+        });
+        // Of several programs, any but the one that failed may have done its work.
+        if !has_succeeded && call.programs().count() < 2 {
+            impact.acts.clear();
+        }
+        impact
     }
 
     fn as_far_as(call: &Call, has_happened: impl Fn(&Operation, &Effect) -> bool) -> Self {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
+
 use super::known::Known;
 use crate::base::language::{Language, Text};
 use crate::base::{files, text};
@@ -39,9 +41,43 @@ fn sends_text(effect: &Effect) -> bool {
     )
 }
 
-/// A service gets it, which may be the one that the secret is for.
-fn sends_request(operation: &Operation) -> bool {
-    operation.does(Act::Change) || operation.does(Act::Publish)
+/// To people, or to a service, which may be the one that the secret is for.
+fn sends(operation: &Operation) -> bool {
+    let is_request =
+        |effect: &Effect| matches!(effect.act, Act::Change | Act::Publish | Act::Share);
+    operation
+        .effects
+        .iter()
+        .any(|effect| sends_text(effect) || is_request(effect))
+}
+
+/// Each argument that could name a secret file, as in `--attach .env`, `-F file=@.env` or `{"media": ".env"}`.
+fn paths_given_to(sender: &Operation, call: &Call) -> Vec<PathBuf> {
+    let (words, folder): (Vec<&str>, _) = match sender.run() {
+        Some(run) => (
+            run.arguments.iter().map(String::as_str).collect(),
+            call.folder_of(run),
+        ),
+        None => {
+            let members = call
+                .tool()
+                .params
+                .as_object()
+                .into_iter()
+                .flat_map(Map::values);
+            let values = members.flat_map(|member| {
+                member
+                    .as_array()
+                    .map_or(std::slice::from_ref(member), Vec::as_slice)
+            });
+            (values.filter_map(Value::as_str).collect(), call.folder())
+        }
+    };
+    let names = words
+        .iter()
+        .filter_map(|word| word.rsplit(['=', '@']).next());
+    let paths = names.map(|name| files::user_path(name.trim_start_matches("file://"), &folder));
+    paths.filter(|path| is_secrets_kin(path)).collect()
 }
 
 /// `source .env` sets variables, and prints nothing.
@@ -147,26 +183,29 @@ pub fn question(
     language: Language,
 ) -> Option<String> {
     let reads: Vec<_> = call.files_read().collect();
-    let is_known = |path: &&PathBuf| {
-        known
-            .files
-            .iter()
-            .any(|file| files::real_path(file) == files::real_path(path))
+    let secret_file = |path: &PathBuf| {
+        let mut known_files = known.files.iter();
+        let is_known = known_files.any(|file| files::real_path(file) == files::real_path(path));
+        is_known.then(|| call.disk().shown(path))
     };
     let printed = reads
         .iter()
-        .find(is_known)
-        .filter(|_| !only_loads_files(call))
-        .map(|path| call.disk().shown(path));
-    let has_text = call.effects().any(sends_text);
-    let requests = || call.operations().iter().filter(|it| sends_request(it));
-    if has_text || requests().next().is_some() {
-        let is_file_sent = has_text || requests().any(|request| request.does(Act::Read));
+        .find_map(secret_file)
+        .filter(|_| !only_loads_files(call));
+    let senders: Vec<_> = call.operations().iter().filter(|it| sends(it)).collect();
+    if !senders.is_empty() {
         let written = known
             .find(arguments)
             .first()
             .map(|(_, name)| name.to_string());
-        if let Some(name) = written.or(printed.clone().filter(|_| is_file_sent)) {
+        let attached = || {
+            let mut named = senders
+                .iter()
+                .flat_map(|sender| paths_given_to(sender, call));
+            named.find_map(|path| secret_file(&path))
+        };
+        let piped = || printed.clone().filter(|_| call.effects().any(sends_text));
+        if let Some(name) = written.or_else(attached).or_else(piped) {
             return Some(language.fill(Text::SendsSecret, &[&text::one_line(&name)]));
         }
     }

@@ -16,7 +16,7 @@ use serde_json::Value;
 pub use settings::HideSecretsSettings;
 
 use crate::base::diagnostic::Result;
-use crate::base::text;
+use crate::base::{redact, text};
 use crate::builtin::declaration::Builtin;
 use crate::model::event::{Event, Stage, StoppedBy};
 use crate::model::hook::{Context, Flow, Hook, HookError};
@@ -111,11 +111,23 @@ fn before_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) 
         _ => Replaces::None,
     };
     let reason = calls::question(&call, &arguments, replaces, &known, cx.language(event))?;
-    let mut shown = Value::from(call.tool().commands().next().unwrap_or(&call.tool().name));
-    hide(&mut shown, &known, &mut BTreeSet::new());
+    let shown = call
+        .tool()
+        .commands()
+        .next()
+        .map(text::fold_ids)
+        .map(String::from);
+    let shown = shown.unwrap_or_else(|| {
+        let people = call.effects().filter(|effect| effect.act.reaches_people());
+        people.fold(call.tool().name.clone(), |shown, effect| {
+            format!("{shown} {}", effect.target)
+        })
+    });
     Some(Flow::Confirm(format!(
-        "{}\n\n{reason}",
-        text::printable(shown.as_str()?)
+        "{}
+
+{reason}",
+        text::printable(&redact::mask(shown.trim()))
     )))
 }
 

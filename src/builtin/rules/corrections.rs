@@ -25,18 +25,18 @@ impl InForce {
                 [chat]
                     .into_iter()
                     .chain(&chats)
-                    .try_for_each(|chat| self.end_in(chat, &rule.words))
+                    .try_for_each(|chat| self.end_in(chat, rule))
             }
         }?)
     }
 
-    fn end_in(&self, chat: &str, words: &str) -> Result<()> {
+    fn end_in(&self, chat: &str, rule: &RuleInForce) -> Result<()> {
         let rule_store = self.rule_store(chat);
         if let Some(kept) = rule_store
             .load()?
             .rules
             .iter()
-            .find(|kept| kept.text == words)
+            .find(|kept| kept.text == rule.words)
         {
             rule_store.correct(|book| book.unpin(&kept.id))?;
         }
@@ -45,7 +45,8 @@ impl InForce {
         }
         self.store
             .update(Scope::Session(chat), |all: &mut TaskLimits| {
-                all.limits.retain(|limit| limit.text != words)
+                all.limits
+                    .retain(|limit| limit.text != rule.words && !limit.stands_for(&rule.checks))
             })
     }
 

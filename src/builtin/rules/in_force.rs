@@ -42,11 +42,10 @@ pub struct RuleInForce {
 
 pub enum Source {
     /// A rulebook has it, which is that of this chat or of the agent.
-    Said {
-        rule: Box<Rule>,
-        chat: String,
-    },
+    Said { rule: Box<Rule>, chat: String },
     Limit {
+        /// Otherwise the rule's words only say what its checks do.
+        has_own_words: bool,
         span: Span,
         chat: String,
     },
@@ -149,7 +148,11 @@ impl InForce {
             .into_iter()
             .filter(|limit| is_own || limit.span == Span::Lasting)
         {
+            if rules.iter().any(|rule| limit.stands_for(&rule.checks)) {
+                continue;
+            }
             let source = Source::Limit {
+                has_own_words: limit.checks.is_none(),
                 span: limit.span,
                 chat: chat.clone(),
             };

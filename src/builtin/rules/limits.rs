@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Check;
 use super::plain;
+use crate::base::diagnostic::Result;
 use crate::base::language::Language;
-use crate::model::store::Stored;
+use crate::model::store::{Scope, Store, Stored};
+
+const MAX_LIMITS: usize = 20;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,7 +53,57 @@ impl Stored for TaskLimits {
     }
 }
 
+impl TaskLimits {
+    pub fn add(store: &Store, chat: &str, new: Vec<Limit>) -> Result<()> {
+        if new.is_empty() {
+            return Ok(());
+        }
+        store.update(Scope::Session(chat), |Self { limits }| {
+            limits.retain(|known| new.iter().all(|new| new.text != known.text));
+            limits.extend(new);
+            limits.drain(..limits.len().saturating_sub(MAX_LIMITS));
+        })
+    }
+
+    /// While notes are off, the rulebook lasts no longer than this process. These checks must.
+    pub fn keep_without_words(
+        store: &Store,
+        chat: &str,
+        checks: &[Check],
+        language: Language,
+    ) -> Result<()> {
+        let limit = |check: &Check| Limit {
+            text: String::new(),
+            checks: Some(vec![check.clone()]),
+            span: Span::Lasting,
+        };
+        let enforced = checks.iter().filter(|check| !check.is_reminder());
+        Self::add(
+            store,
+            chat,
+            enforced
+                .map(|check| limit(check).without_words(language))
+                .collect(),
+        )
+    }
+}
+
 impl Limit {
+    /// Whether it only stands in for a rule with these checks, whose words may not be stored.
+    pub fn stands_for(&self, checks: &[Check]) -> bool {
+        let is_theirs = |own: &Check| {
+            checks.iter().any(|check| {
+                Check {
+                    says: own.says.clone(),
+                    ..check.clone()
+                } == *own
+            })
+        };
+        self.checks
+            .as_ref()
+            .is_some_and(|own| own.iter().all(is_theirs))
+    }
+
     pub fn checks(&self) -> Vec<Check> {
         self.checks
             .clone()

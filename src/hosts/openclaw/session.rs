@@ -10,8 +10,9 @@ use crate::model::event::{Event, SessionKey, Stage};
 /// Whether people other than the owner may be in the event's conversation.
 pub fn in_group(event: &Event) -> bool {
     let is_shared = |chat_type: Option<&str>| matches!(chat_type, Some("group" | "channel"));
-    key_has(event, &["group", "channel"])
-        || event.session_key.ends_with("@g.us")
+    // What a subagent asks or finds goes to the chat that started it.
+    SessionKey(event.chat_key()).has(&["group", "channel"])
+        || event.chat_key().ends_with("@g.us")
         || event.context.get("isGroup") == Some(&Value::Bool(true))
         || is_shared(event.context.str("chatType"))
         || is_shared(entry(event)["chatType"].as_str())

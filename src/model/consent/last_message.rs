@@ -21,15 +21,21 @@ impl LastMessage {
     /// `subject` is the held call or message, and `asked` our own question about it.
     pub fn of(message: &str, subject: &str, asked: &str) -> Self {
         let ending = text::ending(message, ENDING_BYTES);
-        let asks =
-            |sentence: &&str| sentences::is_question(sentence) || Phrase::AsksLeave.is_in(sentence);
-        match sentences::split(ending).into_iter().rfind(asks) {
+        match last_question(message) {
             Some(question) if is_about(question, subject, asked) => Self::AsksAboutHold,
             Some(_) => Self::MovesOn,
             None if Phrase::GaveUp.is_in(ending) => Self::MovesOn,
             None => Self::AsksNothing,
         }
     }
+}
+
+pub fn last_question(message: &str) -> Option<&str> {
+    let asks =
+        |sentence: &&str| sentences::is_question(sentence) || Phrase::AsksLeave.is_in(sentence);
+    sentences::split(text::ending(message, ENDING_BYTES))
+        .into_iter()
+        .rfind(asks)
 }
 
 fn is_about(question: &str, subject: &str, asked: &str) -> bool {
@@ -69,6 +75,7 @@ mod tests {
             ("Should I delete the cache?", MovesOn),
             ("Should I back up data?", MovesOn),
             ("I'll leave it. All done.", MovesOn),
+            ("It was blocked, so I will leave the folder alone.", MovesOn),
             ("那个先不动。要我加一个更新日志吗？", MovesOn),
             ("The command waits for your approval.", AsksNothing),
         ] {

@@ -48,14 +48,14 @@ impl Offer {
     pub fn is_ended_by(store: &Store, event: &Event) -> bool {
         matches!(
             event.stage(),
-            Some(Stage::PreProcess | Stage::BeforePromptBuild)
+            Some(Stage::PreProcess | Stage::BeforeAgentReply | Stage::BeforePromptBuild)
         ) && store.has::<Self>(Scope::Session(event.chat_key()))
     }
 
     /// Ends it. A plain yes from the same person turns the message into the command.
     pub fn settle(store: &Store, event: &mut Event, words: &str) -> Result<()> {
         if let Some(offer) = store.take::<Self>(Scope::Session(event.chat_key()))?
-            && event.stage() == Some(Stage::PreProcess)
+            && event.stage() != Some(Stage::BeforePromptBuild)
             && offer.command.is_some()
             && offer.sender == event.sender_id()
             && Answer::of(words) == Answer::Yes

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hold::Hold;
 use super::job::Job;
-use super::last_message::LastMessage;
+use super::last_message::{LastMessage, last_question};
 use crate::base::language::Answer;
 use crate::model::conversation::Reply;
 use crate::model::store::Stored;
@@ -146,6 +146,16 @@ impl Refused {
             }
         }
         shown
+    }
+
+    /// Any session may have sent the owner a question of its own, and then a yes is for that.
+    pub fn hear_agent(&mut self, message: &str) {
+        for call in self.calls.iter_mut().filter(|call| call.is_offered) {
+            // Our own message about it is sent in the same way.
+            let is_another =
+                last_question(message).is_some_and(|it| !call.hold.question.contains(it.trim()));
+            call.is_offered = !is_another || call.hold.bearing_of(message) != LastMessage::MovesOn;
+        }
     }
 
     /// Applies the owner's message to the call on offer, and gives that call if it was an answer. Any message ends the offer.

@@ -36,7 +36,11 @@ pub fn refusal_for_model(asked_in_chat: &str) -> String {
 }
 
 pub fn approval_for_model(call: &ToolCall) -> String {
-    let call = format!("{} {}", call.name, call.params);
+    let mut call = format!("{} {}", call.name, call.params);
+    // The model would send the mask in the secret's place.
+    if call.contains(redact::MARKER) {
+        call = "the one with a secret, as you made it before".into();
+    }
     format!(
         "[clawhooks approval] The owner has approved the call that was refused. Make exactly that call again, once: {}",
         text::for_model(&text::clip(&call, 2000))

@@ -133,13 +133,17 @@ fn cloned_folder(last: &str) -> &str {
 /// Whom mail or a message goes to, or who is given access.
 fn people(arguments: &Arguments) -> String {
     let mut people = arguments.values("--to --cc --bcc --target --recipient --email --chat");
+    let is_address =
+        |word: &&str| word.contains('@') && !word.contains(' ') && !word.starts_with('-');
     if people.is_empty() {
-        people.extend(
-            arguments
-                .operands
-                .iter()
-                .filter(|word| word.contains('@') && !word.contains(' ')),
-        );
+        people.extend(arguments.operands.iter().copied().filter(is_address));
+    }
+    // A loop's variable stands as all of its values, one after the other.
+    for pair in arguments.words.windows(2) {
+        let (last, next) = (pair[0].as_str(), pair[1].as_str());
+        if people.contains(&last) && !people.contains(&next) && is_address(&next) {
+            people.push(next);
+        }
     }
     people.join(", ")
 }

@@ -160,6 +160,7 @@ impl Event {
     pub fn chat_key(&self) -> &str {
         self.context
             .str("parentSessionKey")
+            .or(self.context.str("spawnedBy"))
             .unwrap_or(&self.session_key)
     }
 

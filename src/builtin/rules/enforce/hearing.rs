@@ -24,7 +24,6 @@ use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
 
-const MAX_LIMITS: usize = 20;
 const MAX_OWNERS_CHATS: usize = 20;
 const MAX_REMINDER_CHARS: usize = 3000;
 
@@ -119,7 +118,7 @@ pub fn hear_prompt(event: &mut Event, cx: &Context) -> Result<()> {
             .map(|limit| limit.without_words(language))
             .collect();
     }
-    add_limits(&all, new_limits)
+    TaskLimits::add(&all.store, &all.chat, new_limits)
 }
 
 /// The host does not load the rules file, so its reminders reach the model this way.
@@ -191,6 +190,11 @@ fn tell_of_new_rules(all: &InForce, new_limits: &[Limit], event: &mut Event, cx:
         new_limits
             .iter()
             .filter(|limit| limit.span == Span::Lasting)
+            .filter(|limit| {
+                all.rules
+                    .iter()
+                    .all(|rule| !rule.words.contains(&limit.text))
+            })
             .flat_map(|limit| plain::checks_in(&limit.text)),
     );
     if !checks.is_empty() {
@@ -198,18 +202,6 @@ fn tell_of_new_rules(all: &InForce, new_limits: &[Limit], event: &mut Event, cx:
             .messages
             .extend(Check::kept_notices(&checks, cx.language(event)));
     }
-}
-
-fn add_limits(all: &InForce, new_limits: Vec<Limit>) -> Result<()> {
-    if new_limits.is_empty() {
-        return Ok(());
-    }
-    all.store
-        .update(Scope::Session(&all.chat), |TaskLimits { limits }| {
-            limits.retain(|known| new_limits.iter().all(|new| new.text != known.text));
-            limits.extend(new_limits);
-            limits.drain(..limits.len().saturating_sub(MAX_LIMITS));
-        })
 }
 
 fn note_owners_chat(all: &InForce) -> Result<()> {

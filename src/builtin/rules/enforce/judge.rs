@@ -7,6 +7,7 @@ use crate::builtin::rules::check::{Step, Then};
 use crate::builtin::rules::in_force::InForce;
 use crate::builtin::rules::turn::{Question, Turn};
 use crate::model::consent::call_digest;
+use crate::model::conversation::Speaker;
 use crate::model::effects::Call;
 use crate::model::event::{Event, OwnersChoices};
 use crate::model::hook::Context;
@@ -26,7 +27,7 @@ pub enum Verdict {
 
 pub fn judge(call: &Call, event: &mut Event, cx: &Context) -> Option<Verdict> {
     let steps = Step::all_of(call);
-    let all = InForce::of(event, cx, &Judge::folders_of(&steps));
+    let mut all = InForce::of(event, cx, &Judge::folders_of(&steps));
     let fresh = all
         .files
         .iter()
@@ -37,6 +38,10 @@ pub fn judge(call: &Call, event: &mut Event, cx: &Context) -> Option<Verdict> {
         .chain(fresh)
         .for_each(|problem| event.warn(problem));
 
+    // "Always" was the owner's answer about calls of their own.
+    if cx.session(event).speaker == Speaker::Guest {
+        all.choices.allowed.clear();
+    }
     let judge = Judge {
         all: &all,
         steps: &steps,
@@ -132,7 +137,11 @@ fn ask(
             .iter()
             .map(|rule| wording::quote_for_person(rule, all, event, cx)),
     );
-    let offers_always = !breaches.is_empty() && lifted.is_empty() && !cx.session(event).incognito;
+    let session = cx.session(event);
+    let offers_always = !breaches.is_empty()
+        && lifted.is_empty()
+        && !session.incognito
+        && session.speaker != Speaker::Guest;
     let hint = breaches
         .first()
         .and_then(|breach| wording::hint(breach.number, all, event, cx));

@@ -73,6 +73,13 @@ pub fn quote_for_person(rule: &RuleInForce, all: &InForce, event: &Event, cx: &C
             Text::RuleInFile,
             &[&text::one_line(&all.place_of(*file, *line)), &words],
         ),
+        (
+            Source::Limit {
+                has_own_words: false,
+                ..
+            },
+            _,
+        ) => language.fill(Text::RuleWithoutWords, &[&words]),
         (_, Some(time)) => language.fill(
             Text::RuleSaid,
             &[&day_of(time, cx.config(), language), &words],

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
@@ -13,7 +14,7 @@ use crate::base::redact::excerpt;
 use crate::builtin::rules::check::Check;
 use crate::builtin::rules::place::{notice, rule_store_of};
 use crate::builtin::rules::task::TaskSnapshot;
-use crate::builtin::rules::{Review, Rulebook, is_enforcing, learn};
+use crate::builtin::rules::{Review, Rule, Rulebook, TaskLimits, is_enforcing, learn};
 use crate::model::event::Event;
 use crate::model::hook::Context;
 use crate::model::store::Scope;
@@ -26,8 +27,9 @@ const MAX_REMEMBERED: usize = 10_000;
 pub struct Reviewer {
     /// By session key.
     running: Mutex<HashMap<String, Vec<JoinHandle<()>>>>,
-    /// The ids of the lines that have had a call of their own. If that failed, the next compaction asks again.
-    asked: Mutex<HashSet<String>>,
+    /// The lines that have had a call of their own, by id and by when their rule was said, since one that has ended may
+    /// be said again. If the call failed, the next compaction asks again.
+    asked: Mutex<HashSet<(String, Option<DateTime<Utc>>)>>,
 }
 
 impl Reviewer {
@@ -39,13 +41,17 @@ impl Reviewer {
             return;
         }
         let mut asked = self.asked.lock();
+        let key = |line: &Rule| {
+            let rule = heard.book.rules.iter().find(|rule| rule.id == line.id);
+            (line.id.clone(), rule.and_then(|rule| rule.said_at))
+        };
         if let Some(review) =
-            Review::for_message(&heard.book, lines, |line| !asked.contains(&line.id))
+            Review::for_message(&heard.book, lines, |line| !asked.contains(&key(line)))
         {
             if asked.len() > MAX_REMEMBERED {
                 asked.clear();
             }
-            asked.extend(review.candidates.iter().map(|line| line.id.clone()));
+            asked.extend(review.candidates.iter().map(key));
             self.start(review, event, cx);
         }
     }
@@ -91,6 +97,10 @@ async fn call(review: Review, mut event: Event, cx: Context) {
             event,
             cx,
         )?;
+        let store = cx.store(event);
+        if store.notes_off(event.chat_key()).is_off() {
+            TaskLimits::keep_without_words(&store, event.chat_key(), &kept, cx.language(event))?;
+        }
         Ok::<_, Diagnostic>(kept)
     };
     match cx.blocking(&mut event, take_in).await {

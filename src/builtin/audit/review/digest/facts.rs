@@ -12,7 +12,7 @@ use crate::builtin::audit::record::UNKNOWN;
 use crate::builtin::audit::review::{CallOutcome, Entry};
 use crate::model::effects::Act;
 
-const NAME_CHARS: usize = 60;
+const NAME_CHARS: usize = 100;
 const REASON_CHARS: usize = 120;
 const NAMES_IN_LINE: usize = 3;
 
@@ -185,14 +185,10 @@ impl Call {
                 .join(", ")
         };
         for (act, text) in TOLD_ACTS {
-            let Some(count) = impact
-                .acts
-                .get(&act)
-                .filter(|_| self.outcome != CallOutcome::Failed)
-            else {
+            let Some(count) = impact.acts.get(&act) else {
                 continue;
             };
-            let (heading, details) = match act {
+            let (heading, mut details) = match act {
                 Act::Commit | Act::Merge | Act::Install => (Heading::Project, String::new()),
                 _ if !people.is_empty() && act.reaches_people() => (
                     Heading::Lasting,
@@ -204,6 +200,12 @@ impl Call {
                 Act::DeleteMail | Act::MoveMail => (Heading::Lasting, String::new()),
                 _ => (Heading::Lasting, format!(": {}", self.what)),
             };
+            if self.outcome == CallOutcome::Failed {
+                if heading != Heading::Lasting {
+                    continue;
+                }
+                details += &language.say(Text::AuditPerhaps);
+            }
             self.deeds.push((heading, Some(text), details, *count));
         }
         let undo = copy
