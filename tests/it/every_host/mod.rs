@@ -1,5 +1,6 @@
 //! What must hold in OpenClaw, Claude Code and Codex alike. Each test runs once for each host.
 
+mod assistant;
 mod away;
 mod calls;
 mod chat;
