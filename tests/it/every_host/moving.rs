@@ -134,6 +134,8 @@ fn a_shutdown_saves_the_conversation_and_a_clock_set_back_repeats_nothing() {
     let state = recommended();
     let mut chat = Chat::start(&state, Host::OpenClaw, "main", "s");
     chat.turn("Do not cancel the Lisbon booking.");
+    // Each prompt reads this folder, so it must not grow with the gateway's sessions.
+    assert!(!state.path("clawhooks/notes/unsaved").exists());
     let mut server = state.serve();
     server.call(event("gateway:shutdown", "gateway:shutdown", json!({})));
     server.finish();

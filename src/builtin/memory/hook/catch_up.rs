@@ -58,29 +58,51 @@ impl Stored for Unsaved {
     const IS_DISPOSABLE: bool = true;
 }
 
+/// A conversation that goes on, and has no transcript file to watch. Only a shutdown reads these,
+/// so a prompt costs the same however many there are.
+#[derive(Serialize, Deserialize)]
+struct Ongoing {
+    event: Event,
+}
+
+impl Stored for Ongoing {
+    const NAME: &str = "notes/ongoing";
+    const VERSION: u32 = 1;
+    const KEPT_FOR: Option<Duration> = Some(KEPT_FOR);
+    const IS_DISPOSABLE: bool = true;
+}
+
 impl Unsaved {
+    fn new(event: Event) -> Self {
+        Self {
+            event,
+            saved_bytes: None,
+            tries: 0,
+        }
+    }
+
     /// Marks the event's conversation at its end, or at the first prompt of a session that may end unseen.
     pub fn mark(event: &Event, cx: &Context) -> Result<()> {
-        let mut kept = event.with_only(&KEPT_FIELDS);
-        if !event.ends_conversation() {
-            kept = Event {
-                context: kept.context,
-                ..Event::new(CATCH_UP, &event.session_key)
-            };
+        let (store, scope) = (cx.store(event), Scope::Session(&event.session_key));
+        let kept = event.with_only(&KEPT_FIELDS);
+        if event.ends_conversation() {
+            store.save(scope, Self::new(kept))?;
+            return store.take::<Ongoing>(scope).map(drop);
         }
-        cx.store(event).save(
-            Scope::Session(&event.session_key),
-            Self {
-                event: kept,
-                saved_bytes: None,
-                tries: 0,
-            },
-        )
+        let unsaved = Self::new(Event {
+            context: kept.context,
+            ..Event::new(CATCH_UP, &event.session_key)
+        });
+        if unsaved.transcript().is_some() {
+            return store.save(scope, unsaved);
+        }
+        let event = unsaved.event;
+        store.save(scope, Ongoing { event })
     }
 
     pub fn is_marked(event: &Event, cx: &Context) -> bool {
-        cx.store(event)
-            .has::<Self>(Scope::Session(&event.session_key))
+        let (store, scope) = (cx.store(event), Scope::Session(&event.session_key));
+        store.has::<Self>(scope) || store.has::<Ongoing>(scope)
     }
 
     pub fn unmark(event: &Event, cx: &Context) -> Result<()> {
@@ -109,14 +131,15 @@ impl Unsaved {
                 && unsaved.tries < MAX_TRIES
                 && (has_ended || event.is(SHUTDOWN) || is_abandoned())
         };
-        Ok(cx
-            .store(event)
-            .all::<Self>()?
-            .into_iter()
-            .flatten()
-            .map(|(_, unsaved)| unsaved)
-            .filter(is_due)
-            .collect())
+        let store = cx.store(event);
+        let marked = store.all::<Self>()?.into_iter().flatten();
+        let mut due: Vec<_> = marked.map(|(_, unsaved)| unsaved).collect();
+        if event.is(SHUTDOWN) {
+            let ongoing = store.all::<Ongoing>()?.into_iter().flatten();
+            due.extend(ongoing.map(|(_, ongoing)| Self::new(ongoing.event)));
+        }
+        due.retain(is_due);
+        Ok(due)
     }
 
     /// Runs `save` on its event, and records how that went.
@@ -127,9 +150,12 @@ impl Unsaved {
     ) -> Result<Event> {
         let (size, mut event) = (self.size(), self.event.clone());
         let saved = save(&mut event);
-        let mut record = cx
-            .store(&event)
-            .lock::<Self>(Scope::Session(&event.session_key))?;
+        let (store, scope) = (cx.store(&event), Scope::Session(&event.session_key));
+        if saved.is_ok() && !event.ends_conversation() {
+            // The next prompt marks it again.
+            store.take::<Ongoing>(scope)?;
+        }
+        let mut record = store.lock::<Self>(scope)?;
         // The session itself may have ended or gone on meanwhile.
         if record
             .value
@@ -141,9 +167,7 @@ impl Unsaved {
             } else {
                 (None, self.tries + 1)
             };
-            // Where there is no file to watch, the next prompt marks it again.
-            let is_watched = !event.ends_conversation() && self.transcript().is_some();
-            record.value = (saved.is_err() || is_watched).then_some(self);
+            record.value = (saved.is_err() || !event.ends_conversation()).then_some(self);
             record.save()?;
         }
         saved.map(|()| event)
