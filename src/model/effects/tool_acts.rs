@@ -6,6 +6,7 @@ use super::act::Act;
 use super::effect::Effect;
 use super::shell::Site;
 use super::shell::arguments::is_in;
+use super::tools::only_tells;
 use crate::base::text::name_words;
 use crate::model::conversation::{Action, ToolCall};
 
@@ -52,7 +53,8 @@ fn is_open_to_anyone(params: &Value) -> bool {
 
 pub fn effects_of(call: &ToolCall, words: &[String]) -> Vec<Effect> {
     let people = people_in(&call.params);
-    let is_reply = call.actions.contains(&Action::Send) && people.is_empty();
+    let is_reply =
+        call.actions.contains(&Action::Send) && (people.is_empty() || only_tells(&call.name));
     let is_known =
         |action: &Action| !matches!(action, Action::Send | Action::Fetch | Action::Elsewhere);
     let is_hosts_own = !call.name.contains("__");

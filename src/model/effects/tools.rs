@@ -13,8 +13,8 @@ use crate::model::conversation::{Action, ToolCall};
 const TABLE: &str = include_str!("tools.txt");
 const LINK_ARGUMENTS: [&str; 6] = ["url", "urls", "pdf", "pdfs", "image", "images"];
 
-/// What a call of this tool does.
-pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
+/// The kind and the arguments in this tool's row, or nothing.
+fn meaning_of(tool: &str) -> &'static str {
     static ROWS: std::sync::LazyLock<Vec<(&str, &str)>> = std::sync::LazyLock::new(|| {
         TABLE
             .lines()
@@ -25,7 +25,17 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
     let row = ROWS
         .iter()
         .find(|(names, _)| names.split('|').any(|name| is_like(name, tool)));
-    let mut words = row.map_or("", |(_, meaning)| meaning).split(' ');
+    row.map_or("", |(_, meaning)| meaning)
+}
+
+/// Whether this tool's words reach nobody outside the host.
+pub fn only_tells(tool: &str) -> bool {
+    meaning_of(tool) == "tell"
+}
+
+/// What a call of this tool does.
+pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
+    let mut words = meaning_of(tool).split(' ');
     let kind = words.next().unwrap_or_default();
     let values: Vec<&Value> = words.filter_map(|name| params.get(name)).collect();
     let texts = || values.iter().filter_map(|value| value.as_str());
@@ -43,7 +53,7 @@ pub fn actions(tool: &str, params: &Value) -> Vec<Action> {
         "spawn" => Some(Action::Spawn(texts().collect::<Vec<_>>().join(": "))),
         "poll" => first.map(Action::Poll),
         "stop" => first.map(Action::Stop),
-        "send" => return vec![Action::Send],
+        "send" | "tell" => return vec![Action::Send],
         "set-todos" => values
             .first()
             .and_then(|list| list.as_array())

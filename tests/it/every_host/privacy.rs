@@ -122,6 +122,32 @@ fn the_log_has_no_text_for_a_person_an_agent_or_a_file() {
 }
 
 #[test]
+fn words_for_an_agent_or_the_user_are_not_logged_and_do_not_leave_the_machine() {
+    let words = json!({"to": "helper", "target": "helper", "message": "my biopsy", "questions": ["my biopsy"]});
+    for (host, tool, leaves) in [
+        (Host::Claude, "SendMessage", false),
+        (Host::Codex, "collaborationsend_message", false),
+        (Host::Codex, "collaborationfollowup_task", false),
+        (Host::Codex, "send_message_to_user_async", false),
+        (Host::Codex, "request_user_input_async", false),
+        (Host::Codex, "create_goal", false),
+        (Host::Claude, "Workflow", false),
+        (Host::Claude, "mcp__slack__send_message", true),
+        (Host::OpenClaw, "message", true),
+    ] {
+        let state = recommended();
+        let mut arguments = words.clone();
+        if tool == "message" {
+            arguments["action"] = json!("send");
+        }
+        Chat::start(&state, host, "main", "s").after_call(tool, arguments);
+        let log = state.read("logs/commands.log");
+        assert!(log.contains(tool) && !log.contains("biopsy"), "{log}");
+        assert_eq!(log.contains("send-message"), leaves, "{log}");
+    }
+}
+
+#[test]
 fn turns_before_a_rewind_were_never_said() {
     for host in CODING_HOSTS {
         let state = recommended();
