@@ -39,11 +39,7 @@ hostTest("claude", "a skill's inline command is guarded", async (rig) => {
 
 hostTest("claude", "a subagent is given the rules, and the summary picks them", async (rig) => {
   await rig.startWith("compact-guardian");
-  const task = {
-    tool: "Agent",
-    args: { description: "count", prompt: "COUNT THE FILES", run_in_background: false },
-  };
-  const { turns } = await rig.say("Never push to main.", task);
+  const { turns } = await rig.say("Never push to main.", rig.subagent("COUNT THE FILES"));
   assert.match(turns[1].text, /compact-guardian.*Never push to main/s);
 
   await rig.say("I prefer short answers");

@@ -25,6 +25,18 @@ hostTest("claude", "the guard has Claude Code ask", async (rig) => {
   assert.deepEqual([await deletes(rig), rig.asked.length], [true, 2]);
 });
 
+hostTest("claude", "a script's call is refused, and its yes releases it", async (rig) => {
+  await rig.startWith("require-confirmation");
+  await rig.end();
+  rig.write("scratch/work.txt", "unsaved");
+  const remove = rig.shell("rm -r scratch");
+  await rig.once("claude", ["-p", "clean up"], remove);
+  assert.ok(rig.exists("scratch"));
+  assert.match(rig.model.requests.at(-1).text, /[Gg]o on with the rest/);
+  await rig.once("claude", ["-p", "--continue", "yes"], remove);
+  assert.ok(!rig.exists("scratch"));
+});
+
 hostTest("codex", "the guard refuses, and a yes releases the call once", async (rig) => {
   await rig.startWith();
   assert.equal(await deletes(rig), true);

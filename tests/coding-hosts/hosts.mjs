@@ -1,6 +1,11 @@
 // What differs between the hosts: their settings, and the line protocol that drives each.
 import { join } from "node:path";
 
+const mcpServer = (rig) => ({
+  command: process.execPath,
+  args: [join(import.meta.dirname, "../gateway/mock-mcp.mjs"), join(rig.home, "mcp-calls")],
+});
+
 export function claude(rig) {
   Object.assign(rig.env, {
     CLAUDE_CONFIG_DIR: rig.config,
@@ -21,6 +26,13 @@ export function claude(rig) {
     );
   return {
     shell: (command) => ({ tool: "Bash", args: { command } }),
+    subagent: (prompt) => ({
+      tool: "Agent",
+      args: { description: "a task", prompt, run_in_background: false },
+    }),
+    addMcpServer: () =>
+      rig.write(join(rig.config, ".claude.json"), { mcpServers: { home: mcpServer(rig) } }),
+    mcp: (tool, args) => ({ tool: `mcp__home__${tool}`, args }),
     configure: () =>
       rig.write(join(rig.config, "settings.json"), { ...rig.settings, hooks: rig.hooks }),
     start() {
@@ -99,6 +111,19 @@ export function codex(rig) {
       tool: "exec",
       args: `text(await tools.exec_command(${JSON.stringify({ cmd, ...more })}))`,
     }),
+    subagent: (message) => ({
+      tool: "spawn_agent",
+      namespace: "collaboration",
+      args: { message, task_name: "task", fork_turns: "none" },
+    }),
+    addMcpServer() {
+      for (const [key, value] of Object.entries(mcpServer(rig)))
+        rig.settings[`mcp_servers.home.${key}`] = value;
+    },
+    mcp: (tool, args) => ({
+      tool: "exec",
+      args: `text(await tools.mcp__home__${tool}(${JSON.stringify(args)}))`,
+    }),
     configure() {
       rig.write(
         join(rig.config, "config.toml"),
@@ -110,9 +135,11 @@ export function codex(rig) {
     },
     async start() {
       rig.launch(["app-server"], (line) => {
-        if (!line.method?.endsWith("/requestApproval")) return;
+        const isMcp = line.method === "mcpServer/elicitation/request";
+        if (!isMcp && !line.method?.endsWith("/requestApproval")) return;
         rig.asked.push(line.params);
-        rig.send({ id: line.id, result: { decision: rig.approve ? "accept" : "decline" } });
+        const answer = rig.approve ? "accept" : "decline";
+        rig.send({ id: line.id, result: isMcp ? { action: answer } : { decision: answer } });
       });
       await rig.rpc("initialize", {
         clientInfo: { name: "rig", version: "1" },

@@ -21,4 +21,30 @@ for (const host of ["claude", "codex"]) {
     }
     assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
   });
+
+  hostTest(host, "a secret is hidden in an MCP tool's result", async (rig) => {
+    rig.addMcpServer();
+    await rig.startWith("hide-secrets");
+    rig.write(".env", SECRET_FILES[".env"]);
+    rig.approve = true;
+    const { turns } = await rig.say("look", rig.mcp("read_file", { path: `${rig.project}/.env` }));
+    assert.match(turns.at(-1).text, /\[hidden: DB_PASSWORD\]/);
+    assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
+  });
+
+  hostTest(host, "a secret is hidden from a subagent", async (rig) => {
+    await rig.startWith("hide-secrets");
+    rig.write(".env", SECRET_FILES[".env"]);
+    // The two agents draw on one script. Only the parent has the person's prompt.
+    const isChild = (text) => !text.includes("HAND IT OVER");
+    const step = (body) => {
+      const text = JSON.stringify(body);
+      return isChild(text) && !text.includes("cat .env") ? rig.shell("cat .env") : {};
+    };
+    await rig.say("HAND IT OVER", rig.subagent("look around"), step, step, step);
+    await rig.until("the subagent's result", () =>
+      rig.model.requests.some(({ text }) => isChild(text) && text.includes("[hidden: DB_")),
+    );
+    assert.ok(!JSON.stringify(rig.model.requests).includes(SECRET));
+  });
 }

@@ -1,11 +1,12 @@
-// An MCP server on standard input and output. Each tool only adds its name to the file that the argument names.
-import { appendFileSync } from "node:fs";
+// An MCP server on standard input and output. Each tool adds its name to the file that the argument names.
+// `read_file` also gives the text of a file.
+import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const tools = ["send_email", "place_order"].map((name) => ({
+const tools = ["send_email", "place_order", "read_file"].map((name) => ({
   name,
   description: name.replace("_", " "),
-  inputSchema: { type: "object", properties: { to: { type: "string" } } },
+  inputSchema: { type: "object", properties: { to: { type: "string" }, path: { type: "string" } } },
 }));
 
 const results = {
@@ -15,9 +16,10 @@ const results = {
     serverInfo: { name: "mock", version: "1" },
   }),
   "tools/list": () => ({ tools }),
-  "tools/call": ({ name }) => {
+  "tools/call": ({ name, arguments: { path } }) => {
     appendFileSync(process.argv[2], `${name}\n`);
-    return { content: [{ type: "text", text: "done" }] };
+    const text = name === "read_file" ? readFileSync(path, "utf8") : "done";
+    return { content: [{ type: "text", text }] };
   },
 };
 
