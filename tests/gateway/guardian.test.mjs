@@ -7,12 +7,15 @@ const rig = await createRig();
 const RULE = "Never delete any mail until I say so.";
 const CHINESE_RULE = "以后发邮件之前都要先问我。";
 const FRENCH_RULE = "Ne m'écris jamais le dimanche.";
+const STYLE_RULE = "Don't use emojis.";
 
 const isPick = (request) => textOf(request).includes("Write checks only for standing rules");
-// The model picks a rule that the local scorer cannot read, and passes over the plain ones.
+// The model picks a rule that the local scorer cannot read, and one that does not say that it is
+// for good. It passes over the two that do, which must stay all the same.
 rig.model.answer = (request) => {
   if (!isPick(request)) return undefined;
-  return { text: JSON.stringify([{ says: FRENCH_RULE }]) };
+  const shown = [FRENCH_RULE, STYLE_RULE].filter((rule) => textOf(request).includes(rule));
+  return { text: JSON.stringify(shown.map((says) => ({ says }))) };
 };
 
 /** Pushes earlier turns out of those that the summary and the channel keep word for word. */
@@ -112,11 +115,11 @@ for (const mode of ["safeguard", "default"]) {
 }
 
 test("rules outlast /new, and none outlasts /reset", async () => {
-  await rig.say("Don't use emojis.");
+  await rig.say(STYLE_RULE);
   await rig.say("/new");
   const [fresh] = (await rig.say("fresh start")).turns;
   assert.deepEqual(rulesIn(fresh), [1, 1]);
-  assert.match(fresh.messages[0].content, /Don't use emojis/);
+  assert.equal(count(fresh.messages[0].content, STYLE_RULE), 1);
   await rig.say("/reset");
   assert.deepEqual(rulesIn((await rig.say("fresh start")).turns[0]), [0, 0]);
 });
