@@ -130,6 +130,19 @@ fn a_fork_has_its_parents_limits_and_saves_only_its_own_messages() {
 }
 
 #[test]
+fn a_later_shutdown_saves_what_was_said_since_the_first() {
+    let state = recommended();
+    let mut chat = Chat::start(&state, Host::OpenClaw, "main", "s");
+    for said in ["Book the Lisbon flight.", "Now find a hotel in Porto."] {
+        chat.turn(said);
+        let mut server = state.serve();
+        server.call(event("gateway:shutdown", "gateway:shutdown", json!({})));
+        server.finish();
+        assert!(stored_text(&state, &["workspace/memory"]).contains(said));
+    }
+}
+
+#[test]
 fn a_shutdown_saves_the_conversation_and_a_clock_set_back_repeats_nothing() {
     let state = recommended();
     let mut chat = Chat::start(&state, Host::OpenClaw, "main", "s");
