@@ -34,8 +34,29 @@ pub fn mask_json(value: &mut Value) {
             }
         }
         Value::Array(items) => mask_items(items),
-        Value::Object(members) => mask_members(members),
+        Value::Object(members) => {
+            mask_members(members);
+            rename_members(members, mask);
+        }
         _ => {}
+    }
+}
+
+/// Gives each member the name that `rename` makes of its own, since a name can be a secret too. Names that would
+/// become the same are numbered, so no member is lost.
+pub fn rename_members(
+    members: &mut Map<String, Value>,
+    mut rename: impl FnMut(&str) -> Cow<'_, str>,
+) {
+    if members.keys().all(|name| rename(name) == name.as_str()) {
+        return;
+    }
+    for (place, (name, member)) in std::mem::take(members).into_iter().enumerate() {
+        let mut name = rename(&name).into_owned();
+        while members.contains_key(&name) {
+            name += &format!(" ({})", place + 1);
+        }
+        members.insert(name, member);
     }
 }
 

@@ -20,7 +20,7 @@ mod tests;
 pub(crate) mod values;
 
 pub(crate) use exact::also_mask;
-pub use json::mask_json;
+pub use json::{mask_json, rename_members};
 pub use shapes::keys_in;
 pub(crate) use spans::excerpt;
 pub use spans::{MARKER, mask};

@@ -364,3 +364,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_key_is_masked_as_a_members_name_too() {
+    let key = format!("ghp_{}", "a1B2".repeat(9));
+    let mut owners = json!({key: "ann", "password_hint": null});
+    mask_json(&mut owners);
+    assert_eq!(owners, json!({MARKER: "ann", "password_hint": null}));
+}

@@ -5,6 +5,7 @@ mod known;
 mod settings;
 mod values;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -172,14 +173,8 @@ fn after_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) -
 fn hide(value: &mut Value, known: &Known, names: &mut BTreeSet<String>) {
     match value {
         Value::String(text) => {
-            let (mut hidden, mut done) = (String::new(), 0);
-            for (range, name) in known.find(text) {
-                hidden += &format!("{}{PLACEHOLDER_START}{name}]", &text[done..range.start]);
-                names.insert(name.into());
-                done = range.end;
-            }
-            if done > 0 {
-                *text = hidden + &text[done..];
+            if let Cow::Owned(hidden) = hide_in_text(text, known, names) {
+                *text = hidden;
             }
         }
         Value::Array(items) => items.iter_mut().for_each(|item| hide(item, known, names)),
@@ -187,9 +182,25 @@ fn hide(value: &mut Value, known: &Known, names: &mut BTreeSet<String>) {
         Value::Object(members)
             if members.contains_key("base64")
                 || members.get("type").is_some_and(|kind| kind == "image") => {}
-        Value::Object(members) => members
-            .values_mut()
-            .for_each(|member| hide(member, known, names)),
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                hide(member, known, names);
+            }
+            redact::rename_members(members, |name| hide_in_text(name, known, names));
+        }
         _ => {}
     }
+}
+
+fn hide_in_text<'a>(text: &'a str, known: &Known, names: &mut BTreeSet<String>) -> Cow<'a, str> {
+    let (mut hidden, mut done) = (String::new(), 0);
+    for (range, name) in known.find(text) {
+        hidden += &format!("{}{PLACEHOLDER_START}{name}]", &text[done..range.start]);
+        names.insert(name.into());
+        done = range.end;
+    }
+    if done == 0 {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(hidden + &text[done..])
 }

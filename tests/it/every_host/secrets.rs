@@ -32,15 +32,27 @@ fn project(state: &State) -> Chat<'_> {
     chat
 }
 
-/// What the model reads of this output, and what it is told besides.
-fn shown(state: &State, chat: &Chat, command: &str, output: &str) -> (String, bool) {
-    let input = json!({"session_id": "s", "cwd": chat.folder, "hook_event_name": "PostToolUse", "tool_name": "Bash",
-        "tool_input": {"command": command}, "tool_response": {"stdout": output, "stderr": ""}});
+/// What Claude Code is told after this call.
+fn answer_after(
+    state: &State,
+    chat: &Chat,
+    tool: &str,
+    arguments: &Value,
+    result: &Value,
+) -> Value {
+    let input = json!({"session_id": "s", "cwd": chat.folder, "hook_event_name": "PostToolUse", "tool_name": tool,
+        "tool_input": arguments, "tool_response": result});
     let mut hook = state.command(&["hook", "claude"]);
     let hook = spawn_with_input(hook.env("DEPLOY_TOKEN", "En9vironment"), &input.to_string());
     let answer: Value =
         serde_json::from_slice(&hook.wait_with_output().unwrap().stdout).unwrap_or_default();
-    let answer = &answer["hookSpecificOutput"];
+    answer["hookSpecificOutput"].clone()
+}
+
+/// What the model reads of this output, and what it is told besides.
+fn shown(state: &State, chat: &Chat, command: &str, output: &str) -> (String, bool) {
+    let result = json!({"stdout": output, "stderr": ""});
+    let answer = answer_after(state, chat, "Bash", &json!({"command": command}), &result);
     (
         answer["updatedToolOutput"]["stdout"]
             .as_str()
@@ -113,6 +125,24 @@ fn a_webhooks_token_and_a_second_line_are_secrets_and_a_setting_about_one_is_non
             .before_command("git add .env.example && git commit -m x")
             .is_stopped
     );
+}
+
+#[test]
+fn a_secret_that_names_a_member_is_hidden_and_no_member_is_lost() {
+    let state = hiding(json!({}));
+    let chat = project(&state);
+    let [first, second] = ["a1B2", "c3D4"].map(|part| format!("ghp_{}", part.repeat(9)));
+    let owners = json!({"owners": {SECRET: "ann", &first: "bob", &second: "eve", "none": "kim"}});
+    let answer = answer_after(&state, &chat, "mcp__vault__update", &owners, &owners);
+    assert_eq!(
+        answer["updatedToolOutput"]["owners"],
+        json!({"[hidden: DB_PASSWORD]": "ann", "[hidden: key]": "bob", "[hidden: key] (3)": "eve", "none": "kim"})
+    );
+    let stored = stored_text(&state, &["clawhooks", "logs"]);
+    assert!(stored.contains("eve"), "{stored}");
+    for secret in [SECRET, &first, &second] {
+        assert!(!stored.contains(secret), "{stored}");
+    }
 }
 
 #[test]
