@@ -3,7 +3,7 @@
 use glob::{MatchOptions, Pattern};
 use memchr::memmem::Finder;
 
-use super::shell::arguments::{before_dashes, has_flag, is_option, values_of};
+use super::shell::arguments::{before_dashes, has_flag, plain_words, values_of};
 use super::shell::{Run, program_name};
 use crate::base::files::has_wildcard;
 
@@ -116,23 +116,14 @@ fn ends_of_matches(pattern: &str, arguments: &[String], skips_values: bool) -> O
     }) {
         return None;
     }
-    let mut plain = Vec::new();
-    let mut before = "";
-    for word in arguments {
-        if !word.starts_with('-') {
-            // In `kubectl -n prod delete`, only the program knows that `prod` is a value.
-            let may_be_value = skips_values && is_option(before) && !before.contains('=');
-            plain.push((word, may_be_value));
-        }
-        before = word;
-    }
+    let plain: Vec<_> = plain_words(arguments).collect();
     let mut ends = vec![false; plain.len() + 1];
     ends[0] = true;
     for choices in words {
         let mut next = vec![false; ends.len()];
         for (index, (word, may_be_value)) in plain.iter().enumerate() {
             if ends[index] {
-                ends[index + 1] |= *may_be_value || choices == ANY_NUMBER;
+                ends[index + 1] |= (skips_values && *may_be_value) || choices == ANY_NUMBER;
                 next[index + 1] = choices.split('|').any(|choice| is_like(choice, word));
             }
         }
@@ -167,25 +158,58 @@ pub fn is_like(wanted: &str, word: &str) -> bool {
     if !has_wildcard(wanted) {
         return wanted.eq_ignore_ascii_case(word);
     }
-    if let Some(inner) = Some(wanted.trim_matches('*')).filter(|inner| !has_wildcard(inner)) {
-        return has_part(word, inner, wanted.starts_with('*'), wanted.ends_with('*'));
+    if word.len() > MAX_WORD_BYTES {
+        return false;
+    }
+    if !wanted.split('*').any(has_wildcard) {
+        return is_like_stars(wanted, word.as_bytes());
     }
     let options = MatchOptions {
         case_sensitive: false,
         ..MatchOptions::new()
     };
-    word.len() <= MAX_WORD_BYTES
-        && Pattern::new(wanted).is_ok_and(|pattern| pattern.matches_with(word, options))
+    Pattern::new(wanted).is_ok_and(|pattern| pattern.matches_with(word, options))
 }
 
-/// Most wildcards stand at an end, and need no compiled pattern.
-fn has_part(word: &str, part: &str, has_before: bool, has_after: bool) -> bool {
-    if word.len() > MAX_WORD_BYTES || word.len() < part.len() {
-        return false;
+/// Most patterns have no wildcard but `*`, and need not be compiled.
+fn is_like_stars(wanted: &str, mut rest: &[u8]) -> bool {
+    let mut pieces = wanted.split('*').map(str::as_bytes).enumerate().peekable();
+    while let Some((index, piece)) = pieces.next() {
+        let Some(spare) = rest.len().checked_sub(piece.len()) else {
+            return false;
+        };
+        let earliest = if pieces.peek().is_none() { spare } else { 0 };
+        let latest = if index == 0 { 0 } else { spare };
+        let is_at = |start: &usize| rest[*start..][..piece.len()].eq_ignore_ascii_case(piece);
+        let Some(start) = (earliest..=latest).find(is_at) else {
+            return false;
+        };
+        rest = &rest[start + piece.len()..];
     }
-    let last = word.len() - part.len();
-    let mut starts = (if has_after { 0 } else { last })..=(if has_before { last } else { 0 });
-    starts.any(|start| {
-        word.as_bytes()[start..start + part.len()].eq_ignore_ascii_case(part.as_bytes())
-    })
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stars_match_as_a_compiled_pattern_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text_of = |letters: &str| -> String {
+            let length = random.usize(..7);
+            (0..length)
+                .filter_map(|_| random.choice(letters.chars().collect::<Vec<_>>()))
+                .collect()
+        };
+        for _ in 0..20_000 {
+            let (wanted, word) = (text_of("aB文**"), text_of("aAb文"));
+            // To the compiled kind, two stars mean folders.
+            if !wanted.contains("**") {
+                let compiled = Pattern::new(&wanted.to_lowercase()).unwrap();
+                let expected = compiled.matches(&word.to_lowercase());
+                assert_eq!(is_like(&wanted, &word), expected, "{wanted} {word}");
+            }
+        }
+    }
 }

@@ -159,6 +159,44 @@ fn always_allows_that_call_and_no_other() {
 }
 
 #[test]
+fn always_tells_commands_apart_by_what_they_do_and_to_whom() {
+    for (check, allowed, listed, same, other) in [
+        (
+            "run: [kubectl]",
+            "kubectl -n prod describe pods",
+            "`kubectl prod describe`",
+            "kubectl -n prod describe nodes",
+            "kubectl -n prod label pods web a=b",
+        ),
+        (
+            "run: [npm]",
+            "npm --prefix ./web run test:e2e",
+            "`npm run test:e2e --prefix`",
+            "npm --prefix ./api run test:e2e",
+            "npm --prefix ./web run seed2",
+        ),
+        (
+            "run: [gog]",
+            "gog -a me@example.com gmail send --to bob@example.com --subject Hi --body Hello",
+            "`gog gmail send bob@example.com`",
+            "gog gmail send --subject Lunch --to bob@example.com --body-file menu.txt",
+            "gog gmail send --to bob@example.com --cc eve@example.com --subject Hi --body Hello",
+        ),
+    ] {
+        let state = recommended();
+        let mut chat = Chat::in_workspace(&state, Host::OpenClaw);
+        let rule = format!("- {{says: Ask me first., {check}, then: ask}}\n");
+        chat.write(".clawhooks/rules.yaml", &rule);
+        assert!(chat.before_command(allowed).is_stopped, "{allowed}");
+        chat.say("always");
+        let list = chat.say("/rules").person;
+        assert!(list.contains(listed), "{list}");
+        assert!(!chat.before_command(same).is_stopped, "{same}");
+        assert!(chat.before_command(other).is_stopped, "{other}");
+    }
+}
+
+#[test]
 fn the_list_has_every_rule_and_a_drop_edits_no_file() {
     for host in HOSTS {
         let state = recommended();

@@ -28,6 +28,16 @@ pub fn is_option(word: &str) -> bool {
     word.starts_with('-') && word != "--" && word != "-"
 }
 
+/// Each argument that is no option, and whether it may be the value of one.
+/// In `kubectl -n prod delete`, only the program knows that `prod` is.
+pub fn plain_words(arguments: &[String]) -> impl Iterator<Item = (&str, bool)> {
+    let words = || arguments.iter().map(String::as_str);
+    let with_earlier = words().zip(std::iter::once("").chain(words()));
+    with_earlier
+        .filter(|(word, _)| !word.starts_with('-'))
+        .map(|(word, before)| (word, is_option(before) && !before.contains('=')))
+}
+
 /// The arguments before any `--`.
 pub fn before_dashes(arguments: &[String]) -> &[String] {
     &arguments[..arguments

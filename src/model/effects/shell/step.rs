@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::{before_dashes, is_in};
+use super::arguments::{before_dashes, is_in, plain_words};
 
 /// Stands for text that is known only at run time.
 // It is a letter to the parser, so it survives when a word is parsed again as a script.
@@ -11,6 +11,8 @@ pub const UNKNOWN_NAME: &str = "\u{e000}";
 
 /// Homebrew gives these a `g`.
 const GNU_TOOLS: &str = "rm rmdir unlink mv cp ln find sed xargs dd shred truncate timeout chmod chown tar tee env nice";
+/// After these subcommands, the next word says what is done.
+const COMMAND_GROUPS: &str = "run exec pr mr issue release compose gmail drive calendar";
 /// No system has longer paths.
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -116,6 +118,14 @@ pub fn program_name(path: &str) -> String {
     crate::base::text::fold(gnu.unwrap_or(name))
 }
 
+/// As that of a subcommand or an option is.
+fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || ":-_".contains(c))
+}
+
 impl Run {
     pub(crate) fn new(program: &str, arguments: &[String], site: &Site) -> Self {
         Self {
@@ -138,33 +148,22 @@ impl Run {
         std::iter::successors(Some(self), |run| run.wrapper.as_deref())
     }
 
-    /// The program with its subcommands and long options, and without what it acts on: `git commit --amend`.
+    /// The program with its subcommands, and without what it acts on: `git commit`.
     pub(crate) fn command_name(&self) -> String {
-        let is_word = |word: &&String| {
-            word.chars()
-                .all(|c| c.is_ascii_alphabetic() || ":-_".contains(c))
-        };
-        let mut plain = self
-            .arguments
-            .iter()
-            .filter(|word| !word.starts_with('-'))
-            .take_while(is_word);
         let mut words = vec![self.program.as_str()];
-        words.extend(plain.next().map(String::as_str));
-        // After these, the next word says what is done.
-        if is_in(
-            "run exec pr mr issue release compose gmail drive calendar",
-            words[words.len() - 1],
-        ) {
-            words.extend(plain.next().map(String::as_str));
+        for (word, may_be_value) in plain_words(&self.arguments) {
+            words.extend(is_name(word).then_some(word));
+            if !may_be_value && !is_in(COMMAND_GROUPS, word) {
+                break;
+            }
         }
-        let options = self.implied.iter().chain(before_dashes(&self.arguments));
-        words.extend(
-            options
-                .filter(|word| word.starts_with("--") && is_word(word))
-                .map(String::as_str),
-        );
         words.join(" ")
+    }
+
+    /// Those that have no value joined to them, such as `--amend`.
+    pub(crate) fn long_options(&self) -> impl Iterator<Item = &String> {
+        let options = self.implied.iter().chain(before_dashes(&self.arguments));
+        options.filter(|word| word.strip_prefix("--").is_some_and(is_name))
     }
 
     /// The command with its variables, in one piece and without quotes.
