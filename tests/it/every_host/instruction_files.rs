@@ -21,6 +21,18 @@ fn holding<'f>(chat: &Chat, files: &[&'f str], prefix: &str) -> Vec<&'f str> {
 }
 
 #[test]
+fn the_last_of_many_folders_keeps_its_rules() {
+    let state = recommended();
+    let chat = Chat::in_workspace(&state, Host::Claude);
+    for number in 100..400 {
+        chat.write(&format!("packages/{number}/version.txt"), "1");
+    }
+    chat.write("packages/399/CLAUDE.md", "Never edit `version.txt`.\n");
+    let answer = chat.before_command("sed -i s/1/2/ packages/*/version.txt");
+    assert!(answer.model.contains("399/CLAUDE.md:1"), "{}", answer.model);
+}
+
+#[test]
 fn claude_loads_its_own_files_and_their_imports() {
     let state = recommended();
     let chat = Chat::in_workspace(&state, Host::Claude);

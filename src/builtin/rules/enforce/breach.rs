@@ -1,5 +1,6 @@
 //! Which rules a call breaks, before anything that the owner has permitted.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::evidence::Evidence;
@@ -36,7 +37,8 @@ impl<'a> Judge<'a> {
                     .filter_map(|file| file.place.path.parent()),
             );
         }
-        folders.dedup();
+        let mut seen = HashSet::new();
+        folders.retain(|folder| seen.insert(*folder));
         folders
     }
 

@@ -1,7 +1,7 @@
 //! Finds the files whose rules hold for an event. A file is read again only when it has changed.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,8 +23,6 @@ use crate::model::store::{Scope, Store, Stored};
 
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 200;
-/// A call that touches more folders than this is judged by the files of the first ones.
-const MAX_FOLDERS: usize = 200;
 /// How far a list looks for the instruction files of subfolders.
 const MAX_DEPTH: usize = 6;
 const MAX_SEARCHED: usize = 10_000;
@@ -221,14 +219,13 @@ impl<'a> Search<'a> {
         let mut candidates = VecDeque::from([(root.join(RULES_FILE), self.territory.clone())]);
         candidates.push_back((root.join(MISNAMED_RULES_FILE), self.territory.clone()));
         let mut instructions = adapter.instruction_files(event, self.cx.config());
-        let mut seen: Vec<&Path> = vec![root];
+        let mut seen = HashSet::new();
         for folder in folders {
             let inside = folder
                 .ancestors()
                 .take_while(|inner| inner.starts_with(root) && inner != root);
             for inner in inside {
-                if seen.len() < MAX_FOLDERS && !seen.contains(&inner) {
-                    seen.push(inner);
+                if seen.insert(inner) {
                     instructions.extend(adapter.instruction_files_in(inner, event));
                 }
             }
