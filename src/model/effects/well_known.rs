@@ -20,6 +20,7 @@ const EXAMPLE_WORDS: [&str; 6] = [
 pub fn is_secret_file(path: &Path) -> bool {
     let name = file_name(path);
     let is_example = name
+        .to_ascii_lowercase()
         .split(['.', '-', '_'])
         .any(|word| EXAMPLE_WORDS.contains(&word));
     !is_example
