@@ -55,7 +55,7 @@ pub fn phrases() -> String {
          #[cfg(test)] static ALL: [Phrase; SOURCES.len()] = [{all}];
          impl Phrase {{
              #[allow(unused_parens, clippy::nonminimal_bool, clippy::overly_complex_bool_expr)]
-             fn has_needed_words(self, has: &dyn Fn(&str) -> bool) -> bool {{ match self {{ {arms} }} }}
+             fn has_needed_words(self, has: &dyn Fn(&str) -> bool, starts: &dyn Fn(&[u8]) -> bool) -> bool {{ match self {{ {arms} }} }}
          }}",
         sections.len()
     )

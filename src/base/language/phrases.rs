@@ -40,6 +40,15 @@ impl Phrase {
         }
     }
 
+    /// Where the first match starts.
+    pub fn start_in(self, text: &str) -> Option<usize> {
+        match self.engine_for(text) {
+            Engine::NotNeeded => None,
+            Engine::Light(light) => Some(light.find(text)?.start()),
+            Engine::Full(full) => Some(full.find(text)?.start()),
+        }
+    }
+
     /// The text with `filler` in place of each match.
     pub fn replaced<'t>(self, text: &'t str, filler: &str) -> Cow<'t, str> {
         match self.engine_for(text) {
@@ -78,7 +87,8 @@ impl Phrase {
 
     fn may_be_in(self, text: &str) -> bool {
         let lower = text.to_ascii_lowercase();
-        self.has_needed_words(&|word| lower.contains(word))
+        let starts = |bytes: &[u8]| lower.as_bytes().starts_with(bytes);
+        self.has_needed_words(&|word| lower.contains(word), &starts)
     }
 }
 

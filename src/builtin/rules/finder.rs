@@ -138,10 +138,10 @@ fn with_heading(text: &str, heading: &Sentence, items: &[Sentence]) -> Vec<Said>
 
 /// Where the rule starts in "merge this, and never force-push", so that the order does not last with it.
 fn start_after_order(words: &str) -> usize {
-    let clause = Phrase::RuleClause.regex().find(words);
-    clause
-        .filter(|clause| !is_rule(&words[..clause.start()]))
-        .map_or(0, |clause| clause.start() + ", ".len())
+    Phrase::RuleClause
+        .start_in(words)
+        .filter(|start| !is_rule(&words[..*start]))
+        .map_or(0, |start| start + ", ".len())
 }
 
 /// Where a rule starts that was added to an order after a comma, if it reads as a sentence of its own.

@@ -180,8 +180,7 @@ pub fn id_of(text: &str) -> String {
     let is_punctuation = |c: char| " ,.!:;'’\"。、".contains(c);
     text::digest(
         Phrase::Repeats
-            .regex()
-            .replace(&text::fold(text), "")
+            .replaced(&text::fold(text), "")
             .replace(is_punctuation, ""),
     )
 }

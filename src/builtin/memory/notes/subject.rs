@@ -189,8 +189,8 @@ fn ordinary_words(text: &str) -> Vec<String> {
 /// A piece of a stretch of Chinese, with the negation that stands before it, without which it would say the opposite.
 fn with_negation<'t>(piece: &'t str, stretch: &'t str) -> &'t str {
     let start = piece.as_ptr() as usize - stretch.as_ptr() as usize;
-    let negation = Phrase::EndsInNegation.regex().find(&stretch[..start]);
-    &stretch[negation.map_or(start, |negation| negation.start())..start + piece.len()]
+    let negation = Phrase::EndsInNegation.start_in(&stretch[..start]);
+    &stretch[negation.unwrap_or(start)..start + piece.len()]
 }
 
 /// Letters only, in a usual case, and either short or possible to pronounce.

@@ -42,6 +42,10 @@ impl<'a> Disk<'a> {
         self.place.given()
     }
 
+    pub(super) fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        self.place.real_path(path)
+    }
+
     pub fn may_look(&self) -> bool {
         self.place.given().may_look
     }

@@ -29,7 +29,7 @@ impl Disk<'_> {
         // since on a Mac it may be written in another letter case.
         let is_followed = written.ends_with('/') || written.ends_with("/.") || !path.is_symlink();
         for folder in path.ancestors().skip(usize::from(!is_followed)) {
-            if let (Ok(real), Ok(rest)) = (folder.canonicalize(), path.strip_prefix(folder)) {
+            if let (Some(real), Ok(rest)) = (self.real_path(folder), path.strip_prefix(folder)) {
                 return without_dots(&real.join(rest));
             }
         }
@@ -41,7 +41,7 @@ impl Disk<'_> {
         let real = if site.is_remote || !self.can_look() {
             None
         } else {
-            path.canonicalize().ok()
+            self.real_path(path)
         };
         real.unwrap_or(path.into())
     }

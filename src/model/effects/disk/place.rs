@@ -1,6 +1,7 @@
 //! Where a call would run, and what has been found out about it.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -30,6 +31,7 @@ pub struct Surroundings {
 pub struct Place {
     given: Surroundings,
     real: OnceLock<Surroundings>,
+    real_paths: Mutex<HashMap<OsString, Option<PathBuf>>>,
     repositories: Mutex<HashMap<PathBuf, Option<Arc<Repository>>>>,
 }
 
@@ -38,6 +40,7 @@ impl Place {
         Self {
             given,
             real: OnceLock::new(),
+            real_paths: Mutex::default(),
             repositories: Mutex::default(),
         }
     }
@@ -55,12 +58,20 @@ impl Place {
             let mut around = self.given.clone();
             let places = [&mut around.folder, &mut around.home, &mut around.workspace];
             for place in places.into_iter().flatten().chain(&mut around.kept) {
-                if let Ok(real) = place.canonicalize() {
+                if let Some(real) = self.real_path(place) {
                     *place = real;
                 }
             }
             around
         })
+    }
+
+    /// The path with its links followed, if it exists. A script names the same few folders again and again.
+    pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        let mut known = self.real_paths.lock();
+        // The key is text, since as paths `file` and `file/` are equal.
+        let real = known.entry(path.into());
+        real.or_insert_with(|| path.canonicalize().ok()).clone()
     }
 
     pub fn repository(&self, root: &Path, deadline: Instant) -> Option<Arc<Repository>> {
