@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Check;
 use super::plain;
+use super::rulebook::MAX_RULES;
 use crate::base::diagnostic::Result;
 use crate::base::language::Language;
 use crate::model::store::{Scope, Store, Stored};
-
-const MAX_LIMITS: usize = 20;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,7 +60,7 @@ impl TaskLimits {
         store.update(Scope::Session(chat), |Self { limits }| {
             limits.retain(|known| new.iter().all(|new| new.text != known.text));
             limits.extend(new);
-            limits.drain(..limits.len().saturating_sub(MAX_LIMITS));
+            limits.drain(..limits.len().saturating_sub(MAX_RULES));
         })
     }
 

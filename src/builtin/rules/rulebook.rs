@@ -14,7 +14,7 @@ use crate::base::redact;
 use crate::base::text::digest;
 
 /// Beyond this many rules, those of the lowest rank are forgotten.
-const MAX_RULES: usize = 200;
+pub const MAX_RULES: usize = 200;
 /// A rule keeps this many of the later lines that bear on it.
 const MAX_AMENDMENTS: usize = 3;
 /// How many ended and rejected lines are remembered.

@@ -112,6 +112,19 @@ fn notes_off_keeps_what_came_before_and_enforces_what_follows() {
 }
 
 #[test]
+fn the_first_of_many_rules_holds_while_notes_are_off() {
+    let state = recommended();
+    let mut chat = Chat::in_workspace(&state, Host::Claude);
+    chat.say("/notes off");
+    chat.turn("Never push to main.");
+    for number in 0..25 {
+        chat.turn(&format!("Never run `tool{number}`."));
+    }
+    assert!(chat.before_command(PUSH).is_stopped);
+    assert!(chat.before_command("tool24").is_stopped);
+}
+
+#[test]
 fn a_fork_has_its_parents_limits_and_saves_only_its_own_messages() {
     let state = recommended();
     let mut parent = Chat::start(&state, Host::Claude, "shop", "parent");
