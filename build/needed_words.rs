@@ -48,7 +48,7 @@ fn needed_start(part: &Hir) -> Option<String> {
         return None;
     }
     let mut extractor = Extractor::new();
-    extractor.limit_literal_len(START_BYTES).limit_total(2000);
+    extractor.limit_literal_len(START_BYTES).limit_total(20_000);
     let found = extractor.extract(part);
     let starts: BTreeSet<_> = (found.literals()?.iter())
         .map(|start| start.as_bytes().to_ascii_lowercase())
