@@ -1,5 +1,6 @@
 //! The secrets around a call. They are read anew each time, and never stored.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::HideSecretsSettings;
 use super::values::{Secret, secrets_in, secrets_in_file};
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::{files, redact};
 use crate::model::effects::disk::is_made_by_tools;
 use crate::model::effects::well_known::is_secret_file;
@@ -21,7 +22,9 @@ const IN_HOME: &str = ".aws/credentials .netrc .npmrc .pypirc .pgpass .git-crede
     .cargo/credentials.toml .kube/config .claude/.credentials.json .claude/settings.json .codex/auth.json .codex/config.toml";
 const MAX_FILE_BYTES: u64 = 256 << 10;
 const MAX_DEPTH: usize = 3;
-const MAX_ENTRIES: usize = 2000;
+const MAX_ENTRIES: usize = 100_000;
+/// One folder of data must not use them all up.
+const MAX_ENTRIES_OF_FOLDER: usize = 10_000;
 
 /// The secret files in a project's subfolders, as of the last prompt.
 #[derive(Default, Serialize, Deserialize)]
@@ -36,30 +39,31 @@ impl Stored for Nested {
     const IS_DISPOSABLE: bool = true;
 }
 
-pub fn look_for_nested_files(event: &Event, cx: &Context) -> Result<()> {
+pub fn look_for_nested_files(event: &mut Event, cx: &Context) -> Result<()> {
     let root = cx.surroundings(event).workspace.unwrap_or_default();
-    let (mut folders, mut files, mut seen) = (
-        std::collections::VecDeque::from([(root.clone(), 0)]),
-        Vec::new(),
-        0,
-    );
-    while let Some((folder, depth)) = folders.pop_front().filter(|_| seen < MAX_ENTRIES) {
-        for entry in folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(MAX_ENTRIES)
-        {
-            let (path, is_folder) = (
-                entry.path(),
-                entry.file_type().is_ok_and(|kind| kind.is_dir()),
+    let mut folders = VecDeque::from([(root.clone(), 0)]);
+    let (mut files, mut seen) = (Vec::new(), 0);
+    while let Some((folder, depth)) = folders.pop_front() {
+        if seen >= MAX_ENTRIES {
+            let problem = format!(
+                "the search for secret files stopped before this folder, after {MAX_ENTRIES} names"
             );
+            event.warn(
+                Diagnostic::new(problem)
+                    .in_file(&folder)
+                    .fix("start the agent in a smaller folder"),
+            );
+            break;
+        }
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.take(MAX_ENTRIES_OF_FOLDER) {
+            let path = entry.path();
             seen += 1;
-            if is_folder && depth < MAX_DEPTH && !path.ends_with(".git") && !is_made_by_tools(&path)
-            {
-                folders.push_back((path, depth + 1));
-            } else if !is_folder && depth > 0 && path.to_str().is_some() && is_secret_file(&path) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                if depth < MAX_DEPTH && !path.ends_with(".git") && !is_made_by_tools(&path) {
+                    folders.push_back((path, depth + 1));
+                }
+            } else if depth > 0 && is_secret_file(&path) && path.to_str().is_some() {
                 files.push(path);
             }
         }

@@ -84,12 +84,13 @@ impl Hook for HideSecrets {
 }
 
 /// Other hooks are about to store the conversation, which may quote a secret.
-fn before_saving(event: &Event, cx: &Context, settings: &HideSecretsSettings) -> Result<()> {
+fn before_saving(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) -> Result<()> {
+    let mut noted = Ok(());
     if event.stage() == Some(Stage::BeforePromptBuild) {
-        known::look_for_nested_files(event, cx)?;
+        noted = known::look_for_nested_files(event, cx);
     }
     Known::around(None, event, cx, settings);
-    Ok(())
+    noted
 }
 
 fn before_call(event: &mut Event, cx: &Context, settings: &HideSecretsSettings) -> Option<Flow> {

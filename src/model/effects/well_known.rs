@@ -10,23 +10,37 @@ use super::pattern::is_like;
 use crate::base::files::file_name;
 use crate::base::files::has_wildcard;
 
-const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .git-credentials credentials \
-    credentials.json secrets.yaml secrets.yml secrets.json secrets.toml id_rsa id_ecdsa id_ed25519 *.pem *.key";
+const SECRET_NAMES: [&str; 16] = [
+    ".envrc",
+    ".dev.vars",
+    ".netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".git-credentials",
+    "credentials",
+    "credentials.json",
+    "secrets.yaml",
+    "secrets.yml",
+    "secrets.json",
+    "secrets.toml",
+    "id_rsa",
+    "id_ecdsa",
+    "id_ed25519",
+];
+const SECRET_ENDINGS: [&str; 3] = [".env", ".pem", ".key"];
 const EXAMPLE_WORDS: [&str; 6] = [
     "example", "sample", "template", "dist", "defaults", "schema",
 ];
 
 /// Whether its name says that it holds secrets.
 pub fn is_secret_file(path: &Path) -> bool {
-    let name = file_name(path);
-    let is_example = name
-        .to_ascii_lowercase()
-        .split(['.', '-', '_'])
-        .any(|word| EXAMPLE_WORDS.contains(&word));
-    !is_example
-        && SECRET_FILES
-            .split_ascii_whitespace()
-            .any(|secret| is_like(secret, name))
+    let name = file_name(path).to_ascii_lowercase();
+    let is_secret = SECRET_NAMES.contains(&name.as_str())
+        || name.starts_with(".env.")
+        || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let mut words = name.split(['.', '-', '_']);
+    is_secret && !words.any(|word| EXAMPLE_WORDS.contains(&word))
 }
 
 /// Knows a file by its real path, by the path that the call spells, and by a link that leads to it.

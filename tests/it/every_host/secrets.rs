@@ -146,6 +146,19 @@ fn a_secret_that_names_a_member_is_hidden_and_no_member_is_lost() {
 }
 
 #[test]
+fn a_secret_file_is_found_in_a_large_project() {
+    let state = hiding(json!({}));
+    let mut chat = project(&state);
+    for number in 0..2500 {
+        chat.write(&format!("docs/{number}.md"), "");
+    }
+    chat.write("services/pay/api/.env", "PAY_TOKEN=Pp4deeper77\n");
+    chat.say("Start it");
+    let (text, _) = shown(&state, &chat, "npm start", "using Pp4deeper77");
+    assert_eq!(text, "using [hidden: PAY_TOKEN]");
+}
+
+#[test]
 fn a_known_value_is_stored_nowhere() {
     for host in [Host::Claude, Host::Codex] {
         let hooks = json!({"hide-secrets": {}, "command-logger": {}, "session-memory": {}, "compact-guardian": {}, "require-confirmation": {}});
