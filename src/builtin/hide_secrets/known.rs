@@ -30,6 +30,7 @@ const MAX_ENTRIES_OF_FOLDER: usize = 10_000;
 #[derive(Default, Serialize, Deserialize)]
 struct Nested {
     files: Vec<PathBuf>,
+    is_cut_short: bool,
 }
 
 impl Stored for Nested {
@@ -39,39 +40,55 @@ impl Stored for Nested {
     const IS_DISPOSABLE: bool = true;
 }
 
-pub fn look_for_nested_files(event: &mut Event, cx: &Context) -> Result<()> {
-    let root = cx.surroundings(event).workspace.unwrap_or_default();
-    let mut folders = VecDeque::from([(root.clone(), 0)]);
-    let (mut files, mut seen) = (Vec::new(), 0);
-    while let Some((folder, depth)) = folders.pop_front() {
-        if seen >= MAX_ENTRIES {
-            let problem = format!(
-                "the search for secret files stopped before this folder, after {MAX_ENTRIES} names"
-            );
-            event.warn(
-                Diagnostic::new(problem)
-                    .in_file(&folder)
-                    .fix("start the agent in a smaller folder"),
-            );
-            break;
-        }
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        for entry in entries.take(MAX_ENTRIES_OF_FOLDER) {
-            let path = entry.path();
-            seen += 1;
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                if depth < MAX_DEPTH && !path.ends_with(".git") && !is_made_by_tools(&path) {
-                    folders.push_back((path, depth + 1));
+impl Nested {
+    /// Shallow folders come first.
+    fn search(root: &Path) -> Self {
+        let mut folders = VecDeque::from([(root.to_owned(), 0)]);
+        let (mut files, mut seen) = (Vec::new(), 0);
+        while seen < MAX_ENTRIES
+            && let Some((folder, depth)) = folders.pop_front()
+        {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            for entry in entries.take(MAX_ENTRIES_OF_FOLDER) {
+                let path = entry.path();
+                seen += 1;
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    if depth < MAX_DEPTH && !path.ends_with(".git") && !is_made_by_tools(&path) {
+                        folders.push_back((path, depth + 1));
+                    }
+                } else if depth > 0 && is_secret_file(&path) && path.to_str().is_some() {
+                    files.push(path);
                 }
-            } else if depth > 0 && is_secret_file(&path) && path.to_str().is_some() {
-                files.push(path);
             }
         }
+        let is_cut_short = !folders.is_empty();
+        Self {
+            files,
+            is_cut_short,
+        }
     }
-    cx.store(event).update(
+}
+
+/// The owner is told once that a project is too large to search.
+pub fn look_for_nested_files(event: &mut Event, cx: &Context) -> Result<()> {
+    let root = cx.surroundings(event).workspace.unwrap_or_default();
+    let found = Nested::search(&root);
+    let is_cut_short = found.is_cut_short;
+    let earlier = cx.store(event).update(
         Scope::Agent(&root.to_string_lossy()),
-        |nested: &mut Nested| nested.files = files,
-    )
+        |nested: &mut Nested| std::mem::replace(nested, found),
+    )?;
+    if is_cut_short && !earlier.is_cut_short {
+        let problem = Diagnostic::new(format!(
+            "only the first {MAX_ENTRIES} names here are searched for secret files"
+        ));
+        event.warn(
+            problem
+                .in_file(&root)
+                .fix("start the agent in a smaller folder"),
+        );
+    }
+    Ok(())
 }
 
 pub struct Known<'a> {
