@@ -1,5 +1,5 @@
 // Times turns of a real gateway with every bundled hook on, an instant model and ten tool calls, and within
-// each turn the time for which the gateway waits for clawhooks.
+// each turn the time until the gateway has our answers. It does other work meanwhile, so its idle time is told too.
 import { createRig, until } from "../../tests/gateway/rig.mjs";
 
 const { turns } = JSON.parse(process.argv[2]);
@@ -10,9 +10,10 @@ const STOPWATCH = `
   const dispatch = bridge.dispatch.bind(bridge);
   const waits = [];
   bridge.dispatch = async (sent, options) => {
-    const started = performance.now();
+    const [started, loop] = [performance.now(), performance.eventLoopUtilization()];
     const report = await dispatch(sent, options);
-    if (!["after_tool_call", "message"].includes(sent.type)) waits.push([sent.type, performance.now() - started]);
+    const { idle } = performance.eventLoopUtilization(loop);
+    if (!["after_tool_call", "message"].includes(sent.type)) waits.push([sent.type, performance.now() - started, idle]);
     return report;
   };
   process.on("exit", () => fs.writeFileSync(process.env.HOME + "/.openclaw/waits.json", JSON.stringify(waits)));`;
@@ -57,12 +58,16 @@ try {
 
 // Each turn's first event is its bootstrap.
 const perTurn = [];
-for (const [type, ms] of waits) {
-  if (type === "agent") perTurn.push(0);
-  if (perTurn.length) perTurn[perTurn.length - 1] += ms;
+for (const [type, ms, idle] of waits) {
+  if (type === "agent") perTurn.push({ ms: 0, idle: 0 });
+  if (!perTurn.length) continue;
+  perTurn.at(-1).ms += ms;
+  perTurn.at(-1).idle += idle;
 }
 if (waits.filter(([type]) => type === "before_tool_call").length !== turns * 10)
   throw new Error("calls were missed");
 // The first turns load code.
 const median = (all) => all.slice(5).sort((a, b) => a - b)[(all.length - 5) >> 1];
-console.log(JSON.stringify({ turn: median(times), ours: median(perTurn) }));
+const ours = median(perTurn.map(({ ms }) => ms));
+const idle = median(perTurn.map((turn) => turn.idle));
+console.log(JSON.stringify({ turn: median(times), ours, idle }));

@@ -20,4 +20,8 @@ pub fn run(bench: &mut Bench) {
         1.0,
         "%",
     );
+    bench.show(
+        "  of that wait, the gateway is idle",
+        millis(&medians["idle"]),
+    );
 }
