@@ -36,7 +36,13 @@ function filesWith(text, ...dirs) {
   const paths = entries
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
-  return paths.filter((path) => fs.readFileSync(path).includes(text));
+  try {
+    return paths.filter((path) => fs.readFileSync(path).includes(text));
+  } catch (error) {
+    if (error.code !== "ENOENT") throw error;
+    // A lock has gone, or a file has taken its final name, so the list is out of date.
+    return filesWith(text, ...dirs);
+  }
 }
 
 /** Compacts the session, after so much talk that all that was said so far is dropped. Gives the next prompt. */
