@@ -178,9 +178,23 @@ fn always_tells_commands_apart_by_what_they_do_and_to_whom() {
         (
             "run: [gog]",
             "gog -a me@example.com gmail send --to bob@example.com --subject Hi --body Hello",
-            "`gog gmail send bob@example.com`",
-            "gog gmail send --subject Lunch --to bob@example.com --body-file menu.txt",
+            "`gog gmail send --to --subject --body bob@example.com`",
+            "gog gmail send --to bob@example.com --subject Lunch --body Noon",
             "gog gmail send --to bob@example.com --cc eve@example.com --subject Hi --body Hello",
+        ),
+        (
+            "run: [gog]",
+            "gog gmail send --to bob@example.com --body Hello",
+            "`gog gmail send --to --body bob@example.com`",
+            "gog gmail send --to bob@example.com --body Noon",
+            "gog gmail send --to bob@example.com --body Hello --attach tax.pdf",
+        ),
+        (
+            "run: [gradlew]",
+            "./gradlew :app:test",
+            "`gradlew :app:test`",
+            "./gradlew :app:test -q",
+            "./gradlew :app:publish",
         ),
     ] {
         let state = recommended();

@@ -345,13 +345,7 @@ impl<'s> Subject<'s> {
         match (self.file.and_then(|file| file.effect), step.run()) {
             (Some(effect), _) if effect.act == Act::Replace => words.push(Act::Edit.to_string()),
             (Some(effect), _) => words.push(effect.act.to_string()),
-            (None, Some(run)) => {
-                words.push(run.command_name());
-                // A mail is told by its people, and not by `--to` and `--subject`.
-                if step.people().is_empty() {
-                    words.extend(run.long_options().cloned());
-                }
-            }
+            (None, Some(run)) => words.push(run.command_name()),
             (None, None) => words.extend(
                 [step.call.tool().name.as_str()]
                     .into_iter()

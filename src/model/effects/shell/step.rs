@@ -118,9 +118,9 @@ pub fn program_name(path: &str) -> String {
     crate::base::text::fold(gnu.unwrap_or(name))
 }
 
-/// As that of a subcommand or an option is.
+/// As that of a subcommand, a task such as `:app:test`, or an option is.
 fn is_name(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphabetic())
+    word.starts_with(|c: char| !c.is_ascii_digit())
         && word
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || ":-_".contains(c))
@@ -148,7 +148,7 @@ impl Run {
         std::iter::successors(Some(self), |run| run.wrapper.as_deref())
     }
 
-    /// The program with its subcommands, and without what it acts on: `git commit`.
+    /// The program with its subcommands and long options, and without what it acts on: `git commit --amend`.
     pub(crate) fn command_name(&self) -> String {
         let mut words = vec![self.program.as_str()];
         for (word, may_be_value) in plain_words(&self.arguments) {
@@ -157,13 +157,10 @@ impl Run {
                 break;
             }
         }
-        words.join(" ")
-    }
-
-    /// Those that have no value joined to them, such as `--amend`.
-    pub(crate) fn long_options(&self) -> impl Iterator<Item = &String> {
         let options = self.implied.iter().chain(before_dashes(&self.arguments));
-        options.filter(|word| word.strip_prefix("--").is_some_and(is_name))
+        let options = options.map(String::as_str);
+        words.extend(options.filter(|word| word.starts_with("--") && is_name(word)));
+        words.join(" ")
     }
 
     /// The command with its variables, in one piece and without quotes.
