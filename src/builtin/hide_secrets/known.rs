@@ -44,12 +44,12 @@ impl Nested {
     /// Shallow folders come first.
     fn search(root: &Path) -> Self {
         let mut folders = VecDeque::from([(root.to_owned(), 0)]);
-        let (mut files, mut seen) = (Vec::new(), 0);
+        let (mut files, mut seen, mut is_cut_short) = (Vec::new(), 0, false);
         while seen < MAX_ENTRIES
             && let Some((folder, depth)) = folders.pop_front()
         {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            for entry in entries.take(MAX_ENTRIES_OF_FOLDER) {
+            let mut entries = folder.read_dir().into_iter().flatten().flatten();
+            for entry in entries.by_ref().take(MAX_ENTRIES_OF_FOLDER) {
                 let path = entry.path();
                 seen += 1;
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -60,8 +60,9 @@ impl Nested {
                     files.push(path);
                 }
             }
+            is_cut_short |= entries.next().is_some();
         }
-        let is_cut_short = !folders.is_empty();
+        is_cut_short |= !folders.is_empty();
         Self {
             files,
             is_cut_short,
@@ -80,7 +81,7 @@ pub fn look_for_nested_files(event: &mut Event, cx: &Context) -> Result<()> {
     )?;
     if is_cut_short && !earlier.is_cut_short {
         let problem = Diagnostic::new(format!(
-            "only the first {MAX_ENTRIES} names here are searched for secret files"
+            "secret files are looked for among only {MAX_ENTRIES_OF_FOLDER} names of a folder and {MAX_ENTRIES} in all, and there are more here"
         ));
         event.warn(
             problem

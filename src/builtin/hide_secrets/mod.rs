@@ -179,13 +179,14 @@ fn hide(value: &mut Value, known: &Known, names: &mut BTreeSet<String>) {
             }
         }
         Value::Array(items) => items.iter_mut().for_each(|item| hide(item, known, names)),
-        // A picture's bytes may look like anything.
-        Value::Object(members)
-            if members.contains_key("base64")
-                || members.get("type").is_some_and(|kind| kind == "image") => {}
         Value::Object(members) => {
-            for member in members.values_mut() {
-                hide(member, known, names);
+            let is_picture = members.contains_key("base64")
+                || members.get("type").is_some_and(|kind| kind == "image");
+            for (name, member) in members.iter_mut() {
+                // A picture's bytes may look like anything.
+                if !(is_picture && matches!(name.as_str(), "base64" | "data" | "source")) {
+                    hide(member, known, names);
+                }
             }
             redact::rename_members(members, |name| hide_in_text(name, known, names));
         }

@@ -23,6 +23,7 @@ fn project(state: &State) -> Chat<'_> {
     shell(&chat, GIT);
     chat.write(".env", ENV);
     chat.write(".env.example", "API_TOKEN=Example123abc\n");
+    chat.write(".env.SAMPLE", "API_TOKEN=Sample456abc\n");
     chat.write("apps/web/.env.local", "API_TOKEN=Ww4nested88\n");
     chat.write(
         "../.aws/credentials",
@@ -143,6 +144,32 @@ fn a_secret_that_names_a_member_is_hidden_and_no_member_is_lost() {
     for secret in [SECRET, &first, &second] {
         assert!(!stored.contains(secret), "{stored}");
     }
+}
+
+#[test]
+fn only_the_bytes_of_a_picture_are_left_alone() {
+    let state = hiding(json!({}));
+    let chat = project(&state);
+    let pictures = |text| {
+        json!({"items": [{"base64": SECRET, "plain": text}, {"type": "image", "data": SECRET, "alt": text},
+            {"type": "image", "source": {"data": SECRET}}, {"type": "image", "file": {"base64": SECRET}}, {"data": text}]})
+    };
+    let answer = answer_after(&state, &chat, "mcp__a__get", &json!({}), &pictures(SECRET));
+    assert_eq!(
+        answer["updatedToolOutput"],
+        pictures("[hidden: DB_PASSWORD]")
+    );
+}
+
+#[test]
+fn the_owner_is_told_once_of_a_folder_too_large_to_search() {
+    let state = hiding(json!({}));
+    let mut chat = project(&state);
+    for number in 0..=10_000 {
+        chat.write(&format!("data/{number}.txt"), "");
+    }
+    assert!(chat.say("Start it").person.contains("10000 names"));
+    assert!(!chat.say("Go on").person.contains("10000 names"));
 }
 
 #[test]
